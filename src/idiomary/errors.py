@@ -1,0 +1,41 @@
+"""Every failure that Idiomary reports. Messages say what failed and what to do about it."""
+
+
+class IdiomaryError(Exception):
+    """The base of all errors that a caller can expect."""
+
+
+class SourceError(IdiomaryError):
+    """A source is missing, cannot be fetched, or is past a limit."""
+
+
+class UnreadableFile(IdiomaryError):
+    """One file cannot be indexed. The run goes on and records the reason."""
+
+
+class InvalidRequest(IdiomaryError):
+    """A query or an option is malformed or past a limit."""
+
+
+class NotFound(IdiomaryError):
+    """The index, repository or idiom that a request names does not exist."""
+
+
+class NameConflict(IdiomaryError):
+    """Two different sources claim one repository name."""
+
+
+class IndexBusy(IdiomaryError):
+    """Another process is writing to the index."""
+
+
+class IndexDamaged(IdiomaryError):
+    """A part of the index is missing or fails its checksum."""
+
+
+class IndexTooNew(IdiomaryError):
+    """The index was written in a format that this release does not know."""
+
+
+class StorageError(IdiomaryError):
+    """The index cannot be read or written, for example because the disk is full."""
