@@ -1,0 +1,197 @@
+"""Opens wheels, zips and tars. No member's name ever reaches the file system."""
+
+import bz2
+import contextlib
+import gzip
+import lzma
+import re
+import shutil
+import stat
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import IO, cast
+
+from idiomary.errors import SourceError, UnreadableFile
+from idiomary.sources import limits
+from idiomary.sources.listing import BOOKKEEPING, SUFFIXES, Listing, list_members, may_be_code
+from idiomary.sources.source import Source
+
+_ZIP_SUFFIXES = (".whl", ".zip", ".egg")
+_DECOMPRESSORS = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+# RuntimeError covers encrypted members, unknown zip versions and endless chains of tar headers.
+_DAMAGE = (
+    OSError,
+    EOFError,
+    ValueError,
+    OverflowError,
+    RuntimeError,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+)
+
+
+@contextlib.contextmanager
+def open_archive(path: Path, name: str, suffix: str) -> Iterator[Source]:
+    with contextlib.ExitStack() as stack:
+        try:
+            file = stack.enter_context(path.open("rb"))
+            members = _Members(limits.expansion_limit(path.stat().st_size))
+            if suffix in _ZIP_SUFFIXES:
+                _scan_zip(stack.enter_context(zipfile.ZipFile(file)), members)
+            else:
+                _scan_tar(file, stack.enter_context(tempfile.TemporaryFile()), members)
+        except SourceError as error:
+            raise SourceError(f"{path} is refused: {error}") from None
+        except _DAMAGE as error:
+            raise SourceError(f"cannot read {path} as an archive: {error}") from None
+        top = "" if suffix == ".whl" else members.top_folder()
+        listing = members.listing(top)
+        listing.installed |= suffix in (".whl", ".egg")
+        yield Source(name, str(path), listing, lambda member: members.readers[top + member]())
+
+
+class _Members:
+    """An archive's members by their safe paths, with a running count of what they cost."""
+
+    def __init__(self, byte_limit: int) -> None:
+        self.readers: dict[str, Callable[[], bytes]] = {}
+        self._refused: dict[str, str] = {}
+        self._unsafe: list[str] = []
+        self._byte_limit = byte_limit
+        self._count = 0
+
+    def check_expansion(self, size: int) -> None:
+        if size > self._byte_limit:
+            raise SourceError(
+                f"it expands to over {self._byte_limit // limits.MIB} MiB, the limit for an archive of its "
+                "size; if you trust it, unpack it and index the folder"
+            )
+
+    def admit(self, name: str, *, is_folder: bool, is_regular: bool) -> str:
+        """Count a member, and return its path if it is a file that may be read."""
+        self._count += 1
+        if self._count > limits.MAX_ARCHIVE_MEMBERS:
+            raise SourceError(
+                f"it has over {limits.MAX_ARCHIVE_MEMBERS:,} members; unpack it and index the folder"
+            )
+        if is_folder:
+            return ""
+        parts = [part for part in re.split(r"[/\\]", name) if part not in ("", ".")]
+        if ".." in parts or re.match(r"[/\\]|[A-Za-z]:[/\\]", name) or len(name) > limits.MAX_PATH_LENGTH:
+            self._unsafe.append(name[: limits.MAX_PATH_LENGTH])
+            return ""
+        path = "/".join(parts)
+        # As when unpacking, the last member of a name wins.
+        self.readers.pop(path, None)
+        self._refused.pop(path, None)
+        if not is_regular and may_be_code(path):
+            self._refused[path] = "link or special file, not followed"
+        return path if is_regular else ""
+
+    def top_folder(self) -> str:
+        """Return the folder, with its slash, that only wraps the content. A package is content."""
+        tops = {path[: path.find("/") + 1] for path in (*self.readers, *self._refused)}
+        tops -= {f"{name}/" for name in BOOKKEEPING}
+        top = tops.pop() if len(tops) == 1 else ""
+        return "" if top[:-1].isidentifier() and f"{top}__init__.py" in self.readers else top
+
+    def listing(self, top: str) -> Listing:
+        listing = list_members(
+            [path.removeprefix(top) for path in self.readers if path.startswith(top)],
+            {path.removeprefix(top): reason for path, reason in self._refused.items()},
+        )
+        for name in self._unsafe:
+            listing.skip(name, "unsafe path: it leads outside the archive or is too long")
+        return listing
+
+
+def _scan_zip(archive: zipfile.ZipFile, members: _Members) -> None:
+    expanded = 0
+    for info in archive.infolist():
+        is_regular = stat.S_IFMT(info.external_attr >> 16) in (0, stat.S_IFREG)
+        is_folder = info.filename.endswith(("/", "\\"))
+        if path := members.admit(info.filename, is_folder=is_folder, is_regular=is_regular):
+            members.readers[path] = partial(_read_zipped, archive, info, path)
+            if _is_read(path, info.file_size):  # The others are never unpacked.
+                expanded += info.file_size
+                members.check_expansion(expanded)
+
+
+def _read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo, path: str) -> bytes:
+    limits.check_size(path, info.file_size)
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # With the other methods, zipfile expands a member whole, whatever size it declares.
+        raise UnreadableFile("is not compressed with deflate; unpack the archive and index the folder")
+    if info.flag_bits & 1:
+        raise UnreadableFile("is encrypted")
+    try:
+        with archive.open(info) as member:
+            return member.read(info.file_size + 1)
+    except _DAMAGE as error:
+        raise UnreadableFile(f"is damaged in the archive: {error}") from None
+
+
+def _scan_tar(file: IO[bytes], spool: IO[bytes], members: _Members) -> None:
+    """Copy the code to `spool` in one pass: each step back in a compressed stream would start it over."""
+    magic = file.read(8)
+    file.seek(0)
+    unpack = next((opener for mark, opener in _DECOMPRESSORS.items() if magic.startswith(mark)), None)
+    with unpack(file) if unpack else file as raw:  # type: ignore[operator]
+        stream = _BoundedStream(raw, members.check_expansion)
+        with tarfile.open(fileobj=cast(IO[bytes], stream), mode="r:", encoding="utf-8") as archive:
+            declared = 0  # Sparse members are larger than the stream that holds them.
+            for info in archive:
+                declared += info.size
+                members.check_expansion(declared)
+                if path := members.admit(info.name, is_folder=info.isdir(), is_regular=info.isreg()):
+                    members.readers[path] = partial(_read_spooled, spool, spool.tell(), info.size, path)
+                    if _is_read(path, info.size) and (content := archive.extractfile(info)):
+                        shutil.copyfileobj(content, spool, 1 << 16)
+        spool.flush()
+        # tarfile takes a damaged header for the end. A whole archive has only zeros left, then its checksum.
+        padding = False
+        while rest := stream.read(limits.MIB):
+            padding = True
+            if rest.strip(b"\0"):
+                raise tarfile.ReadError("a member's header is damaged")
+        if not padding and not unpack:
+            raise tarfile.ReadError("it is cut short")
+
+
+def _read_spooled(spool: IO[bytes], offset: int, size: int, path: str) -> bytes:
+    limits.check_size(path, size)
+    spool.seek(offset)
+    return spool.read(size)
+
+
+def _is_read(path: str, size: int) -> bool:
+    return path.endswith(SUFFIXES) and size <= limits.size_limit(path)
+
+
+class _BoundedStream:
+    """Stands between tarfile and the data, as tarfile loads a header of any declared size into memory."""
+
+    def __init__(self, raw: IO[bytes], check_expansion: Callable[[int], None]) -> None:
+        self._raw = raw
+        self._check_expansion = check_expansion
+        self.tell = raw.tell
+        self.seekable = raw.seekable
+
+    def read(self, size: int) -> bytes:
+        if not 0 <= size <= limits.MIB:
+            raise SourceError("a member's header is over 1 MiB")
+        self._check_expansion(self.tell())
+        return self._raw.read(size)
+
+    def seek(self, position: int) -> int:
+        if position < self.tell():
+            raise tarfile.ReadError("a member's size is wrong")
+        self._check_expansion(position)
+        return self._raw.seek(position)

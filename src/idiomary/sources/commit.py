@@ -1,0 +1,141 @@
+"""Opens one commit of a local or remote repository, reading git's objects with no checkout."""
+
+import contextlib
+import os
+import re
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from idiomary.errors import SourceError, UnreadableFile
+from idiomary.sources import limits
+from idiomary.sources.git import GitFailed, Repository
+from idiomary.sources.listing import list_members, may_be_code
+from idiomary.sources.modules import enclosing_package, is_import_root
+from idiomary.sources.source import Revision, Source
+from idiomary.sources.urls import Remote, web_link
+
+# Nothing that git could read as an option, a refspec or a pattern.
+_REF = re.compile(r"(?![-+^])[^\x00-\x20\x7f:*?\[\\]+")
+_OBJECT_ID = re.compile(r"[0-9a-fA-F]{4,64}")
+_FETCHED = "refs/idiomary/source"
+_LINK_MODE, _SUBMODULE_MODE = "120000", "160000"
+
+
+@contextlib.contextmanager
+def open_local(folder: Path, name: str, ref: str | None) -> Iterator[Source]:
+    repository, ref = Repository(folder), _checked(ref)
+    with contextlib.ExitStack() as stack:
+        try:
+            commit = _require(repository.resolve(ref), ref)
+            revision = Revision(commit, repository.link(commit))
+            source = stack.enter_context(_open(repository, name, str(folder), revision))
+        except SourceError as error:
+            raise SourceError(f"cannot read {folder} as a git repository: {error}") from None
+        yield source
+
+
+@contextlib.contextmanager
+def open_remote(remote: Remote, name: str, ref: str | None) -> Iterator[Source]:
+    ref = _checked(ref)
+    with contextlib.ExitStack() as stack:
+        try:
+            repository = Repository(
+                Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="idiomary-")))
+            )
+            repository.run("init", "--quiet", "--template=")
+            commit = _require(_fetch_commit(repository, remote, ref), ref)
+            revision = Revision(commit, web_link(remote.location, commit))
+            source = stack.enter_context(_open(repository, name, remote.location, revision))
+        except (SourceError, OSError) as error:
+            raise SourceError(f"cannot fetch {remote.location}: {remote.scrub(str(error))}") from None
+        yield source
+
+
+def _checked(ref: str | None) -> str:
+    if ref is not None and not _REF.fullmatch(ref):
+        raise SourceError(f"{ref!r} is not the name of a branch, tag or commit")
+    return ref or "HEAD"
+
+
+def _require(commit: str, ref: str) -> str:
+    if not commit:
+        raise SourceError(
+            "it has no commits" if ref == "HEAD" else f"it has no branch, tag or commit {ref!r}"
+        )
+    return commit
+
+
+def _fetch_commit(repository: Repository, remote: Remote, ref: str) -> str:
+    try:
+        _fetch(repository, remote, "--depth=1", "origin", f"+{ref}:{_FETCHED}")
+    except GitFailed as error:
+        if "couldn't find remote ref" not in str(error) and "unadvertised object" not in str(error):
+            raise
+        if not _OBJECT_ID.fullmatch(ref):
+            return ""
+        # An abbreviated commit cannot be asked for, only looked up in the whole history.
+        _fetch(
+            repository, remote, "origin", "+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"
+        )
+        return repository.resolve(ref)
+    return repository.resolve(_FETCHED)
+
+
+def _fetch(repository: Repository, remote: Remote, *arguments: str) -> None:
+    # A credential helper such as `store` would write the URL's password to disk.
+    settings = ["-c", "credential.helper="] if remote.authenticates else []
+    repository.run(
+        *settings,
+        "--config-env=remote.origin.url=IDIOMARY_REMOTE_URL",  # Never in a file, and never an option.
+        *("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", *arguments),
+        seconds=limits.FETCH_SECONDS,
+        environment={"GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh", "IDIOMARY_REMOTE_URL": remote.url},
+    )
+
+
+@contextlib.contextmanager
+def _open(repository: Repository, name: str, location: str, revision: Revision) -> Iterator[Source]:
+    blobs, refused = {}, {}
+    for mode, object_id, path in repository.tree(revision.commit):
+        if len(path) > limits.MAX_PATH_LENGTH or {"", ".", ".."} & set(path.split("/")):
+            refused[path[: limits.MAX_PATH_LENGTH]] = "unsafe path"
+        elif mode == _SUBMODULE_MODE:
+            refused[path] = "submodule; index it as a source of its own"
+        elif mode != _LINK_MODE:
+            blobs[path] = object_id
+        elif may_be_code(path):
+            refused[path] = "link, not followed"
+    listing = list_members(blobs, refused)
+    listing.installed |= is_import_root(repository.folder)
+    # What lies above a repository's top on this disk is no part of the commit.
+    is_subfolder = repository.run("rev-parse", "--show-prefix").strip()
+    package = enclosing_package(repository.folder) if is_subfolder else ()
+    with repository.start("cat-file", "--batch", errors=subprocess.DEVNULL) as process:
+        yield Source(
+            name,
+            location,
+            listing,
+            lambda path: _read_blob(process, path, blobs[path]),
+            package=package,
+            revision=revision,
+        )
+
+
+def _read_blob(process: subprocess.Popen[bytes], path: str, object_id: str) -> bytes:
+    assert process.stdin and process.stdout
+    with contextlib.suppress(BrokenPipeError):  # The empty answer below reports it.
+        os.write(process.stdin.fileno(), f"{object_id}\n".encode())
+    header = process.stdout.readline().split()
+    if len(header) != 3:
+        raise UnreadableFile("its content is missing from the repository")
+    size = int(header[2])
+    if size > limits.size_limit(path):
+        for start in range(0, size + 1, limits.MIB):  # The next answer comes after this one.
+            process.stdout.read(min(limits.MIB, size + 1 - start))
+        limits.check_size(path, size)
+    data = process.stdout.read(size)
+    if process.stdout.read(1) != b"\n":
+        raise UnreadableFile("its content is damaged in the repository")
+    return data

@@ -1,0 +1,51 @@
+"""Opens a folder or a single file, as it is on disk."""
+
+import os
+from pathlib import Path
+
+from idiomary.errors import SourceError
+from idiomary.sources.git import Repository
+from idiomary.sources.listing import Listing
+from idiomary.sources.modules import enclosing_package, is_import_root
+from idiomary.sources.source import Revision, Source
+from idiomary.sources.walk import list_folder, read_file
+
+
+def open_path(path: Path, name: str) -> Source:
+    """Open a resolved path, with its commit if git tracks it."""
+    is_folder = path.is_dir()
+    root = path if is_folder else path.parent
+    top = next((folder for folder in (root, *root.parents) if os.path.lexists(folder / ".git")), None)
+    tracked: list[str] = []
+    revision, git_failure = Revision(), ""
+    if top:
+        try:
+            tracked, revision = _work_tree(Repository(root), "." if is_folder else path.name, path == top)
+        except SourceError as error:
+            git_failure = f"no commit recorded: {error}"
+
+    if is_folder:
+        listing = list_folder(root, top or root, tracked)
+    else:
+        listing = Listing()
+        listing.add(path.name)
+    listing.installed |= is_import_root(root)
+    if git_failure and path == top:
+        listing.skip(".git", git_failure)
+    return Source(
+        name,
+        str(path),
+        listing,
+        lambda file: read_file(f"{root}/{file}"),
+        package=enclosing_package(root),
+        revision=revision,
+    )
+
+
+def _work_tree(repository: Repository, within: str, is_top: bool) -> tuple[list[str], Revision]:
+    tracked = repository.tracked(within)
+    commit = repository.resolve("HEAD") if tracked or is_top else ""
+    if not commit:
+        return tracked, Revision()
+    blobs = {entry.path: entry.object_id for entry in repository.tree(commit, within)}
+    return tracked, Revision(commit, repository.link(commit), blobs)

@@ -1,0 +1,145 @@
+"""Runs git without prompts, within a time limit, and without running anything a repository configures.
+
+Only plumbing that reads objects and the index is used, and nothing is checked out, so filters and hooks
+have no occasion to run. That leaves the file system monitor and a partial clone's lazy fetch, both off.
+"""
+
+import contextlib
+import os
+import signal
+import subprocess
+import threading
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from idiomary.errors import SourceError
+from idiomary.sources import limits
+from idiomary.sources.urls import redact, web_link
+
+_SETTINGS = (
+    "core.fsmonitor=",
+    f"core.hooksPath={os.devnull}",
+    "core.logAllRefUpdates=false",  # A reflog would hold the URL.
+    "gc.auto=0",
+    "maintenance.auto=false",
+)
+_ENVIRONMENT = {
+    "GIT_ALLOW_PROTOCOL": "",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+    "GIT_TRACE2": "0",
+    "GIT_TRACE2_EVENT": "0",
+    "GIT_TRACE2_PERF": "0",
+    "LC_ALL": "C",
+}
+# Git's other variables point it at another repository (as inside a hook), or log URLs.
+_INHERITED = ("GIT_SSH", "GIT_SSL", "GIT_PROXY", "GIT_HTTP", "GIT_CONFIG_", "GIT_EXEC_PATH")
+
+
+class GitFailed(SourceError):
+    """Git ran to its end and reported a failure."""
+
+
+class TreeEntry(NamedTuple):
+    mode: str
+    object_id: str
+    path: str
+
+
+class Repository:
+    """Git as seen from one folder. Paths are relative to that folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def resolve(self, ref: str) -> str:
+        """Return the commit that `ref` names, or "" if there is none."""
+        output = self.run("rev-parse", "--quiet", "--verify", f"{ref}^{{commit}}", may_find_nothing=True)
+        return output.strip()
+
+    def tracked(self, within: str) -> list[str]:
+        return self.run("ls-files", "-z", "--", within).split("\0")[:-1]
+
+    def tree(self, commit: str, within: str = ".") -> list[TreeEntry]:
+        entries = []
+        for line in self.run("ls-tree", "-r", "-z", commit, "--", within).split("\0")[:-1]:
+            header, _, path = line.partition("\t")
+            mode, _, object_id = header.split()
+            entries.append(TreeEntry(mode, object_id, path))
+        return entries
+
+    def link(self, commit: str) -> str:
+        """Return the web address of this folder at a commit, going by `origin` or else the first remote."""
+        output = self.run("config", "-z", "--get-regexp", r"^remote\..*\.url$", may_find_nothing=True)
+        remotes = {key: url for key, _, url in (item.partition("\n") for item in output.split("\0"))}
+        url = remotes.get("remote.origin.url") or next(iter(remotes.values()))
+        return url and web_link(url, commit, self.run("rev-parse", "--show-prefix").removesuffix("\n"))
+
+    def run(
+        self,
+        *arguments: str,
+        seconds: float | None = None,
+        environment: Mapping[str, str] | None = None,
+        may_find_nothing: bool = False,
+    ) -> str:
+        """Return a command's output. `may_find_nothing` accepts status 1, which is git's "no match"."""
+        seconds = seconds or limits.LOCAL_GIT_SECONDS
+        with self.start(*arguments, environment=environment) as process, time_limit(process, seconds):
+            assert process.stdout and process.stderr
+            output = process.stdout.read(limits.MAX_GIT_OUTPUT_BYTES + 1)
+            if len(output) > limits.MAX_GIT_OUTPUT_BYTES:
+                raise SourceError("the repository lists too many files")
+            complaint = process.stderr.read(1 << 16).decode(errors="replace")
+            status = process.wait()
+        if status == -signal.SIGKILL:
+            raise SourceError(f"git did not finish within {seconds:g} seconds")
+        if status and not (may_find_nothing and status == 1):
+            raise GitFailed(redact(" ".join(complaint.split())) or f"git ended with status {status}")
+        return os.fsdecode(output)
+
+    @contextlib.contextmanager
+    def start(
+        self, *arguments: str, environment: Mapping[str, str] | None = None, errors: int = subprocess.PIPE
+    ) -> Iterator[subprocess.Popen[bytes]]:
+        inherited = {k: v for k, v in os.environ.items() if k.startswith(_INHERITED) or k[:4] != "GIT_"}
+        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        try:
+            process = subprocess.Popen(
+                ["git", "-C", self.folder, *settings, *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                env={**inherited, **_ENVIRONMENT, **(environment or {})},
+                start_new_session=True,  # With no terminal, ssh cannot prompt either.
+            )
+        except OSError as error:
+            raise SourceError(f"cannot run git ({error.strerror}); is it installed?") from None
+        with process:
+            try:
+                yield process
+            finally:
+                _kill(process)
+
+
+@contextlib.contextmanager
+def time_limit(process: subprocess.Popen[bytes], seconds: float) -> Iterator[None]:
+    timer = threading.Timer(seconds, _kill, [process])
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    """End git together with its transport, which would otherwise keep the pipes open."""
+    if process.returncode is None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)

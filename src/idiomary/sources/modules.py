@@ -1,0 +1,76 @@
+"""Gives each file the dotted name that it is imported by."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from idiomary.sources.listing import SITE_PACKAGES, Listing
+
+_WHEEL_DATA = re.compile(r"^[^/]+\.data/(?:purelib|platlib)/")
+
+
+class ModuleNames:
+    """Names the files of one listing. `package` is the package that its root is, if any."""
+
+    def __init__(self, listing: Listing, package: Sequence[str] = ()) -> None:
+        self._installed = listing.installed
+        self._package = () if listing.installed else package
+        self._packages = {
+            path.removesuffix("/__init__.py") for path in listing.paths if path.endswith("/__init__.py")
+        }
+
+    def __call__(self, path: str) -> str:
+        *folders, file = (_WHEEL_DATA.sub("", path) if self._installed else path).split("/")
+        parts = [*self._importable(folders), file.rpartition(".")[0] or file]
+        if len(parts) > 1 and parts[-1] == "__init__":
+            parts.pop()
+        return ".".join(map(_identifier, parts))
+
+    def _importable(self, folders: list[str]) -> list[str]:
+        for depth, name in enumerate(folders):
+            if name in SITE_PACKAGES:
+                return folders[depth + 1 :]
+        if self._installed or self._package:
+            return [*self._package, *folders]
+        start = None
+        for depth, name in enumerate(folders):
+            if "/".join(folders[: depth + 1]) in self._packages:
+                return folders[depth if start is None else start :]
+            if name == "src":
+                start = depth + 1
+        return folders[start:]
+
+
+def enclosing_package(folder: Path) -> tuple[str, ...]:
+    """Return the name of the package that a folder on disk is or lies in, or nothing."""
+    package: tuple[str, ...] = ()
+    for ancestor in (folder, *folder.parents):
+        if is_import_root(ancestor):
+            return folder.relative_to(ancestor).parts
+        if ancestor.name and _holds(ancestor, "__init__.py"):
+            package = folder.relative_to(ancestor.parent).parts
+        # No import reaches through a project's top folder, or through a name that cannot be written.
+        if _holds(ancestor, ".git", "pyproject.toml") or not ancestor.name.isidentifier():
+            break
+    return package
+
+
+def is_import_root(folder: Path) -> bool:
+    """Whether a folder is one that goes on `sys.path`: a site-packages, or a project's src."""
+    return folder.name in SITE_PACKAGES or (
+        folder.name == "src"
+        and _holds(folder.parent, "pyproject.toml", "setup.py", "setup.cfg")
+        and not _holds(folder, "__init__.py")
+    )
+
+
+def _holds(folder: Path, *names: str) -> bool:
+    return any(os.path.lexists(folder / name) for name in names)
+
+
+def _identifier(name: str) -> str:
+    if name.isidentifier():
+        return name
+    name = "".join(char if f"_{char}".isidentifier() else "_" for char in name)
+    return name if name.isidentifier() else f"_{name}"

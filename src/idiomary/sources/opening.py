@@ -1,0 +1,69 @@
+"""Tells what kind of source the user named, and names its repository."""
+
+import contextlib
+import os
+import re
+import stat
+from pathlib import Path
+
+from idiomary.errors import SourceError
+from idiomary.sources.listing import printable
+from idiomary.sources.source import Source
+from idiomary.sources.urls import Remote, redact
+
+_ARCHIVE = re.compile(r"(.+?)(\.(?:whl|zip|egg|tgz|tbz2|txz|tar(?:\.(?:gz|bz2|xz))?))", re.IGNORECASE)
+# "-1.2" or "-202611" starts a version; the "-2" of "chapter-2" does not.
+_VERSION = re.compile(r"(?<=.)-v?(?:\d+[.!]\d|\d{6,}).*")
+
+
+def open_source(
+    spec: str | os.PathLike[str], *, name: str | None = None, ref: str | None = None
+) -> contextlib.AbstractContextManager[Source]:
+    """Open a folder, file, archive or git URL for a `with` block, or raise SourceError.
+
+    `ref` is a branch, tag or commit to read in place of a work tree or a remote's default branch.
+    """
+    # Queries import this package but open no source, so the readers are loaded only here.
+    from idiomary.sources import archive, commit, folder
+
+    text = os.fspath(spec)
+    if not os.path.lexists(text) and (remote := Remote.parse(text)):
+        remote.check()
+        return commit.open_remote(remote, name or remote.name, ref)
+
+    path, is_folder = _resolve(text)
+    # A link keeps the name that it was given by, but "." and ".." have none.
+    label = Path(text).name if Path(text).name not in ("", "..") else path.name or "root"
+    if is_folder and _is_bare(path):
+        return commit.open_local(path, name or label.removesuffix(".git") or path.parent.name, ref)
+    if ref is not None:
+        if not is_folder:
+            raise SourceError(f"{printable(text)} is a file; a ref applies only to a git repository")
+        return commit.open_local(path, name or label, ref)
+    if not is_folder and (match := _ARCHIVE.fullmatch(label)):
+        stem, suffix = match[1], match[2].lower()
+        project = stem.partition("-")[0] if suffix in (".whl", ".egg") else _VERSION.sub("", stem)
+        return archive.open_archive(path, name or project or stem, suffix)
+    return contextlib.nullcontext(folder.open_path(path, name or (label if is_folder else Path(label).stem)))
+
+
+def _resolve(text: str) -> tuple[Path, bool]:
+    shown = redact(text.encode(errors="backslashreplace").decode())
+    if not text:
+        raise SourceError("the source is an empty string; name a folder, a file or a git URL")
+    try:
+        path = Path(os.path.realpath(text, strict=True))
+        mode = path.stat().st_mode
+    except FileNotFoundError:
+        raise SourceError(f"{shown} does not exist; name a folder, a file or a git URL") from None
+    except OSError as error:
+        raise SourceError(f"cannot open {shown}: {error.strerror}") from None
+    except ValueError:
+        raise SourceError(f"{shown!r} is not a valid path") from None
+    if not (stat.S_ISDIR(mode) or stat.S_ISREG(mode)):
+        raise SourceError(f"{shown} is neither a folder nor a regular file")
+    return path, stat.S_ISDIR(mode)
+
+
+def _is_bare(folder: Path) -> bool:
+    return all(os.path.lexists(folder / name) for name in ("HEAD", "objects", "refs"))
