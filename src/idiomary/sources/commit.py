@@ -97,8 +97,12 @@ def _fetch(repository: Repository, remote: Remote, *arguments: str) -> None:
 
 @contextlib.contextmanager
 def _open(repository: Repository, name: str, location: str, revision: Revision) -> Iterator[Source]:
+    entries = repository.tree(revision.commit)
+    is_subfolder = repository.run("rev-parse", "--show-prefix").strip()
+    if is_subfolder and not entries:
+        raise SourceError(f"commit {revision.commit[:12]} does not have this folder")
     blobs, refused = {}, {}
-    for mode, object_id, path in repository.tree(revision.commit):
+    for mode, object_id, path in entries:
         if len(path) > limits.MAX_PATH_LENGTH or {"", ".", ".."} & set(path.split("/")):
             refused[path[: limits.MAX_PATH_LENGTH]] = "unsafe path"
         elif mode == _SUBMODULE_MODE:
@@ -110,7 +114,6 @@ def _open(repository: Repository, name: str, location: str, revision: Revision) 
     listing = list_members(blobs, refused)
     listing.installed |= is_import_root(repository.folder)
     # What lies above a repository's top on this disk is no part of the commit.
-    is_subfolder = repository.run("rev-parse", "--show-prefix").strip()
     package = enclosing_package(repository.folder) if is_subfolder else ()
     with repository.start("cat-file", "--batch", errors=subprocess.DEVNULL) as process:
         yield Source(
