@@ -1,0 +1,145 @@
+"""Write `library.tsv`: what the standard library's and popular packages' functions and attributes give.
+
+The facts are read from type stubs with Idiomary's own analysis, and kept under public names.
+
+Usage: python scripts/library_types.py FOLDER...
+The folders hold typeshed's `stdlib` stubs and, installed, pandas-stubs, types-requests, types-PyYAML,
+matplotlib, numpy and torch. The first folder that has a module wins.
+"""
+
+import re
+import sys
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from idiomary.sast.graph import Outline
+from idiomary.sast.python import library
+from idiomary.sast.python.modules import analyse
+from idiomary.sast.python.references import RECEIVER, last_word, root
+from idiomary.sast.python.resolution import Resolver
+
+FOLDERS = [Path(argument) for argument in sys.argv[1:]]
+SUBMODULES = """
+    concurrent.futures email.message http.client importlib.metadata logging.handlers os.path unittest.mock
+    urllib.parse urllib.request xml.dom.minidom xml.etree.ElementTree
+    matplotlib.axes matplotlib.colorbar matplotlib.figure matplotlib.pyplot
+    numpy.fft numpy.linalg numpy.random pandas.api.typing torch.linalg torch.nn.functional
+""".split()  # noqa: SIM905
+LEFT_OUT = {"ast", "curses", "distutils", "lib2to3", "this", "tkinter", "turtle", "typing"}
+NO_METHODS_OF_NOTE = {f"builtins.{name}()" for name in ("bool", "complex", "float", "int", "object", "tuple")}
+INTERNAL_CLASSES = re.compile(r"torch\.\w+(Storage|Tensor|Type)|yaml\..*")
+PROTOCOLS = ("__enter__", "__truediv__")
+
+# Stubs leave these open, as they depend on arguments. This is what they nearly always are.
+USUAL = {
+    "matplotlib.pyplot.subplots()": "matplotlib.figure.Figure(),matplotlib.axes.Axes(),",
+    "matplotlib.figure.Figure.subplots()": "matplotlib.axes.Axes()",
+    "matplotlib.figure.Figure.add_subplot()": "matplotlib.axes.Axes()",
+    **{f"numpy.{name}()": "numpy.ndarray()" for name in ("empty", "ones", "zeros")},
+    "pandas.concat()": "pandas.DataFrame()",
+    "re.sub()": "builtins.str()",
+    "tempfile.TemporaryDirectory.__enter__()": "builtins.str()",
+    **{
+        f"os.path.{name}()": "builtins.str()"
+        for name in (
+            "abspath",
+            "basename",
+            "dirname",
+            "expanduser",
+            "join",
+            "normpath",
+            "realpath",
+            "relpath",
+        )
+    },
+}
+
+
+@cache
+def outline(module: str) -> Outline | None:
+    top, *rest = module.split(".")
+    for folder in FOLDERS:
+        for base in (folder.joinpath(f"{top}-stubs", *rest), folder.joinpath(top, *rest)):
+            for path in (
+                base / "__init__.pyi",
+                Path(f"{base}.pyi"),
+                base / "__init__.py",
+                Path(f"{base}.py"),
+            ):
+                if top and path.is_file():
+                    # NumPy's array alias is generic, and some stubs promise literal strings.
+                    text = path.read_text("utf-8").replace("-> LiteralString", "-> str")
+                    if top == "numpy":
+                        text = "import numpy\n" + text.replace("-> NDArray[", "-> numpy.ndarray[")
+                    return analyse(text, module, is_package=path.stem == "__init__").outline
+    return None
+
+
+RESOLVER = Resolver(outline, {}, {})
+
+
+def home(name: str) -> Outline:
+    while name := name.rpartition(".")[0]:
+        if found := outline(name):
+            return found
+    return Outline()
+
+
+def members(owner: str, within: Outline) -> set[str]:
+    names = (*within.functions, *within.classes, *within.values)
+    return {last_word(name) for name in names if name.rpartition(".")[0] == owner}
+
+
+def exports(module: str) -> Iterator[tuple[str, str]]:
+    """Each public function and class of a module, and the name under which it is defined."""
+    pending, words = [module], set()
+    for source in pending:
+        if found := outline(source):
+            words |= members(source, found)
+            pending += [star for star in found.stars if star not in pending]
+    for word in sorted(words):
+        defined = RESOLVER.value(f"{module}.{word}")
+        own = root(defined).lstrip("_") == root(module) or root(defined) in map(root, pending)
+        if own and not word.startswith("_") and not outline(defined) and not defined.endswith("()"):
+            yield f"{module}.{word}", defined
+
+
+def inherited(name: str) -> set[str]:
+    bases = map(RESOLVER.value, home(name).classes.get(name, ()))
+    return members(name, home(name)).union(*(inherited(base) for base in bases if base != name))
+
+
+def rows() -> dict[str, str]:
+    standard = sorted(name for name in sys.stdlib_module_names if not name.startswith("_"))
+    modules = [name for name in (*standard, *library.PACKAGES, *SUBMODULES) if name not in LEFT_OUT]
+    names = [pair for module in modules for pair in exports(module)]
+    classes: dict[str, str] = {}
+    for public, defined in sorted(names, key=lambda pair: last_word(pair[0]) != last_word(pair[1])):
+        if defined in home(defined).classes and not INTERNAL_CLASSES.fullmatch(public):
+            classes.setdefault(defined, public)
+
+    def instance(reference: str) -> str:
+        value = RESOLVER.value(reference)
+        known = f"{classes[value[:-2]]}()" if value.endswith("()") and value[:-2] in classes else ""
+        return "" if known in NO_METHODS_OF_NOTE else known
+
+    table = {
+        f"{public}()": f"{public}()" if defined in classes else instance(f"{public}()")
+        for public, defined in names
+    }
+    table = {key: value for key, value in table.items() if value == key or not last_word(key)[0].isupper()}
+    for defined, public in classes.items():
+        for word in inherited(defined):
+            if not word.startswith("_") or word in PROTOCOLS:
+                for key in (f".{word}", f".{word}()"):
+                    if result := instance(f"{defined}(){key}"):
+                        table[public + key] = RECEIVER if result == f"{public}()" else result
+    # A capital says that something is a class, so only the other classes need a line.
+    return {key: value for key, value in table.items() if not last_word(key)[0].isupper()} | USUAL
+
+
+if __name__ == "__main__":
+    lines = [f"{key}\t{value}\n" for key, value in sorted(rows().items())]
+    Path(library.__file__).with_name("library.tsv").write_text("".join(lines), "utf-8")
+    print(f"{len(lines):,} lines")

@@ -1,0 +1,5 @@
+import sys
+
+from idiomary.cli import main
+
+sys.exit(main())

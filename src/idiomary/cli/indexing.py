@@ -1,0 +1,117 @@
+"""The commands that change or describe an index: `index`, `remove`, `compact` and `status`."""
+
+from argparse import Namespace
+from typing import TYPE_CHECKING
+
+from idiomary.cli.options import (
+    FOUND,
+    NOTHING,
+    Commands,
+    add_command,
+    add_json,
+    index_with_progress,
+    open_engine,
+    report,
+)
+from idiomary.cli.terminal import counted, safe, say
+from idiomary.errors import InvalidRequest
+
+if TYPE_CHECKING:
+    from idiomary.engine.answers import IndexResponse, RepositoryStatus, StatusResponse
+
+_PROBLEMS_SHOWN = 3
+
+
+def register(commands: Commands) -> None:
+    parser = add_command(commands, "index", index)
+    add_json(parser)
+    parser.add_argument("sources", metavar="SOURCE", nargs="+", help="a folder, file, archive or git URL")
+    parser.add_argument("--name", help="the repository's name (default: that of its folder or file)")
+    parser.add_argument("--ref", help="the git branch, tag or commit to read")
+    parser.add_argument("--replace", action="store_true", help="let a source take over another's name")
+    add_command(commands, "remove", remove).add_argument("name", metavar="NAME")
+    add_command(commands, "compact", compact)
+    add_json(add_command(commands, "status", status))
+
+
+def index(options: Namespace) -> int:
+    """Add repositories to the index, or bring them up to date."""
+    from idiomary.engine.embedded import IndexingIncomplete
+    from idiomary.engine.indexing import SourceSpec
+
+    if options.name and len(options.sources) > 1:
+        raise InvalidRequest("--name names one repository, so give it one source")
+    engine = open_engine(options)
+    specs = [SourceSpec(source, options.name, options.ref) for source in options.sources]
+    try:
+        answer = index_with_progress(engine, specs, replace=options.replace)
+    except IndexingIncomplete as incomplete:
+        report(options, incomplete.response, _show_changes)
+        raise
+    report(options, answer, _show_changes)
+    if any(change.parsed >= change.status.files for change in answer.repositories):
+        engine.warm_up()  # so that the first search after installing is as quick as any other
+    return FOUND
+
+
+def remove(options: Namespace) -> int:
+    """Remove a repository from the index."""
+    open_engine(options).remove(options.name)
+    say(f"Removed {options.name}.")
+    return FOUND
+
+
+def compact(options: Namespace) -> int:
+    """Free the space of changed and deleted files."""
+    engine = open_engine(options)
+    engine.compact()
+    say(_size(engine.status()))
+    return FOUND
+
+
+def status(options: Namespace) -> int:
+    """Check the index, and list its repositories and every file that was left out."""
+    answer = open_engine(options).status()
+    report(options, answer, _show_status)
+    return FOUND if answer.repositories else NOTHING
+
+
+def _show_changes(answer: "IndexResponse") -> None:
+    for change in answer.repositories:
+        news = (
+            f"{change.parsed:,} read, {change.removed:,} removed"
+            if change.parsed or change.removed
+            else "unchanged"
+        )
+        say(safe(change.status.name, "bold"), f": {_counts(change.status)} ({news})")
+        _show_problems(change.status, _PROBLEMS_SHOWN)
+
+
+def _show_status(answer: "StatusResponse") -> None:
+    for repository in answer.repositories:
+        say(safe(repository.name, "bold"), f": {_counts(repository)}")
+        commit = f" at {repository.commit[:12]}" if repository.commit else ""
+        say(safe(f"  from {repository.location}{commit}, read {repository.indexed_at}", "dim"))
+        _show_problems(repository, len(repository.problems))
+    say(_size(answer))
+
+
+def _show_problems(repository: "RepositoryStatus", limit: int) -> None:
+    for problem in repository.problems[:limit]:
+        say(
+            safe("  partly read " if problem.partly_read else "  skipped ", "yellow"),
+            f"{problem.path}: {problem.reason}",
+        )
+    if (more := len(repository.problems) - limit) > 0:
+        say(safe(f"  and {more:,} more; `idiomary status` lists them", "dim"))
+
+
+def _counts(repository: "RepositoryStatus") -> str:
+    return ", ".join(
+        map(counted, (repository.files, repository.functions, repository.calls), ("file", "function", "call"))
+    )
+
+
+def _size(answer: "StatusResponse") -> str:
+    repositories = counted(len(answer.repositories), "repository", "repositories")
+    return f"{repositories} in {counted(answer.segments, 'segment')}, {answer.size_bytes / 1e6:,.1f} MB."

@@ -1,0 +1,99 @@
+"""The commands `search` and `uses`."""
+
+from argparse import Namespace
+from typing import TYPE_CHECKING
+
+from idiomary.cli.options import FOUND, NOTHING, Commands, add_query, open_for_query, report
+from idiomary.cli.terminal import counted, example, place, safe, say
+
+if TYPE_CHECKING:
+    from idiomary.engine.answers import ApiCount, Idiom, Interpretation, SearchResponse, UsesResponse
+
+_APIS = "names such as json.load, np.mean, df.groupby or .groupby"
+
+
+def register(commands: Commands) -> None:
+    parser = add_query(commands, "search", search)
+    parser.add_argument("apis", metavar="API", nargs="+", help=_APIS)
+    parser.add_argument("-k", type=int, default=10, help="the most idioms to show (default: 10)")
+    parser.add_argument("--method", help="how patterns are grown: exact")
+    parser = add_query(commands, "uses", uses)
+    parser.add_argument("apis", metavar="API", nargs="+", help=_APIS)
+    parser.add_argument("--limit", type=int, default=100, help="the most call sites to list (default: 100)")
+    parser.add_argument("--idiom", metavar="ID", help="list only the uses behind this idiom")
+    parser.add_argument("--page-token", metavar="TOKEN", default="", help="go on from an earlier answer")
+
+
+def search(options: Namespace) -> int:
+    """Show how one API is used, or several together."""
+    engine, repositories = open_for_query(options)
+    answer = engine.search(options.apis, k=options.k, method=options.method, repositories=repositories)
+    report(options, answer, _show_idioms)
+    return FOUND if answer.idioms else NOTHING
+
+
+def uses(options: Namespace) -> int:
+    """List the call sites of an API, or those behind one idiom."""
+    engine, repositories = open_for_query(options)
+    answer = engine.uses(
+        options.apis,
+        limit=options.limit,
+        idiom=options.idiom,
+        page_token=options.page_token,
+        repositories=repositories,
+    )
+    report(options, answer, _show_uses)
+    return FOUND if answer.uses else NOTHING
+
+
+def _show_idioms(answer: "SearchResponse") -> None:
+    _explain(answer.apis, answer.total_uses)
+    if answer.total_uses:
+        names = safe(", ".join(api.api for api in answer.apis), "bold")
+        say(names, f": {counted(answer.total_uses, 'call')} in {counted(answer.total_units, 'place')}")
+    for rank, idiom in enumerate(answer.idioms, 1):
+        show_idiom(rank, idiom, answer.total_units)
+    if answer.total_uses and not answer.idioms:
+        say("None of them makes a valid Python 3 example; `idiomary uses` lists them.", stderr=True)
+
+
+def show_idiom(rank: int, idiom: "Idiom", total: int) -> None:
+    """Headings are comments, so that the output can be pasted as it is."""
+    repositories = counted(idiom.repository_count, "repository", "repositories")
+    say()
+    say(
+        safe(f"# {rank}. {idiom.support:,} of {counted(total, 'place')}", "bold yellow"),
+        safe(f", {repositories}, idiom {idiom.id}", "yellow"),
+    )
+    say(safe("# ", "blue"), place(idiom.sources[0], "blue"))
+    say(example(idiom))
+
+
+def _show_uses(answer: "UsesResponse") -> None:
+    _explain(answer.apis, answer.total)
+    for use in answer.uses:
+        say(place(use))
+    if answer.next_page_token:
+        say(safe(f"{len(answer.uses):,} of {answer.total:,} calls; --limit shows more.", "dim"), stderr=True)
+
+
+def _explain(apis: list["Interpretation"], total: int) -> None:
+    """Notes go to standard error, so that a pipe gets only results."""
+    for api in apis:
+        if not api.api:
+            hint = f" Did you mean {_listed(api.suggestions)}?" if api.suggestions else ""
+            say(f"Nothing named {api.query} is called here.{hint}", stderr=True)
+        elif api.alternatives:
+            say(
+                safe(f"Read {api.query} as {api.api}. Also called: {_listed(api.alternatives)}.", "dim"),
+                stderr=True,
+            )
+        elif api.api != api.query:
+            say(safe(f"Read {api.query} as {api.api}.", "dim"), stderr=True)
+    if not total and all(api.api for api in apis):
+        each = ", ".join(f"{api.api} has {counted(api.uses, 'call')}" for api in apis)
+        say(f"No function calls all of these together. On its own, {each}.", stderr=True)
+
+
+def _listed(apis: list["ApiCount"]) -> str:
+    return ", ".join(f"{api.name} ({api.uses:,})" for api in apis)

@@ -1,0 +1,1 @@
+"""The use cases, each written once, whatever interface calls them."""

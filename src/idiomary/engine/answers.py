@@ -1,0 +1,101 @@
+"""What the engine returns. Each class has the fields of the message of the same name in `protos/`."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Place:
+    repository: str
+    path: str
+    line: int  # from 1; in a notebook, within the cell
+    cell: int = 0  # from 1, in a notebook
+    url: str = ""  # pinned to the commit, where the repository has a web host
+
+
+@dataclass(frozen=True)
+class Span:
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Idiom:
+    id: str
+    code: str
+    shared: list[Span]  # the characters of `code` that all its supporting uses have in common
+    imports: list[str]
+    support: int  # distinct units that contain the pattern; copies count once
+    repository_count: int
+    sources: list[Place]  # the first is where `code` was cut from
+
+
+@dataclass(frozen=True)
+class ApiCount:
+    name: str
+    uses: int
+
+
+@dataclass(frozen=True)
+class Interpretation:
+    """How one name in a query was read."""
+
+    query: str
+    api: str = ""  # empty if nothing of that name is called
+    uses: int = 0
+    alternatives: list[ApiCount] = field(default_factory=list)  # what else it could have meant
+    suggestions: list[ApiCount] = field(default_factory=list)  # near names, if it is unknown
+
+
+@dataclass(frozen=True)
+class SearchResponse:
+    apis: list[Interpretation]
+    total_uses: int  # calls, in units that call every API
+    total_units: int  # those units; copies count once
+    idioms: list[Idiom]
+
+
+@dataclass(frozen=True)
+class UsesResponse:
+    apis: list[Interpretation]
+    total: int
+    uses: list[Place]
+    next_page_token: str
+
+
+@dataclass(frozen=True)
+class FileProblem:
+    path: str
+    reason: str
+    partly_read: bool
+
+
+@dataclass(frozen=True)
+class RepositoryStatus:
+    name: str
+    location: str
+    commit: str
+    indexed_at: str  # RFC 3339
+    files: int
+    functions: int
+    calls: int
+    problems: list[FileProblem]
+
+
+@dataclass(frozen=True)
+class StatusResponse:
+    repositories: list[RepositoryStatus]
+    format: int
+    segments: int
+    size_bytes: int
+
+
+@dataclass(frozen=True)
+class RepositoryChange:
+    status: RepositoryStatus
+    parsed: int  # new or changed files
+    removed: int
+
+
+@dataclass(frozen=True)
+class IndexResponse:
+    repositories: list[RepositoryChange]

@@ -1,0 +1,40 @@
+"""Where independent pieces of work run."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import Protocol, TypeVar
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+class Executor(Protocol):
+    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        """Results in the order of the tasks. Tasks are drawn only as workers need them."""
+
+
+class LocalExecutor:
+    """One process for each core. loky, unlike multiprocessing, needs neither `fork` nor a `__main__` guard."""
+
+    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        remaining = iter(tasks)
+        first = list(islice(remaining, 2))
+        if len(first) < 2:  # starting workers would take longer than the task
+            yield from map(function, first)
+            return
+        import loky
+
+        workers = loky.cpu_count()
+        # The time-out ends workers whose parent was killed.
+        pool = loky.ProcessPoolExecutor(workers, timeout=10, env={"OPENBLAS_NUM_THREADS": "1"})
+        try:
+            running: deque[loky.Future] = deque()
+            for task in chain(first, remaining):
+                running.append(pool.submit(function, task))
+                if len(running) > 3 * workers:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+        finally:
+            pool.shutdown(kill_workers=True)

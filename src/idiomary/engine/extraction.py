@@ -1,0 +1,61 @@
+"""What a worker does while indexing: turn a batch of files into a small segment."""
+
+import gc
+import re
+from dataclasses import replace
+
+from idiomary.errors import UnreadableFile
+from idiomary.sast.graph import Analysis
+from idiomary.sast.python.modules import analyse
+from idiomary.sources import Document, decode
+from idiomary.store.building import FileRecord, SegmentBuilder
+from idiomary.store.segment import Segment
+
+Batch = list[tuple[FileRecord, bytes]]
+
+# Code that no one would copy. It is counted like any other, but has less say and is shown last.
+_TEST = re.compile(r"(^|/)((\w*_)?tests?/|testing/|tests?(_[^/]*)?\.py$|conftest\.py$)|_tests?\.py$")
+_BORROWED = re.compile(r"(^|/)_?(vendor(ed)?|third_?party(_files)?|extern(als)?)/")
+_GENERATED_PATH = re.compile(r"_pb2(_grpc)?\.py$|(^|/)migrations/\d")
+_GENERATED_HEADER = re.compile(
+    r"@generated|do not edit|(auto(matically)?[- ]?|code |was |file )generated", re.I
+)
+_TEST_QUALITY, _BORROWED_QUALITY, _POOR_QUALITY = 0.4, 0.5, 0.2
+
+
+def extract(batch: Batch) -> Segment:
+    builder = SegmentBuilder()
+    gc.disable()  # the walk makes millions of tuples, and collecting them takes a quarter of the time
+    try:
+        for record, data in batch:
+            builder.add(*_read(record, data))
+    finally:
+        gc.enable()
+    return builder.build()
+
+
+def _read(record: FileRecord, data: bytes) -> tuple[FileRecord, Analysis | None]:
+    try:
+        document = decode(record.path, data)
+        analysis = analyse(document.text, record.module, is_package=record.path.endswith("__init__.py"))
+    except UnreadableFile as error:
+        return replace(record, problem=str(error)), None
+    except Exception as error:  # one file must never stop a run
+        return replace(record, problem=f"could not be analysed: {error!r}"), None
+    problem = "; ".join(filter(None, [document.note, _syntax_error(document, analysis.error_line)]))
+    quality = _quality(record.path, document, analysis)
+    return replace(record, problem=problem, quality=quality, cells=document.cells), analysis
+
+
+def _syntax_error(document: Document, line: int) -> str:
+    if not line:
+        return ""
+    cells = [cell for cell, first_line in document.cells if first_line <= line]
+    return f"syntax error in cell {cells[-1]}" if cells else f"syntax error near line {line}"
+
+
+def _quality(path: str, document: Document, analysis: Analysis) -> float:
+    generated = _GENERATED_PATH.search(path) or _GENERATED_HEADER.search(document.text, 0, 1000)
+    if generated or analysis.outdated or analysis.error_line:
+        return _POOR_QUALITY
+    return _TEST_QUALITY if _TEST.search(path) else _BORROWED_QUALITY if _BORROWED.search(path) else 1.0

@@ -1,0 +1,197 @@
+"""Decide which API a typed name means, and find its calls.
+
+A full name means only itself. A shorter one is read through the corpus's own imports and variable names, and
+the most widely used reading wins.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from idiomary.engine.answers import ApiCount, Interpretation
+from idiomary.sast.python.library import CONVENTIONS, is_library
+from idiomary.sast.python.references import BUILTIN_NAMES, BUILTINS, last_word, root
+from idiomary.store.corpus import Corpus, Sites
+
+_MAX_LISTED = 5
+_MAX_COMPARED = 12
+_NEAR_ENOUGH = 0.65
+# A bare name means a function, unless methods of that name are called this many times as often.
+_METHOD_MAJORITY = 3
+
+
+@dataclass(frozen=True)
+class Api:
+    name: str
+    sites: Sites
+
+    @cached_property
+    def count(self) -> int:
+        return sum(map(len, self.sites))
+
+
+class Names:
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._resolver = corpus.resolver
+
+    def interpret(self, query: str) -> tuple[Api | None, Interpretation]:
+        readings = self._readings(query)
+        if not readings:
+            return None, Interpretation(query, suggestions=_counts(self._suggestions(query)))
+        chosen, *others = readings
+        return chosen, Interpretation(query, chosen.name, chosen.count, _counts(others))
+
+    def _readings(self, query: str) -> list[Api]:
+        if query.startswith("."):
+            return _found([self._methods(last_word(query))])
+        return self._qualified(query) if "." in query else self._bare(query)
+
+    def _qualified(self, query: str) -> list[Api]:
+        if exact := _found([self._exact(query)]):
+            return exact
+        head, word = root(query), last_word(query)
+        rest = query[len(head) :]
+        meanings = self._corpus.aliases(head, "=")
+        if head not in CONVENTIONS and (
+            is_library(head) or head in meanings or head in self._corpus.packages
+        ):
+            # Only the package's own names may stand in for it, as the class does in `datetime.now`.
+            return self._by_use(self._exact(name + rest) for name in meanings if root(name) == head)
+        ranked = sorted(meanings, key=lambda name: (-meanings[name], name))[:_MAX_COMPARED]
+        imported = _found(self._exact(name + rest) for name in ranked)
+        if head in CONVENTIONS and not self._resolver.is_class(CONVENTIONS[head]):
+            return imported or _found([self._exact(CONVENTIONS[head] + rest)])
+        if imported and head not in CONVENTIONS:
+            return imported
+        owner = last_word(query.removesuffix("." + word))
+        if owner[:1].isupper() or (owner == head and head in BUILTIN_NAMES):
+            return self._ending_in(query) or self._on_variable(owner, word)
+        return (self._on_variable(owner, word) if head in (owner, "self") else []) or (
+            self._ending_in(query) if head == owner else []
+        )
+
+    def _bare(self, word: str) -> list[Api]:
+        terms = self._corpus.word(word)
+        uses: Counter[str] = Counter()
+        for term, count in zip(terms.terms, terms.counts.tolist(), strict=True):
+            if not self._is_method(term.reference):
+                uses[self._resolver.apis(term.reference)[0]] += count
+        renamed = [name for name in self._corpus.aliases(word, "=") if last_word(name) != word]
+        functions = self._by_use(map(self._calls_of, _most(uses)))
+        functions.sort(key=lambda api: api.name != word)  # the builtin, if there is one
+        methods = _found([self._methods(word)])
+        if not functions:
+            return methods or self._by_use(map(self._exact, renamed))
+        if methods and functions[0].name != word and methods[0].count > _METHOD_MAJORITY * functions[0].count:
+            return methods + functions
+        return functions[:1] + methods + functions[1:]
+
+    def _exact(self, name: str) -> Api:
+        targets = self._resolver.apis(name)
+        return self._calls_of(targets[0] if targets else name, name)
+
+    def _calls_of(self, target: str, name: str = "") -> Api:
+        """Every call that resolves to `target`, under whatever name it was made."""
+        is_method = self._resolver.is_class(target.rpartition(".")[0])
+        words = {last_word(target), last_word(name or target)}
+        if not is_method:
+            words.update(self._corpus.aliases(last_word(target), "as"))
+        parts, spellings = [], Counter[str]()
+        for word in map(self._corpus.word, words):
+            terms = [
+                number
+                for number, (reference, _) in enumerate(word.terms)
+                if (is_method or "()" not in reference) and target in self._resolver.apis(reference)
+            ]
+            parts.append(word.select(terms))
+            for number in [] if is_method else terms:
+                spellings[word.terms[number].reference] += word.counts[number]
+        name = name or next(iter(_most(spellings)), "") or self._resolver.public(target)
+        return Api(name.removeprefix(BUILTINS), self._corpus.union(parts))
+
+    def _methods(self, word: str) -> Api:
+        terms = self._corpus.word(word)
+        return Api(
+            "." + word,
+            terms.select([n for n, term in enumerate(terms.terms) if self._is_method(term.reference)]),
+        )
+
+    def _is_method(self, reference: str) -> bool:
+        if not reference or "()" in reference:
+            return True
+        apis = self._resolver.apis(reference)
+        return not apis or self._resolver.is_class(apis[0].rpartition(".")[0])
+
+    def _on_variable(self, variable: str, word: str) -> list[Api]:
+        """`df.groupby`: the class that `df` mostly is, with the calls on a `df` of unknown class."""
+        terms = self._corpus.word(word)
+        classes: Counter[str] = Counter()
+        unknown = []
+        for number, term in enumerate(terms.terms):
+            if term.receiver == variable:
+                if apis := self._resolver.apis(term.reference):
+                    classes[apis[0]] += terms.counts[number]
+                else:
+                    unknown.append(number)
+        readings = [self._calls_of(target) for target in _most(classes)[:_MAX_LISTED]]
+        if variable in CONVENTIONS:
+            usual = self._exact(f"{CONVENTIONS[variable]}.{word}")
+            readings = [usual, *(api for api in readings if api.name != usual.name)]
+        first = readings[0] if readings else Api(f"{variable}.{word}", terms.select([]))
+        chosen = Api(first.name, self._corpus.union([first.sites, terms.select(unknown)]))
+        methods = self._methods(word)
+        return _found([chosen, *readings[1:]]) + [methods] * (0 < chosen.count < methods.count)
+
+    def _ending_in(self, query: str) -> list[Api]:
+        terms = self._corpus.word(last_word(query))
+        uses: Counter[str] = Counter()
+        for term, count in zip(terms.terms, terms.counts.tolist(), strict=True):
+            for number, api in enumerate(self._resolver.apis(term.reference)):
+                if api.endswith("." + query) or (not number and term.reference.endswith("." + query)):
+                    uses[api] += count
+        return self._by_use(map(self._calls_of, _most(uses)))
+
+    def _by_use(self, apis: Iterable[Api]) -> list[Api]:
+        """Use in many repositories counts for more than much use in one."""
+
+        def breadth(api: Api) -> float:
+            return float(np.sqrt(np.sort(np.bincount(self._corpus.repositories_of(api.sites)))).cumsum()[-1])
+
+        return sorted(_found(apis), key=lambda api: (-breadth(api), api.name))
+
+    def _suggestions(self, query: str) -> list[Api]:
+        """The same owner with a near last name, then that last name or a near one anywhere."""
+        from rapidfuzz import distance, process
+
+        owner, dot, word = query.rpartition(".")
+        scored = process.extract(
+            word, list(self._corpus.words()), scorer=distance.OSA.normalized_similarity,
+            processor=str.lower, score_cutoff=_NEAR_ENOUGH, limit=None,
+        )  # fmt: skip
+        near = []
+        for other, _, _ in sorted(scored, key=lambda match: (-match[1], match[0])):
+            if len(near) < _MAX_COMPARED and self._corpus.word(other).terms:
+                near.append(other)
+        siblings = [api for other in near if dot for api in self._readings(f"{owner}.{other}")[:1]]
+        siblings.sort(key=lambda api: last_word(api.name).lower() != word.lower())
+        elsewhere = [
+            api for other in near[:_MAX_LISTED] for api in self._bare(other)[: 1 + 2 * (other == word)]
+        ]
+        return _found(siblings + elsewhere)
+
+
+def _most(counts: Counter[str]) -> list[str]:
+    return sorted(counts, key=lambda name: (-counts[name], name))[:_MAX_COMPARED]
+
+
+def _found(apis: Iterable[Api]) -> list[Api]:
+    """Those that are called, each once."""
+    return list({api.name: api for api in apis if api.count}.values())
+
+
+def _counts(apis: list[Api]) -> list[ApiCount]:
+    return [ApiCount(api.name, api.count) for api in apis[:_MAX_LISTED]]

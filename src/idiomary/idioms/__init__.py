@@ -1,0 +1,1 @@
+"""Find idioms: sample an API's uses, grow patterns in them, choose the best, count them and cut examples."""

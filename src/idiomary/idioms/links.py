@@ -1,0 +1,96 @@
+"""The edges that a pattern may follow. This is their one definition, for growing and for matching alike."""
+
+from idiomary.idioms.compiled import step
+from idiomary.sast import kinds, slots
+from idiomary.sast.graph import Array
+
+CHILD = 0  # down the syntax tree
+PARENT = 1  # up it, within one statement
+DEFINITION = 2  # from a read of a variable to its binding
+USE = 3  # from a binding to a read
+PEER = 4  # from a read to another read of the same value
+ENCLOSING = 5  # to the block in whose body a node stands
+AFTER = 6  # to one of the next statements in the same body
+BEFORE = 7
+ROOT = 8  # no edge: the pattern starts anew at a call of a queried API
+COUNT = 8
+
+NEARBY_STATEMENTS = 3
+NONE = -1
+
+
+@step
+def statement_of(nodes: Array, node: int) -> int:
+    """The statement, or the header of a block or a clause, that a node is part of."""
+    while nodes[node]["slot"] > slots.CLAUSE:
+        node -= nodes[node]["parent"]
+    return node
+
+
+@step
+def slot_of(nodes: Array, origin: int, link: int, target: int) -> int:
+    """The slot that an edge carries. Only syntax edges have one."""
+    if link == CHILD:
+        return int(nodes[target]["slot"])
+    return int(nodes[origin]["slot"]) if link == PARENT else 0
+
+
+@step
+def follow(nodes: Array, origin: int, link: int, previous: int) -> int:
+    """The next node that `link` leads to from `origin`, after `previous`; both are NONE at the ends."""
+    if link == CHILD:
+        if previous != NONE:
+            return _next_sibling(nodes, previous)
+        return origin + 1 if origin + 1 < len(nodes) and nodes[origin + 1]["parent"] == 1 else NONE
+    if link == PARENT:
+        inside = previous == NONE and nodes[origin]["slot"] != slots.BODY
+        return origin - int(nodes[origin]["parent"]) if inside else NONE
+    if link <= PEER:
+        return _follow_flow(nodes, origin, link, previous)
+    statement = origin
+    while nodes[statement]["slot"] != slots.BODY:
+        statement -= nodes[statement]["parent"]
+    block = statement - int(nodes[statement]["parent"])
+    if link == ENCLOSING:
+        return block if previous == NONE and nodes[block]["kind"] != kinds.UNIT else NONE
+    passed = previous == NONE
+    for _ in range(NEARBY_STATEMENTS):
+        statement = _next_sibling(nodes, statement) if link == AFTER else _previous_sibling(nodes, statement)
+        if statement == NONE or nodes[statement]["slot"] != slots.BODY:
+            break
+        if passed:
+            return statement
+        passed = statement == previous
+    return NONE
+
+
+@step
+def _follow_flow(nodes: Array, origin: int, link: int, previous: int) -> int:
+    if nodes[origin]["kind"] != (kinds.BINDING if link == USE else kinds.VARIABLE):
+        return NONE
+    if link == DEFINITION and previous != NONE:
+        return NONE
+    wanted = kinds.BINDING if link == DEFINITION else kinds.VARIABLE
+    node = origin if previous == NONE else previous
+    while True:
+        node += nodes[node]["flow"]
+        if node == origin:
+            return NONE
+        if nodes[node]["kind"] == wanted:
+            return node
+
+
+@step
+def _next_sibling(nodes: Array, node: int) -> int:
+    return node + int(nodes[node]["sibling"]) if nodes[node]["sibling"] else NONE
+
+
+@step
+def _previous_sibling(nodes: Array, node: int) -> int:
+    parent = node - nodes[node]["parent"]
+    sibling = node - 1
+    if sibling <= parent:
+        return NONE
+    while sibling - nodes[sibling]["parent"] != parent:
+        sibling -= nodes[sibling]["parent"]
+    return sibling

@@ -1,0 +1,156 @@
+"""Exact matching. A match maps the pattern's nodes to distinct nodes of one unit, keeping labels and edges.
+
+Each site is tried twice. The first try lets nodes coincide, so a failed branch can only be its parent's
+fault and the search jumps straight back there; that rejects nearly all sites in polynomial time. Only where
+it succeeds with coinciding nodes does full backtracking follow.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from idiomary.idioms import links
+from idiomary.idioms.compiled import kernel, step
+from idiomary.idioms.links import NONE
+from idiomary.idioms.patterns import ANY_LABEL, NO_API, Pattern
+from idiomary.idioms.uses import Anchors, SegmentUses, Uses
+from idiomary.sast.graph import Array
+
+
+@dataclass(frozen=True)
+class Support:
+    units: int  # copies of a unit count once
+    repositories: int
+
+
+def embed(pattern: Pattern, part: SegmentUses, leads: Array) -> Array:
+    """For some calls of the first API, the node that each step maps to, or a row of NONE."""
+    return _embed_all(part.segment.nodes, pattern.array, part.anchors, leads)
+
+
+def occurrences(patterns: list[Pattern], part: SegmentUses) -> Array:
+    """Whether each pattern occurs at each call of the first API."""
+    steps = np.concatenate([pattern.array.view(np.uint8) for pattern in patterns]).view(
+        patterns[0].array.dtype
+    )
+    starts = np.cumsum([0, *(len(pattern.steps) for pattern in patterns)])
+    return _occurrences(part.segment.nodes, steps, starts, part.anchors)
+
+
+def count(patterns: list[Pattern], uses: Uses) -> list[Support]:
+    found = np.hstack([occurrences(patterns, part) for part in uses.parts])
+    return [Support(_distinct(uses.originals[row]), _distinct(uses.repositories[row])) for row in found]
+
+
+def matched_rows(pattern: Pattern, part: SegmentUses) -> Array:
+    """The site rows of the queried calls that take part in the pattern's matches."""
+    images = embed(pattern, part, np.arange(len(part.leads)))
+    return np.unique(part.rows[np.isin(part.anchors.nodes, images[:, pattern.array["api"] != NO_API])])
+
+
+def _distinct(numbers: Array) -> int:
+    return int(np.count_nonzero(np.bincount(numbers)))
+
+
+@kernel
+def _occurrences(nodes: Array, steps: Array, starts: Array, anchors: Anchors) -> Array:
+    found = np.zeros((len(starts) - 1, anchors.starts[1]), np.bool_)
+    image = np.empty(len(steps), np.int64)
+    # Sites go outermost, so that each one's nodes come from memory once for all patterns.
+    for lead in range(anchors.starts[1]):
+        for pattern in range(len(starts) - 1):
+            found[pattern, lead] = _embed(
+                nodes, steps, starts[pattern], starts[pattern + 1], anchors, lead, image
+            )
+    return found
+
+
+@kernel
+def _embed_all(nodes: Array, steps: Array, anchors: Anchors, leads: Array) -> Array:
+    images = np.empty((len(leads), len(steps)), np.int64)
+    for index in range(len(leads)):
+        if not _embed(nodes, steps, np.int64(0), len(steps), anchors, leads[index], images[index]):
+            images[index] = NONE
+    return images
+
+
+@step
+def _embed(
+    nodes: Array, steps: Array, first: int, last: int, anchors: Anchors, lead: int, image: Array
+) -> bool:
+    size = last - first
+    image[0] = anchors.nodes[lead]
+    for injective in (False, True):
+        index, node = 1, NONE
+        while 0 < index < size:
+            wanted = steps[first + index]
+            while True:
+                if wanted["link"] == links.ROOT:
+                    node = next_anchor(anchors, wanted["api"], lead, node)
+                else:
+                    node = links.follow(nodes, image[wanted["parent"]], np.int64(wanted["link"]), node)
+                if node == NONE or (
+                    (wanted["label"] == ANY_LABEL or wanted["label"] == nodes[node]["label"])
+                    and wanted["slot"]
+                    == links.slot_of(nodes, image[max(wanted["parent"], 0)], np.int64(wanted["link"]), node)
+                    and (wanted["api"] == NO_API or calls_api(anchors, wanted["api"], node))
+                    and not (injective and among(image, index, node))
+                ):
+                    break
+            if node != NONE:
+                image[index] = node
+                index, node = index + 1, NONE
+            else:
+                index = index - 1 if injective else max(wanted["parent"], 0)
+                node = image[index]
+        if index == 0:
+            return False
+        while index > 1 and not among(image, index - 1, image[index - 1]):
+            index -= 1
+        if index == 1:
+            break
+    return True
+
+
+@step
+def among(nodes: Array, count: int, node: int) -> bool:
+    for index in range(count):  # noqa: SIM110
+        if nodes[index] == node:
+            return True
+    return False
+
+
+@step
+def _position(anchors: Anchors, api: int, node: int) -> int:
+    """The place of an API's first call at or after a node."""
+    low, high = anchors.starts[api], anchors.starts[api + 1]
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if anchors.nodes[middle] < node else (low, middle)
+    return int(low)
+
+
+@step
+def calls_api(anchors: Anchors, api: int, node: int) -> bool:
+    position = _position(anchors, api, node)
+    return bool(position < anchors.starts[api + 1] and anchors.nodes[position] == node)
+
+
+@step
+def next_anchor(anchors: Anchors, api: int, lead: int, previous: int) -> int:
+    """Go once round an API's calls in the lead's unit, starting at the nearest."""
+    first, last = (
+        _position(anchors, api, anchors.bounds[lead, 0]),
+        _position(anchors, api, anchors.bounds[lead, 1]),
+    )
+    origin = anchors.nodes[lead]
+    nearest = _position(anchors, api, origin)
+    if nearest == last or (
+        nearest > first and origin - anchors.nodes[nearest - 1] < anchors.nodes[nearest] - origin
+    ):
+        nearest -= 1
+    if previous == NONE:
+        return int(anchors.nodes[nearest])
+    position = _position(anchors, api, previous) + 1
+    position = first if position == last else position
+    return NONE if position == nearest else int(anchors.nodes[position])

@@ -1,0 +1,257 @@
+"""The neighbourhood of a use: the tree of shortest paths from its call, out to where nodes stop mattering.
+
+A path, with the labels along it, is a *feature*. Uses that have a feature in common have that piece of code
+in common, so the uses that contain a pattern can be found by intersecting its features' occurrence lists.
+The path restarts at each queried API; how the APIs are joined is a feature of its own.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from idiomary.idioms import links, salience
+from idiomary.idioms.compiled import kernel, step
+from idiomary.idioms.links import NONE
+from idiomary.idioms.matching import calls_api, next_anchor
+from idiomary.idioms.patterns import ANY_LABEL, NO_API, Pattern, Step
+from idiomary.idioms.salience import MAX_DISTANCE, Worth
+from idiomary.idioms.sampling import Sample
+from idiomary.idioms.uses import Anchors, Uses
+from idiomary.sast import kinds, slots
+from idiomary.sast.graph import Array
+
+MAX_ENTRIES = 96
+_MAX_QUEUED = 320
+_MAX_FANOUT = 12
+_MAX_BODY = 3
+FILLS = links.ROOT + 1  # not an edge: the entry gives a label to the hole that is its parent
+
+ENTRY = np.dtype(
+    [
+        ("path", "<u8"),
+        ("node", "<i4"),
+        ("statement", "<i4"),
+        ("label", "<u4"),
+        ("worth", "<f4"),
+        ("feature", "<i4"),  # `path`, numbered within the sample
+        ("parent", "<i2"),
+        ("link", "u1"),
+        ("slot", "u1"),
+        ("api", "i1"),
+        ("distance", "u1"),
+    ],
+    align=True,
+)
+
+
+@dataclass(frozen=True)
+class Neighbourhoods:
+    entries: Array  # a row for each sampled use; parents come before their children
+    sizes: Array  # 0 where the use has no distinct call for each API
+    present: Array  # features x uses
+
+    def pattern(self, row: int, chosen: list[int]) -> Pattern:
+        """The pattern of the anchors, the chosen entries, and the paths that lead to them."""
+        entries = self.entries[row, : self.sizes[row]]
+        parents, link, slot, label, api = (entries[name].tolist() for name in Step._fields)
+        anchors = [index for index, which in enumerate(api) if which != NO_API]
+        below: dict[int, list[int]] = {}
+        linked = set()
+        for index in chosen:
+            while index not in linked and parents[index] != NONE:
+                linked.add(index)
+                below.setdefault(parents[index], []).append(index)
+                index = parents[index]
+                if api[index] != NO_API:
+                    break
+        steps: list[Step] = []
+
+        def add(index: int, parent: int) -> None:
+            if link[index] == FILLS:
+                steps[parent] = steps[parent]._replace(label=label[index])
+            else:
+                edge = (link[index], slot[index]) if parent != NONE else (links.ROOT, 0)
+                steps.append(Step(parent, *edge, label[index], api[index]))
+                parent = len(steps) - 1
+            for child in sorted(below.get(index, ())):
+                add(child, parent)
+
+        for anchor in anchors:
+            if anchor not in linked:
+                add(anchor, NONE)
+        return Pattern(tuple(steps))
+
+
+def explore(uses: Uses, sample: Sample) -> Neighbourhoods:
+    entries = np.zeros((len(sample), MAX_ENTRIES), ENTRY)
+    sizes = np.zeros(len(sample), np.int64)
+    worth = salience.worth_table()
+    for number, part in enumerate(uses.parts):
+        rows = np.flatnonzero(sample.parts == number)
+        _explore_all(part.segment.nodes, part.anchors, sample.leads[rows], rows, worth, entries, sizes)
+    rows, columns = np.nonzero(np.arange(MAX_ENTRIES) < sizes[:, None])
+    paths, features = np.unique(entries["path"][rows, columns], return_inverse=True)
+    entries["feature"][rows, columns] = features
+    present = np.zeros((len(paths), len(sample)), np.uint8)
+    present[features, rows] = 1
+    return Neighbourhoods(entries, sizes, present)
+
+
+@kernel
+def _explore_all(
+    nodes: Array, anchors: Anchors, leads: Array, rows: Array, worth: Worth, entries: Array, sizes: Array
+) -> None:
+    queue = np.zeros(_MAX_QUEUED, ENTRY)
+    for index in range(len(leads)):
+        sizes[rows[index]] = _explore(nodes, anchors, leads[index], worth, entries[rows[index]], queue)
+
+
+@step
+def _explore(nodes: Array, anchors: Anchors, lead: int, worth: Worth, entries: Array, queue: Array) -> int:
+    """Dijkstra's algorithm. Distances are small integers, so the queue is swept once for each."""
+    api_count = len(anchors.starts) - 1
+    size = placed = 0  # `placed` has a bit for each API
+    for root_api in range(api_count):
+        if placed >> root_api & 1:
+            continue
+        root = (
+            np.int64(anchors.nodes[lead])
+            if root_api == 0
+            else next_anchor(anchors, root_api, lead, np.int64(NONE))
+        )
+        while root != NONE and _holds(entries, size, root):
+            root = next_anchor(anchors, root_api, lead, root)
+        if root == NONE:
+            return 0
+        queued = _enqueue(
+            queue, np.int64(0), root, np.int64(NONE), np.int64(links.ROOT), np.int64(0), np.int64(0)
+        )
+        position = distance = 0
+        while distance <= MAX_DISTANCE:
+            if position == queued:
+                position, distance = 0, distance + 1
+                continue
+            candidate = queue[position]
+            position += 1
+            # Each API still to come keeps room for itself and its arguments.
+            room = size < MAX_ENTRIES - 2 - 4 * (api_count - 1 - root_api) or candidate["link"] == links.ROOT
+            if (
+                candidate["distance"] != distance
+                or not room
+                or _holds(entries, size, np.int64(candidate["node"]))
+            ):
+                continue
+            api = root_api if candidate["link"] == links.ROOT else NO_API
+            if api == NO_API and nodes[candidate["node"]]["kind"] == kinds.CALL:
+                for other in range(api_count):
+                    if not placed >> other & 1 and calls_api(anchors, other, np.int64(candidate["node"])):
+                        api = other
+            size = _enter(nodes, worth, entries, size, candidate, api)
+            if api != NO_API:
+                placed |= 1 << api
+                position = distance = 0
+            if size:
+                queued = _expand(nodes, entries, size - 1, queue, queued)
+    return size
+
+
+@step
+def _holds(entries: Array, size: int, node: int) -> bool:
+    for index in range(size):  # noqa: SIM110
+        if entries[index]["node"] == node:
+            return True
+    return False
+
+
+@step
+def _enqueue(queue: Array, queued: int, node: int, parent: int, link: int, slot: int, distance: int) -> int:
+    if queued == _MAX_QUEUED:
+        return queued
+    candidate = queue[queued]
+    candidate["node"], candidate["parent"], candidate["distance"] = node, parent, distance
+    candidate["link"], candidate["slot"] = link, slot
+    return queued + 1
+
+
+@step
+def _enter(nodes: Array, worth: Worth, entries: Array, size: int, candidate: Array, api: int) -> int:
+    """Add a node. An argument of an API gets two entries: a hole, then the label that fills it."""
+    node = nodes[candidate["node"]]
+    entries[size] = candidate
+    entry = entries[size]
+    entry["api"] = api
+    entry["statement"] = links.statement_of(nodes, np.int64(candidate["node"]))
+    if api != NO_API:
+        entry["label"], entry["distance"] = ANY_LABEL, 0
+        entry["worth"] = 0 if entry["link"] == links.ROOT else salience.CONNECTION_WORTH
+    else:
+        if (
+            entry["link"] == links.CHILD
+            and entry["slot"] >= slots.FIRST
+            and entries[entry["parent"]]["api"] != NO_API
+        ):
+            entry["label"], entry["worth"] = ANY_LABEL, salience.ARGUMENT_WORTH
+            _set_path(entries, size)
+            entries[size + 1] = entry
+            size += 1
+            entry = entries[size]
+            entry["parent"], entry["link"] = size - 1, FILLS
+        entry["label"] = node["label"]
+        fading = 0.5 ** (entry["distance"] / salience.HALVING_DISTANCE)
+        entry["worth"] = fading * salience.worth_of(worth, node["kind"], node["label"])
+    _set_path(entries, size)
+    return size + 1
+
+
+@step
+def _set_path(entries: Array, index: int) -> None:
+    entry = entries[index]
+    start = np.uint64(0)
+    if entry["parent"] != NONE:
+        parent = entries[entry["parent"]]
+        start = parent["path"] if parent["api"] == NO_API else np.uint64(parent["api"] + 1)
+    edge = np.uint64(entry["label"] << 24 | entry["link"] << 16 | entry["slot"] << 8 | entry["api"] + 1)
+    mixed = (start * np.uint64(0x9E3779B97F4A7C15) ^ edge) * np.uint64(0xBF58476D1CE4E5B9)
+    entry["path"] = mixed ^ mixed >> np.uint64(29)
+
+
+@step
+def _expand(nodes: Array, entries: Array, index: int, queue: Array, queued: int) -> int:
+    entry = entries[index]
+    origin = np.int64(entry["node"])
+    arrival = links.CHILD if entry["link"] == FILLS else entry["link"]
+    if nodes[origin]["label"] == nodes[entries[0]["node"]]["label"] and _is_aside(entries, index):
+        entry["worth"] = 0  # a second call of the API teaches nothing
+        return queued
+    for link in range(links.COUNT):
+        kind, is_anchor = nodes[origin]["kind"], entry["api"] != NO_API
+        if (
+            entry["distance"]
+            + salience.length(kind, arrival, entry["slot"], is_anchor, link, np.int64(slots.VALUE))
+            > MAX_DISTANCE
+        ):
+            continue
+        target, statements = np.int64(NONE), 0
+        for _ in range(_MAX_FANOUT):
+            target = links.follow(nodes, origin, link, target)
+            if target == NONE:
+                break
+            slot = links.slot_of(nodes, origin, link, target)
+            statements += link == links.CHILD and slot == slots.BODY
+            distance = entry["distance"] + salience.length(
+                kind, arrival, entry["slot"], is_anchor, link, slot
+            )
+            crowded = slot == slots.BODY and statements > _MAX_BODY
+            if distance <= MAX_DISTANCE and not crowded and nodes[target]["kind"] != kinds.TEMPLATE:
+                queued = _enqueue(queue, queued, target, index, link, slot, distance)
+    return queued
+
+
+@step
+def _is_aside(entries: Array, index: int) -> bool:
+    """Whether an entry lies beside the API, in another statement that its value neither feeds nor needs."""
+    while entries[index]["api"] == NO_API:
+        if entries[index]["link"] in (links.PEER, links.AFTER, links.BEFORE):
+            return True
+        index = entries[index]["parent"]
+    return False

@@ -1,0 +1,72 @@
+"""The uses of a query: the calls of its APIs, in the units that call them all."""
+
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from idiomary.sast.graph import Array
+from idiomary.store.corpus import Corpus, Sites
+from idiomary.store.segment import Segment
+
+
+class Anchors(NamedTuple):
+    """One segment's calls of the queried APIs, as kernels take them."""
+
+    nodes: Array  # API after API, each in node order
+    starts: Array  # where each API's calls begin, and where the last one's end
+    bounds: Array  # for each call of the first API, its unit's first node and the next unit's
+
+
+@dataclass(frozen=True)
+class SegmentUses:
+    position: int
+    segment: Segment
+    rows: Array  # in the segment's site table, in the order of `anchors.nodes`
+    anchors: Anchors
+    leads: Array  # the site records of the first API, from which every match starts
+    units: Array  # and the unit record of each
+
+
+@dataclass(frozen=True)
+class Uses:
+    corpus: Corpus
+    parts: list[SegmentUses]
+
+    @property
+    def total(self) -> int:
+        return sum(len(part.rows) for part in self.parts)
+
+    @cached_property
+    def originals(self) -> Array:
+        """For each call of the first API, a number for its unit that copies of the unit share."""
+        prints = [part.units["fingerprint"] for part in self.parts]
+        return np.unique(np.concatenate([np.empty(0, np.uint64), *prints]), return_inverse=True)[1]
+
+    @cached_property
+    def repositories(self) -> Array:
+        """For each call of the first API, its repository's number."""
+        return np.concatenate([self.corpus.owners[part.position][part.units["file"]] for part in self.parts])
+
+    @property
+    def distinct_units(self) -> int:
+        return int(self.originals.max(initial=-1)) + 1
+
+
+def find_uses(corpus: Corpus, apis: list[Sites]) -> Uses:
+    parts = []
+    for position, segment in enumerate(corpus.segments if apis else []):
+        rows = [sites[position] for sites in apis]
+        if len(rows) > 1:
+            units = [segment.sites["unit"][each] for each in rows]
+            common = reduce(np.intersect1d, units)
+            rows = [each[np.isin(unit, common)] for each, unit in zip(rows, units, strict=True)]
+        if len(rows[0]):
+            all_rows, leads = np.concatenate(rows), segment.sites.take(rows[0])
+            bounds = np.column_stack([segment.unit_bounds[leads["unit"] + end] for end in (0, 1)])
+            anchors = Anchors(segment.sites["node"][all_rows], np.cumsum([0, *map(len, rows)]), bounds)
+            parts.append(
+                SegmentUses(position, segment, all_rows, anchors, leads, segment.units.take(leads["unit"]))
+            )
+    return Uses(corpus, parts)

@@ -1,0 +1,69 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Place(_message.Message):
+    __slots__ = ("repository", "path", "line", "cell", "url")
+    REPOSITORY_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    LINE_FIELD_NUMBER: _ClassVar[int]
+    CELL_FIELD_NUMBER: _ClassVar[int]
+    URL_FIELD_NUMBER: _ClassVar[int]
+    repository: str
+    path: str
+    line: int
+    cell: int
+    url: str
+    def __init__(self, repository: _Optional[str] = ..., path: _Optional[str] = ..., line: _Optional[int] = ..., cell: _Optional[int] = ..., url: _Optional[str] = ...) -> None: ...
+
+class Span(_message.Message):
+    __slots__ = ("start", "end")
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    start: int
+    end: int
+    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ...) -> None: ...
+
+class Idiom(_message.Message):
+    __slots__ = ("id", "code", "shared", "imports", "support", "repository_count", "sources")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    SHARED_FIELD_NUMBER: _ClassVar[int]
+    IMPORTS_FIELD_NUMBER: _ClassVar[int]
+    SUPPORT_FIELD_NUMBER: _ClassVar[int]
+    REPOSITORY_COUNT_FIELD_NUMBER: _ClassVar[int]
+    SOURCES_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    code: str
+    shared: _containers.RepeatedCompositeFieldContainer[Span]
+    imports: _containers.RepeatedScalarFieldContainer[str]
+    support: int
+    repository_count: int
+    sources: _containers.RepeatedCompositeFieldContainer[Place]
+    def __init__(self, id: _Optional[str] = ..., code: _Optional[str] = ..., shared: _Optional[_Iterable[_Union[Span, _Mapping]]] = ..., imports: _Optional[_Iterable[str]] = ..., support: _Optional[int] = ..., repository_count: _Optional[int] = ..., sources: _Optional[_Iterable[_Union[Place, _Mapping]]] = ...) -> None: ...
+
+class ApiCount(_message.Message):
+    __slots__ = ("name", "uses")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    USES_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    uses: int
+    def __init__(self, name: _Optional[str] = ..., uses: _Optional[int] = ...) -> None: ...
+
+class Interpretation(_message.Message):
+    __slots__ = ("query", "api", "uses", "alternatives", "suggestions")
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    API_FIELD_NUMBER: _ClassVar[int]
+    USES_FIELD_NUMBER: _ClassVar[int]
+    ALTERNATIVES_FIELD_NUMBER: _ClassVar[int]
+    SUGGESTIONS_FIELD_NUMBER: _ClassVar[int]
+    query: str
+    api: str
+    uses: int
+    alternatives: _containers.RepeatedCompositeFieldContainer[ApiCount]
+    suggestions: _containers.RepeatedCompositeFieldContainer[ApiCount]
+    def __init__(self, query: _Optional[str] = ..., api: _Optional[str] = ..., uses: _Optional[int] = ..., alternatives: _Optional[_Iterable[_Union[ApiCount, _Mapping]]] = ..., suggestions: _Optional[_Iterable[_Union[ApiCount, _Mapping]]] = ...) -> None: ...

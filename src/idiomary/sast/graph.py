@@ -1,0 +1,170 @@
+"""The graph of one file, and what is known about its names.
+
+Nodes lie in preorder, one unit after another. Each has a kind, a label with `#` holes, and the slot in
+which it hangs from its parent. Labels are normalised so that equal usage looks equal: names are resolved,
+locals share one label, and long literals keep only their kind. Data flow is a ring that passes through a
+variable's binding and each read of it.
+
+Links are distances, not positions, so graphs can be cut and joined without renumbering.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh32_intdigest
+
+Array = NDArray[Any]
+
+# One record, not a column for each field: matching reads all fields of a few nodes at scattered places.
+NODE = np.dtype(
+    [
+        ("label", "<u4"),
+        ("parent", "<i4"),  # how far back the parent lies; 0 at a unit's root
+        ("sibling", "<i4"),  # how far ahead the next sibling lies; 0 at the last
+        ("flow", "<i4"),  # where the same variable occurs next, wrapping round; 0 if nowhere
+        ("kind", "u1"),
+        ("slot", "u1"),
+    ]
+)
+
+
+def label_id(label: str) -> int:
+    """Labels are identified by hash, so that graphs need no shared vocabulary."""
+    return xxh32_intdigest(label.encode())
+
+
+class Call(NamedTuple):
+    """A call of something that has a name."""
+
+    node: int
+    word: str  # the last component of that name
+    reference: str  # how the callee was reached, as in `pandas.read_csv().groupby`; "" if unknown
+    receiver: str  # the name of the variable that a method is called on, if any
+
+
+class Import(NamedTuple):
+    """A statement that makes `name` mean `target`, as it does between two offsets of the file."""
+
+    name: str
+    target: str
+    statement: str
+    start: int
+    end: int
+
+
+@dataclass
+class Outline:
+    """What a module offers to others. Keys are qualified names; values are references."""
+
+    functions: dict[str, str] = field(default_factory=dict)  # what each returns
+    classes: dict[str, list[str]] = field(default_factory=dict)  # their bases
+    values: dict[str, list[str]] = field(default_factory=dict)  # what each may be bound to
+    stars: list[str] = field(default_factory=list)  # modules imported with `*`
+
+    @classmethod
+    def joined(cls, outlines: list["Outline"]) -> "Outline":
+        """One outline for modules of the same name, whatever their order. Where they differ, nothing is known."""
+        if len(outlines) == 1:
+            return outlines[0]
+        whole = cls(stars=sorted({star for outline in outlines for star in outline.stars}))
+        for outline in outlines:
+            for name, result in outline.functions.items():
+                whole.functions[name] = result if whole.functions.get(name, result) == result else ""
+            for name, bases in outline.classes.items():
+                whole.classes[name] = bases if whole.classes.get(name, bases) == bases else []
+            for name, origins in outline.values.items():
+                whole.values[name] = sorted({*whole.values.get(name, ()), *origins})
+        return whole
+
+
+@dataclass
+class Graph:
+    """Nodes together with the text that they came from."""
+
+    source: bytes  # UTF-8
+    nodes: Array
+    ranges: Array  # each node's start and end in `source`
+
+    def __post_init__(self) -> None:
+        # Views of single fields, which are ten times quicker to index than records are.
+        self._kinds, self._slots = self.nodes["kind"], self.nodes["slot"]
+        self._parents, self._siblings = self.nodes["parent"], self.nodes["sibling"]
+
+    def kind(self, node: int) -> int:
+        return int(self._kinds.item(node))
+
+    def slot(self, node: int) -> int:
+        return int(self._slots.item(node))
+
+    def label(self, node: int) -> int:
+        return int(self.nodes["label"].item(node))
+
+    def parent(self, node: int) -> int:
+        return node - int(self._parents.item(node))
+
+    def children(self, node: int) -> list[int]:
+        """The children in source order."""
+        if node + 1 == len(self.nodes) or self._parents.item(node + 1) != 1:
+            return []
+        found = [node + 1]
+        while step := self._siblings.item(found[-1]):
+            found.append(found[-1] + step)
+        return sorted(found, key=self.span)
+
+    def span(self, node: int) -> tuple[int, int]:
+        return self.ranges.item(node, 0), self.ranges.item(node, 1)
+
+    def text(self, node: int) -> str:
+        start, end = self.span(node)
+        return self.source[start:end].decode()
+
+    def template(self, node: int) -> Iterator[str | int]:
+        """The node's own text, with a child in each hole. Filling the holes gives back the source."""
+        position, end = self.span(node)
+        for child in self.children(node):
+            child_start, child_end = self.span(child)
+            yield self.source[position:child_start].decode()
+            yield child
+            position = child_end
+        yield self.source[position:end].decode()
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Everything that one parse of a file yields."""
+
+    graph: Graph
+    labels: dict[str, int]
+    calls: list[Call]
+    imports: list[Import]
+    aliases: set[tuple[str, str]]  # each imported or aliased name, and what it stands for
+    outline: Outline
+    functions: int
+    outdated: bool  # written in Python 2
+    error_line: int  # the first line that could not be parsed, or 0
+
+
+def link_nodes(kinds: Array, slots: Array, labels: Array, parents: Array, variables: Array) -> Array:
+    """Pack nodes given in preorder. `variables` is equal within one data-flow ring, and -1 outside any."""
+    nodes = np.zeros(len(kinds), NODE)
+    nodes["kind"], nodes["slot"], nodes["label"] = kinds, slots, labels
+    nodes["parent"] = np.where(parents < 0, 0, np.arange(len(nodes)) - parents)
+    nodes["sibling"] = np.maximum(_rings(parents), 0)
+    nodes["flow"] = _rings(variables)
+    return nodes
+
+
+def _rings(groups: Array) -> Array:
+    """The distance from each member of a group to the next, and from the last to the first."""
+    distances = np.zeros(len(groups), np.int32)
+    members = np.flatnonzero(groups >= 0)
+    if len(members):
+        members = members[np.argsort(groups[members], kind="stable")]
+        breaks = np.flatnonzero(np.diff(groups[members]))
+        following = np.append(members[1:], 0)
+        following[np.append(breaks, -1)] = members[np.append(0, breaks + 1)]
+        distances[members] = following - members
+    return distances

@@ -1,0 +1,269 @@
+"""Analyse a whole module: its imports, its definitions, and the units that they open.
+
+A body is walked only after the unit around it is complete, because a function may use names bound below it.
+"""
+
+import sys
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from idiomary.errors import UnreadableFile
+from idiomary.sast import kinds, slots
+from idiomary.sast.graph import Analysis, Graph, Import, Outline, label_id, link_nodes
+from idiomary.sast.python.annotations import described_by, returned_by
+from idiomary.sast.python.expressions import (
+    BODY,
+    NAME,
+    PARAMETERS,
+    VALUE,
+    handles,
+    parameter_names,
+    parts,
+)
+from idiomary.sast.python.parsing import Syntax, first_error, parse
+from idiomary.sast.python.references import RECEIVER, extend, last_word, root
+from idiomary.sast.python.scopes import Binding, Scope
+from idiomary.sast.python.statements import TYPE, StatementWalker
+
+# Python's own compiler gives up at about 3,000 levels.
+MAX_NESTING = 10_000
+_FRAMES_PER_LEVEL = 3
+
+
+def analyse(text: str, module: str, *, is_package: bool = False) -> Analysis:
+    """Parse one module. Broken code is read as far as it can be."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_NESTING * _FRAMES_PER_LEVEL))
+    source = text.encode()
+    tree = parse(source)
+    walker = _ModuleWalker(source, module, module if is_package else module.rpartition(".")[0])
+    try:
+        walker.module(tree)
+    except RecursionError:
+        raise UnreadableFile(f"nested more than {MAX_NESTING:,} levels deep") from None
+    kind, slot, texts, parent, start, end, ring = zip(*walker.rows, strict=True)
+    labels = {label: label_id(label) for label in set(texts)}
+    columns = (kind, slot, [labels[label] for label in texts], parent, ring)
+    nodes = link_nodes(*(np.array(column, np.int64) for column in columns))
+    return Analysis(
+        graph=Graph(source, nodes, np.array([start, end], np.int32).T),
+        labels=labels,
+        calls=walker.calls,
+        imports=walker.imports,
+        aliases=walker.aliases,
+        outline=walker.outline,
+        functions=walker.functions,
+        outdated=walker.outdated,
+        error_line=source.count(b"\n", 0, first_error(tree)) + 1 if tree.has_error else 0,
+    )
+
+
+class _ModuleWalker(StatementWalker):
+    def __init__(self, source: bytes, module: str, package: str) -> None:
+        super().__init__(source, Scope(module, None, (0, len(source))))
+        self.package = package
+        self.imports: list[Import] = []
+        self.aliases: set[tuple[str, str]] = set()
+        self.outline = Outline(stars=self.scope.stars)
+        self.functions = 0
+        self._pending: deque[Callable[[], None]] = deque()
+        self._required_arguments: dict[str, int] = {}
+
+    def module(self, tree: Syntax) -> None:
+        self.rows.append((kinds.UNIT, slots.BODY, "unit", -1, *self.scope.span, -1))
+        self.block(tree, 0, slots.BODY)
+        self._export()
+        while self._pending:
+            self._pending.popleft()()
+        for name, origins in self.attributes.items():
+            own = name.rpartition(".")[0] + "()." + last_word(name)
+            fresh = [origin for origin in origins if not (origin + ".").startswith(own + ".")]
+            self.outline.values[name] = sorted({*self.outline.values.get(name, []), *fresh})
+
+    def _unit(self, definition: Syntax, scope: Scope) -> None:
+        """Walk a function's or a class's body. A unit that calls nothing can hold no idiom."""
+        self.scope = scope
+        parameters = dict(scope.bindings)
+        root_node, calls, pending = len(self.rows), len(self.calls), len(self._pending)
+        call_count = self.call_count
+        self.add(definition, -1, slots.BODY, kinds.UNIT, "unit")
+        self.block(definition.child_by_field_id(BODY), root_node, slots.BODY)
+        if self.call_count == call_count:
+            del self.rows[root_node:]
+        elif misread := scope.misread():
+            del self.rows[root_node:], self.calls[calls:]
+            while len(self._pending) > pending:
+                self._pending.pop()
+            scope.bindings = {name: Binding(old.origin) for name, old in parameters.items()}
+            scope.bindings.update((name, Binding()) for name in misread)
+            scope.borrowed = {}
+            self._unit(definition, scope)
+
+    def _export(self) -> None:
+        """Add the names of the finished module or class to the outline."""
+        for name, binding in self.scope.bindings.items():
+            qualified = f"{self.scope.name}.{name}"
+            if binding.origin != qualified:
+                # `choice = _instance.choice` makes a function of its own, not another name for a method.
+                bound_method = "()" in binding.origin and not binding.origin.endswith("()")
+                known = binding.origin and not binding.disputed and not bound_method
+                self.outline.values[qualified] = [binding.origin] if known else []
+                if known and not self.scope.is_class and "()" not in binding.origin:
+                    self._alias(name, binding.origin)
+
+    def _alias(self, name: str, target: str) -> None:
+        """Record what a name stands for, and that the target's first name is a top-level module."""
+        self.aliases.update([(name, target), (root(target), root(target))])
+
+    def _bind_name(self, name: str, target: str, statement: str, spelling: str = "") -> None:
+        scope = self.scope
+        scope.bind(name, Binding(target, static=True))
+        if name in scope.declared and not scope.module.find(name).static:  # a lazy import
+            scope = scope.module
+            scope.bindings[name] = Binding(target, static=True)
+        if statement:
+            self.imports.append(Import(spelling or name, target, statement, *scope.span))
+
+    def _imported(self, name: Syntax) -> tuple[str, str]:
+        """A name in an import statement, and its alias if it has one."""
+        if name.type == "aliased_import":
+            original, *_, alias = parts(name)
+            return self._imported(original)[0], self.text(alias)
+        return ".".join(map(self.text, parts(name))), ""
+
+    @handles("import_statement")
+    def _import(self, syntax: Syntax, parent: int, slot: int) -> str:
+        for module, alias in map(self._imported, parts(syntax)):
+            if alias:
+                self._bind_name(alias, module, f"import {module} as {alias}")
+                self._alias(alias, module)
+            else:
+                self._bind_name(root(module), root(module), f"import {module}", spelling=module)
+                self._alias(root(module), root(module))
+        return ""
+
+    @handles("import_from_statement")
+    def _import_from(self, syntax: Syntax, parent: int, slot: int) -> str:
+        source, *names = parts(syntax)
+        module = self._absolute("".join(self.text(source).replace("\\", "").split()))
+        for part in names:
+            if part.type == "wildcard_import":
+                if module and module not in self.scope.module.stars:
+                    self.scope.module.stars.append(module)
+                    self.imports.append(Import("*", module, f"from {module} import *", *self.scope.span))
+                continue
+            name, alias = self._imported(part)
+            target = f"{module}.{name}".lstrip(".")
+            statement = f"from {module} import {name}" if module else f"import {name}"
+            renamed = alias and alias != name
+            self._bind_name(alias or name, target, f"{statement} as {alias}" if renamed else statement)
+            self._alias(alias or name, target)
+        return ""
+
+    def _absolute(self, module: str) -> str:
+        name = module.lstrip(".")
+        if level := len(module) - len(name):
+            package = self.package.split(".")
+            return ".".join(filter(None, [*package[: max(len(package) - level + 1, 0)], name]))
+        return name
+
+    @handles("future_import_statement", "pass_statement", "comment", "line_continuation")
+    def _nothing(self, syntax: Syntax, parent: int, slot: int) -> str:
+        return ""
+
+    @handles("decorated_definition", "function_definition", "class_definition")
+    def _definition(self, syntax: Syntax, parent: int, slot: int) -> str:
+        *decorators, definition = parts(syntax) if syntax.type == "decorated_definition" else [syntax]
+        is_class = definition.type == "class_definition"
+        node = self.add(syntax, parent, slot, kinds.DEFINITION, "class #:" if is_class else "def #:")
+        for decorator in decorators:
+            self.collapse(decorator, node, slots.DECORATOR)
+        self.annotation(definition.child_by_field_name("type_parameters"), node)
+        name = self.text(definition.child_by_field_id(NAME))
+        scope = Scope(f"{self.scope.name}.{name}", self.scope, definition.byte_range, is_class=is_class)
+        if is_class:
+            self._class_header(definition, node, scope)
+            self._pending.append(partial(self._class_body, definition, scope))
+        else:
+            self._function_header(definition, node)
+            marks = {last_word(self.text(decorator)[1:].strip()) for decorator in decorators}
+            self._pending.append(partial(self._function_body, definition, scope, marks))
+        importable = self.scope.parent is None
+        self._bind_name(name, scope.name, f"from {self.scope.name} import {name}" if importable else "")
+        return ""
+
+    def _class_header(self, definition: Syntax, node: int, scope: Scope) -> None:
+        arguments = definition.child_by_field_name("superclasses")
+        bases = []
+        for base in parts(arguments) if arguments else []:
+            if base.type == "keyword_argument":
+                self.walk(base.child_by_field_id(VALUE), node, slots.SIGNATURE)
+            elif base.type == "subscript":  # a generic class
+                generic, *parameters = parts(base)
+                bases.append(self.walk(generic, node, slots.SIGNATURE))
+                for parameter in parameters:
+                    self.annotation(parameter, node)
+            else:
+                bases.append(self.walk(base, node, slots.SIGNATURE))
+        bases = [base for base in bases if base and "()" not in base]
+        self.outline.classes[scope.name] = bases
+        scope.base = bases[0] if len(bases) == 1 else ""
+
+    def _class_body(self, definition: Syntax, scope: Scope) -> None:
+        self._unit(definition, scope)
+        self._export()
+
+    def _function_header(self, definition: Syntax, node: int) -> None:
+        signature = definition.child_by_field_id(PARAMETERS)
+        if self.source.find(b"(", signature.start_byte + 1, signature.end_byte) >= 0:
+            for parameter in parts(signature):
+                self.annotation(parameter.child_by_field_id(TYPE), node)
+                self.annotation(parameter.child_by_field_id(VALUE), node)
+        self.annotation(definition.child_by_field_name("return_type"), node)
+
+    def _function_body(self, definition: Syntax, scope: Scope, decorators: set[str]) -> None:
+        assert scope.parent
+        self.functions += 1
+        parameters = parts(definition.child_by_field_id(PARAMETERS))
+        for parameter in parameters:
+            origin = self._parameter_origin(parameter, scope.parent)
+            for name in map(self.text, parameter_names(parameter)):
+                scope.bindings[name] = Binding(origin)
+        if scope.instance in scope.bindings:
+            scope.instance = ""
+        if scope.parent.is_class and scope.bindings and "staticmethod" not in decorators:
+            scope.instance = next(iter(scope.bindings))
+            on_class = "classmethod" in decorators or last_word(scope.name) == "__new__"
+            scope.bindings[scope.instance] = Binding(extend(scope.parent.name, "" if on_class else "()"))
+        self._declare(definition, scope, decorators, parameters)
+        self._unit(definition, scope)
+
+    def _parameter_origin(self, parameter: Syntax, scope: Scope) -> str:
+        start = parameter.start_byte
+        if self.source.startswith(b"*", start):
+            return "builtins.dict()" if self.source.startswith(b"**", start) else "builtins.tuple()"
+        annotation = parameter.child_by_field_id(TYPE)
+        return described_by(self.text(annotation), scope).removeprefix(RECEIVER) if annotation else ""
+
+    def _declare(
+        self, definition: Syntax, scope: Scope, decorators: set[str], parameters: list[Syntax]
+    ) -> None:
+        """Add a function to the outline. Of overloads, the one with the fewest demands speaks for all."""
+        assert scope.parent
+        if decorators & {"setter", "deleter"}:
+            return
+        annotation = definition.child_by_field_name("return_type")
+        result = returned_by(self.text(annotation), scope.parent) if annotation else ""
+        if decorators & {"property", "cached_property"}:
+            self.outline.values[scope.name] = [result] if result and "," not in result else []
+            return
+        if "overload" in decorators:
+            required = sum(parameter.type in ("identifier", "typed_parameter") for parameter in parameters)
+            if required >= self._required_arguments.get(scope.name, required + 1):
+                return
+            self._required_arguments[scope.name] = required
+        elif scope.name in self._required_arguments:
+            return
+        self.outline.functions[scope.name] = result

@@ -1,0 +1,182 @@
+"""Print one statement of a graph by filling its holes, with `...` for long parts outside the pattern."""
+
+import keyword
+from collections.abc import Set
+from dataclasses import dataclass
+
+from idiomary.sast import kinds, slots
+from idiomary.sast.graph import Graph, label_id
+from idiomary.sast.python import layout
+from idiomary.sast.python.layout import BREAK, CLOSERS, ELLIPSIS, OPENERS, SPACE, Token
+
+_COMMA = Token(",")
+_MAX_RECEIVER = 100
+_MAX_ITEMS = 6
+_OWN_NAMES = (kinds.VARIABLE, kinds.BINDING, kinds.TEMPLATE)
+_HEADED = (kinds.STATEMENT, kinds.BLOCK, kinds.DEFINITION)
+
+
+@dataclass
+class Printer:
+    graph: Graph
+    shared: Set[int]  # the pattern's nodes
+    kept: Set[int]  # those, and everything above them
+    limit: int  # the longest part outside the pattern that is shown, in bytes
+    terse: bool  # whether long lists keep only the items that hold part of the pattern
+
+    def tokens(self, node: int) -> list[Token]:
+        graph = self.graph
+        kind, slot = graph.kind(node), graph.slot(node)
+        start, end = graph.span(node)
+        is_long = end - start > (_MAX_RECEIVER if slot == slots.RECEIVER else self.limit)
+        if node not in self.kept and is_long and (elided := self._elided(node)):
+            return elided
+        if kind in (kinds.LITERAL, kinds.TEMPLATE):
+            return self._string(node)
+        template = list(graph.template(node))
+        if kind in (kinds.BLOCK, kinds.DEFINITION):
+            return self._header(node, template)
+        if (
+            self.terse
+            and kind in (kinds.CALL, kinds.COLLECTION)
+            and (items := self._kept_items(node, template))
+        ):
+            return items
+        line = self._fill(node, template)
+        is_single = kind != kinds.CALL and len(template) == 3  # `(x,)` needs its comma
+        if len(line) > 3 and line[-3].is_one_of((",",)) and line[-2] == BREAK and not is_single:
+            del line[-3]
+        return line
+
+    def _fill(self, node: int, template: list[str | int]) -> list[Token]:
+        return [
+            token
+            for part in template
+            for token in (self._own(node, part) if isinstance(part, str) else self.tokens(part))
+        ]
+
+    def _own(self, node: int, text: str) -> list[Token]:
+        kind = self.graph.kind(node)
+        shared = node in self.shared and kind not in _OWN_NAMES
+        return [
+            Token(word, shared and not word.isspace() and (kind not in _HEADED or _is_structure(word)))
+            for word in layout.tokens(text)
+        ]
+
+    def _string(self, node: int) -> list[Token]:
+        """A literal is printed as it was written, since white space in it is content."""
+        line = []
+        for part in self.graph.template(node):
+            if isinstance(part, str):
+                line.append(Token(part, node in self.shared and self.graph.kind(node) == kinds.LITERAL, True))
+            else:
+                inner = (
+                    layout.one_line(self.tokens(part))
+                    if part in self.kept
+                    else [Token(self.graph.text(part))]
+                )
+                line += [token._replace(inert=True) for token in inner]
+        if node not in self.kept and any("\n" in token.text for token in line):
+            return [ELLIPSIS]
+        return line
+
+    def _header(self, node: int, template: list[str | int]) -> list[Token]:
+        """A block up to its colon. Line breaks outside brackets, which follow decorators, are kept."""
+        line: list[Token] = []
+        level = 0
+        for part in template:
+            if isinstance(part, int):
+                line += self.tokens(part)
+                continue
+            for word in layout.tokens(part):
+                token = self._own(node, word)[0]
+                level += token.is_one_of(OPENERS) - token.is_one_of(CLOSERS)
+                if (
+                    token.is_one_of(CLOSERS)
+                    and line[-2:]
+                    and line[-1] == BREAK
+                    and line[-2].is_one_of((",",))
+                ):
+                    del line[-2]
+                after_decorator = token == BREAK and not level and self.graph.kind(node) == kinds.DEFINITION
+                line.append(END_OF_LINE if after_decorator else token)
+                if word == ":" and not level:
+                    return line
+        return line
+
+    def _elided(self, node: int) -> list[Token]:
+        """What stands for a long part, or nothing if it must be printed for the code to parse or make sense."""
+        graph = self.graph
+        kind, slot = graph.kind(node), graph.slot(node)
+        if slot == slots.RECEIVER:
+            return [Token("("), ELLIPSIS, Token(")")]
+        if slot in (slots.TARGET, slots.DECORATOR) or kind in (
+            kinds.KEYWORD,
+            kinds.FRAGMENT,
+            kinds.NAME,
+            kinds.VARIABLE,
+        ):
+            return []
+        if kind == kinds.CALL:
+            head = self._head(node, list(graph.template(node)))
+            if head and layout.width(head) <= _MAX_RECEIVER // 2:
+                return [*head, ELLIPSIS, Token(")")]
+        start, end = graph.span(node)
+        first, last = chr(graph.source[start]), chr(graph.source[end - 1])
+        if kind == kinds.COLLECTION and first + last in ("[]", "{}") and graph.label(node) != _TUPLE:
+            return [Token(first), ELLIPSIS, Token(last)]
+        return [ELLIPSIS]
+
+    def _head(self, node: int, template: list[str | int]) -> list[Token]:
+        """A call or a collection up to the bracket that opens its items."""
+        has_receiver = (
+            len(template) > 1 and self.graph.slot(node + 1) == slots.RECEIVER and node + 1 in template
+        )
+        before = self._fill(node, template[:2]) if has_receiver else []
+        own = self._own(node, str(template[2 * has_receiver]))
+        opener = next((index for index, token in enumerate(own) if token.is_one_of(OPENERS)), None)
+        head = [] if opener is None else before + own[: opener + 1]
+        balance = sum(token.is_one_of(OPENERS) - token.is_one_of(CLOSERS) for token in head)
+        return (
+            layout.one_line(head)
+            if balance == 1 and (len(head) > 1 or self.graph.kind(node) != kinds.CALL)
+            else []
+        )
+
+    def _kept_items(self, node: int, template: list[str | int]) -> list[Token]:
+        graph = self.graph
+        children = [part for part in template if isinstance(part, int) and graph.slot(part) != slots.RECEIVER]
+        is_comprehension = any(graph.slot(child) == slots.TARGET for child in children)
+        if len(children) <= _MAX_ITEMS or is_comprehension or not (line := self._head(node, template)):
+            return []
+        items: list[list[int]] = []
+        for child in children:
+            if items and len(items[-1]) == 1 and graph.slot(items[-1][0]) == slots.KEY:
+                items[-1].append(child)
+            else:
+                items.append([child])
+        is_mapping = graph.label(node) == _DICTIONARY
+        gap = [ELLIPSIS, Token(":"), SPACE, ELLIPSIS] if is_mapping else [ELLIPSIS]
+        positional: list[list[Token]] = []
+        named = []
+        for item in items:
+            if not self.kept.isdisjoint(item):
+                printed = self.tokens(item[0]) + (
+                    [Token(":"), SPACE, *self.tokens(item[1])] if item[1:] else []
+                )
+                (named if graph.slot(item[0]) == slots.KEYWORD else positional).append(printed)
+            elif positional[-1:] != [gap]:  # before the keywords, where `...` is allowed
+                positional.append(gap)
+        closer = Token(CLOSERS[OPENERS.index(line[-1].text)], line[-1].shared)
+        for printed in positional + named:
+            line += [*printed, _COMMA, SPACE]
+        return [*line[:-2], closer]
+
+
+END_OF_LINE = Token("\r")
+_TUPLE, _DICTIONARY = label_id("(#, #)"), label_id("{#: #}")
+
+
+def _is_structure(word: str) -> bool:
+    """Whether a word of a statement is its syntax, and not a name or a type that this place chose."""
+    return keyword.iskeyword(word) or word == "@" or word.endswith("=")

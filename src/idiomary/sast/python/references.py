@@ -1,0 +1,34 @@
+"""References say where a value came from, in terms that need no other file.
+
+A reference is a dotted name in which `()` stands for the result of a call and a number for an unpacked
+element: `pandas.read_csv().groupby`, `matplotlib.pyplot.subplots().1`. The empty reference is unknown.
+"""
+
+import builtins
+import sys
+
+BUILTINS = "builtins."
+RECEIVER = "<self>"  # as a return type: the class on which the method was called
+
+_PYTHON_2_BUILTINS = {"basestring", "cmp", "execfile", "long", "raw_input", "unichr", "unicode", "xrange"}
+BUILTIN_NAMES = frozenset({*dir(builtins), *_PYTHON_2_BUILTINS, "__file__"} - {"_"})
+
+# Long method chains stop saying anything about types, and would make every reference unique.
+_MAX_LENGTH = 240
+
+
+def extend(reference: str, step: str) -> str:
+    """The reference one step on; unknown stays unknown."""
+    return reference + step if 0 < len(reference) < _MAX_LENGTH else ""
+
+
+def last_word(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def root(name: str) -> str:
+    return name.partition(".")[0]
+
+
+def is_standard(name: str) -> bool:
+    return root(name) in sys.stdlib_module_names

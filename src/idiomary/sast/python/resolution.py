@@ -1,0 +1,198 @@
+"""Resolve references across modules: re-exports, return types, attributes and inheritance.
+
+A value is the name under which something is defined, followed by `()` for an instance of it, or "" if
+unknown. Only what a query touches is resolved, and remembered, so a changed file costs no other file anything.
+"""
+
+from collections.abc import Callable, Mapping
+
+from idiomary.sast.graph import Outline
+from idiomary.sast.python.references import RECEIVER, last_word
+
+_MAX_DEPTH = 120
+_EMPTY = Outline()
+_EMPTY_BASES = {"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"}
+
+
+class _Cycle(Exception):
+    """Definitions that lead back to themselves. Nothing on the way is remembered, so order cannot matter."""
+
+
+class Resolver:
+    def __init__(
+        self,
+        outline: Callable[[str], Outline | None],
+        scripts: Mapping[str, str],
+        library: Mapping[str, str],
+    ) -> None:
+        """`scripts` gives the full name of each module that its neighbours import by its bare name."""
+        self._outline = outline
+        self._scripts = scripts
+        self._library = library
+        self._values: dict[str, str] = {}
+        self._ancestries: dict[str, list[str]] = {}
+        self._apis: dict[str, tuple[str, ...]] = {}
+        self._public: dict[str, str] = {}
+
+    def apis(self, reference: str) -> tuple[str, ...]:
+        """What calling this is a use of: a function, or a method of each class up to the one that defines it."""
+        if reference not in self._apis:
+            try:
+                self._apis[reference] = self._find_apis(reference)
+            except _Cycle:
+                self._apis[reference] = () if "()" in reference else (reference,)
+        return self._apis[reference]
+
+    def value(self, reference: str) -> str:
+        try:
+            return self._value(reference, 0)
+        except _Cycle:
+            return "" if "()" in reference else reference
+
+    def is_class(self, name: str) -> bool:
+        if name in self._home(name).classes or self._library.get(name + "()") == name + "()":
+            return True
+        undefined = name not in self._home(name).functions and not self._outline(name)
+        word = last_word(name).lstrip("_")
+        return undefined and "." in name and word[:1].isupper() and name + "()" not in self._library
+
+    def public(self, name: str) -> str:
+        """The shortest name under which its own package exports something."""
+        if name not in self._public:
+            module = self._module_of(name)
+            head, dot, rest = name[len(module) + 1 :].partition(".")
+            steps = module.split(".") if module else []
+            shorter = (".".join([*steps[:length], head]) for length in range(1, len(steps)))
+            found = next((option for option in shorter if self.value(option) == f"{module}.{head}"), "")
+            self._public[name] = found + dot + rest if found else name
+        return self._public[name]
+
+    def _find_apis(self, reference: str) -> tuple[str, ...]:
+        path, _, word = reference.rpartition(".")
+        owner = self.value(path)
+        if owner.endswith("()") or (owner and self.is_class(owner)):
+            classes = self._ancestry(owner.removesuffix("()"), 0)
+            for count, candidate in enumerate(classes, 1):
+                if self._defines(f"{candidate}.{word}"):
+                    classes = [name for name in classes[:count] if name in self._home(name).classes] or [
+                        candidate
+                    ]
+                    break
+            return tuple(f"{name}.{word}" for name in classes)
+        if not owner or "()" in path:
+            return ()
+        callee = self.value(reference)
+        return (f"{owner}.{word}" if callee.endswith("()") else callee,)
+
+    def _value(self, reference: str, depth: int) -> str:
+        if reference not in self._values:
+            if depth > _MAX_DEPTH:
+                raise _Cycle
+            self._values[reference] = self._evaluate(reference, depth + 1)
+        return self._values[reference]
+
+    def _evaluate(self, reference: str, depth: int) -> str:
+        if reference.endswith("()"):
+            result = self._result(reference[:-2], depth)
+            return "builtins.tuple()" if "," in result else result
+        path, _, word = reference.rpartition(".")
+        if not path:
+            return reference
+        if word.isdigit():
+            elements = self._result(path[:-2], depth).split(",")[:-1]
+            return elements[int(word)] if int(word) < len(elements) else ""
+        # A submodule goes before a function of the same name that its package exports.
+        owner = path if self._outline(path) and self._defines(reference) else self._value(path, depth)
+        if owner.endswith("()") or (owner and self.is_class(owner)):
+            return self._class_member(owner, word, depth)
+        return self._module_member(owner, word, depth) if owner and "()" not in path else ""
+
+    def _module_member(self, module: str, word: str, depth: int) -> str:
+        name = f"{module}.{word}"
+        if not self._outline(module):
+            in_script = f"{self._scripts.get(module)}.{word}"
+            home = self._home(in_script) if module in self._scripts else _EMPTY
+            return in_script if in_script in home.functions or in_script in home.classes else name
+        if not self._defines(name) and not self._outline(name):
+            name = self._starred(module, word)
+        return self._follow(name, "", depth)
+
+    def _starred(self, module: str, word: str) -> str:
+        """Where a name comes from that a module does not define itself."""
+        pending, seen, opaque = [module], {module}, []
+        while pending:
+            source = pending.pop()
+            name = f"{source}.{word}"
+            if outline := self._outline(source):
+                if self._defines(name):
+                    return name
+                pending += [star for star in outline.stars if star not in seen]
+                seen.update(outline.stars)
+            elif name + "()" in self._library:
+                return name
+            else:
+                opaque.append(name)
+        own = f"{module}.{word}"
+        return opaque[0] if len(opaque) == 1 and own + "()" not in self._library else own
+
+    def _class_member(self, owner: str, word: str, depth: int) -> str:
+        class_name = owner.removesuffix("()")
+        for candidate in self._ancestry(class_name, depth):
+            name = f"{candidate}.{word}"
+            if known := self._library.get(f"{self.public(candidate)}.{word}"):
+                return self._declared(known, class_name, depth)
+            if self._defines(name) or name + "()" in self._library:
+                return self._follow(name, class_name, depth)
+        return f"{class_name}.{word}"
+
+    def _follow(self, name: str, receiver: str, depth: int) -> str:
+        """What a name is bound to, if all that is known of it agrees; otherwise the name itself."""
+        home = self._home(name)
+        if name in home.functions or name in home.classes:
+            return name
+        values = {self._declared(origin, receiver, depth) for origin in home.values.get(name, ())} - {""}
+        return values.pop() if len(values) == 1 else name
+
+    def _result(self, callee_reference: str, depth: int) -> str:
+        """What a call returns; for a tuple, each element and a comma."""
+        callee = self._value(callee_reference, depth)
+        if not callee or callee.endswith("()"):
+            return ""
+        if self.is_class(callee):
+            return callee + "()"
+        path, _, word = callee_reference.rpartition(".")
+        owner = self._value(path, depth).removesuffix("()")
+        spellings = (callee_reference, f"{self.public(owner)}.{word}", self.public(callee))
+        known = next(filter(None, (self._library.get(name + "()") for name in spellings)), "")
+        declared = known or self._home(callee).functions.get(callee) or RECEIVER * (word == "__enter__")
+        return ",".join(self._declared(part, owner, depth) for part in declared.split(","))
+
+    def _declared(self, reference: str, receiver: str, depth: int) -> str:
+        if reference == RECEIVER:
+            return receiver and receiver + "()"
+        return self._value(reference, depth)
+
+    def _ancestry(self, name: str, depth: int) -> list[str]:
+        """A class and its ancestors, each after all of its subclasses."""
+        if name not in self._ancestries:
+            if depth > _MAX_DEPTH:
+                raise _Cycle
+            order = [name]
+            for reference in self._home(name).classes.get(name, ()):
+                base = self._value(reference, depth + 1)
+                if base != name and base not in _EMPTY_BASES and self.is_class(base):
+                    order += self._ancestry(base, depth + 1)
+            self._ancestries[name] = list(dict.fromkeys(reversed(order)))[::-1]
+        return self._ancestries[name]
+
+    def _module_of(self, name: str) -> str:
+        while (name := name.rpartition(".")[0]) and not self._outline(name):
+            pass
+        return name
+
+    def _home(self, name: str) -> Outline:
+        return self._outline(self._module_of(name)) or _EMPTY
+
+    def _defines(self, name: str) -> bool:
+        home = self._home(name)
+        return name in home.functions or name in home.classes or name in home.values

@@ -1,0 +1,102 @@
+"""Python's scoping rules: what each name is bound to at the point that the walk has reached."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from idiomary.sast.python.references import BUILTIN_NAMES, BUILTINS, is_standard
+
+
+@dataclass(slots=True)
+class Binding:
+    origin: str = ""  # a reference
+    static: bool = False  # bound by an import or a definition, so it reads as a name, not as a variable
+    ring: int = -1  # the first node of its data-flow ring
+    disputed: bool = False  # branches bind it to different names
+
+
+Changes = dict[str, Binding]
+
+
+class Scope:
+    """The names of one unit."""
+
+    def __init__(self, name: str, parent: "Scope | None", span: tuple[int, int], *, is_class: bool = False):
+        self.name = name
+        self.parent = parent
+        self.span = span
+        self.is_class = is_class
+        self.is_function = parent is not None and not is_class
+        self.module: Scope = parent.module if parent else self
+        # A class body is invisible to the functions inside it.
+        self.outer: Scope | None = parent.outer if parent and parent.is_class else parent
+        self.owner: Scope | None = parent if parent and parent.is_class else parent and parent.owner
+        self.base = ""  # a class's first base, for `super()`
+        self.instance: str = parent.instance if parent and self.is_function else ""  # `self`, as spelled
+        self.bindings: dict[str, Binding] = {}
+        self.borrowed: dict[str, Binding] = {}  # names read from outer scopes, with rings of their own
+        self.declared: set[str] = set()  # `global` and `nonlocal`
+        self.stars: list[str] = []
+        self._replaced: list[dict[str, Binding | None]] = []
+
+    def read(self, name: str) -> Binding:
+        binding = self.bindings.get(name) or self.borrowed.get(name)
+        if binding is None:
+            outer = self.find(name)
+            binding = self.borrowed[name] = Binding(outer.origin, outer.static)
+        return binding
+
+    def find(self, name: str) -> Binding:
+        """Look a name up without recording that it was read."""
+        scope: Scope | None = self
+        while scope:
+            if binding := scope.bindings.get(name):
+                return binding
+            scope = scope.outer
+        if name in BUILTIN_NAMES:
+            return Binding(BUILTINS + name, static=True)
+        if stars := self.module.stars:
+            # Which of several modules supplies the name is settled when all modules are known.
+            return Binding(f"{stars[0] if len(stars) == 1 else self.module.name}.{name}", static=True)
+        return Binding()
+
+    def bind(self, name: str, binding: Binding) -> None:
+        if self._replaced:
+            self._replaced[-1].setdefault(name, self.bindings.get(name))
+        self.bindings[name] = binding
+
+    def misread(self) -> list[str]:
+        """Locals that were read, above their first binding, as if they were outer names."""
+        if not self.is_function:
+            return []
+        both = (self.borrowed.keys() & self.bindings.keys()) - self.declared
+        return [name for name in both if self.borrowed[name].static]
+
+    def open_branch(self) -> None:
+        self._replaced.append({})
+
+    def close_branch(self) -> Changes:
+        """Undo the bindings made since `open_branch`, and return them."""
+        changes: Changes = {}
+        for name, previous in self._replaced.pop().items():
+            changes[name] = self.bindings.pop(name)
+            if previous:
+                self.bindings[name] = previous
+        return changes
+
+    def join(self, branches: list[Changes]) -> None:
+        """Go on after one of these branches was taken."""
+        for name in {name: None for branch in branches for name in branch}:
+            before = self.bindings.get(name)
+            self.bind(name, _either(branch.get(name, before) for branch in branches))
+
+
+def _either(candidates: Iterable[Binding | None]) -> Binding:
+    """One binding for several: imports win over fallbacks, and a known origin over an unknown one."""
+    bindings = [binding for binding in candidates if binding]
+    if names := [binding for binding in bindings if binding.static]:
+        chosen = min(names, key=lambda binding: not is_standard(binding.origin))
+        disputed = any(binding.disputed or binding.origin != chosen.origin for binding in names)
+        return Binding(chosen.origin, static=True, disputed=disputed)
+    origins = {binding.origin for binding in bindings} - {""}
+    origin = origins.pop() if len(origins) == 1 else ""
+    return Binding(origin, ring=max(binding.ring for binding in bindings))

@@ -1,0 +1,150 @@
+"""Make segments: from analysed files, or from the live files of other segments."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import zstandard
+from xxhash import xxh3_64_intdigest
+
+from idiomary.sast import kinds
+from idiomary.sast.graph import NODE, Analysis, Array
+from idiomary.sast.python.references import last_word
+from idiomary.store.postings import Postings
+from idiomary.store.segment import FILE, SITE, TEXT, UNIT, Segment, pack_ranges
+
+
+@dataclass(frozen=True)
+class FileRecord:
+    repository: str
+    path: str
+    module: str
+    digest: int
+    problem: str = ""
+    quality: float = 1.0
+    cells: Sequence[tuple[int, int]] = ()
+
+
+class SegmentBuilder:
+    def __init__(self) -> None:
+        self._compress = zstandard.ZstdCompressor(level=3).compress
+        self._files: list[tuple[int, int, int, int, float]] = []
+        self._texts: list[tuple[str | bytes, ...]] = []
+        self._units: list[tuple[int, int, int]] = []
+        self._nodes = [np.empty(0, NODE)]
+        self._sites = [np.empty(0, SITE)]
+        self._terms: list[str] = []
+        self._aliases: list[tuple[str, int]] = []
+        self._labels: dict[str, int] = {}
+        self._node_count = 0
+
+    def add(self, record: FileRecord, analysis: Analysis | None) -> None:
+        """A file that could not be read is kept too, so that it is reported and not tried again."""
+        names = (record.repository, record.path, record.module, record.problem)
+        if analysis is None:
+            self._files.append((record.digest, 0, 0, 0, 0))
+            self._texts.append((*names, b"", b"", b"", b""))
+            return
+        graph, file = analysis.graph, len(self._files)
+        context = json.dumps({"imports": analysis.imports, "cells": record.cells}).encode()
+        blobs = (
+            graph.source,
+            pack_ranges(graph.ranges),
+            context,
+            json.dumps(vars(analysis.outline)).encode(),
+        )
+        self._files.append(
+            (record.digest, len(graph.nodes), analysis.functions, len(analysis.calls), record.quality)
+        )
+        self._texts.append((*names, *map(self._compress, blobs)))
+        roots = np.flatnonzero(graph.nodes["kind"] == kinds.UNIT)
+        self._sites.append(self._locate(record, analysis, roots))
+        self._terms += [f"{word} {reference} {receiver}" for _, word, reference, receiver in analysis.calls]
+        for root, (start, end) in zip(roots.tolist(), graph.ranges[roots].tolist(), strict=True):
+            fingerprint = xxh3_64_intdigest(graph.source[start:end].translate(None, b" \t\n"))
+            self._units.append((fingerprint, self._node_count + root, file))
+        for name, target in sorted(analysis.aliases):
+            self._aliases.append((f"{name} = {target}", file))
+            if name != last_word(target):
+                self._aliases.append((f"{last_word(target)} as {name}", file))
+        self._labels |= analysis.labels
+        self._nodes.append(graph.nodes)
+        self._node_count += len(graph.nodes)
+
+    def _locate(self, record: FileRecord, analysis: Analysis, roots: Array) -> Array:
+        graph = analysis.graph
+        nodes = np.array([call.node for call in analysis.calls], np.int64)
+        newlines = np.flatnonzero(np.frombuffer(graph.source, np.uint8) == ord("\n"))
+        sites = np.empty(len(nodes), SITE)
+        sites["node"] = nodes + self._node_count
+        sites["unit"] = np.searchsorted(roots, nodes) - 1 + len(self._units)
+        sites["line"] = np.searchsorted(newlines, graph.ranges[nodes, 0]) + 1
+        place = xxh3_64_intdigest(f"{record.repository}/{record.path}".encode())
+        sites["lot"] = np.random.PCG64(place).random_raw(len(nodes)) >> 32
+        return sites
+
+    def build(self) -> Segment:
+        terms, files = zip(*self._aliases, strict=True) if self._aliases else ((), ())
+        label_ids, first = np.unique(np.array(list(self._labels.values()), "<u4"), return_index=True)
+        return Segment(
+            files=np.array(self._files, FILE),
+            texts=pa.array(self._texts, TEXT),
+            units=np.array(self._units, UNIT),
+            nodes=_concatenate(self._nodes),
+            calls=Postings.of(
+                pa.array(self._terms, pa.string()), np.arange(len(self._terms)), _concatenate(self._sites)
+            ),
+            aliases=Postings.of(pa.array(terms, pa.string()), np.arange(len(terms)), np.array(files, "<i4")),
+            label_ids=label_ids,
+            labels=pa.array(list(self._labels), pa.string()).take(first),
+        )
+
+
+def merge(parts: Sequence[tuple[Segment, Array]]) -> Segment:
+    """One segment from several, each with a mask of the files to keep. Nothing is parsed again."""
+    units, sites, site_kept, alias_files, nodes = [], [], [], [], []
+    node_count = unit_count = file_count = 0
+    for segment, kept in parts:
+        file_numbers = np.where(kept, np.cumsum(kept) - 1 + file_count, -1).astype("<i4")
+        sizes = segment.files["nodes"] * kept
+        node_shifts = np.cumsum(sizes) - sizes + node_count - segment.first_nodes[:-1]
+        unit_kept = kept[segment.units["file"]]
+        moved_units, moved_sites = segment.units[unit_kept], segment.sites.copy()
+        moved_units["root"] += node_shifts[moved_units["file"]]
+        moved_units["file"] = file_numbers[moved_units["file"]]
+        moved_sites["node"] += node_shifts[segment.site_files]
+        moved_sites["unit"] = (np.cumsum(unit_kept) - 1 + unit_count)[moved_sites["unit"]]
+        units.append(moved_units)
+        sites.append(moved_sites)
+        site_kept.append(kept[segment.site_files])
+        alias_files.append(file_numbers[segment.aliases.rows])
+        nodes.append(segment.nodes if kept.all() else segment.nodes[np.repeat(kept, segment.files["nodes"])])
+        node_count += sizes.sum()
+        unit_count += len(moved_units)
+        file_count += kept.sum()
+    segments = [segment for segment, _ in parts]
+    label_ids, first = np.unique(
+        np.concatenate([segment.label_ids for segment in segments]), return_index=True
+    )
+    all_alias_files = np.concatenate(alias_files)
+    merged = Segment(
+        files=_concatenate([segment.files[kept] for segment, kept in parts]),
+        texts=pa.concat_arrays([segment.texts.filter(kept) for segment, kept in parts]),
+        units=_concatenate(units),
+        nodes=_concatenate(nodes),
+        calls=Postings.joined([s.calls for s in segments], _concatenate(sites), np.concatenate(site_kept)),
+        aliases=Postings.joined([s.aliases for s in segments], all_alias_files, all_alias_files >= 0),
+        label_ids=label_ids,
+        labels=pa.concat_arrays([segment.labels for segment in segments]).take(first),
+    )
+    if all(kept.all() for _, kept in parts):
+        return merged
+    used = np.isin(label_ids, np.unique(merged.nodes["label"]))  # labels quote the code that was dropped
+    return replace(merged, label_ids=label_ids[used], labels=merged.labels.filter(used))
+
+
+def _concatenate(records: list[Array]) -> Array:
+    """Join records as bytes: NumPy would copy them field by field, many times slower."""
+    return np.concatenate([part.view(np.uint8) for part in records]).view(records[0].dtype)

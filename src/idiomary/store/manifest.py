@@ -1,0 +1,59 @@
+"""The manifest: which segments and repositories make up the index. Replacing it publishes a snapshot."""
+
+import json
+from dataclasses import asdict, dataclass, field
+
+from xxhash import xxh3_64_hexdigest
+
+from idiomary.errors import IndexDamaged, IndexTooNew
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class SegmentEntry:
+    name: str  # also the checksum of its bytes
+    stamp: str  # its size and change time when it was last known to be whole
+    dead: list[int] = field(default_factory=list)  # files that were since changed or removed
+
+
+@dataclass(frozen=True)
+class Repository:
+    location: str
+    commit: str
+    link: str
+    modified: list[str]  # paths that differ from the commit, and so get no link
+    skipped: dict[str, str]  # paths that were never read, and why
+    indexed_at: str
+
+
+@dataclass(frozen=True)
+class Manifest:
+    segments: list[SegmentEntry] = field(default_factory=list)
+    repositories: dict[str, Repository] = field(default_factory=dict)
+
+    def encode(self) -> bytes:
+        content = asdict(self)
+        return json.dumps({"format": FORMAT, "checksum": _checksum(content), **content}).encode()
+
+    @classmethod
+    def decode(cls, data: bytes) -> "Manifest":
+        try:
+            content = json.loads(data)
+            if (version := content.pop("format")) > FORMAT:
+                raise IndexTooNew(
+                    f"the index has the newer format {version}, and this release reads format {FORMAT}; "
+                    "upgrade Idiomary"
+                )
+            if content.pop("checksum") != _checksum(content):
+                raise IndexDamaged("its manifest fails its checksum")
+            return cls(
+                [SegmentEntry(**entry) for entry in content["segments"]],
+                {name: Repository(**entry) for name, entry in content["repositories"].items()},
+            )
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise IndexDamaged("its manifest cannot be read") from error
+
+
+def _checksum(content: object) -> str:
+    return xxh3_64_hexdigest(json.dumps(content).encode())

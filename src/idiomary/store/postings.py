@@ -1,0 +1,55 @@
+"""Sorted terms, each with its rows. A term is a word and further fields, separated by spaces."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from idiomary.sast.graph import Array
+
+
+@dataclass(frozen=True)
+class Postings:
+    terms: pa.Array
+    starts: Array  # where each term's rows begin, and where the last one's end
+    rows: Array
+
+    @classmethod
+    def of(cls, terms: pa.Array, term_of_row: Array, rows: Array) -> "Postings":
+        """Group rows by term, keeping their order. `terms` may repeat, and may hold terms that have no row."""
+        encoded = terms.dictionary_encode()
+        codes = numbers(encoded.indices, np.int32)[term_of_row]
+        order = numbers(pc.sort_indices(encoded.dictionary), np.int64)
+        counts = np.bincount(codes, minlength=len(order))[order]
+        rank = np.argsort(order)
+        return cls(
+            terms=encoded.dictionary.take(order[counts > 0]),
+            starts=np.append(0, np.cumsum(counts[counts > 0])),
+            rows=rows[np.argsort(rank[codes], kind="stable")],
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Postings"], rows: Array, kept: Array) -> "Postings":
+        """Join parts, given all their rows renumbered and which of them to keep."""
+        counts = np.concatenate([np.diff(part.starts) for part in parts])
+        term_of_row = np.repeat(np.arange(len(counts)), counts)
+        return cls.of(pa.concat_arrays([part.terms for part in parts]), term_of_row[kept], rows[kept])
+
+    def find(self, word: str) -> tuple[list[str], Array]:
+        """The terms of one word, and their slice of `starts`."""
+        terms = self.terms
+        first = bisect_left(terms, word + " ", key=pa.StringScalar.as_py)
+        last = bisect_left(terms, word + "!", first, key=pa.StringScalar.as_py)
+        return terms[first:last].to_pylist(), self.starts[first : last + 1]
+
+    def words(self) -> set[str]:
+        return {term.partition(" ")[0] for term in self.terms.to_pylist()}
+
+
+def numbers(array: pa.Array, dtype: np.typing.DTypeLike) -> Array:
+    """View a fixed-width Arrow array without copying it."""
+    size = np.dtype(dtype).itemsize
+    return np.frombuffer(array.buffers()[1] or b"", dtype, len(array), array.offset * size)

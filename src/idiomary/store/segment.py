@@ -1,0 +1,140 @@
+"""A segment: the graphs, call sites and compressed source of some files.
+
+On disk it is one Arrow IPC file with a single row, whose list columns are the arrays below, so it is mapped
+into memory and used as it lies. Segments share nothing with each other.
+"""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import zstandard
+
+from idiomary.sast.graph import NODE, Array, Graph, Import, Outline
+from idiomary.store.postings import Postings, numbers
+
+FILE = np.dtype(
+    [
+        ("digest", "<u8"),  # of the file's bytes and module name
+        ("nodes", "<i4"),  # how many it has; 0 if it could not be read
+        ("functions", "<i4"),
+        ("calls", "<i4"),
+        ("quality", "<f4"),  # how good an example it sets, up to 1
+    ]
+)
+UNIT = np.dtype([("fingerprint", "<u8"), ("root", "<i4"), ("file", "<i4")])  # copies share a fingerprint
+SITE = np.dtype(
+    [
+        ("node", "<i4"),
+        ("unit", "<i4"),
+        ("line", "<i4"),
+        ("lot", "<u4"),  # a random number fixed by the site's place, so samples do not depend on storage
+    ]
+)
+TEXT = pa.struct(
+    [(name, pa.string()) for name in ("repository", "path", "module", "problem")]
+    + [(name, pa.binary()) for name in ("source", "ranges", "context", "outline")]
+)
+
+
+@dataclass(frozen=True)
+class Segment:
+    files: Array
+    texts: pa.StructArray  # one for each file
+    units: Array
+    nodes: Array
+    calls: Postings  # "word reference receiver" -> sites
+    aliases: Postings  # "name = target", and "word as name" for the target's last word -> files
+    label_ids: Array  # sorted
+    labels: pa.Array
+
+    @property
+    def sites(self) -> Array:
+        return self.calls.rows
+
+    @cached_property
+    def first_nodes(self) -> Array:
+        """Where each file's nodes begin, and where the last one's end."""
+        return np.append(0, np.cumsum(self.files["nodes"]))
+
+    @cached_property
+    def unit_bounds(self) -> Array:
+        """Where each unit's nodes begin, and where the last one's end."""
+        return np.append(self.units["root"], len(self.nodes)).astype(np.int32)
+
+    @cached_property
+    def site_files(self) -> Array:
+        return np.asarray(self.units["file"][self.sites["unit"]])
+
+    def column(self, name: str) -> list[str]:
+        return list(self.texts.field(name).to_pylist())
+
+    def text(self, name: str, file: int) -> Any:
+        return self.texts.field(name)[file].as_py()
+
+    def graph(self, file: int) -> Graph:
+        nodes = self.nodes[self.first_nodes[file] : self.first_nodes[file + 1]]
+        planes = np.frombuffer(zstandard.decompress(self.text("ranges", file)), np.uint8)
+        ranges = planes.reshape(8, -1).T.copy().view("<i4")
+        np.cumsum(ranges[:, 0], out=ranges[:, 0])
+        ranges[:, 1] += ranges[:, 0]
+        return Graph(zstandard.decompress(self.text("source", file)), nodes, ranges)
+
+    def imports(self, file: int) -> list[Import]:
+        return [Import(*fields) for fields in self._json("context", file)["imports"]]
+
+    def cells(self, file: int) -> list[list[int]]:
+        """A notebook's cell numbers, each with its first line."""
+        return list(self._json("context", file)["cells"])
+
+    def outline(self, file: int) -> Outline:
+        return Outline(**self._json("outline", file))
+
+    def _json(self, name: str, file: int) -> Any:
+        return json.loads(zstandard.decompress(self.text(name, file)))
+
+    def write(self, sink: pa.NativeFile) -> None:
+        arrays = {"texts": self.texts, "labels": self.labels}
+        arrays |= {name: _opaque(getattr(self, name)) for name in ("files", "units", "nodes", "label_ids")}
+        for name, postings in (("calls", self.calls), ("aliases", self.aliases)):
+            arrays[f"{name}.terms"] = postings.terms
+            arrays[f"{name}.starts"] = _opaque(postings.starts)
+            arrays[f"{name}.rows"] = _opaque(postings.rows)
+        row = pa.record_batch({name: pa.ListArray.from_arrays([0, len(a)], a) for name, a in arrays.items()})
+        with pa.ipc.new_file(sink, row.schema) as writer:
+            writer.write(row)
+
+    @classmethod
+    def read(cls, path: Path) -> "Segment":
+        row = pa.ipc.open_file(pa.memory_map(str(path))).get_batch(0)
+        arrays = {name: row[name].values for name in row.schema.names}
+
+        def postings(name: str, dtype: np.typing.DTypeLike) -> Postings:
+            starts, rows = numbers(arrays[f"{name}.starts"], "<i8"), numbers(arrays[f"{name}.rows"], dtype)
+            return Postings(arrays[f"{name}.terms"], starts, rows)
+
+        return cls(
+            files=numbers(arrays["files"], FILE),
+            texts=arrays["texts"],
+            units=numbers(arrays["units"], UNIT),
+            nodes=numbers(arrays["nodes"], NODE),
+            calls=postings("calls", SITE),
+            aliases=postings("aliases", "<i4"),
+            label_ids=numbers(arrays["label_ids"], "<u4"),
+            labels=arrays["labels"],
+        )
+
+
+def pack_ranges(ranges: Array) -> bytes:
+    """Steps and lengths, with bytes of equal weight together: a third of the size once compressed."""
+    steps = np.column_stack([np.diff(ranges[:, 0], prepend=0), ranges[:, 1] - ranges[:, 0]]).astype("<i4")
+    return steps.view(np.uint8).T.tobytes()
+
+
+def _opaque(array: Array) -> pa.Array:
+    data = pa.py_buffer(np.ascontiguousarray(array).view(np.uint8))
+    return pa.Array.from_buffers(pa.binary(array.itemsize), len(array), [None, data])
