@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from idiomary.engine.answers import (
     IndexResponse,
@@ -22,6 +23,9 @@ from idiomary.store.directory import IndexDirectory
 from idiomary.store.manifest import FORMAT
 from idiomary.store.snapshot import Snapshot
 from idiomary.store.writer import writing
+
+if TYPE_CHECKING:
+    from idiomary.engine.ask import AskResponse
 
 SourceLike = str | os.PathLike[str] | SourceSpec
 
@@ -61,7 +65,7 @@ class Engine:
         """The `k` idioms that best explain how the APIs are used together, in some or all repositories."""
         from idiomary.engine.search import search  # indexing does without Numba, which is slow to import
 
-        return search(self._corpus(repositories), apis, k, method)
+        return search(self.corpus(repositories), apis, k, method)
 
     def uses(
         self,
@@ -75,7 +79,20 @@ class Engine:
         """Every call of the APIs, or those behind one idiom, by repository, path and line."""
         from idiomary.engine.search import list_uses
 
-        return list_uses(self._corpus(repositories), apis, limit, idiom, page_token)
+        return list_uses(self.corpus(repositories), apis, limit, idiom, page_token)
+
+    def ask(
+        self,
+        question: str,
+        *,
+        k: int = 10,
+        libraries: Collection[str] = (),
+        repositories: Collection[str] = (),
+    ) -> "AskResponse":
+        """The APIs that best answer a question in plain language, each with its best idiom."""
+        from idiomary.engine.ask import ask
+
+        return ask(self.corpus(repositories), question, k, libraries)
 
     def index(
         self,
@@ -123,13 +140,14 @@ class Engine:
 
     def warm_up(self) -> None:
         """Load the search kernels, which are compiled the first time that an installation runs them."""
-        corpus = self._corpus(())
+        corpus = self.corpus(())
         for segment in corpus.segments:
             if len(segment.calls.terms):
                 self.search(segment.calls.terms[0].as_py().partition(" ")[0], k=1)
                 return
 
-    def _corpus(self, repositories: Collection[str]) -> Corpus:
+    def corpus(self, repositories: Collection[str] = ()) -> Corpus:
+        """The latest snapshot, limited to some repositories."""
         snapshot = self._directory.snapshot()
         if snapshot is not self._snapshot:
             self._snapshot = snapshot

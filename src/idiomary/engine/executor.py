@@ -15,7 +15,7 @@ class Executor(Protocol):
 
 
 class LocalExecutor:
-    """One process for each core. loky, unlike multiprocessing, needs neither `fork` nor a `__main__` guard."""
+    """A process for each core. Unlike multiprocessing, loky needs neither `fork` nor a `__main__` guard."""
 
     def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         remaining = iter(tasks)

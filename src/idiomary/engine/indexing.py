@@ -59,7 +59,7 @@ class Update:
                         name = source.name
                         yield from self._read(source)
             except (SourceError, NameConflict) as failure:
-                if name:  # some of its files are on their way in, so nothing of this run may be published
+                if name:  # some of its files are on their way in, so this run must not be published
                     raise
                 self.failures.append(failure)
 

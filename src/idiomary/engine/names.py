@@ -172,7 +172,7 @@ class Names:
             word, list(self._corpus.words()), scorer=distance.OSA.normalized_similarity,
             processor=str.lower, score_cutoff=_NEAR_ENOUGH, limit=None,
         )  # fmt: skip
-        near = []
+        near: list[str] = []
         for other, _, _ in sorted(scored, key=lambda match: (-match[1], match[0])):
             if len(near) < _MAX_COMPARED and self._corpus.word(other).terms:
                 near.append(other)

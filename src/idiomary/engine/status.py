@@ -26,14 +26,10 @@ def repository_statuses(snapshot: Snapshot) -> list[RepositoryStatus]:
                 )
     return [
         RepositoryStatus(
-            name,
-            record.location,
-            record.commit,
-            record.indexed_at,
-            *counts,
-            sorted(found, key=lambda each: each.path),
+            name, record.location, record.commit, record.indexed_at, file_count, functions, calls,
+            sorted(found, key=lambda problem: problem.path),
         )
-        for name, record, counts, found in zip(
+        for name, record, (file_count, functions, calls), found in zip(
             snapshot.repositories, records, totals.tolist(), problems, strict=True
         )
-    ]
+    ]  # fmt: skip

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from idiomary.idioms import links
-from idiomary.idioms.compiled import kernel
+from idiomary.idioms.compiled import kernel, wide
 from idiomary.idioms.links import NONE
 from idiomary.idioms.matching import among, embed
 from idiomary.idioms.neighbourhoods import Neighbourhoods
@@ -77,6 +77,6 @@ def _costs(nodes: Array, images: Array, statements: Array, oddity: Array) -> Arr
             # One statement comes last; after any other, something is left out unless the next is shown.
             costs[row] += GAP_COST * (not among(shown, count, end))
         for index in range(statements.shape[1]):
-            if oddity[row, index] and among(shown, count, np.int64(statements[row, index])):
+            if oddity[row, index] and among(shown, count, wide(statements[row, index])):
                 costs[row] += ODDITY_COST * oddity[row, index]
     return costs

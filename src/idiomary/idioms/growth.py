@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from idiomary.idioms.compiled import kernel, step
+from idiomary.idioms.compiled import kernel, step, wide
 from idiomary.idioms.links import NONE
 from idiomary.idioms.neighbourhoods import MAX_ENTRIES, Neighbourhoods
 from idiomary.idioms.patterns import NO_API, Pattern
@@ -112,7 +112,7 @@ def _best_entry(
         having = present[tree[index]["feature"]]
         uses = support = 0
         for use in range(len(votes)):
-            both = np.int32(having[use] & occurs[use])
+            both = wide(having[use] & occurs[use])
             uses += both
             support += both * votes[use]
         if uses < least:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from idiomary.idioms import links
-from idiomary.idioms.compiled import kernel, step
+from idiomary.idioms.compiled import kernel, step, wide
 from idiomary.idioms.links import NONE
 from idiomary.idioms.patterns import ANY_LABEL, NO_API, Pattern
 from idiomary.idioms.uses import Anchors, SegmentUses, Uses
@@ -69,7 +69,7 @@ def _occurrences(nodes: Array, steps: Array, starts: Array, anchors: Anchors) ->
 def _embed_all(nodes: Array, steps: Array, anchors: Anchors, leads: Array) -> Array:
     images = np.empty((len(leads), len(steps)), np.int64)
     for index in range(len(leads)):
-        if not _embed(nodes, steps, np.int64(0), len(steps), anchors, leads[index], images[index]):
+        if not _embed(nodes, steps, wide(0), len(steps), anchors, leads[index], images[index]):
             images[index] = NONE
     return images
 
@@ -88,11 +88,11 @@ def _embed(
                 if wanted["link"] == links.ROOT:
                     node = next_anchor(anchors, wanted["api"], lead, node)
                 else:
-                    node = links.follow(nodes, image[wanted["parent"]], np.int64(wanted["link"]), node)
+                    node = links.follow(nodes, image[wanted["parent"]], wide(wanted["link"]), node)
                 if node == NONE or (
                     (wanted["label"] == ANY_LABEL or wanted["label"] == nodes[node]["label"])
                     and wanted["slot"]
-                    == links.slot_of(nodes, image[max(wanted["parent"], 0)], np.int64(wanted["link"]), node)
+                    == links.slot_of(nodes, image[max(wanted["parent"], 0)], wide(wanted["link"]), node)
                     and (wanted["api"] == NO_API or calls_api(anchors, wanted["api"], node))
                     and not (injective and among(image, index, node))
                 ):

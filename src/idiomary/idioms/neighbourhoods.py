@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from idiomary.idioms import links, salience
-from idiomary.idioms.compiled import kernel, step
+from idiomary.idioms.compiled import kernel, step, wide
 from idiomary.idioms.links import NONE
 from idiomary.idioms.matching import calls_api, next_anchor
 from idiomary.idioms.patterns import ANY_LABEL, NO_API, Pattern, Step
@@ -70,8 +70,8 @@ class Neighbourhoods:
             if link[index] == FILLS:
                 steps[parent] = steps[parent]._replace(label=label[index])
             else:
-                edge = (link[index], slot[index]) if parent != NONE else (links.ROOT, 0)
-                steps.append(Step(parent, *edge, label[index], api[index]))
+                edge, role = (link[index], slot[index]) if parent != NONE else (links.ROOT, 0)
+                steps.append(Step(parent, edge, role, label[index], api[index]))
                 parent = len(steps) - 1
             for child in sorted(below.get(index, ())):
                 add(child, parent)
@@ -115,17 +115,13 @@ def _explore(nodes: Array, anchors: Anchors, lead: int, worth: Worth, entries: A
         if placed >> root_api & 1:
             continue
         root = (
-            np.int64(anchors.nodes[lead])
-            if root_api == 0
-            else next_anchor(anchors, root_api, lead, np.int64(NONE))
+            wide(anchors.nodes[lead]) if root_api == 0 else next_anchor(anchors, root_api, lead, wide(NONE))
         )
         while root != NONE and _holds(entries, size, root):
             root = next_anchor(anchors, root_api, lead, root)
         if root == NONE:
             return 0
-        queued = _enqueue(
-            queue, np.int64(0), root, np.int64(NONE), np.int64(links.ROOT), np.int64(0), np.int64(0)
-        )
+        queued = _enqueue(queue, wide(0), root, wide(NONE), wide(links.ROOT), wide(0), wide(0))
         position = distance = 0
         while distance <= MAX_DISTANCE:
             if position == queued:
@@ -138,13 +134,13 @@ def _explore(nodes: Array, anchors: Anchors, lead: int, worth: Worth, entries: A
             if (
                 candidate["distance"] != distance
                 or not room
-                or _holds(entries, size, np.int64(candidate["node"]))
+                or _holds(entries, size, wide(candidate["node"]))
             ):
                 continue
             api = root_api if candidate["link"] == links.ROOT else NO_API
             if api == NO_API and nodes[candidate["node"]]["kind"] == kinds.CALL:
                 for other in range(api_count):
-                    if not placed >> other & 1 and calls_api(anchors, other, np.int64(candidate["node"])):
+                    if not placed >> other & 1 and calls_api(anchors, other, wide(candidate["node"])):
                         api = other
             size = _enter(nodes, worth, entries, size, candidate, api)
             if api != NO_API:
@@ -180,7 +176,7 @@ def _enter(nodes: Array, worth: Worth, entries: Array, size: int, candidate: Arr
     entries[size] = candidate
     entry = entries[size]
     entry["api"] = api
-    entry["statement"] = links.statement_of(nodes, np.int64(candidate["node"]))
+    entry["statement"] = links.statement_of(nodes, wide(candidate["node"]))
     if api != NO_API:
         entry["label"], entry["distance"] = ANY_LABEL, 0
         entry["worth"] = 0 if entry["link"] == links.ROOT else salience.CONNECTION_WORTH
@@ -218,7 +214,7 @@ def _set_path(entries: Array, index: int) -> None:
 @step
 def _expand(nodes: Array, entries: Array, index: int, queue: Array, queued: int) -> int:
     entry = entries[index]
-    origin = np.int64(entry["node"])
+    origin = wide(entry["node"])
     arrival = links.CHILD if entry["link"] == FILLS else entry["link"]
     if nodes[origin]["label"] == nodes[entries[0]["node"]]["label"] and _is_aside(entries, index):
         entry["worth"] = 0  # a second call of the API teaches nothing
@@ -227,11 +223,11 @@ def _expand(nodes: Array, entries: Array, index: int, queue: Array, queued: int)
         kind, is_anchor = nodes[origin]["kind"], entry["api"] != NO_API
         if (
             entry["distance"]
-            + salience.length(kind, arrival, entry["slot"], is_anchor, link, np.int64(slots.VALUE))
+            + salience.length(kind, arrival, entry["slot"], is_anchor, link, wide(slots.VALUE))
             > MAX_DISTANCE
         ):
             continue
-        target, statements = np.int64(NONE), 0
+        target, statements = wide(NONE), 0
         for _ in range(_MAX_FANOUT):
             target = links.follow(nodes, origin, link, target)
             if target == NONE:

@@ -1,12 +1,17 @@
-"""Each of the engine's answers has a message of the same name and fields, so one converter serves them all."""
+"""Each of the engine's answers has a message of the same name and fields, so one converter serves all."""
 
+import importlib
+import pkgutil
 from dataclasses import asdict
 from typing import Any
 
 from google.protobuf import descriptor_pool, json_format, message_factory
 from google.protobuf.message import Message
 
-from idiomary.rpc.v1 import indexer_pb2, searcher_pb2  # noqa: F401  (importing them registers their messages)
+from idiomary.rpc import v1
+
+for _stub in pkgutil.iter_modules(v1.__path__):  # importing a stub registers its messages
+    importlib.import_module(f"{v1.__name__}.{_stub.name}")
 
 
 def to_message(answer: Any) -> Message:

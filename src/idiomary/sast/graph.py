@@ -55,6 +55,19 @@ class Import(NamedTuple):
     end: int
 
 
+class Definition(NamedTuple):
+    """A function or a class, and where its parts lie in the source."""
+
+    name: str  # qualified
+    is_class: bool
+    is_local: bool  # inside a function, so nothing can import it
+    start: int  # of `def` or `class`
+    body: int  # where its first statement, which may be a docstring, starts
+    first_statement_end: int
+    end: int
+    decorators: set[str]  # their last names
+
+
 @dataclass
 class Outline:
     """What a module offers to others. Keys are qualified names; values are references."""
@@ -66,7 +79,7 @@ class Outline:
 
     @classmethod
     def joined(cls, outlines: list["Outline"]) -> "Outline":
-        """One outline for modules of the same name, whatever their order. Where they differ, nothing is known."""
+        """One outline for modules of one name, in any order. Where they differ, nothing is known."""
         if len(outlines) == 1:
             return outlines[0]
         whole = cls(stars=sorted({star for outline in outlines for star in outline.stars}))
@@ -140,6 +153,7 @@ class Analysis:
     labels: dict[str, int]
     calls: list[Call]
     imports: list[Import]
+    definitions: list[Definition]
     aliases: set[tuple[str, str]]  # each imported or aliased name, and what it stands for
     outline: Outline
     functions: int

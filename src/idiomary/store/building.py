@@ -129,15 +129,20 @@ def merge(parts: Sequence[tuple[Segment, Array]]) -> Segment:
         np.concatenate([segment.label_ids for segment in segments]), return_index=True
     )
     all_alias_files = np.concatenate(alias_files)
+    numbers = np.arange(sum(map(len, sites)))
+    order = Postings.joined([segment.calls for segment in segments], numbers, np.concatenate(site_kept))
+    model = segments[0].model if len({segment.model for segment in segments}) == 1 else ""
     merged = Segment(
         files=_concatenate([segment.files[kept] for segment, kept in parts]),
         texts=pa.concat_arrays([segment.texts.filter(kept) for segment, kept in parts]),
         units=_concatenate(units),
         nodes=_concatenate(nodes),
-        calls=Postings.joined([s.calls for s in segments], _concatenate(sites), np.concatenate(site_kept)),
+        calls=replace(order, rows=_concatenate(sites).take(order.rows)),
         aliases=Postings.joined([s.aliases for s in segments], all_alias_files, all_alias_files >= 0),
         label_ids=label_ids,
         labels=pa.concat_arrays([segment.labels for segment in segments]).take(first),
+        model=model,
+        vectors=_concatenate([segment.vectors for segment in segments]).take(order.rows if model else []),
     )
     if all(kept.all() for _, kept in parts):
         return merged

@@ -47,9 +47,7 @@ class IndexDirectory:
             except IndexDamaged as damage:
                 if self._manifest_stamp() != stamp:  # a writer has just retired the segment
                     continue
-                raise IndexDamaged(
-                    f"the index at {self.path} is damaged: {damage}; delete the folder and index again"
-                ) from damage
+                raise IndexDamaged(self._damaged(str(damage))) from damage
             except OSError as error:
                 raise StorageError(f"cannot read the index at {self.path}: {error}") from error
             snapshot = Snapshot(manifest, segments, self.catalog)
@@ -57,14 +55,15 @@ class IndexDirectory:
             self._current = stamp, snapshot
             return snapshot
 
+    def _damaged(self, cause: str) -> str:
+        return f"the index at {self.path} is damaged: {cause}; delete the folder and index again"
+
     def _manifest_stamp(self) -> str:
         try:
             return _stamp(self.manifest_path)
         except (FileNotFoundError, NotADirectoryError):
             if any(self.segment_folder.glob("*.arrow")):
-                raise IndexDamaged(
-                    f"the index at {self.path} is damaged: its manifest is missing; delete the folder and index again"
-                ) from None
+                raise IndexDamaged(self._damaged("its manifest is missing")) from None
             raise NotFound(
                 f"there is no index at {self.path}; make one with `idiomary index SOURCE`"
             ) from None
@@ -111,7 +110,7 @@ def _stamp(path: Path) -> str:
 
 def _checksum(path: Path) -> str:
     with path.open("rb") as file:
-        return str(hashlib.file_digest(file, xxh3_128).hexdigest())  # type: ignore[arg-type]
+        return str(hashlib.file_digest(file, xxh3_128).hexdigest())
 
 
 def _install(draft: Path, path: Path) -> None:

@@ -19,7 +19,7 @@ class Postings:
 
     @classmethod
     def of(cls, terms: pa.Array, term_of_row: Array, rows: Array) -> "Postings":
-        """Group rows by term, keeping their order. `terms` may repeat, and may hold terms that have no row."""
+        """Group rows by term, keeping their order. `terms` may repeat, and some may have no row."""
         encoded = terms.dictionary_encode()
         codes = numbers(encoded.indices, np.int32)[term_of_row]
         order = numbers(pc.sort_indices(encoded.dictionary), np.int64)

@@ -5,7 +5,7 @@ into memory and used as it lies. Segments share nothing with each other.
 """
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -35,6 +35,7 @@ SITE = np.dtype(
         ("lot", "<u4"),  # a random number fixed by the site's place, so samples do not depend on storage
     ]
 )
+VECTOR = np.dtype([("embedding", "u1", 64)])
 TEXT = pa.struct(
     [(name, pa.string()) for name in ("repository", "path", "module", "problem")]
     + [(name, pa.binary()) for name in ("source", "ranges", "context", "outline")]
@@ -51,6 +52,8 @@ class Segment:
     aliases: Postings  # "name = target", and "word as name" for the target's last word -> files
     label_ids: Array  # sorted
     labels: pa.Array
+    model: str = ""  # whose embeddings `vectors` are, if there are any
+    vectors: Array = field(default_factory=lambda: np.empty(0, VECTOR))  # one for each site
 
     @property
     def sites(self) -> Array:
@@ -98,8 +101,10 @@ class Segment:
         return json.loads(zstandard.decompress(self.text(name, file)))
 
     def write(self, sink: pa.NativeFile) -> None:
-        arrays = {"texts": self.texts, "labels": self.labels}
-        arrays |= {name: _opaque(getattr(self, name)) for name in ("files", "units", "nodes", "label_ids")}
+        arrays = {"texts": self.texts, "labels": self.labels, "model": pa.array([self.model])}
+        arrays |= {
+            name: _opaque(getattr(self, name)) for name in ("files", "units", "nodes", "label_ids", "vectors")
+        }
         for name, postings in (("calls", self.calls), ("aliases", self.aliases)):
             arrays[f"{name}.terms"] = postings.terms
             arrays[f"{name}.starts"] = _opaque(postings.starts)
@@ -126,6 +131,8 @@ class Segment:
             aliases=postings("aliases", "<i4"),
             label_ids=numbers(arrays["label_ids"], "<u4"),
             labels=arrays["labels"],
+            model=arrays["model"][0].as_py(),
+            vectors=numbers(arrays["vectors"], VECTOR),
         )
 
 

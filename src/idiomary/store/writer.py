@@ -1,4 +1,4 @@
-"""Change an index. Nothing is visible until the manifest is replaced, so a crash leaves the last state whole."""
+"""Change an index. Nothing shows until the manifest is replaced, so a crash leaves the last state whole."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -69,7 +69,7 @@ class Writer:
                 for path, digest, file in zip(
                     paths, segment.files["digest"][files].tolist(), files, strict=True
                 ):
-                    found[path] = StoredFile(digest, position, file)
+                    found[path] = StoredFile(digest, position, int(file))
         return found
 
     def drop(self, file: StoredFile) -> None:
@@ -155,10 +155,8 @@ def writing(directory: IndexDirectory, *, wait: float = 0) -> Iterator[Writer]:
 
 
 def _prepare(directory: IndexDirectory) -> None:
-    if (
-        directory.exists()
-        or (directory.segment_folder.is_dir()
-        and (directory.path / "catalog.sqlite").exists())
+    if directory.exists() or (
+        directory.segment_folder.is_dir() and (directory.path / "catalog.sqlite").exists()
     ):
         return
     directory.path.mkdir(parents=True, exist_ok=True)

@@ -12,7 +12,7 @@ import numpy as np
 
 from idiomary.errors import UnreadableFile
 from idiomary.sast import kinds, slots
-from idiomary.sast.graph import Analysis, Graph, Import, Outline, label_id, link_nodes
+from idiomary.sast.graph import Analysis, Definition, Graph, Import, Outline, label_id, link_nodes
 from idiomary.sast.python.annotations import described_by, returned_by
 from idiomary.sast.python.expressions import (
     BODY,
@@ -52,6 +52,7 @@ def analyse(text: str, module: str, *, is_package: bool = False) -> Analysis:
         labels=labels,
         calls=walker.calls,
         imports=walker.imports,
+        definitions=walker.definitions,
         aliases=walker.aliases,
         outline=walker.outline,
         functions=walker.functions,
@@ -65,6 +66,7 @@ class _ModuleWalker(StatementWalker):
         super().__init__(source, Scope(module, None, (0, len(source))))
         self.package = package
         self.imports: list[Import] = []
+        self.definitions: list[Definition] = []
         self.aliases: set[tuple[str, str]] = set()
         self.outline = Outline(stars=self.scope.stars)
         self.functions = 0
@@ -87,13 +89,13 @@ class _ModuleWalker(StatementWalker):
         self.scope = scope
         parameters = dict(scope.bindings)
         root_node, calls, pending = len(self.rows), len(self.calls), len(self._pending)
-        call_count = self.call_count
+        call_count, definitions = self.call_count, len(self.definitions)
         self.add(definition, -1, slots.BODY, kinds.UNIT, "unit")
         self.block(definition.child_by_field_id(BODY), root_node, slots.BODY)
         if self.call_count == call_count:
             del self.rows[root_node:]
         elif misread := scope.misread():
-            del self.rows[root_node:], self.calls[calls:]
+            del self.rows[root_node:], self.calls[calls:], self.definitions[definitions:]
             while len(self._pending) > pending:
                 self._pending.pop()
             scope.bindings = {name: Binding(old.origin) for name, old in parameters.items()}
@@ -183,12 +185,20 @@ class _ModuleWalker(StatementWalker):
         self.annotation(definition.child_by_field_name("type_parameters"), node)
         name = self.text(definition.child_by_field_id(NAME))
         scope = Scope(f"{self.scope.name}.{name}", self.scope, definition.byte_range, is_class=is_class)
+        marks = {last_word(self.text(decorator)[1:].partition("(")[0].strip()) for decorator in decorators}
+        body = definition.child_by_field_id(BODY)
+        first = body.child(0) if body.child_count else body
+        start, end = definition.byte_range
+        self.definitions.append(
+            Definition(
+                scope.name, is_class, self.scope.is_local, start, first.start_byte, first.end_byte, end, marks
+            )
+        )
         if is_class:
             self._class_header(definition, node, scope)
             self._pending.append(partial(self._class_body, definition, scope))
         else:
             self._function_header(definition, node)
-            marks = {last_word(self.text(decorator)[1:].strip()) for decorator in decorators}
             self._pending.append(partial(self._function_body, definition, scope, marks))
         importable = self.scope.parent is None
         self._bind_name(name, scope.name, f"from {self.scope.name} import {name}" if importable else "")

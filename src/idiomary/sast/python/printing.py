@@ -105,7 +105,7 @@ class Printer:
         return line
 
     def _elided(self, node: int) -> list[Token]:
-        """What stands for a long part, or nothing if it must be printed for the code to parse or make sense."""
+        """What stands for a long part, or nothing if the code needs it to parse or to make sense."""
         graph = self.graph
         kind, slot = graph.kind(node), graph.slot(node)
         if slot == slots.RECEIVER:

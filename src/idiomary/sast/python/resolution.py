@@ -1,7 +1,7 @@
 """Resolve references across modules: re-exports, return types, attributes and inheritance.
 
 A value is the name under which something is defined, followed by `()` for an instance of it, or "" if
-unknown. Only what a query touches is resolved, and remembered, so a changed file costs no other file anything.
+unknown. Only what a query touches is resolved, and remembered, so a changed file costs the others nothing.
 """
 
 from collections.abc import Callable, Mapping
@@ -35,7 +35,7 @@ class Resolver:
         self._public: dict[str, str] = {}
 
     def apis(self, reference: str) -> tuple[str, ...]:
-        """What calling this is a use of: a function, or a method of each class up to the one that defines it."""
+        """What calling this is a use of: a function, or a method of each class up to its definer."""
         if reference not in self._apis:
             try:
                 self._apis[reference] = self._find_apis(reference)

@@ -26,6 +26,7 @@ class Scope:
         self.span = span
         self.is_class = is_class
         self.is_function = parent is not None and not is_class
+        self.is_local: bool = self.is_function or bool(parent and parent.is_local)
         self.module: Scope = parent.module if parent else self
         # A class body is invisible to the functions inside it.
         self.outer: Scope | None = parent.outer if parent and parent.is_class else parent

@@ -1,0 +1,1 @@
+"""Function Assistant: find an API from a question in plain language."""

@@ -1,0 +1,7 @@
+"""The command `ask`."""
+
+from idiomary.cli.options import Commands
+
+
+def register(commands: Commands) -> None:
+    pass

@@ -1,0 +1,1 @@
+"""Order embeddings of code graphs, and the comparison of them."""
