@@ -4,6 +4,8 @@ import gc
 import re
 from dataclasses import replace
 
+from idiomary.ask.extraction import Extraction
+from idiomary.ask.indexing import GlossaryBuilder
 from idiomary.errors import UnreadableFile
 from idiomary.sast.graph import Analysis
 from idiomary.sast.python.modules import analyse
@@ -24,14 +26,18 @@ _TEST_QUALITY, _BORROWED_QUALITY, _POOR_QUALITY = 0.4, 0.5, 0.2
 
 
 def extract(batch: Batch) -> Segment:
-    builder = SegmentBuilder()
+    builder, glossary = SegmentBuilder(), GlossaryBuilder()
     gc.disable()  # the walk makes millions of tuples, and collecting them takes a quarter of the time
     try:
-        for record, data in batch:
-            builder.add(*_read(record, data))
+        for file, (unread, data) in enumerate(batch):
+            record, analysis = _read(unread, data)
+            builder.add(record, analysis)
+            if analysis:
+                is_test = bool(_TEST.search(record.path))
+                glossary.add(file, Extraction(analysis, record.module), is_test=is_test)
+        return builder.build(glossary.build())
     finally:
         gc.enable()
-    return builder.build()
 
 
 def _read(record: FileRecord, data: bytes) -> tuple[FileRecord, Analysis | None]:

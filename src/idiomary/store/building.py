@@ -12,7 +12,8 @@ from xxhash import xxh3_64_intdigest
 from idiomary.sast import kinds
 from idiomary.sast.graph import NODE, Analysis, Array
 from idiomary.sast.python.references import last_word
-from idiomary.store.postings import Postings
+from idiomary.store.glossary import Glossary
+from idiomary.store.postings import Postings, concatenate
 from idiomary.store.segment import FILE, SITE, TEXT, UNIT, Segment, pack_ranges
 
 
@@ -85,26 +86,27 @@ class SegmentBuilder:
         sites["lot"] = np.random.PCG64(place).random_raw(len(nodes)) >> 32
         return sites
 
-    def build(self) -> Segment:
+    def build(self, glossary: Glossary) -> Segment:
         terms, files = zip(*self._aliases, strict=True) if self._aliases else ((), ())
         label_ids, first = np.unique(np.array(list(self._labels.values()), "<u4"), return_index=True)
         return Segment(
             files=np.array(self._files, FILE),
             texts=pa.array(self._texts, TEXT),
             units=np.array(self._units, UNIT),
-            nodes=_concatenate(self._nodes),
+            nodes=concatenate(self._nodes),
             calls=Postings.of(
-                pa.array(self._terms, pa.string()), np.arange(len(self._terms)), _concatenate(self._sites)
+                pa.array(self._terms, pa.string()), np.arange(len(self._terms)), concatenate(self._sites)
             ),
             aliases=Postings.of(pa.array(terms, pa.string()), np.arange(len(terms)), np.array(files, "<i4")),
             label_ids=label_ids,
             labels=pa.array(list(self._labels), pa.string()).take(first),
+            glossary=glossary,
         )
 
 
 def merge(parts: Sequence[tuple[Segment, Array]]) -> Segment:
     """One segment from several, each with a mask of the files to keep. Nothing is parsed again."""
-    units, sites, site_kept, alias_files, nodes = [], [], [], [], []
+    units, sites, site_kept, alias_files, nodes, renumberings = [], [], [], [], [], []
     node_count = unit_count = file_count = 0
     for segment, kept in parts:
         file_numbers = np.where(kept, np.cumsum(kept) - 1 + file_count, -1).astype("<i4")
@@ -116,6 +118,7 @@ def merge(parts: Sequence[tuple[Segment, Array]]) -> Segment:
         moved_units["file"] = file_numbers[moved_units["file"]]
         moved_sites["node"] += node_shifts[segment.site_files]
         moved_sites["unit"] = (np.cumsum(unit_kept) - 1 + unit_count)[moved_sites["unit"]]
+        renumberings.append(file_numbers)
         units.append(moved_units)
         sites.append(moved_sites)
         site_kept.append(kept[segment.site_files])
@@ -133,23 +136,19 @@ def merge(parts: Sequence[tuple[Segment, Array]]) -> Segment:
     order = Postings.joined([segment.calls for segment in segments], numbers, np.concatenate(site_kept))
     model = segments[0].model if len({segment.model for segment in segments}) == 1 else ""
     merged = Segment(
-        files=_concatenate([segment.files[kept] for segment, kept in parts]),
+        files=concatenate([segment.files[kept] for segment, kept in parts]),
         texts=pa.concat_arrays([segment.texts.filter(kept) for segment, kept in parts]),
-        units=_concatenate(units),
-        nodes=_concatenate(nodes),
-        calls=replace(order, rows=_concatenate(sites).take(order.rows)),
+        units=concatenate(units),
+        nodes=concatenate(nodes),
+        calls=replace(order, rows=concatenate(sites).take(order.rows)),
         aliases=Postings.joined([s.aliases for s in segments], all_alias_files, all_alias_files >= 0),
         label_ids=label_ids,
         labels=pa.concat_arrays([segment.labels for segment in segments]).take(first),
+        glossary=Glossary.joined([segment.glossary for segment in segments], renumberings),
         model=model,
-        vectors=_concatenate([segment.vectors for segment in segments]).take(order.rows if model else []),
+        vectors=concatenate([segment.vectors for segment in segments]).take(order.rows if model else []),
     )
     if all(kept.all() for _, kept in parts):
         return merged
     used = np.isin(label_ids, np.unique(merged.nodes["label"]))  # labels quote the code that was dropped
     return replace(merged, label_ids=label_ids[used], labels=merged.labels.filter(used))
-
-
-def _concatenate(records: list[Array]) -> Array:
-    """Join records as bytes: NumPy would copy them field by field, many times slower."""
-    return np.concatenate([part.view(np.uint8) for part in records]).view(records[0].dtype)

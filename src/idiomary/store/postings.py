@@ -1,7 +1,7 @@
-"""Sorted terms, each with its rows. A term is a word and further fields, separated by spaces."""
+"""Sorted terms, each with its rows. A term is a hash, or a word and further fields separated by spaces."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,6 +38,15 @@ class Postings:
         term_of_row = np.repeat(np.arange(len(counts)), counts)
         return cls.of(pa.concat_arrays([part.terms for part in parts]), term_of_row[kept], rows[kept])
 
+    @classmethod
+    def read(cls, arrays: Mapping[str, pa.Array], name: str, dtype: np.typing.DTypeLike) -> "Postings":
+        starts, rows = numbers(arrays[f"{name}.starts"], "<i8"), numbers(arrays[f"{name}.rows"], dtype)
+        return cls(arrays[f"{name}.terms"], starts, rows)
+
+    def arrays(self, name: str) -> dict[str, pa.Array]:
+        parts = {"terms": self.terms, "starts": opaque(self.starts), "rows": opaque(self.rows)}
+        return {f"{name}.{part}": array for part, array in parts.items()}
+
     def find(self, word: str) -> tuple[list[str], Array]:
         """The terms of one word, and their slice of `starts`."""
         terms = self.terms
@@ -53,3 +62,14 @@ def numbers(array: pa.Array, dtype: np.typing.DTypeLike) -> Array:
     """View a fixed-width Arrow array without copying it."""
     size = np.dtype(dtype).itemsize
     return np.frombuffer(array.buffers()[1] or b"", dtype, len(array), array.offset * size)
+
+
+def opaque(array: Array) -> pa.Array:
+    """View records as an Arrow array, which `numbers` turns back."""
+    data = pa.py_buffer(np.ascontiguousarray(array).view(np.uint8))
+    return pa.Array.from_buffers(pa.binary(array.itemsize), len(array), [None, data])
+
+
+def concatenate(records: list[Array]) -> Array:
+    """Join records as bytes: NumPy would copy them field by field, many times slower."""
+    return np.concatenate([part.view(np.uint8) for part in records]).view(records[0].dtype)

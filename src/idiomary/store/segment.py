@@ -15,7 +15,8 @@ import pyarrow as pa
 import zstandard
 
 from idiomary.sast.graph import NODE, Array, Graph, Import, Outline
-from idiomary.store.postings import Postings, numbers
+from idiomary.store.glossary import Glossary
+from idiomary.store.postings import Postings, numbers, opaque
 
 FILE = np.dtype(
     [
@@ -52,6 +53,7 @@ class Segment:
     aliases: Postings  # "name = target", and "word as name" for the target's last word -> files
     label_ids: Array  # sorted
     labels: pa.Array
+    glossary: Glossary
     model: str = ""  # whose embeddings `vectors` are, if there are any
     vectors: Array = field(default_factory=lambda: np.empty(0, VECTOR))  # one for each site
 
@@ -85,7 +87,10 @@ class Segment:
         ranges = planes.reshape(8, -1).T.copy().view("<i4")
         np.cumsum(ranges[:, 0], out=ranges[:, 0])
         ranges[:, 1] += ranges[:, 0]
-        return Graph(zstandard.decompress(self.text("source", file)), nodes, ranges)
+        return Graph(self.source(file), nodes, ranges)
+
+    def source(self, file: int) -> bytes:
+        return zstandard.decompress(self.text("source", file))
 
     def imports(self, file: int) -> list[Import]:
         return [Import(*fields) for fields in self._json("context", file)["imports"]]
@@ -103,12 +108,9 @@ class Segment:
     def write(self, sink: pa.NativeFile) -> None:
         arrays = {"texts": self.texts, "labels": self.labels, "model": pa.array([self.model])}
         arrays |= {
-            name: _opaque(getattr(self, name)) for name in ("files", "units", "nodes", "label_ids", "vectors")
+            name: opaque(getattr(self, name)) for name in ("files", "units", "nodes", "label_ids", "vectors")
         }
-        for name, postings in (("calls", self.calls), ("aliases", self.aliases)):
-            arrays[f"{name}.terms"] = postings.terms
-            arrays[f"{name}.starts"] = _opaque(postings.starts)
-            arrays[f"{name}.rows"] = _opaque(postings.rows)
+        arrays |= self.calls.arrays("calls") | self.aliases.arrays("aliases") | self.glossary.arrays()
         row = pa.record_batch({name: pa.ListArray.from_arrays([0, len(a)], a) for name, a in arrays.items()})
         with pa.ipc.new_file(sink, row.schema) as writer:
             writer.write(row)
@@ -117,20 +119,16 @@ class Segment:
     def read(cls, path: Path) -> "Segment":
         row = pa.ipc.open_file(pa.memory_map(str(path))).get_batch(0)
         arrays = {name: row[name].values for name in row.schema.names}
-
-        def postings(name: str, dtype: np.typing.DTypeLike) -> Postings:
-            starts, rows = numbers(arrays[f"{name}.starts"], "<i8"), numbers(arrays[f"{name}.rows"], dtype)
-            return Postings(arrays[f"{name}.terms"], starts, rows)
-
         return cls(
             files=numbers(arrays["files"], FILE),
             texts=arrays["texts"],
             units=numbers(arrays["units"], UNIT),
             nodes=numbers(arrays["nodes"], NODE),
-            calls=postings("calls", SITE),
-            aliases=postings("aliases", "<i4"),
+            calls=Postings.read(arrays, "calls", SITE),
+            aliases=Postings.read(arrays, "aliases", "<i4"),
             label_ids=numbers(arrays["label_ids"], "<u4"),
             labels=arrays["labels"],
+            glossary=Glossary.read(arrays),
             model=arrays["model"][0].as_py(),
             vectors=numbers(arrays["vectors"], VECTOR),
         )
@@ -140,8 +138,3 @@ def pack_ranges(ranges: Array) -> bytes:
     """Steps and lengths, with bytes of equal weight together: a third of the size once compressed."""
     steps = np.column_stack([np.diff(ranges[:, 0], prepend=0), ranges[:, 1] - ranges[:, 0]]).astype("<i4")
     return steps.view(np.uint8).T.tobytes()
-
-
-def _opaque(array: Array) -> pa.Array:
-    data = pa.py_buffer(np.ascontiguousarray(array).view(np.uint8))
-    return pa.Array.from_buffers(pa.binary(array.itemsize), len(array), [None, data])

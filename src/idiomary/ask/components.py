@@ -1,0 +1,83 @@
+"""What `ask` ranks, and what it learns from."""
+
+from dataclasses import dataclass
+from enum import IntEnum, IntFlag
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from xxhash import xxh32_intdigest
+
+from idiomary.sast.graph import Array
+from idiomary.sast.python.references import last_word, root
+
+
+class Trait(IntFlag):
+    CLASS = 1
+    PROPERTY = 2
+    METHOD = 4
+    PRIVATE = 8  # it, or its class, has a leading underscore
+    DOCUMENTED = 16
+    UNDEFINED = 32  # called, but defined elsewhere or in C
+
+
+class Field(IntEnum):
+    NAME = 0
+    OWNER = 1  # the class and the module
+    SUMMARY = 2
+    DETAILS = 3  # the parameters, the bases and the whole docstring
+
+
+@dataclass(frozen=True)
+class Component:
+    """A function, method, property or class."""
+
+    module: str
+    owner: str  # the class, if any
+    name: str
+    parameters: str = ""  # separated by spaces
+    summary: str = ""
+    details: str = ""
+    traits: int = 0
+
+    @property
+    def api(self) -> str:
+        """The name under which it is defined."""
+        return ".".join(filter(None, [self.module, self.owner, self.name]))
+
+    @property
+    def key(self) -> int:
+        return key(root(self.module), self.name)
+
+
+class Remark(NamedTuple):
+    """Callers' words: a comment or a short function's name and summary, and the calls that they describe."""
+
+    text: str
+    callees: list[str]
+
+
+def callee(reference: str, word: str) -> str:
+    """As much of a call as is known without any other file: `pandas.groupby`, or `.groupby`."""
+    return f"{root(reference).removesuffix('()')}.{word}"
+
+
+def key(library: str, word: str) -> int:
+    """What joins a call to a definition without resolving either. The word is its upper half.
+
+    It is odd, and so never equals the term of a word.
+    """
+    return xxh32_intdigest(word.encode()) << 32 | xxh32_intdigest(library.encode()) | 1
+
+
+@lru_cache(100_000)
+def key_of(name: str) -> int:
+    return key(root(name), last_word(name))
+
+
+def word_of(keys: Array) -> Array:
+    return keys & np.uint64(0xFFFFFFFF_00000000)
+
+
+def library_of(keys: Array) -> Array:
+    return keys & np.uint64(0xFFFFFFFF)

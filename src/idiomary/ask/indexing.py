@@ -1,0 +1,81 @@
+"""Gather components, callers' words and callees into a glossary."""
+
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from xxhash import xxh32_intdigest
+
+from idiomary.ask.components import Component, Remark, key_of
+from idiomary.ask.extraction import Extraction
+from idiomary.ask.words import distinct_terms
+from idiomary.sast.python.references import last_word, root
+from idiomary.store.glossary import CALLEE, COMPONENT, ENTRY, FIELDS, Entries, Glossary
+from idiomary.store.postings import Postings
+
+_MAX_LENGTH = 255
+_MIN_REMARK_WORDS = 2
+
+
+class GlossaryBuilder:
+    def __init__(self) -> None:
+        self._components = _EntriesBuilder(COMPONENT, pa.string())
+        self._remarks = _EntriesBuilder(ENTRY, pa.list_(pa.uint64()))
+        self._callee_names: list[str] = []
+        self._callees: list[tuple[int, int, bool]] = []
+
+    def add(self, file: int, extraction: Extraction, *, is_test: bool) -> None:
+        """A test shows how things are used, but offers nothing to use."""
+        for defined in [] if is_test else extraction.components():
+            self.add_component(file, *defined)
+        for remark in extraction.remarks():
+            self._add_remark(file, remark)
+        callees = extraction.callees()
+        self._callee_names += callees
+        self._callees += [(file, key_of(name), direct and not is_test) for name, direct in callees.items()]
+
+    def add_component(self, file: int, component: Component, start: int = 0, header: int = 0) -> None:
+        owner = f"{root(component.module)} {last_word(component.module)} {component.owner}"
+        texts = (component.name, owner, component.summary, f"{component.parameters} {component.details}")
+        content = "\n".join([component.owner, component.name, component.parameters, component.summary])
+        columns = (component.key, start, header, component.traits)
+        self._components.add(file, component.api, list(map(distinct_terms, texts)), content, *columns)
+
+    def _add_remark(self, file: int, remark: Remark) -> None:
+        if len(bag := distinct_terms(remark.text)) >= _MIN_REMARK_WORDS:
+            identity = " ".join([remark.text, *remark.callees])
+            self._remarks.add(file, identity, [bag, set(), set(), set()], list(map(key_of, remark.callees)))
+
+    def build(self) -> Glossary:
+        names, rows = pa.array(self._callee_names, pa.string()), np.array(self._callees, CALLEE)
+        callees = Postings.of(names, np.arange(len(rows)), rows)
+        return Glossary(self._components.build(), self._remarks.build(), callees)
+
+
+def stored_component(module: str, content: str, traits: int) -> Component:
+    """Of the details, a glossary keeps only which words they have."""
+    owner, name, parameters, summary = content.split("\n", 3)
+    return Component(module, owner, name, parameters, summary, traits=traits)
+
+
+class _EntriesBuilder:
+    def __init__(self, record: np.dtype[np.void], content: pa.DataType) -> None:
+        self._types = record, content
+        self._records: list[tuple[Any, ...]] = []
+        self._contents: list[object] = []
+        self._bags: list[set[int]] = []
+
+    def add(self, file: int, identity: str, bags: list[set[int]], content: object, *columns: int) -> None:
+        self._records.append((file, xxh32_intdigest(identity.encode()), 0, *columns))
+        self._contents.append(content)
+        self._bags += bags
+
+    def build(self) -> Entries:
+        records = np.array(self._records, self._types[0])
+        lengths = np.fromiter(map(len, self._bags), int)
+        records["lengths"] = np.minimum(lengths, _MAX_LENGTH).reshape(-1, FIELDS)
+        rows, fields = np.divmod(np.repeat(np.arange(len(lengths), dtype="<u4"), lengths), FIELDS)
+        terms = np.fromiter(chain.from_iterable(self._bags), np.uint64) | fields
+        words = Postings.of(pa.array(terms), np.arange(len(terms)), rows.astype("<i4"))
+        return Entries(records, pa.array(self._contents, self._types[1]), words)

@@ -1,0 +1,116 @@
+"""What Python source says about itself: signatures, docstrings and comments.
+
+Indexing reads these for every definition, so they are cut from the source by offset, without a second parse.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from idiomary.sast.python.parsing import STRING
+
+_DOCSTRING = re.compile(rf"[rRuU]?({STRING})".encode())
+_OPENING = re.compile(rb"""[rRuU]?("{3}|'{3}|"|')""")
+_HEADER_TOKEN = re.compile(rf"{STRING}|#[^\n]*|[][(){{}}:]".encode())
+_BLANK_OR_COMMENT = re.compile(rb"(?:\s|#[^\n]*)*+")
+_PARAMETER = re.compile(r"[(,]\s*\*{0,2}([^\W\d]\w*)\s*(?=[:=,)])")
+_NOT_PARAMETERS = {"self", "cls", "None", "True", "False"}
+# A summary ends with its sentence or its paragraph, or where a Google, NumPy or reST section begins.
+_SUMMARY_END = re.compile(
+    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[A-Z])|(?<=。)"
+    r"|(?:^|\n)\s*(?:\n|[:@]\w+[ :]|>>>|[A-Z][\w ]+(?::[ \t]*\n|\n\s*---)|(?:Args|Returns?):)"
+)
+_RESTATED_SIGNATURE = re.compile(r"\s*[\w.]+\([^\n]*\)(?: *->[^\n]*)?\n")
+_ROLE = re.compile(r":[\w:]+:(?=`)|`+~?")
+_MAX_SUMMARY = 200
+_COMMENTS = re.compile(rb"# ([^\n]*(?:\n[ \t]*#[^\n]*)*+)")
+_NOT_PROSE = re.compile(
+    rb"noqa|type:|pylint|pyright|pragma|fmt:|TODO|FIXME|Copyright|[^\n]*(?: = |\w\([^\n]*\)\n)"
+)
+# The code that a comment is about ends at a blank line or another comment, and within three lines.
+_FOLLOWING = re.compile(rb"(?:\n[ \t]*[^\s#][^\n]*){0,3}")
+
+
+class Comment(NamedTuple):
+    text: str
+    start: int  # of the code that it is about
+    end: int
+
+
+def docstring(source: bytes, start: int, end: int) -> str:
+    """The text of a statement that is a plain string, with its escapes as they were written."""
+    opening = _OPENING.match(source, start, end)
+    if not opening or not source.endswith(opening[1], start, end):
+        return ""
+    return source[opening.end() : end - len(opening[1])].decode(errors="replace")
+
+
+def summary(text: str) -> str:
+    """A docstring's first sentence, on one line and without markup."""
+    restated = _RESTATED_SIGNATURE.match(text)
+    opening = text[restated.end() if restated else 0 :].lstrip()[: 2 * _MAX_SUMMARY]
+    sentence = " ".join(_ROLE.sub("", _SUMMARY_END.split(opening, 1)[0]).split())
+    return sentence if len(sentence) <= _MAX_SUMMARY else sentence[:_MAX_SUMMARY].rsplit(" ", 1)[0] + " ..."
+
+
+def parameters(header: str) -> list[str]:
+    return [name for name in _PARAMETER.findall(header) if name not in _NOT_PARAMETERS]
+
+
+def parameter_descriptions(text: str) -> dict[str, str]:
+    """From a Google, NumPy, reST or Epydoc docstring. What is returned is described under `return`."""
+    import docstring_parser  # too slow for indexing, which takes a docstring's words as they come
+
+    try:
+        parsed = docstring_parser.parse(text)
+    except (docstring_parser.ParseError, IndexError, ValueError):
+        return {}
+    found = {each.arg_name.lstrip("*"): each.description for each in parsed.params}
+    found["return"] = parsed.returns.description if parsed.returns else None
+    return {name: " ".join(description.split()) for name, description in found.items() if description}
+
+
+def signature(source: bytes, start: int) -> str:
+    """The parameters and result of the function that starts here, as a caller sees them."""
+    header = source[start : _header_end(source, start)].decode(errors="replace")
+    try:
+        function = ast.parse(header + "...").body[0]
+    except (SyntaxError, ValueError, RecursionError):  # older or newer than this interpreter
+        return " ".join(header[header.find("(") : -1].split())
+    if not isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef):
+        return ""
+    leading = function.args.posonlyargs or function.args.args
+    if leading and leading[0].arg in ("self", "cls"):
+        del leading[0]
+    result = f" -> {ast.unparse(function.returns)}" if function.returns else ""
+    return f"({ast.unparse(function.args)}){result}"
+
+
+def docstring_of(source: bytes, start: int) -> str:
+    """The docstring of the function or class that starts here."""
+    gap = _BLANK_OR_COMMENT.match(source, _header_end(source, start))
+    string = gap and _DOCSTRING.match(source, gap.end())
+    return docstring(source, *string.span()) if string else ""
+
+
+def comments(source: bytes) -> Iterator[Comment]:
+    """Comments in prose, each with the code beside it or below it."""
+    for match in _COMMENTS.finditer(source):
+        start, end = match.span()
+        if _NOT_PROSE.match(source, match.start(1), end + 1):
+            continue
+        line = source.rfind(b"\n", 0, start) + 1
+        if source[line:start].strip():
+            yield Comment(match[1].partition(b"\n")[0].decode(), line, start)
+        elif following := _FOLLOWING.match(source, end):
+            yield Comment(match[1].decode(), *following.span())
+
+
+def _header_end(source: bytes, start: int) -> int:
+    depth = 0
+    for token in _HEADER_TOKEN.finditer(source, start):
+        depth += (token[0] in b"([{") - (token[0] in b")]}")
+        if token[0] == b":" and not depth:
+            return token.end()
+    return start
