@@ -1,82 +1,151 @@
-"""Rank a pattern's real occurrences by how good an example each would make, before any source is read."""
+"""Rank a pattern's real occurrences by how good an example each would make, before any source is read.
 
-from collections.abc import Iterator
-from typing import NamedTuple
+An example shows whole statements, and so more than its pattern. The best is short, comes from good code, and
+is typical in what else it shows. Whatever it shows that most other occurrences have too joins the pattern.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from idiomary.idioms import links
-from idiomary.idioms.compiled import kernel, wide
+from idiomary.idioms.compiled import kernel, step, wide
+from idiomary.idioms.evidence import add_overlap
 from idiomary.idioms.links import NONE
-from idiomary.idioms.matching import among, embed
-from idiomary.idioms.neighbourhoods import Neighbourhoods
-from idiomary.idioms.patterns import Pattern
-from idiomary.idioms.sampling import Sample
-from idiomary.idioms.uses import SegmentUses, Uses
-from idiomary.sast import slots
+from idiomary.idioms.matching import among
+from idiomary.idioms.neighbourhoods import MAX_ENTRIES, Neighbourhoods, towards_anchor
+from idiomary.idioms.patterns import NO_API
+from idiomary.idioms.selection import Selection
 from idiomary.sast.graph import Array
 
+MAX_OCCURRENCES = 160
+CLOSING_SHARE = 0.6
 # Costs are in lines of code.
 NODE_COST = 0.05
 GAP_COST = 0.4
-ODDITY_COST = 3.0  # for each unit of information that is shown although few other occurrences have it
-TYPICAL_SHARE = 0.4
+RETURN_COST = 0.5  # a `return` cannot be pasted just anywhere, and names no result
+HEADER_COST = 1.5
 QUALITY_COST = 3.0
+RENAMED_COST = 8.0
+GAIN_WORTH = 20.0
 
 
-class Occurrence(NamedTuple):
-    cost: float
-    part: SegmentUses
-    lead: int
-    image: list[int]  # the node that each step of the pattern maps to
-    repository: int
+@dataclass(frozen=True)
+class Occurrences:
+    """Some uses that contain a pattern, best first."""
+
+    rows: Array
+    costs: Array
+    taken: Array  # for each, which entries of its neighbourhood are the pattern
+    shown: Array  # and which lie in the same statements
+    closeness: Array
 
 
-def ranked(
-    pattern: Pattern, rows: Array, uses: Uses, sample: Sample, neighbourhoods: Neighbourhoods
-) -> Iterator[Occurrence]:
-    """The occurrences among some rows of the sample, best first."""
-    votes = sample.votes[rows] / sample.votes[rows].sum()
-    entries = neighbourhoods.entries[rows]
-    shares = np.bincount(entries["feature"].ravel(), ((entries["worth"] > 0) * votes[:, None]).ravel())
-    oddity = entries["worth"] * (TYPICAL_SHARE - np.minimum(shares, 1)[entries["feature"]])
-    costs, images = np.empty(len(rows)), np.empty((len(rows), len(pattern.steps)), np.int64)
-    for number in np.unique(sample.parts[rows]):
-        part, here = uses.parts[number], np.flatnonzero(sample.parts[rows] == number)
-        images[here] = embed(pattern, part, sample.leads[rows[here]])
-        costs[here] = _costs(part.segment.nodes, images[here], entries["statement"][here], oddity[here])
-    costs += QUALITY_COST * (1 - sample.quality[rows])
-    for index in np.argsort(costs, kind="stable"):
-        if images[index, 0] != NONE:
-            row = rows[index]
-            part = uses.parts[sample.parts[row]]
-            yield Occurrence(
-                costs[index], part, sample.leads[row], images[index].tolist(), sample.repositories[row]
-            )
+def rank(features: Array, rows: Array, neighbourhoods: Neighbourhoods, selection: Selection) -> Occurrences:
+    rows = rows[:MAX_OCCURRENCES]
+    evidence = selection.evidence
+    graphs = neighbourhoods.entries, neighbourhoods.sizes, evidence.mentions, len(evidence.votes)
+    taken, shown, costs, overlap, information = _appraise(*graphs, features, rows)
+    closeness = evidence.closeness(overlap, information)
+    gains = selection.gains(closeness)
+    costs += QUALITY_COST * (1 - neighbourhoods.sample.quality[rows])
+    costs += RENAMED_COST * ~neighbourhoods.sample.as_named[rows]
+    costs -= GAIN_WORTH * gains / np.sqrt(gains.max() + 1e-9)
+    order = np.argsort(costs, kind="stable")
+    return Occurrences(rows[order], costs[order], taken[order], shown[order], closeness[order])
+
+
+def close(
+    occurrences: Occurrences, index: int, contained: Array, neighbourhoods: Neighbourhoods
+) -> tuple[list[int], Array]:
+    """The entries of one occurrence's closed pattern, and the uses that contain it."""
+    taken, contained = occurrences.taken[index].copy(), contained.copy()
+    tree, votes = neighbourhoods.entries[occurrences.rows[index]], neighbourhoods.sample.votes
+    _close(tree, taken, occurrences.shown[index], neighbourhoods.present, contained, votes)
+    return np.flatnonzero(taken).tolist(), contained
 
 
 @kernel
-def _costs(nodes: Array, images: Array, statements: Array, oddity: Array) -> Array:
-    costs = np.zeros(len(images))
-    shown = np.empty(images.shape[1], np.int64)
-    for row in range(len(images)):
-        if images[row, 0] == NONE:
+def _close(tree: Array, taken: Array, shown: Array, present: Array, contained: Array, votes: Array) -> None:
+    before = support = 0
+    for use in range(len(votes)):
+        before += contained[use] * votes[use]
+    for index in range(len(tree)):
+        parent = towards_anchor(tree, index) if shown[index] else NONE
+        while parent != NONE and shown[parent] and not taken[parent] and not tree[parent]["worth"]:
+            parent = towards_anchor(tree, parent)
+        if (
+            not shown[index]
+            or taken[index]
+            or not tree[index]["worth"]
+            or (parent != NONE and not taken[parent])
+        ):
             continue
+        having, support = present[tree[index]["feature"]], 0
+        for use in range(len(votes)):
+            support += wide(contained[use] & having[use]) * votes[use]
+        if support >= CLOSING_SHARE * before:
+            _take(tree, taken, index)
+            for use in range(len(votes)):
+                contained[use] &= having[use]
+
+
+@kernel
+def _appraise(
+    entries: Array, sizes: Array, mentions: Array, width: int, features: Array, rows: Array
+) -> tuple[Array, Array, Array, Array, Array]:
+    taken, shown = np.zeros((len(rows), MAX_ENTRIES), np.bool_), np.zeros((len(rows), MAX_ENTRIES), np.bool_)
+    costs, information = np.zeros(len(rows)), np.zeros(len(rows), np.float32)
+    overlap = np.zeros((len(rows), width), np.float32)
+    statements, counted, blocks = [np.empty(MAX_ENTRIES, np.int64) for _ in range(3)]
+    for number in range(len(rows)):
+        tree = entries[rows[number], : sizes[rows[number]]]
+        for feature in features:
+            _take(tree, taken[number], _nearest(tree, taken[number], feature))
         count = 0
-        for node in images[row]:
-            statement = links.statement_of(nodes, node)
-            if not among(shown, count, statement):
-                shown[count] = statement
+        for index in range(len(tree)):
+            wanted = taken[number, index] or tree[index]["api"] != NO_API
+            if wanted and not among(statements, count, wide(tree[index]["statement"])):
+                statements[count] = tree[index]["statement"]
                 count += 1
-        for index in range(count):
-            statement = shown[index]
-            end = statement + 1
-            while end < len(nodes) and nodes[end]["slot"] > slots.CLAUSE:
-                end += 1
-            costs[row] += 1 + NODE_COST * (end - statement)
-            # One statement comes last; after any other, something is left out unless the next is shown.
-            costs[row] += GAP_COST * (not among(shown, count, end))
-        for index in range(statements.shape[1]):
-            if oddity[row, index] and among(shown, count, wide(statements[row, index])):
-                costs[row] += ODDITY_COST * oddity[row, index]
-    return costs
+        block_count = counted_count = 0
+        for index in range(len(tree)):
+            entry = tree[index]
+            if not among(statements, count, wide(entry["statement"])):
+                continue
+            if not among(counted, counted_count, wide(entry["statement"])):
+                counted[counted_count] = entry["statement"]
+                counted_count += 1
+                has_gap = not among(statements, count, wide(entry["statement"] + entry["extent"]))
+                costs[number] += RETURN_COST * entry["returns"]
+                costs[number] += 1 + NODE_COST * entry["extent"] + GAP_COST * has_gap
+                block = wide(entry["block"])
+                if not among(statements, count, block) and not among(blocks, block_count, block):
+                    blocks[block_count] = block
+                    block_count += 1
+            shown[number, index] = True
+            if entry["worth"]:
+                information[number] += entry["worth"]
+                add_overlap(overlap[number], mentions, entry)
+        costs[number] += HEADER_COST * block_count
+    return taken, shown, costs, overlap, information
+
+
+@step
+def _nearest(tree: Array, taken: Array, feature: int) -> int:
+    """Of the entries that have a feature, the one that adds the fewest nodes."""
+    best, fewest = NONE, MAX_ENTRIES
+    for index in range(len(tree)):
+        if tree[index]["feature"] == feature:
+            added, node = 0, index
+            while node != NONE and not taken[node]:
+                added, node = added + 1, towards_anchor(tree, node)
+            if added < fewest:
+                best, fewest = index, added
+    return best
+
+
+@step
+def _take(tree: Array, taken: Array, index: int) -> None:
+    while index != NONE and not taken[index]:
+        taken[index] = True
+        index = towards_anchor(tree, index)

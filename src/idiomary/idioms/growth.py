@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from idiomary.idioms.compiled import kernel, step, wide
+from idiomary.idioms.evidence import Evidence, add_overlap
 from idiomary.idioms.links import NONE
-from idiomary.idioms.neighbourhoods import MAX_ENTRIES, Neighbourhoods
-from idiomary.idioms.patterns import NO_API, Pattern
-from idiomary.idioms.sampling import Sample
+from idiomary.idioms.neighbourhoods import MAX_ENTRIES, Neighbourhoods, towards_anchor
+from idiomary.idioms.patterns import NO_API
 from idiomary.sast.graph import Array
 
 SEEDS = 128
@@ -36,9 +36,15 @@ class Candidates:
     def __len__(self) -> int:
         return len(self.seeds)
 
-    def pattern(self, candidate: int) -> Pattern:
-        chosen = [entry for entry in self.steps[candidate].tolist() if entry != NONE]
-        return self.neighbourhoods.pattern(self.seeds[candidate], chosen)
+    def unjoined(self) -> Array:
+        """For each, how many of the queried APIs it leaves unconnected to the first."""
+        apis = self.neighbourhoods.entries["api"]
+        joined = (apis[self.seeds[:, None], self.steps] > 0) & (self.steps != NONE)
+        return np.asarray(apis.max() - joined.sum(axis=1))
+
+    def features(self, candidate: int) -> Array:
+        steps = self.steps[candidate]
+        return np.asarray(self.neighbourhoods.entries["feature"][self.seeds[candidate], steps[steps != NONE]])
 
 
 def min_support(uses: int) -> int:
@@ -46,20 +52,34 @@ def min_support(uses: int) -> int:
     return 1 if uses <= 20 else 2 if uses <= 40 else 3
 
 
-def grow(neighbourhoods: Neighbourhoods, sample: Sample) -> Candidates:
+def grow(neighbourhoods: Neighbourhoods, evidence: Evidence) -> Candidates:
+    sample = neighbourhoods.sample
     seeds = np.flatnonzero(neighbourhoods.sizes)[:SEEDS]
-    graphs = neighbourhoods.entries, neighbourhoods.sizes, neighbourhoods.present
+    graphs = (
+        neighbourhoods.entries,
+        neighbourhoods.sizes,
+        neighbourhoods.present,
+        evidence.mentions,
+        len(evidence.votes),
+    )
     return Candidates(neighbourhoods, *_grow_all(*graphs, sample.votes, seeds, min_support(len(sample))))
 
 
 @kernel
 def _grow_all(
-    entries: Array, sizes: Array, present: Array, votes: Array, seeds: Array, least: int
+    entries: Array,
+    sizes: Array,
+    present: Array,
+    mentions: Array,
+    width: int,
+    votes: Array,
+    seeds: Array,
+    least: int,
 ) -> tuple[Array, Array, Array, Array, Array]:
     capacity = len(seeds) * (MAX_STEPS + 1)
     origin, steps = np.empty(capacity, np.int64), np.full((capacity, MAX_STEPS), NONE, np.int16)
     information = np.empty(capacity, np.float32)
-    overlap = np.empty((capacity, len(votes)), np.float32)
+    overlap = np.empty((capacity, width), np.float32)
     contained = np.empty((capacity, len(votes)), np.uint8)
     known = {np.uint64(0): True}
     count = 0
@@ -67,18 +87,20 @@ def _grow_all(
         tree = entries[seed, : sizes[seed]]
         taken, exhausted = np.zeros(MAX_ENTRIES, np.bool_), np.zeros(MAX_ENTRIES, np.bool_)
         chosen = np.full(MAX_STEPS, NONE, np.int16)
-        shared, occurs = np.zeros(len(votes), np.float32), present[tree[0]["feature"]].copy()
-        total, signature = 0.0, np.uint64(1)
+        shared, occurs = np.zeros(overlap.shape[1], np.float32), present[tree[0]["feature"]].copy()
+        total, credit, signature = 0.0, 0.0, np.uint64(1)
         for size in range(MAX_STEPS + 1):
             if signature not in known:
                 known[signature] = True
                 origin[count], information[count] = seed, total
-                for use in range(len(votes)):
-                    overlap[count, use], contained[count, use] = shared[use], occurs[use]
+                for use in range(len(shared)):
+                    overlap[count, use] = shared[use]
+                for use in range(len(occurs)):
+                    contained[count, use] = occurs[use]
                 for index in range(size):
                     steps[count, index] = chosen[index]
                 count += 1
-            best = _best_entry(tree, taken, exhausted, present, occurs, votes, total, least)
+            best = _best_entry(tree, taken, exhausted, present, occurs, votes, credit, least)
             if best == NONE or size == MAX_STEPS:
                 break
             chosen[size] = best
@@ -86,11 +108,12 @@ def _grow_all(
                 entry = tree[best]
                 taken[best] = True
                 total += entry["worth"]
+                credit += entry["credit"]
                 signature += entry["path"]
+                add_overlap(shared, mentions, entry)
                 for use in range(len(votes)):
-                    shared[use] += entry["worth"] * present[entry["feature"], use]
                     occurs[use] &= present[entry["feature"], use]
-                best = _towards_anchor(tree, best)
+                best = towards_anchor(tree, best)
     return origin[:count], steps[:count], information[:count], overlap[:count], contained[:count]
 
 
@@ -136,8 +159,12 @@ def _gain(tree: Array, taken: Array, index: int) -> float:
                 if taken[other] and entry["worth"] > 0 and tree[other]["feature"] == entry["feature"]:
                     return 0.0
                 is_new &= tree[other]["statement"] != entry["statement"]
-        gain, added, statement = gain + entry["worth"], added + is_new, entry["statement"]
-        index = _towards_anchor(tree, index)
+        gain, added, statement = (
+            gain + (2 * entry["credit"] + entry["worth"]) / 3,
+            added + is_new,
+            entry["statement"],
+        )
+        index = towards_anchor(tree, index)
     if added and added + _statements(tree, taken) > MAX_STATEMENTS:
         return 0.0
     return gain - STATEMENT_COST * added
@@ -154,9 +181,3 @@ def _statements(tree: Array, taken: Array) -> int:
             )
         count += is_first
     return count
-
-
-@step
-def _towards_anchor(tree: Array, index: int) -> int:
-    parent = int(tree[index]["parent"])
-    return NONE if parent == NONE or tree[parent]["api"] != NO_API else parent

@@ -18,27 +18,36 @@ from idiomary.idioms.salience import MAX_DISTANCE, Worth
 from idiomary.idioms.sampling import Sample
 from idiomary.idioms.uses import Anchors, Uses
 from idiomary.sast import kinds, slots
-from idiomary.sast.graph import Array
+from idiomary.sast.graph import Array, label_id
 
 MAX_ENTRIES = 96
 _MAX_QUEUED = 320
 _MAX_FANOUT = 12
 _MAX_BODY = 3
+_WITH, _RETURN = label_id("with #:"), label_id("return #")
+_MAX_EXTENT = 200
 FILLS = links.ROOT + 1  # not an edge: the entry gives a label to the hole that is its parent
 
 ENTRY = np.dtype(
     [
         ("path", "<u8"),
+        ("subject", "<u8"),
+        ("topic", "<i4"),
+        ("origin", "i1"),
         ("node", "<i4"),
         ("statement", "<i4"),
+        ("block", "<i4"),  # the statement's parent
+        ("extent", "<i4"),  # the statement's nodes, without any body
         ("label", "<u4"),
         ("worth", "<f4"),
+        ("credit", "<f4"),  # its worth, times the trust that it recurs in code not yet seen
         ("feature", "<i4"),  # `path`, numbered within the sample
         ("parent", "<i2"),
         ("link", "u1"),
         ("slot", "u1"),
         ("api", "i1"),
         ("distance", "u1"),
+        ("returns", "?"),  # whether the statement is a `return`
     ],
     align=True,
 )
@@ -46,13 +55,18 @@ ENTRY = np.dtype(
 
 @dataclass(frozen=True)
 class Neighbourhoods:
+    sample: Sample
     entries: Array  # a row for each sampled use; parents come before their children
     sizes: Array  # 0 where the use has no distinct call for each API
+    filled: tuple[Array, Array]  # the row and column of every entry
     present: Array  # features x uses
+
+    def tree(self, row: int) -> Array:
+        return self.entries[row, : self.sizes[row]]
 
     def pattern(self, row: int, chosen: list[int]) -> Pattern:
         """The pattern of the anchors, the chosen entries, and the paths that lead to them."""
-        entries = self.entries[row, : self.sizes[row]]
+        entries = self.tree(row)
         parents, link, slot, label, api = (entries[name].tolist() for name in Step._fields)
         anchors = [index for index, which in enumerate(api) if which != NO_API]
         below: dict[int, list[int]] = {}
@@ -90,11 +104,17 @@ def explore(uses: Uses, sample: Sample) -> Neighbourhoods:
         rows = np.flatnonzero(sample.parts == number)
         _explore_all(part.segment.nodes, part.anchors, sample.leads[rows], rows, worth, entries, sizes)
     rows, columns = np.nonzero(np.arange(MAX_ENTRIES) < sizes[:, None])
-    paths, features = np.unique(entries["path"][rows, columns], return_inverse=True)
+    features, present = occurrence_lists(entries["path"][rows, columns], rows, len(sample))
     entries["feature"][rows, columns] = features
-    present = np.zeros((len(paths), len(sample)), np.uint8)
-    present[features, rows] = 1
-    return Neighbourhoods(entries, sizes, present)
+    return Neighbourhoods(sample, entries, sizes, (rows, columns), present)
+
+
+def occurrence_lists(keys: Array, rows: Array, row_count: int) -> tuple[Array, Array]:
+    """Number the keys, and mark the rows that have each."""
+    distinct, numbers = np.unique(keys, return_inverse=True)
+    present = np.zeros((len(distinct), row_count), np.uint8)
+    present[numbers, rows] = 1
+    return numbers, present
 
 
 @kernel
@@ -152,6 +172,13 @@ def _explore(nodes: Array, anchors: Anchors, lead: int, worth: Worth, entries: A
 
 
 @step
+def towards_anchor(tree: Array, index: int) -> int:
+    """An entry's parent, or NONE where its path begins."""
+    parent = wide(tree[index]["parent"])
+    return NONE if parent == NONE or tree[parent]["api"] != NO_API else parent
+
+
+@step
 def _holds(entries: Array, size: int, node: int) -> bool:
     for index in range(size):  # noqa: SIM110
         if entries[index]["node"] == node:
@@ -176,10 +203,22 @@ def _enter(nodes: Array, worth: Worth, entries: Array, size: int, candidate: Arr
     entries[size] = candidate
     entry = entries[size]
     entry["api"] = api
-    entry["statement"] = links.statement_of(nodes, wide(candidate["node"]))
+    statement = entry["statement"] = links.statement_of(nodes, wide(candidate["node"]))
+    entry["returns"] = nodes[statement]["label"] == _RETURN
+    entry["block"] = statement - nodes[statement]["parent"]
+    end = statement + 1
+    if entry["parent"] != NONE and entries[entry["parent"]]["statement"] == statement:
+        end = statement + entries[entry["parent"]]["extent"]
+    while end < min(len(nodes), statement + _MAX_EXTENT) and nodes[end]["slot"] > slots.CLAUSE:
+        end += 1
+    entry["extent"] = end - statement
     if api != NO_API:
-        entry["label"], entry["distance"] = ANY_LABEL, 0
-        entry["worth"] = 0 if entry["link"] == links.ROOT else salience.CONNECTION_WORTH
+        entry["label"] = ANY_LABEL
+        entry["worth"] = (
+            0
+            if entry["link"] == links.ROOT
+            else salience.CONNECTION_WORTH * 0.5 ** (entry["distance"] / salience.HALVING_DISTANCE)
+        )
     else:
         if (
             entry["link"] == links.CHILD
@@ -195,20 +234,39 @@ def _enter(nodes: Array, worth: Worth, entries: Array, size: int, candidate: Arr
         entry["label"] = node["label"]
         fading = 0.5 ** (entry["distance"] / salience.HALVING_DISTANCE)
         entry["worth"] = fading * salience.worth_of(worth, node["kind"], node["label"])
+        if (
+            entry["link"] == links.ENCLOSING and node["label"] != _WITH
+        ):  # nearly all code is in some loop or branch
+            entry["worth"] = 0
     _set_path(entries, size)
+    if node["kind"] == kinds.CALL and entry["link"] != links.ROOT:
+        callee = entry["label"] if api == NO_API else np.uint32(api)
+        entry["subject"] = np.uint64(callee << 1 | (entry["distance"] > salience.NEAR))
+        for index in range(size):
+            if entries[index]["subject"] == entry["subject"] and entries[index]["origin"] == entry["origin"]:
+                entry["worth"] = 0  # the same call again teaches nothing
+    if api != NO_API:
+        entry["distance"] = 0
     return size + 1
 
 
 @step
 def _set_path(entries: Array, index: int) -> None:
     entry = entries[index]
-    start = np.uint64(0)
-    if entry["parent"] != NONE:
-        parent = entries[entry["parent"]]
-        start = parent["path"] if parent["api"] == NO_API else np.uint64(parent["api"] + 1)
+    parent = entries[max(entry["parent"], 0)]
+    continues = towards_anchor(entries, index) != NONE
+    entry["origin"] = (
+        entry["api"] if entry["parent"] == NONE else parent["origin"] if continues else parent["api"]
+    )
     edge = np.uint64(entry["label"] << 24 | entry["link"] << 16 | entry["slot"] << 8 | entry["api"] + 1)
-    mixed = (start * np.uint64(0x9E3779B97F4A7C15) ^ edge) * np.uint64(0xBF58476D1CE4E5B9)
-    entry["path"] = mixed ^ mixed >> np.uint64(29)
+    entry["path"] = _mix(parent["path"] if continues else np.uint64(entry["origin"]), edge)
+    entry["subject"] = _mix(parent["subject"] if continues else np.uint64(0), edge)
+
+
+@step
+def _mix(state: np.uint64, value: np.uint64) -> np.uint64:
+    mixed = (state * np.uint64(0x9E3779B97F4A7C15) ^ value) * np.uint64(0xBF58476D1CE4E5B9)
+    return mixed ^ mixed >> np.uint64(29)
 
 
 @step

@@ -2,47 +2,82 @@
 
 from dataclasses import dataclass
 
-from idiomary.idioms.exemplars import Occurrence
-from idiomary.idioms.patterns import ANY_LABEL, NO_API, Pattern
-from idiomary.sast.python.excerpts import Excerpt, cut
+import numpy as np
 
-_COMPARED = 2
-_MAX_TRIED = 8
-# Costs are in lines of code, as for occurrences.
+from idiomary.idioms import exemplars
+from idiomary.idioms.exemplars import Occurrences
+from idiomary.idioms.neighbourhoods import Neighbourhoods
+from idiomary.idioms.patterns import ANY_LABEL, NO_API, Pattern
+from idiomary.idioms.uses import Uses
+from idiomary.sast.graph import Array
+from idiomary.sast.python.excerpts import Excerpt, cut
+from idiomary.store.corpus import Location
+
+MAX_SOURCES = 5
+_MAX_TRIED = 6
+# Costs are in lines of code, as for occurrences. They are for what only the printed text reveals.
 _LINE_COST = 0.5
-_CHARACTER_COST = 0.01
+_ELISION_COST = 0.5
 _NO_IMPORT_COST = 3.0
 
-Example = Excerpt
+
+@dataclass(frozen=True)
+class Example:
+    pattern: Pattern
+    excerpt: Excerpt
+    sources: list[Location]  # the first is where the excerpt was cut from
+    closeness: Array  # to each use of the sample
 
 
-@dataclass
 class Renderer:
-    def __post_init__(self) -> None:
-        self._shapes: set[str] = set()
+    def __init__(self, uses: Uses, neighbourhoods: Neighbourhoods) -> None:
+        self._uses = uses
+        self._neighbourhoods = neighbourhoods
+        self._shown: set[str] = set()  # shapes and pattern ids
 
-    def best(self, pattern: Pattern, occurrences: list[Occurrence]) -> tuple[Excerpt, Occurrence] | None:
-        options: list[tuple[float, Excerpt, Occurrence]] = []
-        for occurrence in occurrences[:_MAX_TRIED]:
-            excerpt = _excerpt(pattern, occurrence)
-            if excerpt and excerpt.shape not in self._shapes:
-                cost = _LINE_COST * excerpt.code.count("\n") + _CHARACTER_COST * len(excerpt.code)
+    def best(self, occurrences: Occurrences, contained: Array) -> Example | None:
+        best, lowest, misses = None, np.inf, 0
+        for index, (row, cost) in enumerate(
+            zip(occurrences.rows[:_MAX_TRIED], occurrences.costs, strict=False)
+        ):
+            if cost >= lowest or (best and misses):
+                break
+            chosen, supporters = exemplars.close(occurrences, index, contained, self._neighbourhoods)
+            pattern = self._neighbourhoods.pattern(row, chosen)
+            excerpt = None if pattern.id in self._shown else self._cut(row, chosen)
+            if excerpt and excerpt.shape not in self._shown:
+                misses += best is not None
+                cost += _LINE_COST * excerpt.code.count("\n") + _ELISION_COST * excerpt.code.count("...")
                 cost += _NO_IMPORT_COST * (not excerpt.imports)
-                options.append((occurrence.cost + cost, excerpt, occurrence))
-                if len(options) == _COMPARED:
-                    break
-        if not options:
+                if cost < lowest:
+                    best, lowest = (index, pattern, excerpt, supporters), cost
+        if best is None:
             return None
-        _, excerpt, occurrence = min(options, key=lambda option: option[0])
-        self._shapes.add(excerpt.shape)
-        return excerpt, occurrence
+        index, pattern, excerpt, supporters = best
+        self._shown.update([pattern.id, excerpt.shape])
+        others = [
+            row for row in occurrences.rows.tolist() if supporters[row] and row != occurrences.rows[index]
+        ]
+        return Example(
+            pattern, excerpt, self._sources([occurrences.rows[index], *others]), occurrences.closeness[index]
+        )
 
+    def _cut(self, row: int, chosen: list[int]) -> Excerpt | None:
+        sample, tree = self._neighbourhoods.sample, self._neighbourhoods.tree(row)
+        part = self._uses.parts[sample.parts[row]]
+        segment, file = part.segment, int(part.units["file"][sample.leads[row]])
+        nodes = tree["node"] - segment.first_nodes[file]
+        anchors = set(nodes[tree["api"] != NO_API].tolist())
+        shared = set(nodes[chosen][tree["label"][chosen] != ANY_LABEL].tolist())
+        return cut(segment.graph(file), shared | anchors, anchors, segment.imports(file))
 
-def _excerpt(pattern: Pattern, occurrence: Occurrence) -> Excerpt | None:
-    segment = occurrence.part.segment
-    file = int(segment.site_files[occurrence.part.rows[occurrence.lead]])
-    first = int(segment.first_nodes[file])
-    steps = list(zip(pattern.steps, occurrence.image, strict=True))
-    anchors = {node - first for step, node in steps if step.api != NO_API}
-    shared = {node - first for step, node in steps if step.label != ANY_LABEL}
-    return cut(segment.graph(file), shared | anchors, anchors, segment.imports(file))
+    def _sources(self, rows: list[int]) -> list[Location]:
+        """The first row, then other good ones, from as many repositories as possible."""
+        sample = self._neighbourhoods.sample
+        firsts = np.sort(np.unique(sample.repositories[rows], return_index=True)[1]).tolist()
+        varied = list(dict.fromkeys([*(rows[index] for index in firsts), *rows]))[:MAX_SOURCES]
+        parts = [self._uses.parts[sample.parts[row]] for row in varied]
+        return [
+            self._uses.corpus.locate(part.position, part.rows[sample.leads[row]])
+            for part, row in zip(parts, varied, strict=True)
+        ]

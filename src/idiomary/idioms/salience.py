@@ -13,26 +13,26 @@ from idiomary.idioms.compiled import step
 from idiomary.sast import kinds, slots
 from idiomary.sast.graph import Array, label_id
 
-HALVING_DISTANCE = 8
+HALVING_DISTANCE = 6
+NEAR = 6  # up to here lies what feeds the call, takes its result, or guards it
 MAX_DISTANCE = 15
 BLOCKED = MAX_DISTANCE + 1
 
-ANCHOR_WORTH = 0.6
 ARGUMENT_WORTH = 0.5  # that the API has an argument in some position, whatever it is
 CONNECTION_WORTH = 2.0  # that two queried APIs are joined in a certain way
 
 _KIND_WORTH = {
     kinds.CALL: 1.0,
     kinds.KEYWORD: 1.0,
-    kinds.NAME: 0.6,
-    kinds.LITERAL: 0.5,
+    kinds.NAME: 0.9,
+    kinds.LITERAL: 0.6,
     kinds.ATTRIBUTE: 0.5,
     kinds.DEFINITION: 0.5,
     kinds.OPERATOR: 0.1,
     kinds.COLLECTION: 0.1,
     kinds.SUBSCRIPT: 0.1,
 }
-_COMMONPLACE_BUILTINS = ("len", "isinstance", "range", "print", "str", "int", "list", "super", "enumerate")
+_COMMONPLACE_BUILTINS = ("len", "isinstance", "print", "str", "int", "list", "super")
 _LABEL_WORTH = {
     "with #:": 0.6,
     "for # in #:": 0.3,
@@ -44,7 +44,9 @@ _LABEL_WORTH = {
     "#.shape": 0.2,
     "#.append(#)": 0.5,
     "#.format(#)": 0.3,
-    **{f"builtins.{name}(#)": 0.5 for name in _COMMONPLACE_BUILTINS},
+    "builtins.range(#)": 0.1,
+    "builtins.enumerate(#)": 0.2,
+    **{f"builtins.{name}(#)": 0.6 for name in _COMMONPLACE_BUILTINS},
 }
 
 

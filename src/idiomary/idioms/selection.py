@@ -1,43 +1,55 @@
 """Choose the patterns that together explain the most usage.
 
-A use is explained as well as the closest chosen pattern describes it, by the F-measure of their information.
+A use is explained as well as the closest example shown describes it, by the F-measure of their information.
 That is a facility-location objective, so choosing greedily is near the best, the plainest common form comes
-first, and each later pattern speaks for uses that the earlier ones describe badly.
+first, and each later example speaks for uses that the earlier ones describe badly.
 """
-
-from collections.abc import Iterator
 
 import numpy as np
 
+from idiomary.idioms.compiled import kernel
+from idiomary.idioms.evidence import Evidence
 from idiomary.idioms.growth import Candidates
-from idiomary.idioms.salience import ANCHOR_WORTH
-from idiomary.idioms.sampling import Sample
+from idiomary.sast.graph import Array
 
-NEAR_MISS = 0.8  # how much of its credit a pattern keeps at a use that lacks part of it
-DOUBT = 0.5  # a pattern seen n times is trusted n / (n + this)
-RECALL_WEIGHT = 1.0
-MIN_EXPLAINED = 0.002
+NEAR_MISS = 0.9  # how much of its credit a pattern keeps at a use that lacks part of it
+DOUBT = 0.3  # a pattern seen n times is believed n / (n + this)
+UNJOINED = 0.5  # how much a pattern counts for each API that it does not connect to the others
+MIN_GAIN = 0.0003
 
 
-def best_first(candidates: Candidates, sample: Sample) -> Iterator[int]:
-    neighbourhoods = candidates.neighbourhoods
-    entries, seen = neighbourhoods.entries, neighbourhoods.present.sum(axis=1, dtype=np.int32)
-    # What only one use has cannot be explained, unless there is little else to go by.
-    explainable = entries["worth"] * np.where(seen[entries["feature"]] > 1, 1, 1 / len(sample))
-    content = explainable.sum(axis=1, dtype=np.float32)
-    support = candidates.contained.sum(axis=1, dtype=np.float32)[:, None]
-    closeness = candidates.overlap + np.float32(ANCHOR_WORTH)
-    closeness /= (
-        candidates.information[:, None] + RECALL_WEIGHT * content + (1 + RECALL_WEIGHT) * ANCHOR_WORTH
-    )
-    closeness *= candidates.contained * np.float32(1 - NEAR_MISS) + np.float32(NEAR_MISS)
-    closeness *= (1 + RECALL_WEIGHT) * support / (support + DOUBT)
-    closeness *= (sample.votes / sample.votes.sum()).astype(np.float32)
-    while len(closeness):
-        gains = closeness.sum(axis=1)
+class Selection:
+    def __init__(self, candidates: Candidates, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self._explained = np.zeros(len(evidence.votes), np.float32)
+        self._offers = evidence.closeness(candidates.overlap, candidates.information)
+        contained = candidates.contained
+        self._offers[:, : contained.shape[1]] *= contained * np.float32(1 - NEAR_MISS) + np.float32(NEAR_MISS)
+        support = contained.sum(axis=1)
+        self._beliefs = support / (support + DOUBT) * UNJOINED ** candidates.unjoined()
+
+    def gains(self, closeness: Array) -> Array:
+        return _gains(closeness, self._explained)
+
+    def take(self) -> int | None:
+        """The candidate that explains the most of what is still unexplained, if any adds enough."""
+        gains = self.gains(self._offers) * self._beliefs
+        if gains.max(initial=0) < MIN_GAIN:
+            return None
         best = int(gains.argmax())
-        if gains[best] < MIN_EXPLAINED:
-            return
-        yield best
-        closeness -= closeness[best].copy()
-        np.maximum(closeness, 0, out=closeness)
+        self._beliefs[best] = 0
+        return best
+
+    def show(self, closeness: Array) -> None:
+        self._explained = np.maximum(self._explained, closeness)
+
+
+@kernel
+def _gains(closeness: Array, explained: Array) -> Array:
+    gains = np.empty(len(closeness))
+    for row in range(len(closeness)):
+        total = 0  # an integer, so that the loop is vectorised without making its sum depend on the machine
+        for use in range(len(explained)):
+            total += np.int32(max(closeness[row, use] - explained[use], np.float32(0)) * np.float32(2**28))
+        gains[row] = total / 2**28
+    return gains

@@ -11,6 +11,16 @@ from idiomary.store.corpus import Corpus, Sites
 from idiomary.store.segment import Segment
 
 
+@dataclass(frozen=True)
+class Api:
+    name: str
+    sites: Sites
+
+    @cached_property
+    def count(self) -> int:
+        return sum(map(len, self.sites))
+
+
 class Anchors(NamedTuple):
     """One segment's calls of the queried APIs, as kernels take them."""
 
@@ -33,6 +43,7 @@ class SegmentUses:
 class Uses:
     corpus: Corpus
     parts: list[SegmentUses]
+    apis: list[Api]
 
     @property
     def total(self) -> int:
@@ -49,15 +60,19 @@ class Uses:
         """For each call of the first API, its repository's number."""
         return np.concatenate([self.corpus.owners[part.position][part.units["file"]] for part in self.parts])
 
+    def apart(self) -> list["Uses"]:
+        """For a query of several APIs, the uses of each on its own."""
+        return [find_uses(self.corpus, [api]) for api in self.apis] if len(self.apis) > 1 else []
+
     @property
     def distinct_units(self) -> int:
         return int(self.originals.max(initial=-1)) + 1
 
 
-def find_uses(corpus: Corpus, apis: list[Sites]) -> Uses:
+def find_uses(corpus: Corpus, apis: list[Api]) -> Uses:
     parts = []
     for position, segment in enumerate(corpus.segments if apis else []):
-        rows = [sites[position] for sites in apis]
+        rows = [api.sites[position] for api in apis]
         if len(rows) > 1:
             units = [segment.sites["unit"][each] for each in rows]
             common = reduce(np.intersect1d, units)
@@ -69,4 +84,4 @@ def find_uses(corpus: Corpus, apis: list[Sites]) -> Uses:
             parts.append(
                 SegmentUses(position, segment, all_rows, anchors, leads, segment.units.take(leads["unit"]))
             )
-    return Uses(corpus, parts)
+    return Uses(corpus, parts, apis)
