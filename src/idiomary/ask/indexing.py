@@ -53,6 +53,10 @@ class GlossaryBuilder:
         return Glossary(self._components.build(), self._remarks.build(), callees)
 
 
+def lot(identity: str) -> int:
+    return xxh32_intdigest(identity.encode())
+
+
 def stored_component(module: str, content: str, traits: int) -> Component:
     """Of the details, a glossary keeps only which words they have."""
     owner, name, parameters, summary = content.split("\n", 3)
@@ -67,7 +71,7 @@ class _EntriesBuilder:
         self._bags: list[set[int]] = []
 
     def add(self, file: int, identity: str, bags: list[set[int]], content: object, *columns: int) -> None:
-        self._records.append((file, xxh32_intdigest(identity.encode()), 0, *columns))
+        self._records.append((file, lot(identity), 0, *columns))
         self._contents.append(content)
         self._bags += bags
 

@@ -5,6 +5,7 @@ into memory and used as it lies. Segments share nothing with each other.
 """
 
 import json
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -98,6 +99,14 @@ class Segment:
     def cells(self, file: int) -> list[list[int]]:
         """A notebook's cell numbers, each with its first line."""
         return list(self._json("context", file)["cells"])
+
+    def locate(self, file: int, line: int) -> tuple[str, str, int, int]:
+        """The repository, the path, the line and, in a notebook, the cell within which the line is counted."""
+        path, cell = self.text("path", file), 0
+        if path.lower().endswith(".ipynb") and (cells := self.cells(file)):
+            cell, first_line = cells[bisect_right(cells, line, key=lambda entry: entry[1]) - 1]
+            line -= first_line - 1
+        return self.text("repository", file), path, line, cell
 
     def outline(self, file: int) -> Outline:
         return Outline(**self._json("outline", file))

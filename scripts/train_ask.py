@@ -1,0 +1,173 @@
+"""Train the model that `idiomary ask` ships with, from indexes of openly licensed code.
+
+The translation table learns from docstrings and from callers' words. The reranker learns to find, from a comment,
+what the code below it calls. Its comments come from folders that neither the table nor the index it ranks over has
+seen; the table is then trained again on everything.
+
+Usage: python scripts/train_ask.py INDEX [MORE_INDEXES_FOR_THE_TABLE...]
+"""
+
+import argparse
+import inspect
+import pydoc
+import random
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+import idiomary
+from idiomary.ask import parallel, reranking, translation
+from idiomary.ask.assistant import Assistant
+from idiomary.ask.components import Component, Remark, Trait, callee, key, key_of, library_of
+from idiomary.ask.indexing import lot
+from idiomary.ask.inventory import Inventory
+from idiomary.ask.model import SHIPPED, Model
+from idiomary.ask.words import distinct_terms
+from idiomary.sast.python import documentation
+from idiomary.sast.python.library import is_library, library_types
+from idiomary.sast.python.references import is_standard, last_word, root
+from idiomary.store.corpus import Corpus
+
+HELD_OUT_ONE_IN = 5
+QUESTIONS_PER_API = 12
+DESCRIPTIVE_RANK = 20
+STIFFNESS = 10.0
+MIN_COUNT = 0.7
+DOCSTRING_REPEATS = 3  # a docstring is the best evidence that there is, but there is only one
+OPENING_CHARACTERS = 400
+NOT_TO_IMPORT = {"antigravity", "this", "idlelib", "turtle", "turtledemo", "tkinter"}
+
+
+class Texts(NamedTuple):
+    repository: str
+    path: str
+    components: list[Component]
+    remarks: list[Remark]
+
+
+def read(corpus: Corpus) -> list[Texts]:
+    return [
+        Texts(
+            file.repository,
+            file.path,
+            [defined.component for defined in file.extraction.components() if file.offers],
+            list(file.extraction.remarks()),
+        )
+        for file in parallel.files(corpus)
+    ]
+
+
+def compiled_components() -> Iterator[Component]:
+    """The standard library's and NumPy's docstrings, many of which are in no Python source."""
+    warnings.simplefilter("ignore")
+    for name in sorted(name[:-2] for name in library_types() if name.endswith("()")):
+        if (is_standard(name) or root(name) == "numpy") and root(name) not in NOT_TO_IMPORT:
+            found = pydoc.locate(name)
+            if found is not None and (text := inspect.getdoc(found)):
+                yield Component(root(name), "", last_word(name), "", documentation.summary(text), text)
+
+
+def train_table(files: list[Texts], compiled: list[Component]) -> translation.Table:
+    """Names' words are learned from all code; keys only for libraries that any project may call."""
+    remarks = distinct_remarks(files)
+    components = [each for file in files for each in file.components if each.summary] + compiled
+    calls = Counter(name for _, callees in remarks for name in callees)
+    pairs: list[translation.Sentences] = []
+    for text, callees in remarks:
+        words = distinct_terms(text)
+        pairs.append((words, distinct_terms(" ".join(map(last_word, callees)))))
+        if general := [name for name in callees if is_library(root(name))]:
+            pairs.append((words, list(map(key_of, callees))))
+            pairs.append((words, {library_key(name) for name in general}))
+    seen = set()
+    for component in components:
+        name = callee(component.module, component.name)
+        if (name, component.summary) in seen:
+            continue
+        seen.add((name, component.summary))
+        words = distinct_terms(component.summary)
+        pairs.append((words, distinct_terms(component.name)))
+        if is_library(root(name)) and not component.traits & Trait.PRIVATE:
+            pairs.append((words, [library_key(name)]))
+            if calls[name]:
+                pairs += [(words | distinct_terms(component.name), [component.key])] * DOCSTRING_REPEATS
+                pairs.append((distinct_terms(component.details[:OPENING_CHARACTERS]), [component.key]))
+    table = translation.train(pairs, min_count=MIN_COUNT)
+    private = np.array([key_of(name) for name in calls if not is_library(root(name))], np.uint64)
+    return table.without(private)
+
+
+def library_key(name: str) -> int:
+    return int(library_of(np.array(key(root(name), ""), np.uint64)))
+
+
+def is_held_out(repository: str, path: str) -> bool:
+    return lot(f"{repository}/{path.rpartition('/')[0]}") % HELD_OUT_ONE_IN == 0
+
+
+def without_held_out(corpus: Corpus) -> Inventory:
+    """Their definitions stay, since their own comments are about them; their remarks go."""
+    inventory = Inventory.of(corpus)
+    owners = [
+        np.where(list(map(is_held_out, segment.column("repository"), segment.column("path"))), -1, owner)
+        for segment, owner in zip(corpus.segments, corpus.owners, strict=True)
+    ]
+    inventory.remarks = type(inventory.remarks)([each.glossary.remarks for each in corpus.segments], owners)
+    return inventory
+
+
+def draw_questions(files: list[Texts], inventory: Inventory) -> list[tuple[str, str]]:
+    """Each remark with its rarest callee: what is called everywhere, like `len`, is seldom what it is about."""
+    remarks = distinct_remarks(files)
+    calls = Counter(name for _, callees in remarks for name in callees)
+    texts = defaultdict(list)
+    for text, callees in remarks:
+        if len(callees) <= 3 and 3 <= len(distinct_terms(text)) <= 12:
+            texts[min(callees, key=calls.__getitem__)].append(text)
+    rng = random.Random(0)
+    general, own = [], []
+    for name, group in texts.items():
+        if root(name) and "._" not in name:
+            is_shared = inventory.usage.repositories[np.array([key_of(name)], np.uint64)][0] > 1
+            drawn = [(text, name) for text in rng.sample(group, min(len(group), QUESTIONS_PER_API))]
+            (general if is_shared and is_library(root(name)) else own).extend(drawn)
+    return general + rng.sample(own, min(len(own), len(general) // 3))
+
+
+def examples(assistant: Assistant, questions: list[tuple[str, str]]) -> Iterator[reranking.Example]:
+    """Most comments do not describe what is called. Those would teach the reranker to ignore the words."""
+    for text, name in questions:
+        if proposal := assistant.propose(assistant.read(text)):
+            right = np.array(
+                [callee(each.module, each.name) == name for each in proposal.evidence.components]
+            )
+            explained = proposal.features["all explains"]
+            if right.any() and (explained > explained[right].max()).sum() < DESCRIPTIVE_RANK:
+                yield reranking.Example(proposal.features, right)
+
+
+def distinct_remarks(files: list[Texts]) -> list[tuple[str, tuple[str, ...]]]:
+    return sorted({(text, tuple(callees)) for file in files for text, callees in file.remarks})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("indexes", metavar="INDEX", type=Path, nargs="+")
+    corpus, *more = (idiomary.open(index).corpus() for index in parser.parse_args().indexes)
+    files, compiled = read(corpus), list(compiled_components())
+    held_out = [file for file in files if is_held_out(file.repository, file.path)]
+    files += [file for other in more for file in read(other)]
+    seen = [file for file in files if not is_held_out(file.repository, file.path)]
+    assistant = Assistant(without_held_out(corpus), Model(train_table(seen, compiled), {}))
+    weights = reranking.fit(
+        list(examples(assistant, draw_questions(held_out, assistant.inventory))), {}, STIFFNESS
+    )
+    Model(train_table(files, compiled), weights).save(SHIPPED)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,123 @@
+"""The pipeline: read a question, let the translation model propose, and let the reranker decide."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from idiomary.ask import decoding, reranking, translation
+from idiomary.ask.callers import Votes
+from idiomary.ask.components import Component
+from idiomary.ask.features import Evidence
+from idiomary.ask.inventory import Inventory
+from idiomary.ask.model import Model, shipped
+from idiomary.ask.question import Question, read
+from idiomary.ask.words import distinct_terms
+from idiomary.sast.graph import Array
+
+Feature = Callable[[str, Component], float]
+
+_CONVINCING, _RELATED = 0.4, 0.1
+_FOLDS = 4
+_OWN_TABLE_SHARE = 0.5
+_STIFFNESS = 3.0
+
+
+class Pair(NamedTuple):
+    description: str
+    component: Component
+
+
+class Candidate(NamedTuple):
+    number: int  # in the inventory
+    component: Component
+    score: float
+    relevance: float  # the share of the question that it accounts for
+
+
+class Proposal(NamedTuple):
+    numbers: Array
+    evidence: Evidence
+    features: dict[str, Array]
+
+
+@dataclass(frozen=True)
+class Assistant:
+    inventory: Inventory
+    model: Model = field(default_factory=shipped)
+    preprocess: Callable[[str], str] = str  # applied to questions, and to the descriptions of pairs
+    features: Mapping[str, Feature] = field(default_factory=dict)  # `fit` finds their weights
+    shortlist: int = 100
+
+    def read(self, question: str) -> Question:
+        return read(self.preprocess(question), self.inventory, self.model.table)
+
+    def propose(self, question: Question, libraries: Collection[str] = ()) -> Proposal | None:
+        inventory = self.inventory
+        votes = Votes(question, inventory.remarks)
+        scores = decoding.channel(question, inventory)
+        allowed = inventory.in_libraries(libraries) if libraries else np.array(True)
+        numbers = decoding.propose(scores, votes, inventory, allowed, self.shortlist)
+        if not len(numbers):
+            return None
+        evidence = Evidence(question, votes, inventory, numbers)
+        features = {"channel": scores[numbers] / np.sqrt(len(question.words)), **evidence.features()}
+        for name, feature in self.features.items():
+            features[name] = np.array([feature(question.text, each) for each in evidence.components], float)
+        return Proposal(numbers, evidence, features)
+
+    def rank(self, question: Question, libraries: Collection[str] = ()) -> list[Candidate]:
+        """Best first."""
+        if not (proposal := self.propose(question, libraries)):
+            return []
+        scores = reranking.score(proposal.features, self.model.weights).tolist()
+        columns = (
+            proposal.numbers.tolist(),
+            proposal.evidence.components,
+            scores,
+            proposal.evidence.relevance().tolist(),
+        )
+        return sorted(map(Candidate, *columns), key=lambda each: (-each.score, each.component.api))
+
+    def relevant(self, question: Question, libraries: Collection[str] = ()) -> list[Candidate]:
+        """The ranking, or nothing if even its best candidates account for little of the question."""
+        ranked = self.rank(question, libraries)
+        if not any(each.relevance > _CONVINCING for each in ranked):
+            return []
+        return [each for each in ranked if each.relevance > _RELATED]
+
+    def fit(self, pairs: Iterable[Pair]) -> "Assistant":
+        """An assistant that has learned these pairs too, on top of what this one knows."""
+        listed = list(pairs)
+        weights = reranking.fit(self.held_out_examples(listed), self.model.weights, _STIFFNESS)
+        return replace(self, model=Model(self.translating(listed).model.table, weights))
+
+    def translating(self, pairs: Sequence[Pair]) -> "Assistant":
+        """An assistant whose translation table is mixed with one trained on these pairs."""
+        sentences = [each for text, component in pairs for each in parallel(self.preprocess(text), component)]
+        table = self.model.table.mixed(translation.train(sentences), _OWN_TABLE_SHARE)
+        return replace(self, model=replace(self.model, table=table))
+
+    def held_out_examples(self, pairs: Sequence[Pair]) -> list[reranking.Example]:
+        """Each is scored by a table that has not seen it, or the reranker would learn to trust its memory."""
+        examples = []
+        for fold in range(min(_FOLDS, len(pairs))):
+            others = [pair for number, pair in enumerate(pairs) if number % _FOLDS != fold]
+            examples += self.translating(others).examples(pairs[fold::_FOLDS])
+        return examples
+
+    def examples(self, pairs: Sequence[Pair]) -> list[reranking.Example]:
+        found = []
+        for description, component in pairs:
+            if proposal := self.propose(self.read(description)):
+                right = [each.api == component.api for each in proposal.evidence.components]
+                found.append(reranking.Example(proposal.features, np.array(right)))
+        return found
+
+
+def parallel(description: str, component: Component) -> list[translation.Sentences]:
+    """The description against the words of the component's signature, and against its key."""
+    words = distinct_terms(description)
+    signature = distinct_terms(f"{component.owner} {component.name} {component.parameters}")
+    return [(words, signature), (words, distinct_terms(component.name))]

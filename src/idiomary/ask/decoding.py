@@ -1,0 +1,71 @@
+"""Score every component by the noisy channel, and propose the best to the reranker.
+
+p(question | component) is Model 1's, mixed with the component's own words and with each word's frequency at
+large. Taken as a ratio to that frequency it is 1 wherever nothing matches, so only postings need be read.
+"""
+
+import numpy as np
+
+from idiomary.ask.arrays import best, positions
+from idiomary.ask.callers import Votes
+from idiomary.ask.components import Field, Trait
+from idiomary.ask.inventory import Inventory
+from idiomary.ask.question import Question, Word
+from idiomary.sast.graph import Array
+
+_FIELD_SHARES = np.array([0.35, 0.05, 0.35, 0.25])
+_FIELD_PADDING = np.array([1, 2, 4, 20])  # words that a field is taken to have besides its own
+_NAME_TRANSLATION_SHARE, _API_TRANSLATION_SHARE = 0.4, 0.8
+_MAX_SOURCES = 24
+_USAGE_WEIGHT, _VOTE_WEIGHT, _PRIVATE_PENALTY = 1.5, 1.5, 2.0
+_MAX_NAMESAKES = 4
+
+
+def channel(question: Question, inventory: Inventory) -> Array:
+    """The log likelihood ratio of each component."""
+    scores = np.zeros(len(inventory.components), np.float32)
+    for word in question.words:
+        scores += np.log1p(_probability(word, inventory) / np.float32(word.frequency))
+    return scores
+
+
+def propose(scores: Array, votes: Votes, inventory: Inventory, allowed: Array, count: int) -> Array:
+    """The best by words and use together, and half as many by words alone, since a new API has no use yet."""
+    support = np.zeros(len(inventory.keys) + 1, np.float32)
+    support[positions(inventory.keys, votes.for_api.keys)] = np.log1p(10 * votes.for_api.sums[:-1])
+    support = support[inventory.groups]
+    matching = np.flatnonzero(allowed & (scores + support > 0))
+    plain = scores[matching] - _PRIVATE_PENALTY * (inventory.traits[matching] & Trait.PRIVATE > 0)
+    groups, lots = inventory.groups[matching], inventory.components.lots[matching]
+    popular = plain + _USAGE_WEIGHT * inventory.breadth[groups] + _VOTE_WEIGHT * support[matching]
+    leading = best(popular, lots, 20 * count)
+    varied = leading[_repeats(groups[leading]) < _MAX_NAMESAKES][:count]
+    return np.asarray(matching[list(dict.fromkeys([*varied, *best(plain, lots, count // 2)]))])
+
+
+def _probability(word: Word, inventory: Inventory) -> Array:
+    components = inventory.components
+    lengths = components.lengths[word.fields, word.holders] + _FIELD_PADDING[word.fields]
+    likeliest = np.argsort(-word.probabilities * _is_word(word.sources), kind="stable")[:_MAX_SOURCES]
+    named, source = components.find(word.sources[likeliest])
+    translated = word.probabilities[likeliest][source] / components.lengths[Field.NAME, named]
+    by_text = np.bincount(
+        np.concatenate([word.holders, named]),
+        np.concatenate([_FIELD_SHARES[word.fields] / lengths, _NAME_TRANSLATION_SHARE * translated]),
+        len(components),
+    )
+    by_api = np.zeros(len(inventory.keys) + 1, np.float32)
+    by_api[positions(inventory.keys, word.sources)] = _API_TRANSLATION_SHARE * word.probabilities
+    return np.asarray(by_text.astype(np.float32) + by_api[inventory.groups])
+
+
+def _is_word(sources: Array) -> Array:
+    return sources & np.uint64(1) == 0
+
+
+def _repeats(groups: Array) -> Array:
+    """How often each has come before."""
+    order = np.argsort(groups, kind="stable")
+    repeats = np.empty(len(groups), int)
+    repeats[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
+    return repeats

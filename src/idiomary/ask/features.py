@@ -1,0 +1,191 @@
+"""The reranker's features: the paper's word, phrase and document levels, and what call sites add."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, pairwise
+
+import numpy as np
+
+from idiomary.ask.arrays import positions
+from idiomary.ask.callers import Votes
+from idiomary.ask.components import Component, Field, Trait, library_of, word_of
+from idiomary.ask.inventory import Inventory
+from idiomary.ask.question import Question
+from idiomary.ask.words import terms, weak_terms
+from idiomary.sast.graph import Array
+
+Features = Iterator[tuple[str, Array]]
+
+_TEXTS = ("name", "owner", "module", "parameters", "summary")
+_MIN_FRAGMENT = 3
+
+
+class Bags:
+    """One text of each candidate against a question. Matrices have a row for each word of the question."""
+
+    def __init__(self, question: Question, texts: Sequence[Sequence[int]]) -> None:
+        self.texts = texts
+        self.lengths = np.fromiter(map(len, texts), int)
+        self._holders = np.repeat(np.arange(len(texts)), self.lengths)
+        flat = np.fromiter(chain.from_iterable(texts), np.uint64)
+        self.equal = question.terms[:, None] == flat
+        self.translated = translations(question, flat)
+        self.has = self.summed(self.equal) > 0
+
+    def summed(self, matrix: Array) -> Array:
+        return np.array(
+            [np.bincount(self._holders, row, len(self.texts)) for row in np.atleast_2d(matrix)], float
+        )
+
+    def mean(self, matrix: Array) -> Array:
+        return np.asarray(self.summed(matrix) / np.maximum(self.lengths, 1))
+
+
+def translations(question: Question, sources: Array) -> Array:
+    """t(word | source) for each word of the question."""
+    return np.array(
+        [np.append(word.probabilities, 0)[positions(word.sources, sources)] for word in question.words]
+    )
+
+
+class Evidence:
+    """What speaks for each of a question's candidates."""
+
+    def __init__(self, question: Question, votes: Votes, inventory: Inventory, candidates: Array) -> None:
+        self._question, self._votes, self._inventory, self._candidates = (
+            question,
+            votes,
+            inventory,
+            candidates,
+        )
+        self.components = [inventory.component(number) for number in candidates.tolist()]
+        self._keys = inventory.keys[inventory.groups[candidates]]
+        texts = zip(*map(_texts, self.components), strict=True)
+        self._bags = {name: Bags(question, each) for name, each in zip(_TEXTS, texts, strict=True)}
+        self._in_details = np.array(
+            [np.isin(candidates, word.holders[word.fields == Field.DETAILS]) for word in question.words]
+        )
+        self._stated = np.logical_or.reduce([self._in_details, *(bag.has for bag in self._bags.values())])
+        self._by_name = self._bags["name"].mean(self._bags["name"].translated)
+        self._by_api = translations(question, self._keys)
+        self._by_library = translations(question, library_of(self._keys))
+
+    def features(self) -> dict[str, Array]:
+        return dict(
+            chain(self._mixtures(), self._words(), self._phrases(), self._document(), self._call_sites())
+        )
+
+    def relevance(self) -> Array:
+        """The share of the question that each candidate, or its callers, account for."""
+        question = self._question
+        implied = np.maximum(self._by_name, self._by_api) > 5 * question.frequencies[:, None]
+        telling = question.importance * [word.term not in weak_terms() for word in question.words]
+        share = telling @ (self._stated | implied) / (telling.sum() or 1)
+        return np.asarray(np.maximum(share, self._votes.coverage(self._keys)))
+
+    def _gain(self, probabilities: Array) -> Array:
+        """The log likelihood ratio of the question, damped so that long questions do not drown the priors."""
+        ratios = np.log1p(probabilities / self._question.frequencies[:, None])
+        return np.asarray(ratios.sum(0) / np.sqrt(len(ratios)))
+
+    def _mixtures(self) -> Features:
+        """All sources at once, so that a word which the library explains (`dataframe`) counts for little more."""
+        name, owner, summary = (self._bags[text] for text in ("name", "owner", "summary"))
+        lengths = self._inventory.components.lengths[Field.DETAILS, self._candidates]
+        setting = 2 * self._by_library + 0.05 * owner.has
+        stated = 0.3 * name.has / (name.lengths + 1) + 0.4 * summary.has / (summary.lengths + 4)
+        detailed = 0.3 * self._in_details / (lengths + 20)
+        implied = 0.4 * self._by_name + 0.4 * summary.mean(summary.translated) + self._by_api
+        yield "setting explains", self._gain(setting)
+        yield "text explains", self._gain(setting + stated + detailed)
+        yield "translation explains", self._gain(setting + implied)
+        yield "all explains", self._gain(setting + stated + detailed + implied)
+        yield (
+            "all covers",
+            self._gain(
+                np.minimum(setting + stated + detailed + implied, 5 * self._question.frequencies[:, None])
+            ),
+        )
+        own = (stated + implied) / (self._question.frequencies[:, None] + setting)
+        yield "best word", np.log1p(own).max(0)
+
+    def _words(self) -> Features:
+        question = self._question
+        for text, bag in self._bags.items():
+            yield f"{text} matches", self._gain(bag.has / (bag.lengths + 2) / 4)
+            yield f"{text} translates", self._gain(bag.mean(bag.translated))
+            yield f"{text} is covered", bag.mean(bag.equal.any(0))[0]
+            yield f"{text} length", np.log1p(bag.lengths)
+        name, owner, parameters = (self._bags[text] for text in ("name", "owner", "parameters"))
+        implied = np.log1p(name.translated / question.frequencies[:, None]).max(0, initial=0)
+        unexplained = np.exp(-implied) * ~name.equal.any(0)
+        yield "name is implied", name.mean(implied)[0]
+        yield "name is unexplained", name.summed(unexplained)[0]
+        yield "name is whole", name.mean(name.equal.any(0))[0] == 1
+        yield "name or owner matches", question.importance @ (name.has | owner.has)
+        yield "signature matches", question.importance @ (name.has | owner.has | parameters.has)
+        yield "anything matches", question.importance @ self._stated
+        early = 1 / np.sqrt(1 + np.arange(len(question.words)))
+        yield "name matches early", early @ name.has
+        yield "name translates early", early @ np.log1p(self._by_name / question.frequencies[:, None])
+
+    def _phrases(self) -> Features:
+        question = self._question
+        asked = question.terms.tolist()
+        pairs = set(pairwise(asked))
+        for text in ("name", "owner", "summary"):
+            shared = [len(pairs.intersection(pairwise(each))) for each in self._bags[text].texts]
+            yield f"{text} shares a phrase", np.sqrt(shared)
+        for text in ("name", "summary"):
+            openings = np.array([each[0] if each else 0 for each in self._bags[text].texts], np.uint64)
+            yield f"{text} opens alike", openings == question.terms[0]
+            yield (
+                f"{text} opens by translation",
+                np.log1p(translations(question, openings)[0] / question.frequencies[0]),
+            )
+        spelled = np.array([_spelled(question, component.name) for component in self.components])
+        yield "name is spelled", spelled[:, 0]
+        yield "name abbreviates", spelled[:, 1]
+
+    def _document(self) -> Features:
+        lengths = self._inventory.components.lengths[Field.DETAILS, self._candidates]
+        yield "details match", self._gain(self._in_details / (lengths + 20))
+        yield "details cover", self._question.importance @ self._in_details
+        yield "details length", np.log1p(lengths)
+        for trait in Trait:
+            yield f"is {str(trait.name).lower()}", self._inventory.traits[self._candidates] & trait > 0
+        yield "module is private", np.array(["._" in "." + each.module for each in self.components])
+        libraries = [terms(each.module.partition(".")[0]) for each in self.components]
+        yield "library is named", Bags(self._question, libraries).has.any(0)
+        yield "library translates", self._gain(self._by_library)
+
+    def _call_sites(self) -> Features:
+        keys, usage, votes = self._keys, self._inventory.usage, self._votes
+        words, libraries = word_of(keys), library_of(keys)
+        yield "api translates", self._gain(self._by_api)
+        yield "api breadth", np.log1p(usage.breadth[keys])
+        yield "api repositories", np.log1p(usage.repositories[keys])
+        yield "api is called", usage.repositories[keys] > 0
+        yield "word breadth", np.log1p(usage.word_breadth[words])
+        yield "library breadth", np.log1p(usage.library_breadth[libraries])
+        yield "library reach", np.log1p(usage.library_reach[libraries])
+        yield "api votes", np.log1p(10 * votes.for_api[keys])
+        yield "word votes", np.log1p(10 * votes.for_word[words])
+        yield "library votes", np.log1p(votes.for_library[libraries])
+
+
+@lru_cache(10_000)
+def _texts(component: Component) -> tuple[list[int], ...]:
+    return tuple(terms(getattr(component, text)) for text in _TEXTS)
+
+
+def _spelled(question: Question, name: str) -> tuple[float, float]:
+    """How much of a name such as `listdir` the question's words spell, and the importance of those that do."""
+    name = name.lower().replace("_", "")
+    covered, importance = set[int](), 0.0
+    for word, weight in zip(question.words, question.importance, strict=True):
+        if len(word.text) >= _MIN_FRAGMENT and (start := name.find(word.text[:_MIN_FRAGMENT])) >= 0:
+            length = next(n for n in range(len(word.text), 0, -1) if name.startswith(word.text[:n], start))
+            covered.update(range(start, start + length))
+            importance += weight * length / len(word.text)
+    return len(covered) / max(len(name), 1), importance

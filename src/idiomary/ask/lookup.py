@@ -1,0 +1,51 @@
+"""The entries of several glossaries that one scope may see, numbered as one."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from idiomary.ask.arrays import positions, rows
+from idiomary.sast.graph import Array
+from idiomary.store.glossary import Entries
+from idiomary.store.postings import concatenate, numbers
+
+
+class Lookup:
+    def __init__(self, parts: Sequence[Entries], owners: Sequence[Array]) -> None:
+        """`owners` is negative for each part's hidden files."""
+        self._parts = parts
+        self._rows = [
+            np.flatnonzero(owner[part.records["file"]] >= 0)
+            for part, owner in zip(parts, owners, strict=True)
+        ]
+        self._firsts = np.cumsum([0, *map(len, self._rows)])
+        self._numbers = [np.full(len(part.records), -1, np.int32) for part in parts]
+        for number, visible, first in zip(self._numbers, self._rows, self._firsts, strict=False):
+            number[visible] = first + np.arange(len(visible))
+        self.records = concatenate(
+            [part.records.take(rows) for part, rows in zip(parts, self._rows, strict=True)]
+        )
+        self.lots = self.records["lot"].copy()
+        self.lengths = self.records["lengths"].T.astype(np.float32, order="C")  # for each field
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def find(self, terms: Array) -> tuple[Array, Array]:
+        """The entries that have any of these terms, once for each, and which term it is."""
+        found, causes = [], []
+        for part, number in zip(self._parts, self._numbers, strict=True):
+            hits, cause = rows(part.words.starts, positions(numbers(part.words.terms, np.uint64), terms))
+            found.append(number[part.words.rows[hits]])
+            causes.append(cause)
+        entries = np.concatenate(found)
+        visible = entries >= 0
+        return entries[visible], np.concatenate(causes)[visible]
+
+    def part(self, entry: int) -> int:
+        return int(self._firsts.searchsorted(entry, "right")) - 1
+
+    def content(self, entry: int) -> Any:
+        part = self.part(entry)
+        return self._parts[part].contents[self._rows[part][entry - self._firsts[part]]].as_py()

@@ -1,0 +1,48 @@
+"""What is learned: a translation table and the reranker's weights. They are stored as plain arrays."""
+
+import os
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from idiomary.ask.translation import Table
+
+SHIPPED = Path(__file__).with_name("model.npz")  # made by `scripts/train_ask.py`
+
+
+@dataclass(frozen=True)
+class Model:
+    table: Table
+    weights: dict[str, float]
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        table = self.table
+        vocabulary, sources = np.unique(table.sources, return_inverse=True)
+        with Path(path).open("wb") as file:
+            np.savez_compressed(
+                file,
+                words=table.words,
+                frequencies=table.frequencies.astype("<f4"),
+                starts=table.starts,
+                vocabulary=vocabulary,
+                sources=sources.astype("<u4"),
+                probabilities=table.probabilities.astype("<f2"),
+                features=np.array(list(self.weights)),
+                weights=np.array(list(self.weights.values())),
+            )
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Model":
+        with np.load(path) as saved:
+            sources = saved["vocabulary"][saved["sources"]]
+            table = Table(
+                saved["words"], saved["frequencies"], saved["starts"], sources, saved["probabilities"]
+            )
+            return cls(table, dict(zip(saved["features"].tolist(), saved["weights"].tolist(), strict=True)))
+
+
+@cache
+def shipped() -> Model:
+    return Model.load(SHIPPED)

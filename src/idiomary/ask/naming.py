@@ -1,0 +1,81 @@
+"""Turn ranked components into answers that go by the names their callers use.
+
+Ranking joins calls to definitions by library and last name alone. Here, for the few that are shown, the calls are
+resolved: that tells `DataFrame.mean` from `Series.mean`, and finds `numpy.array`, which only C defines.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from idiomary.ask.assistant import Candidate
+from idiomary.ask.components import Trait, callee
+from idiomary.sast.python.references import BUILTINS, root
+from idiomary.store.corpus import Corpus
+
+_SHARE_WEIGHT = 0.5
+_UNRANKED_PENALTY = 0.5
+_NAMESAKE_PENALTY = 2.0  # ten methods of one name would crowd out every other answer
+
+
+class Answer(NamedTuple):
+    api: str
+    definition: str  # where it is defined; empty if nothing is known
+    score: float
+
+
+class Naming:
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._resolver = corpus.resolver
+        self._called = lru_cache(2048)(self._find_called)
+
+    def answers(self, candidates: Sequence[Candidate], k: int) -> list[Answer]:
+        """`candidates` come best first."""
+        groups = defaultdict(list)
+        for candidate in candidates:
+            groups[root(candidate.component.module), candidate.component.name].append(candidate)
+        found: dict[str, Answer] = {}
+        for (library, word), group in groups.items():
+            if sum(answer.score > group[0].score for answer in found.values()) >= k:
+                break
+            for answer in self._namesakes(library, word, group):
+                found.setdefault(answer.api, answer)
+        return sorted(found.values(), key=lambda answer: (-answer.score, answer.api))[:k]
+
+    def _namesakes(self, library: str, word: str, group: list[Candidate]) -> Iterator[Answer]:
+        """The one that is best for its share of the calls takes the group's place; the others follow."""
+        called = self._called(library, word)
+        top = group[0].score
+        defined = (each for each in reversed(group) if not each.component.traits & Trait.UNDEFINED)
+        scores = {each.component.api: each.score for each in defined}
+        if called:
+            scores.setdefault(
+                min(called, key=lambda name: (-called[name].total(), name)), top - _UNRANKED_PENALTY
+            )
+        for name in scores:
+            scores[name] += _SHARE_WEIGHT * math.log1p(called[name].total() if name in called else 0)
+        ranked = sorted(scores, key=lambda name: (-scores[name], name))
+        for repeat, name in enumerate(ranked):
+            spellings = called.get(name) or Counter([self._resolver.public(name)])
+            api = min(spellings, key=lambda spelling: (-spellings[spelling], spelling)).removeprefix(BUILTINS)
+            yield Answer(api, name, top + scores[name] - scores[ranked[0]] - repeat * _NAMESAKE_PENALTY)
+
+    def _find_called(self, library: str, word: str) -> dict[str, Counter[str]]:
+        """The library's APIs of this name that are called, each with the public names that calls reach it by."""
+        terms, resolver, wanted = self._corpus.word(word), self._resolver, callee(library, word)
+        found: dict[str, Counter[str]] = defaultdict(Counter)
+        for (reference, _), count in zip(terms.terms, terms.counts.tolist(), strict=True):
+            if (
+                reference.startswith(library)
+                and callee(reference, word) == wanted
+                and (apis := resolver.apis(reference))
+            ):
+                name = resolver.public(apis[0])
+                if root(name) == library:
+                    found[resolver.value(apis[0]) or apis[0]][name] += count
+                elif "()" not in reference:  # exported here, defined in another package
+                    found[apis[0]][reference] += count
+        return dict(found)

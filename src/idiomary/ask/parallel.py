@@ -1,0 +1,72 @@
+"""The parallel data of a corpus in full. The index keeps only its words, so the source is read again."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from idiomary.ask.assistant import Pair
+from idiomary.ask.extraction import Extraction
+from idiomary.sast.python import documentation
+from idiomary.sast.python.modules import analyse
+from idiomary.store.corpus import Corpus
+
+
+class File(NamedTuple):
+    repository: str
+    path: str
+    source: bytes
+    extraction: Extraction
+    offers: bool  # whether its definitions are candidates, as a test's are not
+
+
+def files(corpus: Corpus) -> Iterator[File]:
+    """By repository and path."""
+    places = sorted(
+        (segment.text("repository", file), segment.text("path", file), position, file)
+        for position, (segment, owners) in enumerate(zip(corpus.segments, corpus.owners, strict=True))
+        for file in np.flatnonzero((owners >= 0) & (segment.files["nodes"] > 0)).tolist()
+    )
+    offering = [set(segment.glossary.components.records["file"].tolist()) for segment in corpus.segments]
+    for repository, path, position, file in places:
+        segment = corpus.segments[position]
+        source, module = segment.source(file), segment.text("module", file)
+        analysis = analyse(source.decode(), module, is_package=path.endswith("__init__.py"))
+        yield File(repository, path, source, Extraction(analysis, module), file in offering[position])
+
+
+def pairs(corpus: Corpus) -> Iterator[Pair]:
+    """Each documented component with its summary."""
+    for file in files(corpus):
+        for component, _, _ in file.extraction.components() if file.offers else ():
+            if component.summary:
+                yield Pair(component.summary, replace(component, details=""))
+
+
+def export(corpus: Corpus, path: str | os.PathLike[str]) -> None:
+    """Write one line of JSON for each component."""
+    resolver = corpus.resolver
+    with Path(path).open("w", encoding="utf-8") as output:
+        for file in files(corpus):
+            for component, start, header in file.extraction.components() if file.offers else ():
+                outline = corpus.outline(component.module)
+                bases = outline.classes.get(component.api, []) if outline else []
+                described: dict[str, str] = {}
+                for each in dict.fromkeys([header, start]):
+                    described |= documentation.parameter_descriptions(
+                        documentation.docstring_of(file.source, each)
+                    )
+                row = {
+                    "api": resolver.public(component.api),
+                    "repository": file.repository,
+                    "path": file.path,
+                    "description": component.summary,
+                    "parameters": {name: described.get(name, "") for name in component.parameters.split()},
+                    "returns": described.get("return", ""),
+                    "bases": [resolver.public(resolver.value(base) or base) for base in bases],
+                }
+                output.write(json.dumps(row, ensure_ascii=False) + "\n")

@@ -1,0 +1,39 @@
+"""The usage prior: how widely each library's names are called."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from idiomary.ask.arrays import Tally, positions
+from idiomary.ask.components import library_of, word_of
+from idiomary.sast.graph import Array
+from idiomary.store.postings import Postings
+
+
+class Usage:
+    """Use in many repositories counts for more than much use in one: breadth sums their square roots."""
+
+    def __init__(self, parts: Sequence[Postings], owners: Sequence[Array]) -> None:
+        self._parts, self._owners = parts, owners
+        self._keys = [part.rows["key"][part.starts[:-1]] for part in parts]
+        keys, numbers = np.unique(np.concatenate(self._keys), return_inverse=True)
+        repositories = np.concatenate(
+            [owner[part.rows["file"]] for part, owner in zip(parts, owners, strict=True)]
+        )
+        numbers = np.repeat(numbers, np.concatenate([np.diff(part.starts) for part in parts]))
+        pairs, files = np.unique((numbers << 32 | repositories)[repositories >= 0], return_counts=True)
+        self.repositories = Tally(keys[pairs >> 32], np.ones(len(pairs)))
+        self.breadth = Tally(keys[pairs >> 32], np.sqrt(files))
+        called, breadth = self.breadth.keys, self.breadth.sums[:-1]
+        self.word_breadth = Tally(word_of(called), breadth)
+        self.library_breadth = Tally(library_of(called), breadth)
+        self.library_reach = Tally(library_of(called), self.repositories.sums[:-1] - 1)
+
+    def undefined(self, defined: Array) -> Iterator[tuple[str, bool]]:
+        """The callees whose key is not among these sorted ones, and whether a call names each in full."""
+        for part, owner, keys in zip(self._parts, self._owners, self._keys, strict=True):
+            visible = owner[part.rows["file"]] >= 0
+            called = np.logical_or.reduceat(visible, part.starts[:-1])
+            direct = np.logical_or.reduceat(visible & part.rows["direct"], part.starts[:-1])
+            chosen = np.flatnonzero(called & (positions(defined, keys) < 0))
+            yield from zip(part.terms.take(chosen).to_pylist(), direct[chosen].tolist(), strict=True)
