@@ -6,31 +6,20 @@ the most widely used reading wins.
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from idiomary.engine.answers import ApiCount, Interpretation
-from idiomary.sast.python.library import CONVENTIONS, is_library
+from idiomary.idioms.uses import Api
+from idiomary.sast.python.library import CONVENTIONS, is_library, library_types
 from idiomary.sast.python.references import BUILTIN_NAMES, BUILTINS, last_word, root
-from idiomary.store.corpus import Corpus, Sites
+from idiomary.store.corpus import Corpus
 
 _MAX_LISTED = 5
 _MAX_COMPARED = 12
 _NEAR_ENOUGH = 0.65
 # A bare name means a function, unless methods of that name are called this many times as often.
 _METHOD_MAJORITY = 3
-
-
-@dataclass(frozen=True)
-class Api:
-    name: str
-    sites: Sites
-
-    @cached_property
-    def count(self) -> int:
-        return sum(map(len, self.sites))
 
 
 class Names:
@@ -60,7 +49,9 @@ class Names:
             is_library(head) or head in meanings or head in self._corpus.packages
         ):
             # Only the package's own names may stand in for it, as the class does in `datetime.now`.
-            return self._by_use(self._exact(name + rest) for name in meanings if root(name) == head)
+            own = [name for name in (*meanings, f"{head}.{head}") if root(name) == head]
+            is_real = query + "()" in library_types()
+            return [] if is_real else self._by_use(self._exact(name + rest) for name in own)
         ranked = sorted(meanings, key=lambda name: (-meanings[name], name))[:_MAX_COMPARED]
         imported = _found(self._exact(name + rest) for name in ranked)
         if head in CONVENTIONS and not self._resolver.is_class(CONVENTIONS[head]):
@@ -92,7 +83,7 @@ class Names:
 
     def _exact(self, name: str) -> Api:
         targets = self._resolver.apis(name)
-        return self._calls_of(targets[0] if targets else name, name)
+        return self._calls_of(targets[0] if targets else name, "" if "()" in name else name)
 
     def _calls_of(self, target: str, name: str = "") -> Api:
         """Every call that resolves to `target`, under whatever name it was made."""

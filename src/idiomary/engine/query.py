@@ -18,11 +18,10 @@ def names_in(query: str | Sequence[str]) -> list[str]:
     if len(text) > MAX_LENGTH:
         raise InvalidRequest(f"the query has {len(text):,} characters, and the limit is {MAX_LENGTH:,}")
     text, found = _STRING.sub("", text.replace(_CALLED, " ")), 1
+    text += ")" * (text.count("(") - text.count(")"))  # a call pasted without its end
     while found:
         text, found = _ARGUMENTS.subn(_CALLED, text)
-    words = (
-        word.strip("`'\"").removeprefix("@").rstrip(_CALLED + "(") for word in re.split(r"[\s,;]+", text)
-    )
+    words = (word.strip("`'\"").removeprefix("@").rstrip(_CALLED) for word in re.split(r"[\s,;]+", text))
     names = list(dict.fromkeys(word.replace(_CALLED, "()") for word in words if word))
     if not names:
         raise InvalidRequest("name at least one API, such as json.load")

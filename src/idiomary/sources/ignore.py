@@ -3,6 +3,9 @@
 A pattern is tried on a path itself, never on its parents: the walk does not enter an ignored folder.
 A file's patterns become one expression, last pattern first, so a path costs one match and not hundreds.
 Text is held as Latin-1, because git matches bytes.
+
+`pathspec` 1.1 cannot stand in: its patterns also match through a path's parents, so it disagrees with git on
+ordinary allow lists such as `*`, `!*/`, `!*.py`, or `build/`, `!build/a.py`.
 """
 
 import codecs

@@ -22,7 +22,7 @@ Line = tuple[int, list[Token]]  # depth of indentation, and tokens
 _WAYS = ((WIDTH, False, WIDTH), (44, False, 2 * WIDTH), (28, False, 2 * WIDTH), (28, True, 0))
 _MAX_WRAPPING = 8  # levels of syntax between a statement and the pattern in it
 _TRY, _MATCH = label_id("try #:"), label_id("match #:")
-_BLANK = re.compile(rb"(?:[\s;]|#[^\n]*)*")
+_BLANK = re.compile(rb"(?:[\s;]|#[^\n]*)*+")  # possessive, or a row of `#` takes exponential time
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,10 @@ class _Cutter:
 
     def variables(self) -> set[str]:
         """The locals in and round the pattern, which hide imports of the same name."""
-        nodes = self.graph.nodes[self.top[0] : max(self.kept) + 1]["kind"]
+        end = max(self.kept) + 1
+        while end < len(self.graph.nodes) and self.graph.slot(end) > slots.CLAUSE:  # the statement's rest
+            end += 1
+        nodes = self.graph.nodes[self.top[0] : end]["kind"]
         found = ((nodes == kinds.VARIABLE) | (nodes == kinds.BINDING)).nonzero()[0] + self.top[0]
         return set(map(self.graph.text, found.tolist()))
 

@@ -5,13 +5,14 @@ Syntax with no text of its own (argument lists, pairs, parentheses) collapses in
 name becomes one node. This is the hot loop of indexing, so handlers read no more of the tree than they need.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from idiomary.sast import kinds, slots
 from idiomary.sast.graph import Call
+from idiomary.sast.python.annotations import described_by
 from idiomary.sast.python.parsing import Syntax, field_id, kind_id
-from idiomary.sast.python.references import extend, last_word
+from idiomary.sast.python.references import RECEIVER, agreed, extend, last_word
 from idiomary.sast.python.scopes import Binding, Scope
 
 Handler = Callable[[Any, Syntax, int, int], str]
@@ -21,6 +22,7 @@ LOCAL = "local"
 LONG_LITERAL = "literal"
 _SHORT_LITERAL_BYTES = 26
 _SHORT_TABLE_NODES = 12
+_LIKE_THEIR_ARGUMENT = {"contextlib.closing", "copy.copy", "copy.deepcopy"}
 
 IDENTIFIER, ATTRIBUTE, COMMENT, CONTINUATION = map(
     kind_id, ("identifier", "attribute", "comment", "line_continuation")
@@ -28,7 +30,8 @@ IDENTIFIER, ATTRIBUTE, COMMENT, CONTINUATION = map(
 _KEYWORD_ARGUMENT, _GENERATOR, _LIST_SPLAT, _DICTIONARY_SPLAT, _FOR_IN = map(
     kind_id, ("keyword_argument", "generator_expression", "list_splat", "dictionary_splat", "for_in_clause")
 )
-_PARENTHESES = kind_id("parenthesized_expression")
+# The grammar may read `[*{}.keys()]` as `[(*{}.keys)()]`.
+_ROUND_CALLEE = {kind_id("parenthesized_expression"), _LIST_SPLAT}
 _UNPACKING = {kind_id(name) for name in ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list")}
 _STARRED_TARGET = {kind_id(name) for name in ("list_splat_pattern", "list_splat")}
 NAME, VALUE, LEFT, RIGHT, BODY, PARAMETERS = map(
@@ -60,6 +63,7 @@ class ExpressionWalker:
         self.rows: list[Row] = []
         self.calls: list[Call] = []
         self.call_count = 0
+        self.items: list[str] = []  # references to those of the tuple that was walked last
         self.attributes: dict[str, list[str]] = {}  # what methods assign to their instance
 
     def text(self, syntax: Syntax) -> str:
@@ -78,12 +82,14 @@ class ExpressionWalker:
             origin = self.walk(child, parent, slot)
         return origin
 
-    def positions(self, children: list[Syntax], parent: int) -> None:
-        for position, child in enumerate(children, slots.FIRST):
+    def positions(self, children: list[Syntax], parent: int) -> list[str]:
+        return [
             self.walk(child, parent, min(position, slots.LAST))
+            for position, child in enumerate(children, slots.FIRST)
+        ]
 
-    def assign(self, target: Syntax, parent: int, slot: int, origin: str) -> None:
-        """Add an assignment's target, and bind the names in it."""
+    def assign(self, target: Syntax, parent: int, slot: int, origin: str, items: Sequence[str] = ()) -> None:
+        """Add an assignment's target, and bind the names in it. `items` are those of a written tuple."""
         kind = target.kind_id
         if kind == IDENTIFIER:
             self._bind(self.text(target), target, parent, slot, origin)
@@ -93,9 +99,15 @@ class ExpressionWalker:
                 self.attributes.setdefault(f"{self.scope.owner.name}.{member}", []).append(origin)
         elif kind in _UNPACKING:
             node = self.add(target, parent, slot, kinds.COLLECTION, "(#, #)")
-            for index, element in enumerate(parts(target)):
-                element_origin = extend(origin, f".{index}") if origin.endswith("()") else ""
-                self.assign(element, node, min(slots.FIRST + index, slots.LAST), element_origin)
+            elements = parts(target)
+            for index, element in enumerate(elements):
+                if len(items) == len(elements):
+                    item = items[index]
+                else:
+                    item = extend(origin, f".{index}") if origin.endswith("()") else ""
+                self.assign(element, node, min(slots.FIRST + index, slots.LAST), item)
+                if element.kind_id in _STARRED_TARGET:  # the positions after it are unknown
+                    origin = ""
         elif kind in _STARRED_TARGET:
             self.assign(parts(target)[0], parent, slot, "builtins.list()")
         else:
@@ -165,7 +177,7 @@ class ExpressionWalker:
         self.call_count += 1
         node = self.add(syntax, parent, slot, kinds.CALL, "#(#)")
         callee = syntax.child_by_field_id(_FUNCTION)
-        while callee.kind_id == _PARENTHESES:
+        while callee.kind_id in _ROUND_CALLEE:
             callee = parts(callee)[0]
         if callee.kind_id == ATTRIBUTE:
             owner = callee.child_by_field_id(_OBJECT)
@@ -179,22 +191,29 @@ class ExpressionWalker:
         else:
             reference, static = self._receiver(callee, node)
             label = f"{reference}(#)" if static else "#(#)"
-            if static:
+            # After `join = os.path.join`, the variable is as good as the name.
+            if static or ("()" not in reference and reference.endswith("." + self.text(callee))):
                 self.calls.append(Call(node, last_word(reference), reference, ""))
         self.rows[node] = (kinds.CALL, slot, label, *self.rows[node][3:])
-        self.arguments(syntax.child_by_field_id(_ARGUMENTS), node)
+        arguments = syntax.child_by_field_id(_ARGUMENTS)
+        last = self.arguments(arguments, node)
+        if reference in _LIKE_THEIR_ARGUMENT:
+            return last if len(parts(arguments)) == 1 else ""
+        if reference == "typing.cast" and (written := parts(arguments)):
+            return described_by(self.text(written[0]), self.scope).removeprefix(RECEIVER)
         if reference == "builtins.super":
             return extend(self.scope.owner.base, "()") if self.scope.owner else ""
         return extend(reference, "()")
 
-    def arguments(self, syntax: Syntax, call: int) -> None:
-        position = slots.FIRST
+    def arguments(self, syntax: Syntax, call: int) -> str:
+        """Add a call's arguments, and return a reference to the last positional one."""
+        position, origin = slots.FIRST, ""
         if syntax.kind_id == _GENERATOR:
             generator = len(self.rows)
             self._comprehension(syntax, call, position)
             inside = syntax.start_byte + 1, syntax.end_byte - 1  # the parentheses are the call's
             self.rows[generator] = (*self.rows[generator][:4], *inside, -1)
-            return
+            return origin
         for argument in syntax.named_children:
             kind = argument.kind_id
             if kind == _KEYWORD_ARGUMENT:
@@ -204,8 +223,9 @@ class ExpressionWalker:
             elif kind == _DICTIONARY_SPLAT:
                 self.walk(argument, call, slots.KEYWORD)
             elif kind != COMMENT and kind != CONTINUATION:
-                self.walk(argument, call, position)
+                origin = self.walk(argument, call, position)
                 position += position < slots.LAST
+        return origin
 
     @handles("integer", "float", "true", "false", "none", "ellipsis")
     def _constant(self, syntax: Syntax, parent: int, slot: int) -> str:
@@ -236,8 +256,10 @@ class ExpressionWalker:
         operator = syntax.child_by_field_id(_OPERATOR).type
         node = self.add(syntax, parent, slot, kinds.OPERATOR, f"# {operator} #")
         left = self.walk(syntax.child_by_field_id(LEFT), node, slots.FIRST)
-        self.walk(syntax.child_by_field_id(RIGHT), node, slots.FIRST + 1)
-        return extend(left, ".__truediv__()") if operator == "/" and left.endswith("()") else ""
+        right = self.walk(syntax.child_by_field_id(RIGHT), node, slots.FIRST + 1)
+        if operator == "or":
+            return agreed(left, right)
+        return extend(left, ".__truediv__()") if operator == "/" and left else ""
 
     @handles("unary_operator")
     def _unary(self, syntax: Syntax, parent: int, slot: int) -> str:
@@ -253,8 +275,10 @@ class ExpressionWalker:
         label = " ".join(
             "#" if child.is_named else child.type for child in syntax.children if not child.is_extra
         )
-        self.positions(parts(syntax), self.add(syntax, parent, slot, kinds.OPERATOR, label))
-        return ""
+        operands = self.positions(parts(syntax), self.add(syntax, parent, slot, kinds.OPERATOR, label))
+        if label.startswith("yield"):  # a generator's caller does not get what it returns
+            self.scope.results.add("")
+        return agreed(*operands[::2]) if label == "# if # else #" else ""
 
     @handles("await")
     def _await(self, syntax: Syntax, parent: int, slot: int) -> str:
@@ -279,7 +303,7 @@ class ExpressionWalker:
     @handles("tuple", "expression_list")
     def _tuple(self, syntax: Syntax, parent: int, slot: int) -> str:
         node = self.add(syntax, parent, slot, kinds.COLLECTION, "(#, #)")
-        self.positions(parts(syntax), node)
+        self.items = self.positions(parts(syntax), node)
         self._fold_table(node)
         return "builtins.tuple()"
 

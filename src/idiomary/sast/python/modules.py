@@ -30,7 +30,8 @@ from idiomary.sast.python.statements import TYPE, StatementWalker
 
 # Python's own compiler gives up at about 3,000 levels.
 MAX_NESTING = 10_000
-_FRAMES_PER_LEVEL = 3
+_FRAMES_PER_LEVEL = 4
+_HARMLESS_DECORATORS = {"cache", "cached_property", "classmethod", "lru_cache", "property", "staticmethod"}
 
 
 def analyse(text: str, module: str, *, is_package: bool = False) -> Analysis:
@@ -70,15 +71,21 @@ class _ModuleWalker(StatementWalker):
         self.aliases: set[tuple[str, str]] = set()
         self.outline = Outline(stars=self.scope.stars)
         self.functions = 0
-        self._pending: deque[Callable[[], None]] = deque()
+        self._nested: list[tuple[Syntax, Callable[[], None]]] = []  # the bodies that this unit defines
         self._required_arguments: dict[str, int] = {}
 
     def module(self, tree: Syntax) -> None:
         self.rows.append((kinds.UNIT, slots.BODY, "unit", -1, *self.scope.span, -1))
         self.block(tree, 0, slots.BODY)
         self._export()
-        while self._pending:
-            self._pending.popleft()()
+        pending: deque[Callable[[], None]] = deque()
+        while self._nested or pending:
+            for definition, walk in self._nested:
+                # Functions that set globals go first, so that those that read them know what they hold.
+                sets_globals = self.source.find(b"global ", *definition.byte_range) >= 0
+                (pending.appendleft if sets_globals else pending.append)(walk)
+            self._nested.clear()
+            pending.popleft()()
         for name, origins in self.attributes.items():
             own = name.rpartition(".")[0] + "()." + last_word(name)
             fresh = [origin for origin in origins if not (origin + ".").startswith(own + ".")]
@@ -88,7 +95,7 @@ class _ModuleWalker(StatementWalker):
         """Walk a function's or a class's body. A unit that calls nothing can hold no idiom."""
         self.scope = scope
         parameters = dict(scope.bindings)
-        root_node, calls, pending = len(self.rows), len(self.calls), len(self._pending)
+        root_node, calls = len(self.rows), len(self.calls)
         call_count, definitions = self.call_count, len(self.definitions)
         self.add(definition, -1, slots.BODY, kinds.UNIT, "unit")
         self.block(definition.child_by_field_id(BODY), root_node, slots.BODY)
@@ -96,11 +103,10 @@ class _ModuleWalker(StatementWalker):
             del self.rows[root_node:]
         elif misread := scope.misread():
             del self.rows[root_node:], self.calls[calls:], self.definitions[definitions:]
-            while len(self._pending) > pending:
-                self._pending.pop()
+            self._nested.clear()
             scope.bindings = {name: Binding(old.origin) for name, old in parameters.items()}
             scope.bindings.update((name, Binding()) for name in misread)
-            scope.borrowed = {}
+            scope.borrowed, scope.results = {}, set()
             self._unit(definition, scope)
 
     def _export(self) -> None:
@@ -122,11 +128,9 @@ class _ModuleWalker(StatementWalker):
     def _bind_name(self, name: str, target: str, statement: str, spelling: str = "") -> None:
         scope = self.scope
         scope.bind(name, Binding(target, static=True))
-        if name in scope.declared and not scope.module.find(name).static:  # a lazy import
-            scope = scope.module
-            scope.bindings[name] = Binding(target, static=True)
         if statement:
-            self.imports.append(Import(spelling or name, target, statement, *scope.span))
+            span = scope.module.span if name in scope.globals else scope.span
+            self.imports.append(Import(spelling or name, target, statement, *span))
 
     def _imported(self, name: Syntax) -> tuple[str, str]:
         """A name in an import statement, and its alias if it has one."""
@@ -196,10 +200,10 @@ class _ModuleWalker(StatementWalker):
         )
         if is_class:
             self._class_header(definition, node, scope)
-            self._pending.append(partial(self._class_body, definition, scope))
+            self._nested.append((definition, partial(self._class_body, definition, scope)))
         else:
             self._function_header(definition, node)
-            self._pending.append(partial(self._function_body, definition, scope, marks))
+            self._nested.append((definition, partial(self._function_body, definition, scope, marks)))
         importable = self.scope.parent is None
         self._bind_name(name, scope.name, f"from {self.scope.name} import {name}" if importable else "")
         return ""
@@ -247,8 +251,9 @@ class _ModuleWalker(StatementWalker):
             scope.instance = next(iter(scope.bindings))
             on_class = "classmethod" in decorators or last_word(scope.name) == "__new__"
             scope.bindings[scope.instance] = Binding(extend(scope.parent.name, "" if on_class else "()"))
-        self._declare(definition, scope, decorators, parameters)
         self._unit(definition, scope)
+        self._declare(definition, scope, decorators, parameters)
+        scope.publish_globals()
 
     def _parameter_origin(self, parameter: Syntax, scope: Scope) -> str:
         start = parameter.start_byte
@@ -266,6 +271,8 @@ class _ModuleWalker(StatementWalker):
             return
         annotation = definition.child_by_field_name("return_type")
         result = returned_by(self.text(annotation), scope.parent) if annotation else ""
+        if not annotation and len(scope.results) == 1 and decorators <= _HARMLESS_DECORATORS:
+            (result,) = scope.results
         if decorators & {"property", "cached_property"}:
             self.outline.values[scope.name] = [result] if result and "," not in result else []
             return

@@ -24,6 +24,7 @@ _LAYOUT = re.compile(rf"{STRING}|#[^\n]*|\\\n|[][(){{}}\n]".encode())
 _TYPE_AS_NAME = re.compile(rb"type(?=[ \t]*[(\[])")
 _TYPE_PARAMETERS = re.compile(rb"(\b(?:def|class|type) +\w+ *)(\[(?:[^][\n]|\[[^][\n]*\])*+\])")
 _STAR_IN_DISPLAY = re.compile(rb"((?:[,\[=]|\breturn|\byield|\bin) *)\*(?=[(\[{\"'])")
+_PYTHON_2_EXEC = re.compile(rb"\bexec(?= +\w)")
 
 
 def kind_id(name: str) -> int:
@@ -67,4 +68,4 @@ def _repair(source: bytes) -> bytes:
 
     joined = _LAYOUT.sub(join, source)
     without_defaults = _TYPE_PARAMETERS.sub(lambda match: match[1] + b" " * len(match[2]), joined)
-    return _STAR_IN_DISPLAY.sub(rb"\1-", without_defaults)
+    return _PYTHON_2_EXEC.sub(b"not ", _STAR_IN_DISPLAY.sub(rb"\1-", without_defaults))

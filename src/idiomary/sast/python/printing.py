@@ -43,7 +43,8 @@ class Printer:
         ):
             return items
         line = self._fill(node, template)
-        is_single = kind != kinds.CALL and len(template) == 3  # `(x,)` needs its comma
+        # `(x,)` and `a[x,]` need their comma.
+        is_single = kind != kinds.CALL and len(template) == (5 if kind == kinds.SUBSCRIPT else 3)
         if len(line) > 3 and line[-3].is_one_of((",",)) and line[-2] == BREAK and not is_single:
             del line[-3]
         return line

@@ -22,6 +22,12 @@ def extend(reference: str, step: str) -> str:
     return reference + step if 0 < len(reference) < _MAX_LENGTH else ""
 
 
+def agreed(*references: str) -> str:
+    """The one reference that is known among alternatives, if there is just one."""
+    known = set(references) - {""}
+    return known.pop() if len(known) == 1 else ""
+
+
 def last_word(name: str) -> str:
     return name.rpartition(".")[2]
 

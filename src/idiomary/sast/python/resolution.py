@@ -164,7 +164,8 @@ class Resolver:
         owner = self._value(path, depth).removesuffix("()")
         spellings = (callee_reference, f"{self.public(owner)}.{word}", self.public(callee))
         known = next(filter(None, (self._library.get(name + "()") for name in spellings)), "")
-        declared = known or self._home(callee).functions.get(callee) or RECEIVER * (word == "__enter__")
+        usual = RECEIVER if word in ("__enter__", "__aenter__") else ""
+        declared = known or self._home(callee).functions.get(callee, usual)
         return ",".join(self._declared(part, owner, depth) for part in declared.split(","))
 
     def _declared(self, reference: str, receiver: str, depth: int) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from idiomary.sast.python.references import BUILTIN_NAMES, BUILTINS, is_standard
+from idiomary.sast.python.library import library_types
+from idiomary.sast.python.references import BUILTIN_NAMES, BUILTINS, agreed, is_standard
 
 
 @dataclass(slots=True)
@@ -11,7 +12,7 @@ class Binding:
     origin: str = ""  # a reference
     static: bool = False  # bound by an import or a definition, so it reads as a name, not as a variable
     ring: int = -1  # the first node of its data-flow ring
-    disputed: bool = False  # branches bind it to different names
+    disputed: bool = False  # branches bind it to different things
 
 
 Changes = dict[str, Binding]
@@ -36,7 +37,9 @@ class Scope:
         self.bindings: dict[str, Binding] = {}
         self.borrowed: dict[str, Binding] = {}  # names read from outer scopes, with rings of their own
         self.declared: set[str] = set()  # `global` and `nonlocal`
+        self.globals: set[str] = set()
         self.stars: list[str] = []
+        self.results: set[str] = set()  # references to what it returns, apart from None
         self._replaced: list[dict[str, Binding | None]] = []
 
     def read(self, name: str) -> Binding:
@@ -48,12 +51,15 @@ class Scope:
 
     def find(self, name: str) -> Binding:
         """Look a name up without recording that it was read."""
-        scope: Scope | None = self
+        scope: Scope | None = self.module if name in self.globals else self
         while scope:
             if binding := scope.bindings.get(name):
                 return binding
             scope = scope.outer
         if name in BUILTIN_NAMES:
+            for star in reversed(self.module.stars):  # `from math import *` brings its own `pow`
+                if f"{star}.{name}()" in library_types():
+                    return Binding(f"{star}.{name}", static=True)
             return Binding(BUILTINS + name, static=True)
         if stars := self.module.stars:
             # Which of several modules supplies the name is settled when all modules are known.
@@ -64,6 +70,11 @@ class Scope:
         if self._replaced:
             self._replaced[-1].setdefault(name, self.bindings.get(name))
         self.bindings[name] = binding
+
+    def publish_globals(self) -> None:
+        """Let other functions see what this one bound to the names that it declared `global`."""
+        for name in self.globals & self.bindings.keys():
+            self.module.bindings[name] = _either([self.module.bindings.get(name), self.bindings[name]])
 
     def misread(self) -> list[str]:
         """Locals that were read, above their first binding, as if they were outer names."""
@@ -99,5 +110,6 @@ def _either(candidates: Iterable[Binding | None]) -> Binding:
         disputed = any(binding.disputed or binding.origin != chosen.origin for binding in names)
         return Binding(chosen.origin, static=True, disputed=disputed)
     origins = {binding.origin for binding in bindings} - {""}
-    origin = origins.pop() if len(origins) == 1 else ""
-    return Binding(origin, ring=max(binding.ring for binding in bindings))
+    disputed = len(origins) > 1 or any(binding.disputed for binding in bindings)
+    ring = max(binding.ring for binding in bindings)
+    return Binding("" if disputed else agreed(*origins), ring=ring, disputed=disputed)

@@ -18,6 +18,7 @@ from idiomary.sast.python.scopes import Binding, Changes
 TYPE = field_id("type")
 _OPERATOR = field_id("operator")
 _ASSIGNMENT, _BLOCK, _STRING = map(kind_id, ("assignment", "block", "string"))
+_TUPLES = {kind_id("tuple"), kind_id("expression_list")}
 _EXITS = {kind_id(f"{word}_statement") for word in ("return", "raise", "continue", "break")}
 _CLAUSES = {kind_id(f"{word}_clause") for word in ("elif", "else", "except", "finally", "case")}
 
@@ -56,11 +57,12 @@ class StatementWalker(ExpressionWalker):
             targets.append(value.child_by_field_id(LEFT))
             value = value.child_by_field_id(RIGHT)
         origin = self.walk(value, node, slots.VALUE) if value else ""
+        items = self.items if value and value.kind_id in _TUPLES else []
         if annotation := syntax.child_by_field_id(TYPE):
             self.annotation(annotation, node)
             origin = described_by(self.text(annotation), self.scope).removeprefix(RECEIVER) or origin
         for target in targets:
-            self.assign(target, node, slots.TARGET, origin)
+            self.assign(target, node, slots.TARGET, origin, items)
         return ""
 
     @handles("augmented_assignment")
@@ -71,7 +73,18 @@ class StatementWalker(ExpressionWalker):
         self.walk(syntax.child_by_field_id(RIGHT), node, slots.VALUE)
         return ""
 
-    @handles("return_statement", "raise_statement", "assert_statement", "delete_statement")
+    @handles("return_statement")
+    def _return(self, syntax: Syntax, parent: int, slot: int) -> str:
+        origin = self.collapse(
+            syntax, self.add(syntax, parent, slot, kinds.STATEMENT, "return #"), slots.FIRST
+        )
+        start, end = syntax.byte_range
+        value = self.source[start + len("return") : end].strip().decode()
+        if value not in ("", "None"):
+            self.scope.results.add(RECEIVER if value == self.scope.instance else origin)
+        return ""
+
+    @handles("raise_statement", "assert_statement", "delete_statement")
     @handles("break_statement", "continue_statement", "type_alias_statement")
     def _simple(self, syntax: Syntax, parent: int, slot: int) -> str:
         label = syntax.child(0).type + " #"
@@ -85,7 +98,10 @@ class StatementWalker(ExpressionWalker):
 
     @handles("global_statement", "nonlocal_statement")
     def _declaration(self, syntax: Syntax, parent: int, slot: int) -> str:
-        self.scope.declared.update(map(self.text, parts(syntax)))
+        names = set(map(self.text, parts(syntax)))
+        self.scope.declared |= names
+        if syntax.type == "global_statement":
+            self.scope.globals |= names
         return ""
 
     @handles("for_statement")
@@ -162,9 +178,10 @@ class StatementWalker(ExpressionWalker):
         """The `as` of a `with` item or an `except` clause."""
         value, *_, alias = parts(syntax)
         origin = self.walk(value, parent, slot)
-        step = "()" if self.rows[parent][2] == "except #:" else ".__enter__()"
+        _, _, label, _, start, *_ = self.rows[parent]
+        enter = ".__aenter__()" if self.source.startswith(b"async", start) else ".__enter__()"
         target = parts(alias)[0] if alias.named_child_count else alias
-        self.assign(target, parent, slots.TARGET, extend(origin, step))
+        self.assign(target, parent, slots.TARGET, extend(origin, "()" if label == "except #:" else enter))
         return ""
 
     @handles("case_pattern")
