@@ -19,21 +19,6 @@ def git_config(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
-def write(tmp_path):
-    """Write files, given as {path: text} or as a list of paths, into a folder and return it."""
-
-    def write(files, folder="project"):
-        root = tmp_path / folder
-        root.mkdir(parents=True, exist_ok=True)
-        for path, text in (files if isinstance(files, dict) else dict.fromkeys(files, "")).items():
-            (root / path).parent.mkdir(parents=True, exist_ok=True)
-            (root / path).write_bytes(os.fsencode(text))
-        return root
-
-    return write
-
-
-@pytest.fixture
 def git():
     def git(folder, *arguments):
         done = subprocess.run(["git", "-C", folder, *arguments], capture_output=True, check=True)

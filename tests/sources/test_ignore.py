@@ -52,6 +52,14 @@ def test_each_pattern_agrees_with_git(compare):
         compare({".gitignore": f"\ufeff*.py\n!{pattern}"})
 
 
+@pytest.mark.parametrize(
+    "rules",
+    ["*\n!*/\n!*.py", "build/**\n!build/a.py", "build/\n!build/a.py", "*\n!a/\n!a/*.py", "build\n!b/"],
+)
+def test_allow_lists_agree_with_git(compare, rules):
+    compare({".gitignore": rules})
+
+
 def test_nested_files_and_negations_agree_with_git(compare):
     rng = random.Random(0)
     for _ in range(150):

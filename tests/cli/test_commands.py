@@ -1,0 +1,108 @@
+import json
+import re
+import socket
+
+import pytest
+
+from idiomary.cli import main, terminal
+
+SOURCE = 'import json\nwith open(path) as f:\n    data = json.load(f)\nprint("[bold]:smile:\x1b[2J\u202e")\n'
+
+
+@pytest.fixture
+def run(write, tmp_path, capsys, monkeypatch):
+    """Run a command in this process, on an index of SOURCE. Returns its status, output and errors."""
+    for name in ("FORCE_COLOR", "NO_COLOR", "TTY_COMPATIBLE"):
+        monkeypatch.delenv(name, raising=False)
+
+    def run(*arguments):
+        terminal.console.cache_clear()
+        status = main([*map(str, arguments), "--index", str(tmp_path / "index")])
+        terminal.console.cache_clear()
+        return status, *capsys.readouterr()
+
+    assert run("index", write({"a.py": SOURCE}))[0] == 0
+    return run
+
+
+def test_exit_statuses(run, tmp_path):
+    statuses = {
+        ("search", "json.load"): 0,
+        ("uses", "json.load"): 0,
+        ("status",): 0,
+        ("compact",): 0,
+        ("search", "json.lod"): 1,
+        ("uses", "json.lod"): 1,
+        ("search", "json.*"): 2,
+        ("search", "json.load", "-k", "0"): 2,
+        ("uses", "json.load", "--repo", "absent"): 2,
+        ("index", tmp_path / "absent"): 2,
+        ("remove", "absent"): 2,
+    }
+    for arguments, expected in statuses.items():
+        status, output, errors = run(*arguments)
+        assert (status, bool(output)) == (expected, expected == 0), arguments
+        assert errors.count("\n") == (expected != 0), arguments
+
+
+def test_search_json(run):
+    answer = json.loads(run("search", "json.load", "--json")[1])
+    idiom = answer["idioms"][0]
+    assert (answer["total_uses"], idiom["support"], idiom["repository_count"]) == (1, 1, 1)
+    assert idiom["imports"] == ["import json"]
+    assert any("json.load(" in idiom["code"][span["start"] : span["end"]] for span in idiom["shared"])
+    place = {"repository": "project", "path": "a.py", "line": 3, "cell": 0, "url": ""}
+    behind = json.loads(run("uses", "json.load", "--idiom", idiom["id"], "--json")[1])
+    assert (behind["total"], behind["uses"], idiom["sources"]) == (1, [place], [place])
+
+
+def test_an_unknown_name_still_gives_json_and_suggestions(run):
+    answer = json.loads(run("search", "json.lod", "--json")[1])
+    assert (answer["idioms"], answer["apis"][0]["suggestions"]) == ([], [{"name": "json.load", "uses": 1}])
+    assert "Did you mean json.load" in run("search", "json.lod")[2]
+
+
+def test_piped_output_is_plain(run):
+    assert run("uses", "load")[1] == "project/a.py:3\n"
+    output = run("search", "json.load")[1]
+    assert "# project/a.py:3\nimport json\n" in output
+    assert "\x1b" not in output
+
+
+@pytest.mark.parametrize("on_terminal", [False, True])
+def test_escapes_and_markup_print_as_text(on_terminal, run, write, monkeypatch):
+    run("index", write({"[red]\x1b[2J.py": "len(a)\ndef f(:\n"}, "[bold]\x07odd"), "--name", "[bold]odd")
+    if on_terminal:
+        monkeypatch.setenv("FORCE_COLOR", "1")
+        monkeypatch.setenv("TERM", "xterm")
+    styled = "".join(run(*arguments)[1] for arguments in (["search", "print"], ["uses", "len"], ["status"]))
+    output = re.sub(r"\x1b\[[\d;]*m", "", styled)
+    assert (output != styled) == on_terminal
+    assert "[bold]:smile:" in output
+    assert "[bold]odd/[red]" in output
+    assert not set(output) & set("\x1b\x07\u202e")
+
+
+def test_a_file_name_that_is_not_utf8_stops_nothing(run, write):
+    root = write({"caf\udce9.py": "len(a)\n"})
+    assert run("index", root, "--json")[0] == 0
+    assert "caf" in run("status")[1]
+
+
+def test_credentials_are_neither_shown_nor_stored(run, command, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        url = f"http://ann:hunter2@127.0.0.1:{unanswered.getsockname()[1]}/shop.git"
+        status, output, errors = run("index", url, "--json")
+    mistyped = command("status", url)
+    assert status == mistyped.returncode == 2
+    assert "shop.git" in errors
+    assert "hunter2" not in output + errors + mistyped.stderr
+    assert not any(b"hunter2" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+
+
+def test_in_indexes_a_source_and_looks_only_there(run, write):
+    other = write({"b.py": "import json\njson.load(f)\n"}, "other")
+    assert run("uses", "json.load", "--in", other)[1] == "other/b.py:2\n"
+    assert run("uses", "json.load")[1] == "other/b.py:2\nproject/a.py:3\n"

@@ -1,0 +1,27 @@
+"""Awkward but ordinary projects, each with the model-labelled call sites that it must yield."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import idiomary
+
+CASES = sorted(path.parent for path in Path(__file__).parent.parent.glob("inputs/*/expect.json"))
+
+
+def place(use):
+    return f"{use.path}:{use.cell}:{use.line}" if use.cell else f"{use.path}:{use.line}"
+
+
+def test_the_cases_are_there():
+    assert len(CASES) >= 24
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_call_sites(case, tmp_path):
+    expected = json.loads((case / "expect.json").read_text("utf-8"))["calls"]
+    engine = idiomary.open(tmp_path / "index")
+    engine.index(case)
+    found = {api: {place(use) for use in engine.uses(api, limit=1000).uses} for api in expected}
+    assert found == {api: set(places) for api, places in expected.items()}

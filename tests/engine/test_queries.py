@@ -1,0 +1,157 @@
+import random
+
+import pytest
+
+from idiomary.engine.query import MAX_APIS, MAX_LENGTH, names_in
+from idiomary.errors import InvalidRequest, NotFound
+
+SCIENCE = """
+    import json, pickle, itertools, datetime
+    import numpy as np, pandas as pd, networkx as graphs
+    from os import path
+    from sklearn.model_selection import train_test_split
+    def run(frame):
+        np.mean(a)
+        np.linalg.inv(a)
+        df = pd.read_csv(a)
+        df.groupby("a")
+        frame.groupby("b")
+        itertools.groupby(a)
+        train_test_split(a)
+        graphs.shortest_path(a)
+        path.join(a, b)
+        json.load(a), json.load(b), pickle.load(a)
+        datetime.datetime.now().date()
+        "a".upper()
+        open(a)
+"""
+
+
+@pytest.fixture
+def engine(indexed):
+    return indexed(SCIENCE)
+
+
+@pytest.mark.parametrize(
+    ("query", "names"),
+    [
+        ("np.mean()", ["np.mean"]),
+        ("np.mean(", ["np.mean"]),
+        ("`np.mean`", ["np.mean"]),
+        ("np.mean(f(x), axis=0)", ["np.mean"]),
+        ("np.mean(x, axis=0", ["np.mean"]),
+        ("print('a) b', \"c\")", ["print"]),
+        ("@functools.wraps", ["functools.wraps"]),
+        ("Path(a).read_text()", ["Path().read_text"]),
+        (" a.b,c.d ,  .e\ta.b", ["a.b", "c.d", ".e"]),
+        (["a.b,", "c.d()"], ["a.b", "c.d"]),
+    ],
+)
+def test_names_are_read_as_typed(query, names):
+    assert names_in(query) == names
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        (" , ", "at least one"),
+        ([], "at least one"),
+        ("np..mean", "not an API name"),
+        ("np.*", "not an API name"),
+        ("\ud800", "not an API name"),
+        ("a" * (MAX_LENGTH + 1), "the limit is"),
+        ([f"f{number}" for number in range(MAX_APIS + 1)], "the limit is"),
+    ],
+    ids=ascii,
+)
+def test_malformed_queries_are_refused(query, message):
+    with pytest.raises(InvalidRequest, match=message):
+        names_in(query)
+
+
+def test_spellings(engine):
+    meanings = {
+        "numpy.mean": ("numpy.mean", 1),
+        "np.mean": ("numpy.mean", 1),
+        "np.linalg.inv": ("numpy.linalg.inv", 1),
+        "linalg.inv": ("numpy.linalg.inv", 1),
+        "train_test_split": ("sklearn.model_selection.train_test_split", 1),
+        "graphs.shortest_path": ("networkx.shortest_path", 1),
+        "nx.shortest_path": ("networkx.shortest_path", 1),
+        "path.join": ("os.path.join", 1),
+        "df.groupby": ("pandas.DataFrame.groupby", 1),
+        "DataFrame.groupby": ("pandas.DataFrame.groupby", 1),
+        "pd.DataFrame.groupby": ("pandas.DataFrame.groupby", 1),
+        "pd.DataFrame().groupby()": ("pandas.DataFrame.groupby", 1),
+        ".groupby": (".groupby", 2),
+        "datetime.now": ("datetime.datetime.now", 1),
+        "str.upper": ("str.upper", 1),
+        "open": ("open", 1),
+    }
+    found = {query: engine.uses(query).apis[0] for query in meanings}
+    assert {query: (each.api, each.uses) for query, each in found.items()} == meanings
+
+
+def test_an_ambiguous_name_says_what_else_exists(engine):
+    (reading,) = engine.search("load").apis
+    assert (reading.api, reading.uses) == ("json.load", 2)
+    assert [(other.name, other.uses) for other in reading.alternatives] == [("pickle.load", 1)]
+
+
+def test_an_unknown_name_is_never_swapped_but_gets_suggestions(engine):
+    nearest = {
+        "json.loads": "json.load",
+        "np.maen": "numpy.mean",
+        "np.Mean": "numpy.mean",
+        "torch.mean": "numpy.mean",
+        "yaml.load": "json.load",
+        "datetime.date": ".date",
+        "pd.readcsv": "pandas.read_csv",
+        "pandas.Series.groupby": "itertools.groupby",
+        "train_test_splt": "sklearn.model_selection.train_test_split",
+    }
+    for query, name in nearest.items():
+        answer = engine.search(query)
+        assert (answer.apis[0].api, answer.idioms) == ("", []), query
+        assert name in [suggestion.name for suggestion in answer.apis[0].suggestions], query
+    assert engine.search("zzzzzz").apis[0].suggestions == []
+
+
+def test_several_apis_must_meet_in_one_unit(indexed):
+    engine = indexed("def a():\n    len(x), abs(x)\ndef b():\n    len(x), min(x)")
+    assert [use.line for use in engine.uses("len abs").uses] == [2, 2]
+    assert engine.uses("abs min").total == engine.uses("len unknown").total == 0
+
+
+def test_pages_list_every_use_once(indexed):
+    engine = indexed("len(a)\n" * 5)
+    lines, token = [], ""
+    for _ in range(3):
+        page = engine.uses("len", limit=2, page_token=token)
+        lines, token = lines + [use.line for use in page.uses], page.next_page_token
+    assert (lines, token, page.total) == ([1, 2, 3, 4, 5], "", 5)
+
+
+def test_bad_options_are_refused(engine):
+    for options in ({"k": 0}, {"k": 10**6}, {"method": "guess"}):
+        with pytest.raises(InvalidRequest):
+            engine.search("open", **options)
+    for options in ({"limit": 0}, {"page_token": "-1"}):
+        with pytest.raises(InvalidRequest):
+            engine.uses("open", **options)
+    for options in ({"idiom": "absent"}, {"repositories": ["absent"]}):
+        with pytest.raises(NotFound, match="absent"):
+            engine.uses("open", **options)
+
+
+def test_any_text_is_answered_or_refused(engine):
+    rng = random.Random(0)
+    pieces = ["np", "df", "mean", "open", "self", "DataFrame", "()", "1", *"....(), '\"@`\0\né%_"]
+    queries = ["".join(rng.choices(pieces, k=rng.randint(1, 6))) for _ in range(1500)]
+    answered = 0
+    for query in [*queries, "a." * 490 + "a", "a()." * 240 + "a", "(" * 999, "('" * 499]:
+        try:
+            answered += bool(engine.uses(query).apis)
+        except InvalidRequest:
+            continue
+    assert 100 < answered < len(queries)
