@@ -1,4 +1,4 @@
-"""An answer depends on the code in scope alone: not on the index's history, its other code, or the process."""
+"""An answer depends on the code in scope alone: not on the history of the index, or on the process."""
 
 import random
 

@@ -25,3 +25,19 @@ def test_call_sites(case, tmp_path):
     engine.index(case)
     found = {api: {place(use) for use in engine.uses(api, limit=1000).uses} for api in expected}
     assert found == {api: set(places) for api, places in expected.items()}
+
+
+@pytest.mark.parametrize("name", ["plots.ipynb", "PLOTS.IPYNB"])
+def test_a_notebook_is_one_module_with_lines_counted_by_cell(name, write, tmp_path):
+    cells = [
+        ("markdown", "json.load(f)"),
+        ("code", "%matplotlib inline\nimport json"),
+        ("code", "%%bash\njson.load(f)"),
+        ("code", "json.load(f"),
+        ("code", "%%time\nfiles = !ls\nawait json.load(f)"),
+        ("code", "json.load?\n%timeit -n 1 json.load(f)"),
+    ]
+    notebook = {"cells": [{"cell_type": kind, "source": source} for kind, source in cells]}
+    engine = idiomary.open(tmp_path / "index")
+    engine.index(write({name: json.dumps(notebook)}) / name)
+    assert [(use.cell, use.line) for use in engine.uses("json.load").uses] == [(5, 3), (6, 2)]

@@ -117,6 +117,11 @@ def test_an_unknown_name_is_never_swapped_but_gets_suggestions(engine):
     assert engine.search("zzzzzz").apis[0].suggestions == []
 
 
+def test_a_class_is_looked_for_in_modules_before_variables(indexed):
+    engine = indexed("import torch\ntorch.optim.Adam(a)\nlazy().optim.Adam(a)")
+    assert engine.uses("optim.Adam").apis[0].api == "torch.optim.Adam"
+
+
 def test_several_apis_must_meet_in_one_unit(indexed):
     engine = indexed("def a():\n    len(x), abs(x)\ndef b():\n    len(x), min(x)")
     assert [use.line for use in engine.uses("len abs").uses] == [2, 2]

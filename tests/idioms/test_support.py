@@ -49,7 +49,7 @@ def edges(nodes, members):
 def unit_graphs(corpus, apis):
     """Each unit's repository, text and graph, whose nodes know which of the APIs they call."""
     for position, segment in enumerate(corpus.segments):
-        calls = [set(segment.sites["node"][sites[position]].tolist()) for sites in apis]
+        calls = [set(segment.sites["node"][api.sites[position]].tolist()) for api in apis]
         for file in range(len(segment.files)):
             source, first = segment.graph(file), int(segment.first_nodes[file])
             roots = [node for node in range(len(source.nodes)) if source.kind(node) == kinds.UNIT]
@@ -109,7 +109,7 @@ def case(request, indexed):
     rng = random.Random(len(request.param))
     first, second = programs.repository(rng), programs.repository(rng)
     corpus = indexed(first=first, second=second | {"copy.py": first["m0.py"]}).corpus()
-    apis = [Names(corpus).interpret(name)[0].sites for name in request.param]
+    apis = [Names(corpus).interpret(name)[0] for name in request.param]
     return find_uses(corpus, apis), list(unit_graphs(corpus, apis)), len(apis)
 
 

@@ -53,6 +53,7 @@ CASES = {
         "@m.api(1)  # why\n@other\ndef f(a: int = 1) -> str:\n    return a",
         "@m.api(1)\n@other\ndef f(a: int = 1) -> str:\n    ...",
     ),
+    "long signature": (f"def f({NAMES}, a=m.api(1)): pass", "m.api(1)"),
     "base class": ("class A(m.api()):\n    x = 1", "class A(m.api()):\n    ..."),
     "f-string": ('print(f"a,  ({m.api(1)!r:>{b}}  #")', 'print(f"a,  ({m.api(1)!r:>{b}}  #")'),
     "f-string over lines": ('print(f"""a\n{m.api(1)}\n""")', "m.api(1)"),
@@ -71,6 +72,11 @@ def test_a_long_pattern_is_wrapped_not_cut():
     code = excerpt(f"x = m.api({', '.join(keywords)})", *keywords).code
     assert code == "x = m.api(\n    " + ",\n    ".join(keywords) + "\n)"
     assert max(map(len, code.split("\n"))) <= WIDTH
+
+
+def test_a_long_table_is_elided_even_in_the_pattern():
+    table = str(list(range(100)))
+    assert excerpt(f"m.api({table})", table).code == "m.api([...])"
 
 
 def test_spans_count_characters_and_leave_out_own_names():

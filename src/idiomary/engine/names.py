@@ -59,7 +59,7 @@ class Names:
         if imported and head not in CONVENTIONS:
             return imported
         owner = last_word(query.removesuffix("." + word))
-        if owner[:1].isupper() or (owner == head and head in BUILTIN_NAMES):
+        if owner[:1].isupper() or (owner == head and (head in BUILTIN_NAMES or word[:1].isupper())):
             return self._ending_in(query) or self._on_variable(owner, word)
         return (self._on_variable(owner, word) if head in (owner, "self") else []) or (
             self._ending_in(query) if head == owner else []

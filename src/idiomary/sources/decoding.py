@@ -13,7 +13,7 @@ _BINARY = "holds null bytes: it is binary or UTF-16, not Python source"
 
 def decode(path: str, data: bytes) -> Document:
     """Decode a file as the interpreter or Jupyter would, or raise UnreadableFile."""
-    if path.endswith(".ipynb"):
+    if path.lower().endswith(".ipynb"):
         return decode_notebook(data)
     try:
         text = decode_source(data)

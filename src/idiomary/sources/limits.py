@@ -22,7 +22,7 @@ MAX_GIT_OUTPUT_BYTES = 256 * MIB
 
 
 def size_limit(path: str) -> int:
-    return MAX_NOTEBOOK_BYTES if path.endswith(".ipynb") else MAX_FILE_BYTES
+    return MAX_NOTEBOOK_BYTES if path.lower().endswith(".ipynb") else MAX_FILE_BYTES
 
 
 def check_size(path: str, size: int) -> None:

@@ -21,6 +21,7 @@ Line = tuple[int, list[Token]]  # depth of indentation, and tokens
 # A statement is printed in the first of these ways that leaves it this short: (limit, terse, width).
 _WAYS = ((WIDTH, False, WIDTH), (44, False, 2 * WIDTH), (28, False, 2 * WIDTH), (28, True, 0))
 _MAX_WRAPPING = 8  # levels of syntax between a statement and the pattern in it
+_MAX_SIGNATURE_LINES = 8
 _TRY, _MATCH = label_id("try #:"), label_id("match #:")
 _BLANK = re.compile(rb"(?:[\s;]|#[^\n]*)*+")  # possessive, or a row of `#` takes exponential time
 
@@ -123,6 +124,8 @@ class _Cutter:
             common.pop()
         in_string = any(graph.kind(node) == kinds.TEMPLATE and "\n" in graph.text(node) for node in common)
         alone = self.bare or in_string or len(common) > _MAX_WRAPPING
+        if graph.kind(statement) == kinds.DEFINITION:  # parameters cannot be elided
+            alone = alone or len(list(self._print(statement, 0))) > _MAX_SIGNATURE_LINES
         return common[-1] if len(common) > 1 and alone and graph.slot(statement) == slots.BODY else None
 
     def _print(self, node: int, depth: int) -> Iterator[Line]:

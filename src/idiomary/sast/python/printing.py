@@ -29,7 +29,8 @@ class Printer:
         kind, slot = graph.kind(node), graph.slot(node)
         start, end = graph.span(node)
         is_long = end - start > (_MAX_RECEIVER if slot == slots.RECEIVER else self.limit)
-        if node not in self.kept and is_long and (elided := self._elided(node)):
+        is_table = kind == kinds.COLLECTION and not graph.children(node)  # no pattern sees inside one
+        if is_long and (node not in self.kept or is_table) and (elided := self._elided(node)):
             return elided
         if kind in (kinds.LITERAL, kinds.TEMPLATE):
             return self._string(node)
@@ -159,7 +160,7 @@ class Printer:
         is_mapping = graph.label(node) == _DICTIONARY
         gap = [ELLIPSIS, Token(":"), SPACE, ELLIPSIS] if is_mapping else [ELLIPSIS]
         positional: list[list[Token]] = []
-        named = []
+        named: list[list[Token]] = []
         for item in items:
             if not self.kept.isdisjoint(item):
                 printed = self.tokens(item[0]) + (
