@@ -79,6 +79,11 @@ def test_a_long_table_is_elided_even_in_the_pattern():
     assert excerpt(f"m.api({table})", table).code == "m.api([...])"
 
 
+def test_targets_are_never_elided():
+    code = excerpt(f"({NAMES}) = m.api()", "name3").code
+    assert "".join(code.split()) == f"({NAMES})=m.api()".replace(" ", "")
+
+
 def test_spans_count_characters_and_leave_out_own_names():
     found = excerpt('é = "日本😀" + m.api(größe, mode="ü")', 'mode="ü"', '"ü"')
     assert [found.code[start:end] for start, end in found.shared] == [".api(", ', mode="ü")']

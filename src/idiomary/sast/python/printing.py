@@ -39,6 +39,7 @@ class Printer:
             return self._header(node, template)
         if (
             self.terse
+            and slot != slots.TARGET  # nothing can be assigned to `...`
             and kind in (kinds.CALL, kinds.COLLECTION)
             and (items := self._kept_items(node, template))
         ):
