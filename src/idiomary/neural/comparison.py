@@ -32,10 +32,10 @@ class Device(ABC):
     def nearest(
         self, queries: Array, targets: Targets, eligible: Array, lots: Array, limit: int, slack: int
     ) -> tuple[Array, Array]:
-        """For each query, the `limit` lowest keys of eligible targets, ascending, and the rows that have them.
+        """For each query, the `limit` lowest keys of eligible targets, ascending, and their rows.
 
         A key is `(E + slack * sum(t)) << 32 | lot`. Slack favours targets that hold little besides the query,
-        and lots settle ties without regard to the order of storage.
+        and lots settle ties without regard to the order of storage. Only wholly equal keys come in any order.
         """
         queries = _checked(queries)
         eligible, lots = np.ascontiguousarray(eligible, np.bool_), np.ascontiguousarray(lots, np.uint32)
@@ -43,7 +43,7 @@ class Device(ABC):
             raise ValueError("`eligible` and `lots` must have one entry for each target")
         if limit < 0 or not 0 <= slack <= MAX_SLACK:
             raise ValueError(f"`limit` must not be negative, and `slack` must be from 0 to {MAX_SLACK}")
-        shape = len(queries), int(min(limit, np.count_nonzero(eligible)))
+        shape = len(queries), min(limit, int(np.count_nonzero(eligible)))
         if 0 in shape:
             return np.zeros(shape, np.uint64), np.zeros(shape, np.int64)
         return self._nearest(queries, targets, eligible, lots, shape[1], int(slack))

@@ -36,14 +36,14 @@ class Cpu(Device):
 
     def _within(self, queries: Array, targets: Array, rows: Array, threshold: int) -> Array:
         found = np.empty((len(queries), len(rows)), np.bool_)
-        _within(_paired(queries), *map(_frozen, (targets, rows)), threshold, found)
+        _within(_paired(queries), _frozen(targets), _frozen(rows), threshold, found)
         return found
 
     def _nearest(
         self, queries: Array, targets: Array, eligible: Array, lots: Array, limit: int, slack: int
     ) -> tuple[Array, Array]:
         keys, rows = np.full((len(queries), limit), _LAST_KEY), np.zeros((len(queries), limit), np.int64)
-        _nearest(_paired(queries), *map(_frozen, (targets, eligible, lots)), slack, keys, rows)
+        _nearest(_paired(queries), _frozen(targets), _frozen(eligible), _frozen(lots), slack, keys, rows)
         order = np.lexsort((rows, keys))
         return np.take_along_axis(keys, order, 1), np.take_along_axis(rows, order, 1)
 
@@ -56,7 +56,7 @@ def _frozen(array: Array) -> Array:
 
 
 def _paired(queries: Array) -> Array:
-    """Dimensions in the order of a tile: of each four, the even two in one lane and the odd two in the next."""
+    """Dimensions in a tile's order: of each four, the even two in one lane and the odd two in the next."""
     fours = queries.reshape(len(queries), -1, 2, 2).swapaxes(2, 3)
     return fours.astype(np.uint16, order="C").reshape(len(queries), -1).view(np.uint32)
 
@@ -170,7 +170,7 @@ class _Builder:
         return self.ir.bitcast(vector, ir.VectorType(_I16, 2 * vector.type.count))
 
     def dot(self, first: Any, second: Any) -> Any:
-        """Products of 16-bit halves, summed within each lane, in the form that x86 has one instruction for."""
+        """Products of 16-bit halves, summed within each lane, in a form that becomes one x86 instruction."""
         count = first.type.count
         products = self.ir.mul(*(self.ir.sext(each, ir.VectorType(_I32, count)) for each in (first, second)))
         return self.ir.add(*(self.pick(products, products, range(odd, count, 2)) for odd in (0, 1)))
@@ -214,7 +214,7 @@ def _transpose(code: _Builder, targets: Any, rows: Any, first: Any, tile: Any) -
             address = code.address(targets, row, dimension)
             code.call("llvm.prefetch.p0", ir.VoidType(), address, _I32(0), _I32(3), _I32(1))
         strips = [code.load(code.address(targets, row, dimension), _STRIP // 4) for row in now]
-        vectors = [code.pick(*strips[row : row + 2], range(_LANES)) for row in range(0, _LANES, 2)]
+        vectors = [code.pick(strips[row], strips[row + 1], range(_LANES)) for row in range(0, _LANES, 2)]
         riffle, half = [lane + side for lane in range(_LANES) for side in (0, _LANES)], len(vectors) // 2
         for _ in range(4):  # each perfect shuffle moves one bit of a row's number into the column's
             vectors = [
