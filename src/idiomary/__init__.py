@@ -12,8 +12,8 @@ __all__ = ["IdiomaryError", "open"]
 __version__ = "0.1.0"
 
 
-def open(directory: str | os.PathLike[str]) -> "Engine":
+def open(directory: str | os.PathLike[str], *, device: str = "cpu") -> "Engine":
     """The index in a folder. The folder is made when something is first indexed."""
     from idiomary.engine.embedded import Engine  # importing the package itself stays free
 
-    return Engine(directory)
+    return Engine(directory, device=device)

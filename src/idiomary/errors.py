@@ -1,5 +1,8 @@
 """Every failure that Idiomary reports. Messages say what failed and what to do about it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class IdiomaryError(Exception):
     """The base of all errors that a caller can expect."""
@@ -39,3 +42,22 @@ class IndexTooNew(IdiomaryError):
 
 class StorageError(IdiomaryError):
     """The index cannot be read or written, for example because the disk is full."""
+
+
+class ModelError(IdiomaryError):
+    """A model is missing, damaged, or not the one that made the index's embeddings."""
+
+
+class MissingExtra(IdiomaryError):
+    """A feature needs packages that the base installation leaves out."""
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Turn a failed import in the block into one line that names the install command."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtra(
+            f"this needs {error.name}; in Idiomary's folder, run: pip install '.[{extra}]'"
+        ) from error

@@ -12,7 +12,7 @@ from networkx.algorithms.isomorphism import DiGraphMatcher
 from idiomary.engine.names import Names
 from idiomary.engine.search import idioms_of
 from idiomary.idioms import links, matching
-from idiomary.idioms.mining import examples
+from idiomary.idioms.mining import Search
 from idiomary.idioms.patterns import ANY_LABEL, NO_API, Pattern, Step
 from idiomary.idioms.uses import find_uses
 from idiomary.sast import kinds, slots
@@ -115,7 +115,7 @@ def case(request, indexed):
 
 def test_mined_patterns(case):
     uses, units, _ = case
-    mined = list(islice(examples(uses), 10))
+    mined = list(islice(Search(uses).examples(), 10))
     assert mined
     for example, idiom in zip(mined, idioms_of(uses, mined), strict=True):
         assert (idiom.support, idiom.repository_count) == support(units, example.pattern)
@@ -127,7 +127,8 @@ def test_random_patterns(case):
     rng = random.Random(0)
     patterns = [random_pattern(rng, rng.choice(units)[2], api_count) for _ in range(80)]
     expected = [support(units, pattern) for pattern in patterns]
-    assert [(found.units, found.repositories) for found in matching.count(patterns, uses)] == expected
+    found = matching.occurrences(patterns, uses)
+    assert [(uses.count_units(each), uses.count_repositories(each)) for each in found] == expected
     assert (0, 0) in expected, "some pattern must fail for want of distinct nodes"
     assert len(set(expected)) > 4
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from idiomary import __version__
-from idiomary.cli import asking, indexing, searching
+from idiomary.cli import asking, exploring, indexing, modelling, searching
 from idiomary.cli.options import FAILED
 from idiomary.cli.terminal import complain
 from idiomary.errors import IdiomaryError
@@ -50,6 +50,6 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"idiomary {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for group in (searching, asking, indexing):
+    for group in (searching, asking, exploring, indexing, modelling):
         group.register(commands)
     return parser

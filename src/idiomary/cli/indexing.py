@@ -1,6 +1,6 @@
 """The commands that change or describe an index: `index`, `remove`, `compact` and `status`."""
 
-from argparse import Namespace
+from argparse import BooleanOptionalAction, Namespace
 from typing import TYPE_CHECKING
 
 from idiomary.cli.options import (
@@ -29,6 +29,9 @@ def register(commands: Commands) -> None:
     parser.add_argument("--name", help="the repository's name (default: that of its folder or file)")
     parser.add_argument("--ref", help="the git branch, tag or commit to read")
     parser.add_argument("--replace", action="store_true", help="let a source take over another's name")
+    parser.add_argument(
+        "--embeddings", action=BooleanOptionalAction, help="embed call sites (default: yes for a new index)"
+    )
     add_command(commands, "remove", remove).add_argument("name", metavar="NAME")
     add_command(commands, "compact", compact)
     add_json(add_command(commands, "status", status))
@@ -44,7 +47,7 @@ def index(options: Namespace) -> int:
     engine = open_engine(options)
     specs = [SourceSpec(source, options.name, options.ref) for source in options.sources]
     try:
-        answer = index_with_progress(engine, specs, replace=options.replace)
+        answer = index_with_progress(engine, specs, embeddings=options.embeddings, replace=options.replace)
     except IndexingIncomplete as incomplete:
         report(options, incomplete.response, _show_changes)
         raise
@@ -114,4 +117,6 @@ def _counts(repository: "RepositoryStatus") -> str:
 
 def _size(answer: "StatusResponse") -> str:
     repositories = counted(len(answer.repositories), "repository", "repositories")
-    return f"{repositories} in {counted(answer.segments, 'segment')}, {answer.size_bytes / 1e6:,.1f} MB."
+    model = f"embeddings of model {answer.model}" if answer.model else "no embeddings"
+    size = f"{answer.size_bytes / 1e6:,.1f} MB"
+    return f"{repositories} in {counted(answer.segments, 'segment')}, {size}, {model}."

@@ -28,6 +28,9 @@ def add_command(commands: Commands, name: str, run: Callable[[Namespace], int]) 
         default=os.environ.get("IDIOMARY_INDEX") or ".idiomary",
         help="the index's folder (default: $IDIOMARY_INDEX, or .idiomary)",
     )
+    parser.add_argument(
+        "--device", default="cpu", choices=("cpu", "cuda"), help="where the model runs (default: cpu)"
+    )
     return parser
 
 
@@ -49,7 +52,7 @@ def add_query(commands: Commands, name: str, run: Callable[[Namespace], int]) ->
 
 
 def open_engine(options: Namespace) -> "Engine":
-    return idiomary.open(options.index)
+    return idiomary.open(options.index, device=options.device)
 
 
 def open_for_query(options: Namespace) -> tuple["Engine", list[str]]:

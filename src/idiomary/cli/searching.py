@@ -1,5 +1,6 @@
 """The commands `search` and `uses`."""
 
+import math
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
@@ -7,8 +8,9 @@ from idiomary.cli.options import FOUND, NOTHING, Commands, add_query, open_for_q
 from idiomary.cli.terminal import counted, example, place, safe, say
 
 if TYPE_CHECKING:
-    from idiomary.engine.answers import ApiCount, Idiom, Interpretation, SearchResponse, UsesResponse
+    from idiomary.engine.answers import ApiCount, Idiom, Interpretation, SearchResponse, Stage, UsesResponse
 
+_BAR = 24
 _APIS = "names such as json.load, np.mean, df.groupby or .groupby"
 
 
@@ -16,7 +18,10 @@ def register(commands: Commands) -> None:
     parser = add_query(commands, "search", search)
     parser.add_argument("apis", metavar="API", nargs="+", help=_APIS)
     parser.add_argument("-k", type=int, default=10, help="the most idioms to show (default: 10)")
-    parser.add_argument("--method", help="how patterns are grown: exact")
+    parser.add_argument(
+        "--method", metavar="hybrid|exact|neural", help="how patterns are grown (default: hybrid)"
+    )
+    parser.add_argument("--explain", action="store_true", help="also show reusability and diversity by size")
     parser = add_query(commands, "uses", uses)
     parser.add_argument("apis", metavar="API", nargs="+", help=_APIS)
     parser.add_argument("--limit", type=int, default=100, help="the most call sites to list (default: 100)")
@@ -27,7 +32,9 @@ def register(commands: Commands) -> None:
 def search(options: Namespace) -> int:
     """Show how one API is used, or several together."""
     engine, repositories = open_for_query(options)
-    answer = engine.search(options.apis, k=options.k, method=options.method, repositories=repositories)
+    answer = engine.search(
+        options.apis, k=options.k, method=options.method, explain=options.explain, repositories=repositories
+    )
     report(options, answer, _show_idioms)
     return FOUND if answer.idioms else NOTHING
 
@@ -48,22 +55,46 @@ def uses(options: Namespace) -> int:
 
 def _show_idioms(answer: "SearchResponse") -> None:
     _explain(answer.apis, answer.total_uses)
+    if answer.notice:
+        say(safe(answer.notice, "dim"), stderr=True)
     if answer.total_uses:
         names = safe(", ".join(api.api for api in answer.apis), "bold")
         say(names, f": {counted(answer.total_uses, 'call')} in {counted(answer.total_units, 'place')}")
     for rank, idiom in enumerate(answer.idioms, 1):
         show_idiom(rank, idiom, answer.total_units)
+    if answer.stages:
+        _show_stages(answer.stages)
     if answer.total_uses and not answer.idioms:
         say("None of them makes a valid Python 3 example; `idiomary uses` lists them.", stderr=True)
 
 
-def show_idiom(rank: int, idiom: "Idiom", total: int) -> None:
+def _show_stages(stages: list["Stage"]) -> None:
+    """The paper's figure 3, with bars on a logarithmic scale."""
+    top = math.log1p(max(max(stage.reusability, stage.diversity) for stage in stages))
+    say(safe(f"\n# size  {'reusability':<{_BAR + 10}}diversity", "bold"))
+    for stage in stages:
+        falling, rising = (
+            "=" * round(_BAR * math.log1p(value) / top) for value in (stage.reusability, stage.diversity)
+        )
+        say(
+            f"# {stage.size:4}  ",
+            safe(f"{falling:<{_BAR}}{stage.reusability:8,.0f}  ", "cyan"),
+            safe(f"{rising} {stage.diversity}", "magenta"),
+        )
+
+
+def show_idiom(rank: int, idiom: "Idiom", total: int = 0, api: str = "") -> None:
     """Headings are comments, so that the output can be pasted as it is."""
-    repositories = counted(idiom.repository_count, "repository", "repositories")
+    support = f"{idiom.support:,} of {counted(total, 'place')}" if total else counted(idiom.support, "place")
+    details = [f"{idiom.near_matches:,} more nearly"] * bool(idiom.near_matches)
+    details += [
+        counted(idiom.repository_count, "repository", "repositories"),
+        *[f"idiom {idiom.id}"] * bool(total),
+    ]
     say()
     say(
-        safe(f"# {rank}. {idiom.support:,} of {counted(total, 'place')}", "bold yellow"),
-        safe(f", {repositories}, idiom {idiom.id}", "yellow"),
+        safe(f"# {rank}. {api + ': ' if api else ''}{support}", "bold yellow"),
+        safe(", ".join(["", *details]), "yellow"),
     )
     say(safe("# ", "blue"), place(idiom.sources[0], "blue"))
     say(example(idiom))

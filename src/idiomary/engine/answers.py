@@ -27,6 +27,7 @@ class Idiom:
     support: int  # distinct units that contain the pattern; copies count once
     repository_count: int
     sources: list[Place]  # the first is where `code` was cut from
+    near_matches: int = 0  # further units in which the matcher finds nearly all of it
 
 
 @dataclass(frozen=True)
@@ -47,11 +48,48 @@ class Interpretation:
 
 
 @dataclass(frozen=True)
+class Stage:
+    """The patterns of one size that a search grew."""
+
+    size: int
+    reusability: float  # their mean frequency
+    diversity: int  # how many distinct ones there were
+
+
+@dataclass(frozen=True)
 class SearchResponse:
     apis: list[Interpretation]
     total_uses: int  # calls, in units that call every API
     total_units: int  # those units; copies count once
     idioms: list[Idiom]
+    method: str  # the one that was used
+    notice: str  # why it is not the one asked for, if it is not
+    stages: list[Stage]  # only if an explanation was asked for
+
+
+@dataclass(frozen=True)
+class SimilarPlace:
+    place: Place
+    energy: int  # 0 if, by the matcher, it contains the snippet
+    code: str
+
+
+@dataclass(frozen=True)
+class LikeResponse:
+    places: list[SimilarPlace]
+    additions: list[Idiom]  # what like places share that the snippet lacks
+
+
+@dataclass(frozen=True)
+class MinedIdiom:
+    api: str
+    total_units: int  # that call the API
+    idiom: Idiom
+
+
+@dataclass(frozen=True)
+class MineResponse:
+    idioms: list[MinedIdiom]
 
 
 @dataclass(frozen=True)
@@ -87,6 +125,7 @@ class StatusResponse:
     format: int
     segments: int
     size_bytes: int
+    model: str  # whose embeddings it holds; empty if none
 
 
 @dataclass(frozen=True)

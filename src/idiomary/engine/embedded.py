@@ -1,31 +1,45 @@
-"""The engine, in the caller's own process."""
+"""The engine, in the caller's own process.
+
+Queries import their modules when they are first made: those load Numba, which indexing often does without.
+"""
 
 import os
 from collections.abc import Collection, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from idiomary.engine.answers import (
     IndexResponse,
+    LikeResponse,
+    MineResponse,
     RepositoryChange,
     SearchResponse,
     StatusResponse,
     UsesResponse,
 )
-from idiomary.engine.executor import Executor, LocalExecutor
-from idiomary.engine.indexing import Progress, SourceSpec, Update, remove
+from idiomary.engine.executor import Executor, InlineExecutor, LocalExecutor
+from idiomary.engine.indexing import Progress, SourceSpec, Update, embed, remove
 from idiomary.engine.status import repository_statuses
 from idiomary.errors import IdiomaryError, SourceError
-from idiomary.store.catalog import Catalog
+from idiomary.neural.comparison import open_device
+from idiomary.neural.embedder import Embedder, LocalEmbedder
 from idiomary.store.corpus import Corpus
 from idiomary.store.directory import IndexDirectory
 from idiomary.store.manifest import FORMAT
 from idiomary.store.snapshot import Snapshot
-from idiomary.store.writer import writing
+from idiomary.store.writer import Writer, writing
 
 if TYPE_CHECKING:
     from idiomary.engine.ask import AskResponse
+    from idiomary.engine.completion import CompleteResponse
+    from idiomary.engine.context import ContextResponse
+    from idiomary.engine.profile import ProfileResponse
+    from idiomary.engine.training import Training
+    from idiomary.engine.viewing import SourceResponse
+    from idiomary.idioms.guide import Guide
+    from idiomary.idioms.matcher import Matcher
+    from idiomary.neural.model import Model
 
 SourceLike = str | os.PathLike[str] | SourceSpec
 
@@ -44,13 +58,25 @@ class Engine:
 
     def __init__(
         self,
-        directory: str | os.PathLike[str],
+        directory: str | os.PathLike[str] | IndexDirectory,
         *,
-        catalog: Catalog | None = None,
+        device: str = "cpu",
         executor: Executor | None = None,
+        embedder: Embedder | None = None,
+        matcher: "Matcher | None" = None,
     ) -> None:
-        self._directory = IndexDirectory(Path(directory).expanduser().absolute(), catalog)
-        self._executor = executor or LocalExecutor()
+        """A cluster differs from one process only in the last three, and in the directory's catalog."""
+        if device != "cpu":
+            open_device(device)
+        self._device = device
+        self._directory = (
+            directory
+            if isinstance(directory, IndexDirectory)
+            else IndexDirectory(Path(directory).expanduser().absolute())
+        )
+        self._executor = executor
+        self._embedder = embedder or LocalEmbedder(self._directory.model_folder, device)
+        self._matcher = matcher
         self._snapshot: Snapshot | None = None
         self._corpora = lru_cache(maxsize=16)(Corpus)
 
@@ -60,12 +86,13 @@ class Engine:
         *,
         k: int = 10,
         method: str | None = None,
+        explain: bool = False,
         repositories: Collection[str] = (),
     ) -> SearchResponse:
         """The `k` idioms that best explain how the APIs are used together, in some or all repositories."""
-        from idiomary.engine.search import search  # indexing does without Numba, which is slow to import
+        from idiomary.engine.search import search
 
-        return search(self.corpus(repositories), apis, k, method)
+        return search(self.corpus(repositories), apis, k, method, self._guide, explain=explain)
 
     def uses(
         self,
@@ -79,7 +106,19 @@ class Engine:
         """Every call of the APIs, or those behind one idiom, by repository, path and line."""
         from idiomary.engine.search import list_uses
 
-        return list_uses(self.corpus(repositories), apis, limit, idiom, page_token)
+        return list_uses(self.corpus(repositories), apis, limit, idiom, page_token, self._guide)
+
+    def like(self, code: str, *, k: int = 5, repositories: Collection[str] = ()) -> LikeResponse:
+        """The `k` places most like a snippet, and what such places usually add to it."""
+        from idiomary.engine.like import like
+
+        return like(self.corpus(repositories), code, k, self._guide)
+
+    def mine(self, *, k: int = 20, repositories: Collection[str] = ()) -> MineResponse:
+        """The `k` top idioms, with no query."""
+        from idiomary.engine.mine import mine
+
+        return mine(self.corpus(repositories), k, self._executor or InlineExecutor())
 
     def ask(
         self,
@@ -94,21 +133,57 @@ class Engine:
 
         return ask(self.corpus(repositories), question, k, libraries)
 
+    def context(
+        self, task: str, *, budget: int = 2000, repositories: Collection[str] = ()
+    ) -> "ContextResponse":
+        """APIs and examples for a task, as context for a language model, in at most `budget` tokens."""
+        from idiomary.engine.context import context
+
+        return context(self.corpus(repositories), task, budget)
+
+    def complete(self, prefix: str, *, k: int = 10, repositories: Collection[str] = ()) -> "CompleteResponse":
+        """The most used APIs that a partly typed name could become."""
+        from idiomary.engine.completion import complete
+
+        return complete(self.corpus(repositories), prefix, k)
+
+    def profile(
+        self, apis: str | Sequence[str], *, k: int = 10, repositories: Collection[str] = ()
+    ) -> "ProfileResponse":
+        """The APIs often used with these, and how often each keyword argument is passed."""
+        from idiomary.engine.profile import profile
+
+        return profile(self.corpus(repositories), apis, k)
+
+    def source(self, repository: str, path: str, *, repositories: Collection[str] = ()) -> "SourceResponse":
+        """The text of one indexed file."""
+        from idiomary.engine.viewing import source
+
+        return source(self.corpus(repositories), repository, path)
+
     def index(
         self,
         sources: SourceLike | Sequence[SourceLike],
         *,
+        embeddings: bool | None = None,
         replace: bool = False,
         progress: Progress | None = None,
     ) -> IndexResponse:
-        """Add or update one repository for each source. `replace` lets a source take over a name."""
+        """Add or update one repository for each source.
+
+        A new index gets embeddings, and an old one stays as it is, unless `embeddings` says otherwise.
+        `replace` lets a source take over another's name.
+        """
         listed = [sources] if isinstance(sources, str | os.PathLike | SourceSpec) else sources
+        specs = [each if isinstance(each, SourceSpec) else SourceSpec(each) for each in listed]
         with writing(self._directory) as writer:
+            if embeddings is False:
+                writer.model = ""
+            elif not writer.model and (embeddings or not writer.repositories):
+                self._adopt(writer, None)
             update = Update(writer, replace=replace, progress=progress)
-            update.run(
-                [each if isinstance(each, SourceSpec) else SourceSpec(each) for each in listed],
-                self._executor,
-            )
+            update.run(specs, self._executor or LocalExecutor(), self._embedder)
+            self._embed_the_rest(writer, progress)
         statuses = {status.name: status for status in repository_statuses(self._directory.snapshot())}
         changes = update.changes.items()
         response = IndexResponse(
@@ -117,6 +192,20 @@ class Engine:
         if update.failures:
             raise IndexingIncomplete(update.failures, response)
         return response
+
+    def embed(self, model: str | os.PathLike[str] | None = None, *, progress: Progress | None = None) -> str:
+        """Give every call site the embedding of a model file, or of the shipped model. Returns its name."""
+        self._directory.snapshot()
+        with writing(self._directory) as writer:
+            self._adopt(writer, model)
+            self._embed_the_rest(writer, progress)
+        return writer.model
+
+    def train(self, settings: "Training | None" = None, *, progress: Progress | None = None) -> "Model":
+        """Train a model on this index. Save it, then pass the file to `embed`."""
+        from idiomary.engine.training import Training, train
+
+        return train(self._directory.snapshot(), settings or Training(), self._device, progress or _silent)
 
     def remove(self, name: str) -> None:
         """Remove a repository, and its source from the disk."""
@@ -132,18 +221,17 @@ class Engine:
             writer.compact()
 
     def status(self) -> StatusResponse:
-        """What the index holds. This also checks every byte of it."""
+        """What the index holds. This also checks every byte of its segments."""
         snapshot = self._directory.snapshot(verify=True)
-        return StatusResponse(
-            repository_statuses(snapshot), FORMAT, len(snapshot.segments), self._directory.size()
-        )
+        statuses, size = repository_statuses(snapshot), self._directory.size()
+        return StatusResponse(statuses, FORMAT, len(snapshot.segments), size, snapshot.manifest.model)
 
     def warm_up(self) -> None:
         """Load the search kernels, which are compiled the first time that an installation runs them."""
-        corpus = self.corpus(())
-        for segment in corpus.segments:
+        for segment in self.corpus().segments:
             if len(segment.calls.terms):
-                self.search(segment.calls.terms[0].as_py().partition(" ")[0], k=1)
+                word = segment.calls.terms[0].as_py().partition(" ")[0]
+                self.search(word, k=1)
                 return
 
     def corpus(self, repositories: Collection[str] = ()) -> Corpus:
@@ -154,3 +242,32 @@ class Engine:
             self._corpora.cache_clear()
         names = [repositories] if isinstance(repositories, str) else repositories
         return self._corpora(snapshot, frozenset(names) or None)
+
+    @cached_property
+    def _guide(self) -> "Guide":
+        from idiomary.idioms.guide import Guide
+        from idiomary.idioms.matcher import LocalMatcher
+
+        return Guide(
+            self._embedder,
+            self._matcher or LocalMatcher(open_device(self._device)),
+            self._executor.map if self._executor else None,
+        )
+
+    def _adopt(self, writer: Writer, file: str | os.PathLike[str] | None) -> None:
+        from idiomary.neural.model import SHIPPED, Model
+
+        path = Path(file or SHIPPED)
+        model = Model.load(path)
+        self._directory.write_model(model.name, path.read_bytes())
+        writer.model, writer.near = model.name, model.near
+
+    def _embed_the_rest(self, writer: Writer, progress: Progress | None) -> None:
+        if writer.model:
+            writer.embed(
+                partial(embed, self._embedder, writer.model), partial(progress or _silent, "Embedding")
+            )
+
+
+def _silent(label: str, done: int, total: int) -> None:
+    pass

@@ -14,6 +14,13 @@ class Executor(Protocol):
         """Results in the order of the tasks. Tasks are drawn only as workers need them."""
 
 
+class InlineExecutor:
+    """For work that is over sooner than a process could start."""
+
+    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        return map(function, tasks)
+
+
 class LocalExecutor:
     """A process for each core. Unlike multiprocessing, loky needs neither `fork` nor a `__main__` guard."""
 

@@ -4,15 +4,18 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 
 from xxhash import xxh3_64_intdigest
 
 from idiomary.engine.executor import Executor
 from idiomary.engine.extraction import Batch, extract
 from idiomary.errors import IdiomaryError, NameConflict, NotFound, SourceError, UnreadableFile
+from idiomary.neural.embedder import Embedder
 from idiomary.sources import Source, open_source
 from idiomary.store.building import FileRecord
 from idiomary.store.manifest import Repository
+from idiomary.store.segment import Segment
 from idiomary.store.writer import Writer
 
 Progress = Callable[[str, int, int], None]  # a repository, how many of its files are read, and of how many
@@ -46,8 +49,9 @@ class Update:
         self.changes: dict[str, Change] = {}
         self.failures: list[IdiomaryError] = []
 
-    def run(self, specs: Sequence[SourceSpec], executor: Executor) -> None:
-        for segment in executor.map(extract, _batches(self._changed_files(specs))):
+    def run(self, specs: Sequence[SourceSpec], executor: Executor, embedder: Embedder) -> None:
+        work = partial(_prepare, embedder, self._writer.model)
+        for segment in executor.map(work, _batches(self._changed_files(specs))):
             self._writer.add(segment)
 
     def _changed_files(self, specs: Sequence[SourceSpec]) -> Iterator[tuple[FileRecord, bytes]]:
@@ -59,7 +63,7 @@ class Update:
                         name = source.name
                         yield from self._read(source)
             except (SourceError, NameConflict) as failure:
-                if name:  # some of its files are on their way in, so this run must not be published
+                if name:  # some of its files are on their way in
                     raise
                 self.failures.append(failure)
 
@@ -103,6 +107,16 @@ class Update:
         self._writer.repositories[source.name] = Repository(
             source.location, source.commit, source.link, sorted(source.modified), skipped, now
         )
+
+
+def _prepare(embedder: Embedder, model: str, batch: Batch) -> Segment:
+    return embed(embedder, model, extract(batch)) if model else extract(batch)
+
+
+def embed(embedder: Embedder, model: str, segment: Segment) -> Segment:
+    from idiomary.idioms.guide import embedded  # a run that finds nothing new never pays for importing Numba
+
+    return embedded(segment, embedder, model)
 
 
 def _batches(files: Iterator[tuple[FileRecord, bytes]]) -> Iterator[Batch]:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from idiomary.idioms.compiled import step
+from idiomary.compiled import step
 from idiomary.idioms.neighbourhoods import Neighbourhoods, occurrence_lists
 from idiomary.idioms.patterns import ANY_LABEL
 from idiomary.idioms.salience import NEAR
@@ -29,6 +29,7 @@ BORROWED_WITNESS = 0.5
 FAR_WITNESSES = 0.5
 ARGUMENT_PRIOR, KEYWORD_PRIOR, OTHER_PRIOR, PRIOR_FADING = 1.0, 0.9, 0.2, 0.9
 BORROWED_VOTES = 10.0  # all borrowed uses together count as this many uses of the sample
+ANALOGOUS_WITNESS, ANALOGOUS_VOTES = 0.5, 1.0  # the same, for uses of other APIs
 VERBATIM_USES, VERBATIM_VOTE = 48, 0.3
 
 _API_SALT = np.uint64(0x9E3779B97F4A7C15)
@@ -40,13 +41,19 @@ class Evidence:
     content: Array  # for each use held against: the information that a description should have
     votes: Array
 
+    def nothing(self) -> Array:
+        """How well each use is explained before any example is shown."""
+        return np.zeros(len(self.votes), np.float32)
+
     def closeness(self, overlap: Array, information: Array) -> Array:
         """The F-measure of each of some descriptions at each use, weighted by the use's vote."""
         return np.asarray((overlap + ANCHOR_WORTH) / (information[:, None] + self.content) * self.votes)
 
 
-def weigh(own: Neighbourhoods, borrowed: Sequence[Neighbourhoods] = ()) -> Evidence:
-    """Fill in each entry's topic and credit. `borrowed` holds uses that speak for each queried API in turn."""
+def weigh(
+    own: Neighbourhoods, borrowed: Sequence[Neighbourhoods] = (), *, analogous: bool = False
+) -> Evidence:
+    """Fill in each entry's topic and credit. `borrowed` holds uses that speak for each API in turn."""
     count = len(own.sample)
     extra = max((len(each.sample) for each in borrowed), default=0)
     rows, columns = own.filled
@@ -69,7 +76,7 @@ def weigh(own: Neighbourhoods, borrowed: Sequence[Neighbourhoods] = ()) -> Evide
     own_files = _distinct(topics[is_own], files[is_own], len(mentions))
     own_repositories = _distinct(topics[is_own], repositories[is_own], len(mentions))
     witnesses = FILE_WITNESS * np.maximum(own_files - 1, 0) + np.maximum(own_repositories - 1, 0)
-    witnesses += BORROWED_WITNESS * (
+    witnesses += (ANALOGOUS_WITNESS if analogous else BORROWED_WITNESS) * (
         _distinct(topics, repositories, len(mentions)) - np.maximum(own_repositories, 1)
     )
     # What lies far from the call is taken for coincidence until other code bears it out.
@@ -83,7 +90,10 @@ def weigh(own: Neighbourhoods, borrowed: Sequence[Neighbourhoods] = ()) -> Evide
     verbatim = min(count, VERBATIM_USES)
     content = np.append(np.bincount(uses, credit, count + extra), own.entries["worth"][:verbatim].sum(axis=1))
     shares = [own.sample.votes / own.sample.votes.sum() * count]
-    shares += [np.full(extra, BORROWED_VOTES / max(extra, 1)), VERBATIM_VOTE * shares[0][:verbatim]]
+    shares += [
+        np.full(extra, (ANALOGOUS_VOTES if analogous else BORROWED_VOTES) / max(extra, 1)),
+        VERBATIM_VOTE * shares[0][:verbatim],
+    ]
     votes = np.concatenate(shares)
     return Evidence(
         mentions,

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from idiomary.idioms.compiled import kernel, step, wide
-from idiomary.idioms.evidence import add_overlap
+from idiomary.compiled import kernel, step, wide
+from idiomary.idioms.evidence import Evidence, add_overlap
 from idiomary.idioms.links import NONE
 from idiomary.idioms.matching import among
 from idiomary.idioms.neighbourhoods import MAX_ENTRIES, Neighbourhoods, towards_anchor
 from idiomary.idioms.patterns import NO_API
-from idiomary.idioms.selection import Selection
+from idiomary.idioms.selection import gains
 from idiomary.sast.graph import Array
 
 MAX_OCCURRENCES = 160
@@ -40,16 +40,17 @@ class Occurrences:
     closeness: Array
 
 
-def rank(features: Array, rows: Array, neighbourhoods: Neighbourhoods, selection: Selection) -> Occurrences:
+def rank(
+    features: Array, rows: Array, neighbourhoods: Neighbourhoods, evidence: Evidence, explained: Array
+) -> Occurrences:
     rows = rows[:MAX_OCCURRENCES]
-    evidence = selection.evidence
     graphs = neighbourhoods.entries, neighbourhoods.sizes, evidence.mentions, len(evidence.votes)
     taken, shown, costs, overlap, information = _appraise(*graphs, features, rows)
     closeness = evidence.closeness(overlap, information)
-    gains = selection.gains(closeness)
+    added = gains(closeness, explained)
     costs += QUALITY_COST * (1 - neighbourhoods.sample.quality[rows])
     costs += RENAMED_COST * ~neighbourhoods.sample.as_named[rows]
-    costs -= GAIN_WORTH * gains / np.sqrt(gains.max() + 1e-9)
+    costs -= GAIN_WORTH * added / np.sqrt(added.max() + 1e-9)
     order = np.argsort(costs, kind="stable")
     return Occurrences(rows[order], costs[order], taken[order], shown[order], closeness[order])
 

@@ -4,20 +4,25 @@ A step adds the node, with the path to it, that gives the most information x sup
 candidate, and selection decides between them. Seeds are independent of each other.
 """
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from idiomary.idioms.compiled import kernel, step, wide
+from idiomary.compiled import kernel, step, wide
 from idiomary.idioms.evidence import Evidence, add_overlap
 from idiomary.idioms.links import NONE
 from idiomary.idioms.neighbourhoods import MAX_ENTRIES, Neighbourhoods, towards_anchor
-from idiomary.idioms.patterns import NO_API
+from idiomary.idioms.patterns import NO_API, Pattern
 from idiomary.sast.graph import Array
 
+Spread = Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]
+
 SEEDS = 128
+_SEEDS_PER_WORKER = 64
 MAX_STEPS = 12
-MAX_STATEMENTS = 5
+MAX_STATEMENTS = 4
 STATEMENT_COST = 0.15  # in information, for each further line that a reader must take in
 MIN_GAIN = 0.15
 
@@ -42,9 +47,16 @@ class Candidates:
         joined = (apis[self.seeds[:, None], self.steps] > 0) & (self.steps != NONE)
         return np.asarray(apis.max() - joined.sum(axis=1))
 
+    def chosen(self, candidate: int) -> list[int]:
+        return [entry for entry in self.steps[candidate].tolist() if entry != NONE]
+
+    def pattern(self, candidate: int) -> Pattern:
+        return self.neighbourhoods.pattern(self.seeds[candidate], self.chosen(candidate))
+
     def features(self, candidate: int) -> Array:
-        steps = self.steps[candidate]
-        return np.asarray(self.neighbourhoods.entries["feature"][self.seeds[candidate], steps[steps != NONE]])
+        return np.asarray(
+            self.neighbourhoods.entries["feature"][self.seeds[candidate], self.chosen(candidate)]
+        )
 
 
 def min_support(uses: int) -> int:
@@ -52,39 +64,50 @@ def min_support(uses: int) -> int:
     return 1 if uses <= 20 else 2 if uses <= 40 else 3
 
 
-def grow(neighbourhoods: Neighbourhoods, evidence: Evidence) -> Candidates:
-    sample = neighbourhoods.sample
-    seeds = np.flatnonzero(neighbourhoods.sizes)[:SEEDS]
-    graphs = (
-        neighbourhoods.entries,
-        neighbourhoods.sizes,
+def grow(neighbourhoods: Neighbourhoods, evidence: Evidence, spread: Spread | None = None) -> Candidates:
+    """`spread` maps groups of seeds over workers. The result is the same with it or without."""
+    sample, seeds = neighbourhoods.sample, np.flatnonzero(neighbourhoods.sizes)[:SEEDS]
+    lists = (
         neighbourhoods.present,
         evidence.mentions,
         len(evidence.votes),
+        sample.votes,
+        min_support(len(sample)),
     )
-    return Candidates(neighbourhoods, *_grow_all(*graphs, sample.votes, seeds, min_support(len(sample))))
+    size = _SEEDS_PER_WORKER if spread else SEEDS
+    groups = [seeds[start : start + size] for start in range(0, max(len(seeds), 1), size)]
+    tasks = [(group, neighbourhoods.entries[group], neighbourhoods.sizes[group], *lists) for group in groups]
+    if len(tasks) == 1 or not spread:
+        return Candidates(neighbourhoods, *_grow_group(tasks[0])[1:])
+    signatures, *columns = map(np.concatenate, zip(*spread(_grow_group, tasks), strict=True))
+    firsts = np.sort(np.unique(signatures, return_index=True)[1])
+    return Candidates(neighbourhoods, *(column[firsts] for column in columns))
+
+
+def _grow_group(task: tuple[Any, ...]) -> tuple[Array, ...]:
+    return _grow_all(*task)
 
 
 @kernel
 def _grow_all(
+    seeds: Array,
     entries: Array,
     sizes: Array,
     present: Array,
     mentions: Array,
     width: int,
     votes: Array,
-    seeds: Array,
     least: int,
-) -> tuple[Array, Array, Array, Array, Array]:
+) -> tuple[Array, ...]:
     capacity = len(seeds) * (MAX_STEPS + 1)
     origin, steps = np.empty(capacity, np.int64), np.full((capacity, MAX_STEPS), NONE, np.int16)
-    information = np.empty(capacity, np.float32)
+    signatures, information = np.empty(capacity, np.uint64), np.empty(capacity, np.float32)
     overlap = np.empty((capacity, width), np.float32)
     contained = np.empty((capacity, len(votes)), np.uint8)
     known = {np.uint64(0): True}
     count = 0
-    for seed in seeds:
-        tree = entries[seed, : sizes[seed]]
+    for number, seed in enumerate(seeds):
+        tree = entries[number, : sizes[number]]
         taken, exhausted = np.zeros(MAX_ENTRIES, np.bool_), np.zeros(MAX_ENTRIES, np.bool_)
         chosen = np.full(MAX_STEPS, NONE, np.int16)
         shared, occurs = np.zeros(overlap.shape[1], np.float32), present[tree[0]["feature"]].copy()
@@ -92,7 +115,7 @@ def _grow_all(
         for size in range(MAX_STEPS + 1):
             if signature not in known:
                 known[signature] = True
-                origin[count], information[count] = seed, total
+                signatures[count], origin[count], information[count] = signature, seed, total
                 for use in range(len(shared)):
                     overlap[count, use] = shared[use]
                 for use in range(len(occurs)):
@@ -114,7 +137,14 @@ def _grow_all(
                 for use in range(len(votes)):
                     occurs[use] &= present[entry["feature"], use]
                 best = towards_anchor(tree, best)
-    return origin[:count], steps[:count], information[:count], overlap[:count], contained[:count]
+    return (
+        signatures[:count],
+        origin[:count],
+        steps[:count],
+        information[:count],
+        overlap[:count],
+        contained[:count],
+    )
 
 
 @step

@@ -1,6 +1,6 @@
 """The edges that a pattern may follow. This is their one definition, for growing and for matching alike."""
 
-from idiomary.idioms.compiled import step
+from idiomary.compiled import step
 from idiomary.sast import kinds, slots
 from idiomary.sast.graph import Array
 

@@ -5,22 +5,14 @@ fault and the search jumps straight back there; that rejects nearly all sites in
 it succeeds with coinciding nodes does full backtracking follow.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from idiomary.compiled import kernel, step, wide
 from idiomary.idioms import links
-from idiomary.idioms.compiled import kernel, step, wide
 from idiomary.idioms.links import NONE
-from idiomary.idioms.patterns import ANY_LABEL, NO_API, Pattern
+from idiomary.idioms.patterns import ANY_LABEL, NO_API, STEP, Pattern
 from idiomary.idioms.uses import Anchors, SegmentUses, Uses
 from idiomary.sast.graph import Array
-
-
-@dataclass(frozen=True)
-class Support:
-    units: int  # copies of a unit count once
-    repositories: int
 
 
 def embed(pattern: Pattern, part: SegmentUses, leads: Array) -> Array:
@@ -28,28 +20,21 @@ def embed(pattern: Pattern, part: SegmentUses, leads: Array) -> Array:
     return _embed_all(part.segment.nodes, pattern.array, part.anchors, leads)
 
 
-def occurrences(patterns: list[Pattern], part: SegmentUses) -> Array:
+def occurrences(patterns: list[Pattern], uses: Uses) -> Array:
     """Whether each pattern occurs at each call of the first API."""
-    steps = np.concatenate([pattern.array.view(np.uint8) for pattern in patterns]).view(
-        patterns[0].array.dtype
-    )
+    steps = np.array([step for pattern in patterns for step in pattern.steps], STEP)
     starts = np.cumsum([0, *(len(pattern.steps) for pattern in patterns)])
-    return _occurrences(part.segment.nodes, steps, starts, part.anchors)
+    return np.hstack([_occurrences(part.segment.nodes, steps, starts, part.anchors) for part in uses.parts])
 
 
-def count(patterns: list[Pattern], uses: Uses) -> list[Support]:
-    found = np.hstack([occurrences(patterns, part) for part in uses.parts])
-    return [Support(_distinct(uses.originals[row]), _distinct(uses.repositories[row])) for row in found]
+def occurs(pattern: Pattern, part: SegmentUses) -> bool:
+    return bool(len(matched_rows(pattern, part)))
 
 
 def matched_rows(pattern: Pattern, part: SegmentUses) -> Array:
     """The site rows of the queried calls that take part in the pattern's matches."""
     images = embed(pattern, part, np.arange(len(part.leads)))
     return np.unique(part.rows[np.isin(part.anchors.nodes, images[:, pattern.array["api"] != NO_API])])
-
-
-def _distinct(numbers: Array) -> int:
-    return int(np.count_nonzero(np.bincount(numbers)))
 
 
 @kernel

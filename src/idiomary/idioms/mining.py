@@ -1,34 +1,81 @@
-"""The search, from an API's uses to its examples."""
+"""The search, from an API's uses to its examples, by any of the three methods."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
-from idiomary.idioms import exemplars, growth, sampling
+from idiomary.idioms import beam, exemplars, growth, sampling
+from idiomary.idioms.beam import Stage
 from idiomary.idioms.evidence import weigh
+from idiomary.idioms.guide import Guide
 from idiomary.idioms.neighbourhoods import explore
 from idiomary.idioms.rendering import Example, Renderer
-from idiomary.idioms.selection import Selection
+from idiomary.idioms.selection import best_first
 from idiomary.idioms.uses import Uses
+from idiomary.sast.graph import Array
 
-_MAX_REJECTED = 16
+EXACT, HYBRID, NEURAL = METHODS = ("exact", "hybrid", "neural")
+
+RARE = 30  # an API with at most this many uses borrows evidence from others
 _BORROWED = 128
+_MAX_REJECTED = 16
 
 
-def examples(uses: Uses) -> Iterator[Example]:
-    """Best first. The same uses always give the same sequence."""
-    if not uses.parts:
-        return
-    neighbourhoods = explore(uses, sampling.draw(uses))
-    evidence = weigh(neighbourhoods, [explore(each, sampling.draw(each, _BORROWED)) for each in uses.apart()])
-    candidates = growth.grow(neighbourhoods, evidence)
-    renderer, selection, rejected = Renderer(uses, neighbourhoods), Selection(candidates, evidence), 0
-    while rejected < _MAX_REJECTED and (candidate := selection.take()) is not None:
-        contained = candidates.contained[candidate]
-        features = candidates.features(candidate)
-        occurrences = exemplars.rank(features, np.flatnonzero(contained), neighbourhoods, selection)
-        if example := renderer.best(occurrences, contained):
-            selection.show(example.closeness)
-            yield example
-        else:
-            rejected += 1
+class Search:
+    """The same uses always give the same examples in the same order."""
+
+    def __init__(self, uses: Uses, method: str = EXACT, guide: Guide | None = None) -> None:
+        self._uses, self._guide, self._method = uses, guide, method
+        sample = sampling.draw(uses)
+        self._neighbourhoods = explore(uses, sample)
+        lenders, analogous = uses.apart(), False
+        if guide and method == HYBRID and not lenders and uses.total <= RARE:
+            lenders, analogous = [each for each in [guide.analogous(uses, sample)] if each.parts], True
+        borrowed = [explore(each, sampling.draw(each, _BORROWED)) for each in lenders]
+        self._evidence = weigh(self._neighbourhoods, borrowed, analogous=analogous)
+
+    @cached_property
+    def _candidates(self) -> growth.Candidates:
+        return growth.grow(self._neighbourhoods, self._evidence, self._guide.spread if self._guide else None)
+
+    @cached_property
+    def _beam(self) -> beam.BeamSearch:
+        assert self._guide
+        return beam.grow(self._neighbourhoods, self._uses, self._guide)
+
+    def examples(self) -> Iterator[Example]:
+        """Best first."""
+        renderer, explained, rejected = (
+            Renderer(self._uses, self._neighbourhoods),
+            self._evidence.nothing(),
+            0,
+        )
+        for features in self._patterns(explained):
+            present = self._neighbourhoods.present
+            contained = present[features].all(axis=0).view(np.uint8) & (self._neighbourhoods.sizes > 0)
+            occurrences = exemplars.rank(
+                features, np.flatnonzero(contained), self._neighbourhoods, self._evidence, explained
+            )
+            if example := renderer.best(occurrences, contained):
+                np.maximum(explained, example.closeness, out=explained)
+                yield example
+            elif (rejected := rejected + 1) == _MAX_REJECTED:
+                return
+
+    def _patterns(self, explained: Array) -> Iterator[Array]:
+        """The features of each pattern to show. What is explained may grow between one and the next."""
+        if self._method == NEURAL:
+            features = self._neighbourhoods.entries["feature"]
+            return (features[seed, list(chosen)] for seed, chosen in self._beam.found)
+        return map(self._candidates.features, best_first(self._candidates, self._evidence, explained))
+
+    def stages(self) -> list[Stage]:
+        if self._method == NEURAL:
+            return self._beam.stages
+        candidates, supports = self._candidates, defaultdict(list)
+        scale = len(self._uses.originals) / len(self._neighbourhoods.sample)
+        for candidate, contained in enumerate(candidates.contained):
+            supports[len(candidates.pattern(candidate).steps)].append(contained.sum() * scale)
+        return [Stage(size, float(np.mean(each)), len(each)) for size, each in sorted(supports.items())]

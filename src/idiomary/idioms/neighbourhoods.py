@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from idiomary.compiled import kernel, step, wide
 from idiomary.idioms import links, salience
-from idiomary.idioms.compiled import kernel, step, wide
 from idiomary.idioms.links import NONE
 from idiomary.idioms.matching import calls_api, next_anchor
 from idiomary.idioms.patterns import ANY_LABEL, NO_API, Pattern, Step
@@ -296,7 +296,7 @@ def _expand(nodes: Array, entries: Array, index: int, queue: Array, queued: int)
                 kind, arrival, entry["slot"], is_anchor, link, slot
             )
             crowded = slot == slots.BODY and statements > _MAX_BODY
-            if distance <= MAX_DISTANCE and not crowded and nodes[target]["kind"] != kinds.TEMPLATE:
+            if distance <= MAX_DISTANCE and not crowded:
                 queued = _enqueue(queue, queued, target, index, link, slot, distance)
     return queued
 

@@ -26,6 +26,7 @@ class Example:
     pattern: Pattern
     excerpt: Excerpt
     sources: list[Location]  # the first is where the excerpt was cut from
+    information: float  # how much the pattern says that is likely to recur, beyond the call's arity
     closeness: Array  # to each use of the sample
 
 
@@ -50,16 +51,22 @@ class Renderer:
                 cost += _LINE_COST * excerpt.code.count("\n") + _ELISION_COST * excerpt.code.count("...")
                 cost += _NO_IMPORT_COST * (not excerpt.imports)
                 if cost < lowest:
-                    best, lowest = (index, pattern, excerpt, supporters), cost
+                    best, lowest = (index, chosen, pattern, excerpt, supporters), cost
         if best is None:
             return None
-        index, pattern, excerpt, supporters = best
+        index, chosen, pattern, excerpt, supporters = best
+        entries = self._neighbourhoods.tree(occurrences.rows[index])[chosen]
+        information = float(entries["credit"][entries["label"] != ANY_LABEL].sum())
         self._shown.update([pattern.id, excerpt.shape])
         others = [
             row for row in occurrences.rows.tolist() if supporters[row] and row != occurrences.rows[index]
         ]
         return Example(
-            pattern, excerpt, self._sources([occurrences.rows[index], *others]), occurrences.closeness[index]
+            pattern,
+            excerpt,
+            self._sources([occurrences.rows[index], *others]),
+            information,
+            occurrences.closeness[index],
         )
 
     def _cut(self, row: int, chosen: list[int]) -> Excerpt | None:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from idiomary.compiled import step
 from idiomary.idioms import links
-from idiomary.idioms.compiled import step
 from idiomary.sast import kinds, slots
 from idiomary.sast.graph import Array, label_id
 

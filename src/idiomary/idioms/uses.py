@@ -38,6 +38,9 @@ class SegmentUses:
     leads: Array  # the site records of the first API, from which every match starts
     units: Array  # and the unit record of each
 
+    def rows_of(self, api: int) -> Array:
+        return self.rows[self.anchors.starts[api] : self.anchors.starts[api + 1]]
+
 
 @dataclass(frozen=True)
 class Uses:
@@ -60,6 +63,26 @@ class Uses:
         """For each call of the first API, its repository's number."""
         return np.concatenate([self.corpus.owners[part.position][part.units["file"]] for part in self.parts])
 
+    def count_units(self, chosen: Array) -> int:
+        """How many units hold these calls of the first API. Copies count once."""
+        return int(np.count_nonzero(np.bincount(self.originals[chosen])))
+
+    def count_repositories(self, chosen: Array) -> int:
+        return int(np.count_nonzero(np.bincount(self.repositories[chosen])))
+
+    def sites_of(self, api: int) -> Sites:
+        rows = {part.position: part.rows_of(api) for part in self.parts}
+        return [rows.get(position, np.empty(0, int)) for position in range(len(self.corpus.segments))]
+
+    def units_of(self, api: int) -> Array:
+        """For each call of an API, a number for its unit. The numbers ascend."""
+        return np.concatenate(
+            [
+                part.segment.sites["unit"][part.rows_of(api)] + np.int64(part.position << 32)
+                for part in self.parts
+            ]
+        )
+
     def apart(self) -> list["Uses"]:
         """For a query of several APIs, the uses of each on its own."""
         return [find_uses(self.corpus, [api]) for api in self.apis] if len(self.apis) > 1 else []
@@ -78,10 +101,12 @@ def find_uses(corpus: Corpus, apis: list[Api]) -> Uses:
             common = reduce(np.intersect1d, units)
             rows = [each[np.isin(unit, common)] for each, unit in zip(rows, units, strict=True)]
         if len(rows[0]):
-            all_rows, leads = np.concatenate(rows), segment.sites.take(rows[0])
-            bounds = np.column_stack([segment.unit_bounds[leads["unit"] + end] for end in (0, 1)])
-            anchors = Anchors(segment.sites["node"][all_rows], np.cumsum([0, *map(len, rows)]), bounds)
-            parts.append(
-                SegmentUses(position, segment, all_rows, anchors, leads, segment.units.take(leads["unit"]))
-            )
+            parts.append(segment_uses(position, segment, rows))
     return Uses(corpus, parts, apis)
+
+
+def segment_uses(position: int, segment: Segment, rows: list[Array]) -> SegmentUses:
+    all_rows, leads = np.concatenate(rows), segment.sites.take(rows[0])
+    bounds = np.column_stack([segment.unit_bounds[leads["unit"] + end] for end in (0, 1)])
+    anchors = Anchors(segment.sites["node"][all_rows], np.cumsum([0, *map(len, rows)]), bounds)
+    return SegmentUses(position, segment, all_rows, anchors, leads, segment.units.take(leads["unit"]))

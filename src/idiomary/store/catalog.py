@@ -17,6 +17,10 @@ from idiomary.errors import StorageError
 GRACE_SECONDS = 600
 
 
+class CatalogDamaged(StorageError):
+    """The catalog is lost or corrupt, and rebuilding it will help."""
+
+
 class Catalog(Protocol):
     def segments(self) -> set[str]:
         """The segments whose words are entered."""
@@ -27,6 +31,9 @@ class Catalog(Protocol):
     def retain(self, segments: Collection[str]) -> None:
         """Forget all other segments once their grace period is over."""
 
+    def clear(self) -> None:
+        """Forget everything, even if the catalog is damaged."""
+
     def holding(self, word: str) -> set[str]:
         """The segments in which something of this name is called."""
 
@@ -34,6 +41,7 @@ class Catalog(Protocol):
         """The names that begin with `prefix` in these segments."""
 
 
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_CANTOPEN", "SQLITE_ERROR")
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS segments (id INTEGER PRIMARY KEY, name TEXT UNIQUE, retired REAL);
 CREATE TABLE IF NOT EXISTS words (segment INTEGER, word TEXT, PRIMARY KEY (segment, word)) WITHOUT ROWID;
@@ -45,14 +53,9 @@ class SqliteCatalog:
         self._path = path
 
     def segments(self) -> set[str]:
-        try:
-            return self._column("SELECT name FROM segments")
-        except StorageError:
-            return set()
+        return self._column("SELECT name FROM segments") if self._path.exists() else set()
 
     def add(self, segment: str, words: Iterable[str]) -> None:
-        if not self.segments():
-            self._path.unlink(missing_ok=True)  # it is empty or damaged
         with self._connect("rwc") as database:
             database.executescript(_SCHEMA)
             if added := database.execute(
@@ -73,6 +76,12 @@ class SqliteCatalog:
                     database.execute("DELETE FROM words WHERE segment = ?", [key])
                     database.execute("DELETE FROM segments WHERE id = ?", [key])
 
+    def clear(self) -> None:
+        try:
+            self._path.unlink(missing_ok=True)
+        except OSError as error:
+            raise StorageError(f"cannot rebuild the damaged catalog {self._path}: {error}") from error
+
     def holding(self, word: str) -> set[str]:
         return self._column("SELECT name FROM segments CROSS JOIN words ON segment = id AND word = ?", word)
 
@@ -91,4 +100,5 @@ class SqliteCatalog:
             with closing(sqlite3.connect(address, uri=True, timeout=30)) as database, database:
                 yield database
         except sqlite3.Error as error:
-            raise StorageError(f"cannot use the catalog {self._path}: {error}") from error
+            kind = CatalogDamaged if getattr(error, "sqlite_errorname", "") in _DAMAGE else StorageError
+            raise kind(f"cannot use the catalog {self._path}: {error}") from error

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -65,6 +66,7 @@ class Corpus:
             self.owners = [np.where(visible[owner], owner, -1) for owner in snapshot.owners]
         self.word = lru_cache(maxsize=512)(self._word)
         self.outline = cache(self._outline)
+        self._by_node = cache(self._sort_by_node)
 
     @cached_property
     def resolver(self) -> Resolver:
@@ -76,6 +78,11 @@ class Corpus:
             stem: name for name in loose if counts[stem := last_word(name)] == 1 and not is_library(stem)
         }
         return Resolver(self.outline, scripts, library_types())
+
+    @cached_property
+    def visible_sites(self) -> list[Array]:
+        """For each segment, a mask of its site table."""
+        return [(owner >= 0)[each.site_files] for each, owner in zip(self.segments, self.owners, strict=True)]
 
     @cached_property
     def packages(self) -> set[str]:
@@ -94,9 +101,7 @@ class Corpus:
     def words(self, prefix: str = "") -> set[str]:
         """Names that may be called here. `word` says whether one is."""
         entries = zip(self.snapshot.manifest.segments, self.owners, strict=True)
-        return self.snapshot.catalog.words(
-            [entry.name for entry, owner in entries if (owner >= 0).any()], prefix
-        )
+        return self.snapshot.words([entry.name for entry, owner in entries if (owner >= 0).any()], prefix)
 
     def union(self, groups: list[Sites]) -> Sites:
         """Join groups that have no site in common."""
@@ -131,6 +136,35 @@ class Corpus:
         sites = np.hstack(columns)
         return sites[:2, np.lexsort((sites[2], rank[sites[3]]))].T
 
+    def sites_in(self, position: int, unit: int) -> Array:
+        """The rows of one unit's calls, in node order."""
+        rows, units = self._by_node(position)
+        return rows[units.searchsorted(np.int32(unit)) : units.searchsorted(np.int32(unit + 1))]
+
+    def _sort_by_node(self, position: int) -> tuple[Array, Array]:
+        sites = self.segments[position].sites
+        rows = np.argsort(sites["node"])
+        return rows, sites["unit"][rows]
+
+    def label(self, identity: int) -> str:
+        """The text of a label that occurs in some segment."""
+        for segment in self.segments:
+            place = int(segment.label_ids.searchsorted(np.uint32(identity)))
+            if place < len(segment.label_ids) and segment.label_ids[place] == identity:
+                return str(segment.labels[place].as_py())
+        raise KeyError(identity)
+
+    def most_called(self, count: int) -> list[str]:
+        """The functions and classes that the most files call, as they are written."""
+        pairs = [np.empty(0, np.int64)]
+        for segment, owner in zip(self.segments, self.owners, strict=True):
+            labels = segment.nodes["label"][segment.sites["node"]].astype(np.int64)
+            in_file = np.sort((labels << 31 | segment.site_files)[owner[segment.site_files] >= 0])
+            pairs.append(in_file[np.diff(in_file, prepend=-1) > 0] >> 31)
+        labels, files = np.unique(np.concatenate(pairs), return_counts=True)
+        texts = map(self.label, labels[np.argsort(-files, kind="stable")])
+        return list(islice((text.removesuffix("(#)") for text in texts if not text.startswith("#")), count))
+
     def repositories_of(self, sites: Sites) -> Array:
         parts = zip(self.segments, self.owners, sites, strict=True)
         return np.concatenate(
@@ -147,7 +181,7 @@ class Corpus:
         return Location(segment.text("repository", file), path, line, cell)
 
     def _word(self, word: str) -> Word:
-        holders = self.snapshot.catalog.holding(word) if self.segments else set()
+        holders = self.snapshot.holding(word) if self.segments else set()
         numbers: dict[str, int] = {}
         sites, term_of_site = [], []
         for entry, segment, owner in zip(

@@ -21,6 +21,7 @@ class IndexDirectory:
         self.catalog = catalog or SqliteCatalog(path / "catalog.sqlite")
         self.manifest_path = path / "manifest.json"
         self.segment_folder = path / "segments"
+        self.model_folder = path / "models"
         self._current: tuple[str, Snapshot] | None = None
 
     def exists(self) -> bool:
@@ -51,7 +52,7 @@ class IndexDirectory:
             except OSError as error:
                 raise StorageError(f"cannot read the index at {self.path}: {error}") from error
             snapshot = Snapshot(manifest, segments, self.catalog)
-            self.fill_catalog(manifest, segments)
+            snapshot.fill_catalog()
             self._current = stamp, snapshot
             return snapshot
 
@@ -83,12 +84,6 @@ class IndexDirectory:
     def segment_path(self, name: str) -> Path:
         return self.segment_folder / f"{name}.arrow"
 
-    def fill_catalog(self, manifest: Manifest, segments: list[Segment]) -> None:
-        entered = self.catalog.segments()
-        for entry, segment in zip(manifest.segments, segments, strict=True):
-            if entry.name not in entered:
-                self.catalog.add(entry.name, segment.calls.words())
-
     def write_segment(self, segment: Segment) -> SegmentEntry:
         draft = self.segment_folder / "draft"
         with pa.OSFile(str(draft), "wb") as sink:
@@ -96,6 +91,13 @@ class IndexDirectory:
         name = _checksum(draft)
         _install(draft, self.segment_path(name))
         return SegmentEntry(name, _stamp(self.segment_path(name)))
+
+    def write_model(self, name: str, data: bytes) -> None:
+        """The index keeps its own copy, so that its embeddings outlive the file and the release."""
+        self.model_folder.mkdir(exist_ok=True)
+        draft = self.model_folder / "draft"
+        draft.write_bytes(data)
+        _install(draft, self.model_folder / f"{name}.safetensors")
 
     def write_manifest(self, manifest: Manifest) -> None:
         draft = self.manifest_path.with_suffix(".draft")

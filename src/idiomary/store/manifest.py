@@ -31,6 +31,8 @@ class Repository:
 class Manifest:
     segments: list[SegmentEntry] = field(default_factory=list)
     repositories: dict[str, Repository] = field(default_factory=dict)
+    model: str = ""  # whose embeddings every segment holds; "" if they are not to be used
+    near: int = 0  # that model's threshold for a near match
 
     def encode(self) -> bytes:
         content = asdict(self)
@@ -50,6 +52,8 @@ class Manifest:
             return cls(
                 [SegmentEntry(**entry) for entry in content["segments"]],
                 {name: Repository(**entry) for name, entry in content["repositories"].items()},
+                content["model"],
+                content["near"],
             )
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise IndexDamaged("its manifest cannot be read") from error

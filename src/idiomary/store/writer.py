@@ -1,6 +1,6 @@
 """Change an index. Nothing shows until the manifest is replaced, so a crash leaves the last state whole."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
@@ -13,6 +13,7 @@ from idiomary.store.building import merge
 from idiomary.store.directory import IndexDirectory
 from idiomary.store.manifest import Manifest, SegmentEntry
 from idiomary.store.segment import Segment
+from idiomary.store.snapshot import Snapshot
 
 # About 55 MB of source. This bounds the writer's memory; each segment costs a query about 0.2 ms.
 SEGMENT_NODES = 2_500_000
@@ -48,6 +49,7 @@ class Writer:
         self._directory = directory
         self._snapshot = snapshot = directory.snapshot()
         self.repositories = dict(snapshot.manifest.repositories)
+        self.model, self.near = snapshot.manifest.model, snapshot.manifest.near
         self._held = [
             _Held(entry, segment, owner >= 0)
             for entry, segment, owner in zip(
@@ -80,6 +82,16 @@ class Writer:
         if sum(_size(*part) for part in self._unwritten) >= SEGMENT_NODES:
             self._flush()
 
+    def embed(self, embedded: Callable[[Segment], Segment], progress: Callable[[int, int], None]) -> None:
+        """Rewrite each segment that lacks the embeddings of `model`. Call this last."""
+        self._flush()
+        stale = [held for held in self._held if held.segment.model != self.model]
+        for done, held in enumerate(stale):
+            progress(done, len(stale))
+            self._held = [other for other in self._held if other is not held]
+            if held.live.any():
+                self.add(embedded(merge([(held.segment, held.live)])))
+
     def compact(self) -> None:
         """Rewrite every segment that is small or holds anything dead."""
         self._rewrite([held for held in self._held if held.dead_share or held.size < SEGMENT_NODES // 2])
@@ -89,8 +101,8 @@ class Writer:
         self._flush()
         self._rewrite(self._worth_rewriting())
         entries = [replace(held.entry, dead=np.flatnonzero(~held.live).tolist()) for held in self._held]
-        manifest = Manifest(entries, self.repositories)
-        self._directory.fill_catalog(manifest, [held.segment for held in self._held])
+        manifest = Manifest(entries, self.repositories, self.model, self.near)
+        Snapshot(manifest, [held.segment for held in self._held], self._directory.catalog).fill_catalog()
         self._directory.write_manifest(manifest)
 
     def _worth_rewriting(self) -> list[_Held]:
@@ -173,7 +185,8 @@ def _only_segments(directory: IndexDirectory) -> bool:
 
 def _sweep(directory: IndexDirectory) -> None:
     """Delete what the manifest does not name. Readers that have it mapped go on reading it."""
-    names = {entry.name for entry in Manifest.decode(directory.manifest_path.read_bytes()).segments}
+    manifest = Manifest.decode(directory.manifest_path.read_bytes())
+    names = {entry.name for entry in manifest.segments}
     for path in [*directory.segment_folder.glob("*.arrow"), *directory.segment_folder.glob("draft")]:
         if path.stem not in names:
             path.unlink()

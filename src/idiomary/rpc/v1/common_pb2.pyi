@@ -29,7 +29,7 @@ class Span(_message.Message):
     def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ...) -> None: ...
 
 class Idiom(_message.Message):
-    __slots__ = ("id", "code", "shared", "imports", "support", "repository_count", "sources")
+    __slots__ = ("id", "code", "shared", "imports", "support", "repository_count", "sources", "near_matches")
     ID_FIELD_NUMBER: _ClassVar[int]
     CODE_FIELD_NUMBER: _ClassVar[int]
     SHARED_FIELD_NUMBER: _ClassVar[int]
@@ -37,6 +37,7 @@ class Idiom(_message.Message):
     SUPPORT_FIELD_NUMBER: _ClassVar[int]
     REPOSITORY_COUNT_FIELD_NUMBER: _ClassVar[int]
     SOURCES_FIELD_NUMBER: _ClassVar[int]
+    NEAR_MATCHES_FIELD_NUMBER: _ClassVar[int]
     id: str
     code: str
     shared: _containers.RepeatedCompositeFieldContainer[Span]
@@ -44,7 +45,8 @@ class Idiom(_message.Message):
     support: int
     repository_count: int
     sources: _containers.RepeatedCompositeFieldContainer[Place]
-    def __init__(self, id: _Optional[str] = ..., code: _Optional[str] = ..., shared: _Optional[_Iterable[_Union[Span, _Mapping]]] = ..., imports: _Optional[_Iterable[str]] = ..., support: _Optional[int] = ..., repository_count: _Optional[int] = ..., sources: _Optional[_Iterable[_Union[Place, _Mapping]]] = ...) -> None: ...
+    near_matches: int
+    def __init__(self, id: _Optional[str] = ..., code: _Optional[str] = ..., shared: _Optional[_Iterable[_Union[Span, _Mapping]]] = ..., imports: _Optional[_Iterable[str]] = ..., support: _Optional[int] = ..., repository_count: _Optional[int] = ..., sources: _Optional[_Iterable[_Union[Place, _Mapping]]] = ..., near_matches: _Optional[int] = ...) -> None: ...
 
 class ApiCount(_message.Message):
     __slots__ = ("name", "uses")

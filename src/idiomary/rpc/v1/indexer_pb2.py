@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19idiomary/v1/indexer.proto\x12\x0bidiomary.v1\"@\n\x0b\x46ileProblem\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x13\n\x0bpartly_read\x18\x03 \x01(\x08\"\xb3\x01\n\x10RepositoryStatus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08location\x18\x02 \x01(\t\x12\x0e\n\x06\x63ommit\x18\x03 \x01(\t\x12\x12\n\nindexed_at\x18\x04 \x01(\t\x12\r\n\x05\x66iles\x18\x05 \x01(\x05\x12\x11\n\tfunctions\x18\x06 \x01(\x05\x12\r\n\x05\x63\x61lls\x18\x07 \x01(\x05\x12*\n\x08problems\x18\x08 \x03(\x0b\x32\x18.idiomary.v1.FileProblem\"{\n\x0eStatusResponse\x12\x33\n\x0crepositories\x18\x01 \x03(\x0b\x32\x1d.idiomary.v1.RepositoryStatus\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\x05\x12\x10\n\x08segments\x18\x03 \x01(\x05\x12\x12\n\nsize_bytes\x18\x04 \x01(\x03\"b\n\x10RepositoryChange\x12-\n\x06status\x18\x01 \x01(\x0b\x32\x1d.idiomary.v1.RepositoryStatus\x12\x0e\n\x06parsed\x18\x02 \x01(\x05\x12\x0f\n\x07removed\x18\x03 \x01(\x05\"D\n\rIndexResponse\x12\x33\n\x0crepositories\x18\x01 \x03(\x0b\x32\x1d.idiomary.v1.RepositoryChangeb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19idiomary/v1/indexer.proto\x12\x0bidiomary.v1\"@\n\x0b\x46ileProblem\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x13\n\x0bpartly_read\x18\x03 \x01(\x08\"\xb3\x01\n\x10RepositoryStatus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08location\x18\x02 \x01(\t\x12\x0e\n\x06\x63ommit\x18\x03 \x01(\t\x12\x12\n\nindexed_at\x18\x04 \x01(\t\x12\r\n\x05\x66iles\x18\x05 \x01(\x05\x12\x11\n\tfunctions\x18\x06 \x01(\x05\x12\r\n\x05\x63\x61lls\x18\x07 \x01(\x05\x12*\n\x08problems\x18\x08 \x03(\x0b\x32\x18.idiomary.v1.FileProblem\"\x8a\x01\n\x0eStatusResponse\x12\x33\n\x0crepositories\x18\x01 \x03(\x0b\x32\x1d.idiomary.v1.RepositoryStatus\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\x05\x12\x10\n\x08segments\x18\x03 \x01(\x05\x12\x12\n\nsize_bytes\x18\x04 \x01(\x03\x12\r\n\x05model\x18\x05 \x01(\t\"b\n\x10RepositoryChange\x12-\n\x06status\x18\x01 \x01(\x0b\x32\x1d.idiomary.v1.RepositoryStatus\x12\x0e\n\x06parsed\x18\x02 \x01(\x05\x12\x0f\n\x07removed\x18\x03 \x01(\x05\"D\n\rIndexResponse\x12\x33\n\x0crepositories\x18\x01 \x03(\x0b\x32\x1d.idiomary.v1.RepositoryChangeb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,10 +35,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_FILEPROBLEM']._serialized_end=106
   _globals['_REPOSITORYSTATUS']._serialized_start=109
   _globals['_REPOSITORYSTATUS']._serialized_end=288
-  _globals['_STATUSRESPONSE']._serialized_start=290
-  _globals['_STATUSRESPONSE']._serialized_end=413
-  _globals['_REPOSITORYCHANGE']._serialized_start=415
-  _globals['_REPOSITORYCHANGE']._serialized_end=513
-  _globals['_INDEXRESPONSE']._serialized_start=515
-  _globals['_INDEXRESPONSE']._serialized_end=583
+  _globals['_STATUSRESPONSE']._serialized_start=291
+  _globals['_STATUSRESPONSE']._serialized_end=429
+  _globals['_REPOSITORYCHANGE']._serialized_start=431
+  _globals['_REPOSITORYCHANGE']._serialized_end=529
+  _globals['_INDEXRESPONSE']._serialized_start=531
+  _globals['_INDEXRESPONSE']._serialized_end=599
 # @@protoc_insertion_point(module_scope)

@@ -37,16 +37,18 @@ class RepositoryStatus(_message.Message):
     def __init__(self, name: _Optional[str] = ..., location: _Optional[str] = ..., commit: _Optional[str] = ..., indexed_at: _Optional[str] = ..., files: _Optional[int] = ..., functions: _Optional[int] = ..., calls: _Optional[int] = ..., problems: _Optional[_Iterable[_Union[FileProblem, _Mapping]]] = ...) -> None: ...
 
 class StatusResponse(_message.Message):
-    __slots__ = ("repositories", "format", "segments", "size_bytes")
+    __slots__ = ("repositories", "format", "segments", "size_bytes", "model")
     REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     SEGMENTS_FIELD_NUMBER: _ClassVar[int]
     SIZE_BYTES_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
     repositories: _containers.RepeatedCompositeFieldContainer[RepositoryStatus]
     format: int
     segments: int
     size_bytes: int
-    def __init__(self, repositories: _Optional[_Iterable[_Union[RepositoryStatus, _Mapping]]] = ..., format: _Optional[int] = ..., segments: _Optional[int] = ..., size_bytes: _Optional[int] = ...) -> None: ...
+    model: str
+    def __init__(self, repositories: _Optional[_Iterable[_Union[RepositoryStatus, _Mapping]]] = ..., format: _Optional[int] = ..., segments: _Optional[int] = ..., size_bytes: _Optional[int] = ..., model: _Optional[str] = ...) -> None: ...
 
 class RepositoryChange(_message.Message):
     __slots__ = ("status", "parsed", "removed")

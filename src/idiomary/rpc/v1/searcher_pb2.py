@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from idiomary.rpc.v1 import common_pb2 as idiomary_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aidiomary/v1/searcher.proto\x12\x0bidiomary.v1\x1a\x18idiomary/v1/common.proto\"\x88\x01\n\x0eSearchResponse\x12)\n\x04\x61pis\x18\x01 \x03(\x0b\x32\x1b.idiomary.v1.Interpretation\x12\x12\n\ntotal_uses\x18\x02 \x01(\x05\x12\x13\n\x0btotal_units\x18\x03 \x01(\x05\x12\"\n\x06idioms\x18\x04 \x03(\x0b\x32\x12.idiomary.v1.Idiom\"\x83\x01\n\x0cUsesResponse\x12)\n\x04\x61pis\x18\x01 \x03(\x0b\x32\x1b.idiomary.v1.Interpretation\x12\r\n\x05total\x18\x02 \x01(\x05\x12 \n\x04uses\x18\x03 \x03(\x0b\x32\x12.idiomary.v1.Place\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aidiomary/v1/searcher.proto\x12\x0bidiomary.v1\x1a\x18idiomary/v1/common.proto\"\xcc\x01\n\x0eSearchResponse\x12)\n\x04\x61pis\x18\x01 \x03(\x0b\x32\x1b.idiomary.v1.Interpretation\x12\x12\n\ntotal_uses\x18\x02 \x01(\x05\x12\x13\n\x0btotal_units\x18\x03 \x01(\x05\x12\"\n\x06idioms\x18\x04 \x03(\x0b\x32\x12.idiomary.v1.Idiom\x12\x0e\n\x06method\x18\x05 \x01(\t\x12\x0e\n\x06notice\x18\x06 \x01(\t\x12\"\n\x06stages\x18\x07 \x03(\x0b\x32\x12.idiomary.v1.Stage\"=\n\x05Stage\x12\x0c\n\x04size\x18\x01 \x01(\x05\x12\x13\n\x0breusability\x18\x02 \x01(\x01\x12\x11\n\tdiversity\x18\x03 \x01(\x05\"O\n\x0cSimilarPlace\x12!\n\x05place\x18\x01 \x01(\x0b\x32\x12.idiomary.v1.Place\x12\x0e\n\x06\x65nergy\x18\x02 \x01(\x05\x12\x0c\n\x04\x63ode\x18\x03 \x01(\t\"`\n\x0cLikeResponse\x12)\n\x06places\x18\x01 \x03(\x0b\x32\x19.idiomary.v1.SimilarPlace\x12%\n\tadditions\x18\x02 \x03(\x0b\x32\x12.idiomary.v1.Idiom\"Q\n\nMinedIdiom\x12\x0b\n\x03\x61pi\x18\x01 \x01(\t\x12\x13\n\x0btotal_units\x18\x02 \x01(\x05\x12!\n\x05idiom\x18\x03 \x01(\x0b\x32\x12.idiomary.v1.Idiom\"7\n\x0cMineResponse\x12\'\n\x06idioms\x18\x01 \x03(\x0b\x32\x17.idiomary.v1.MinedIdiom\"\x83\x01\n\x0cUsesResponse\x12)\n\x04\x61pis\x18\x01 \x03(\x0b\x32\x1b.idiomary.v1.Interpretation\x12\r\n\x05total\x18\x02 \x01(\x05\x12 \n\x04uses\x18\x03 \x03(\x0b\x32\x12.idiomary.v1.Place\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,7 +33,17 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'idiomary.rpc.v1.searcher_pb
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_SEARCHRESPONSE']._serialized_start=70
-  _globals['_SEARCHRESPONSE']._serialized_end=206
-  _globals['_USESRESPONSE']._serialized_start=209
-  _globals['_USESRESPONSE']._serialized_end=340
+  _globals['_SEARCHRESPONSE']._serialized_end=274
+  _globals['_STAGE']._serialized_start=276
+  _globals['_STAGE']._serialized_end=337
+  _globals['_SIMILARPLACE']._serialized_start=339
+  _globals['_SIMILARPLACE']._serialized_end=418
+  _globals['_LIKERESPONSE']._serialized_start=420
+  _globals['_LIKERESPONSE']._serialized_end=516
+  _globals['_MINEDIDIOM']._serialized_start=518
+  _globals['_MINEDIDIOM']._serialized_end=599
+  _globals['_MINERESPONSE']._serialized_start=601
+  _globals['_MINERESPONSE']._serialized_end=656
+  _globals['_USESRESPONSE']._serialized_start=659
+  _globals['_USESRESPONSE']._serialized_end=790
 # @@protoc_insertion_point(module_scope)

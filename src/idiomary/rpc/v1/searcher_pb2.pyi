@@ -8,16 +8,66 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SearchResponse(_message.Message):
-    __slots__ = ("apis", "total_uses", "total_units", "idioms")
+    __slots__ = ("apis", "total_uses", "total_units", "idioms", "method", "notice", "stages")
     APIS_FIELD_NUMBER: _ClassVar[int]
     TOTAL_USES_FIELD_NUMBER: _ClassVar[int]
     TOTAL_UNITS_FIELD_NUMBER: _ClassVar[int]
     IDIOMS_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
+    NOTICE_FIELD_NUMBER: _ClassVar[int]
+    STAGES_FIELD_NUMBER: _ClassVar[int]
     apis: _containers.RepeatedCompositeFieldContainer[_common_pb2.Interpretation]
     total_uses: int
     total_units: int
     idioms: _containers.RepeatedCompositeFieldContainer[_common_pb2.Idiom]
-    def __init__(self, apis: _Optional[_Iterable[_Union[_common_pb2.Interpretation, _Mapping]]] = ..., total_uses: _Optional[int] = ..., total_units: _Optional[int] = ..., idioms: _Optional[_Iterable[_Union[_common_pb2.Idiom, _Mapping]]] = ...) -> None: ...
+    method: str
+    notice: str
+    stages: _containers.RepeatedCompositeFieldContainer[Stage]
+    def __init__(self, apis: _Optional[_Iterable[_Union[_common_pb2.Interpretation, _Mapping]]] = ..., total_uses: _Optional[int] = ..., total_units: _Optional[int] = ..., idioms: _Optional[_Iterable[_Union[_common_pb2.Idiom, _Mapping]]] = ..., method: _Optional[str] = ..., notice: _Optional[str] = ..., stages: _Optional[_Iterable[_Union[Stage, _Mapping]]] = ...) -> None: ...
+
+class Stage(_message.Message):
+    __slots__ = ("size", "reusability", "diversity")
+    SIZE_FIELD_NUMBER: _ClassVar[int]
+    REUSABILITY_FIELD_NUMBER: _ClassVar[int]
+    DIVERSITY_FIELD_NUMBER: _ClassVar[int]
+    size: int
+    reusability: float
+    diversity: int
+    def __init__(self, size: _Optional[int] = ..., reusability: _Optional[float] = ..., diversity: _Optional[int] = ...) -> None: ...
+
+class SimilarPlace(_message.Message):
+    __slots__ = ("place", "energy", "code")
+    PLACE_FIELD_NUMBER: _ClassVar[int]
+    ENERGY_FIELD_NUMBER: _ClassVar[int]
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    place: _common_pb2.Place
+    energy: int
+    code: str
+    def __init__(self, place: _Optional[_Union[_common_pb2.Place, _Mapping]] = ..., energy: _Optional[int] = ..., code: _Optional[str] = ...) -> None: ...
+
+class LikeResponse(_message.Message):
+    __slots__ = ("places", "additions")
+    PLACES_FIELD_NUMBER: _ClassVar[int]
+    ADDITIONS_FIELD_NUMBER: _ClassVar[int]
+    places: _containers.RepeatedCompositeFieldContainer[SimilarPlace]
+    additions: _containers.RepeatedCompositeFieldContainer[_common_pb2.Idiom]
+    def __init__(self, places: _Optional[_Iterable[_Union[SimilarPlace, _Mapping]]] = ..., additions: _Optional[_Iterable[_Union[_common_pb2.Idiom, _Mapping]]] = ...) -> None: ...
+
+class MinedIdiom(_message.Message):
+    __slots__ = ("api", "total_units", "idiom")
+    API_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_UNITS_FIELD_NUMBER: _ClassVar[int]
+    IDIOM_FIELD_NUMBER: _ClassVar[int]
+    api: str
+    total_units: int
+    idiom: _common_pb2.Idiom
+    def __init__(self, api: _Optional[str] = ..., total_units: _Optional[int] = ..., idiom: _Optional[_Union[_common_pb2.Idiom, _Mapping]] = ...) -> None: ...
+
+class MineResponse(_message.Message):
+    __slots__ = ("idioms",)
+    IDIOMS_FIELD_NUMBER: _ClassVar[int]
+    idioms: _containers.RepeatedCompositeFieldContainer[MinedIdiom]
+    def __init__(self, idioms: _Optional[_Iterable[_Union[MinedIdiom, _Mapping]]] = ...) -> None: ...
 
 class UsesResponse(_message.Message):
     __slots__ = ("apis", "total", "uses", "next_page_token")

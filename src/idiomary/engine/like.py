@@ -1,0 +1,107 @@
+"""Find the places that contain a snippet, or nearly do, and what they usually add to it.
+
+Each call of the snippet is embedded with its surroundings, and the matcher scans the corpus for it. A place
+is a unit, and its energy is the sum, over the snippet's calls, of the least energy among the unit's calls.
+"""
+
+from itertools import islice
+
+import numpy as np
+
+from idiomary.engine.answers import Idiom, LikeResponse, SimilarPlace
+from idiomary.engine.query import check_range
+from idiomary.engine.search import MAX_IDIOMS, NO_EMBEDDINGS, idioms_of, place
+from idiomary.engine.snippets import segment_of
+from idiomary.errors import InvalidRequest
+from idiomary.idioms import matching
+from idiomary.idioms.guide import Guide, embedded, sites_among
+from idiomary.idioms.matcher import Nearest, vectors_of
+from idiomary.idioms.mining import Search
+from idiomary.idioms.uses import Api, find_uses, segment_uses
+from idiomary.neural.model import energies
+from idiomary.sast.graph import Array
+from idiomary.sast.python.excerpts import cut
+from idiomary.store.corpus import Corpus
+from idiomary.store.segment import Segment
+
+_MAX_CALLS = 32
+_SITES_PER_CALL = 128
+_UNITS_COMPARED = 96
+_SLACK = 2
+_SUBJECTS, _ADDITIONS = 3, 5
+
+
+def like(corpus: Corpus, code: str, k: int, guide: Guide) -> LikeResponse:
+    check_range("k", k, MAX_IDIOMS)
+    model = corpus.snapshot.manifest.model
+    if not model:
+        raise InvalidRequest(f"`like` needs the matcher, but {NO_EMBEDDINGS}")
+    snippet = embedded(segment_of(code, corpus), guide.embedder, model)
+    if not any(map(np.any, corpus.visible_sites)):
+        return LikeResponse([], [])
+    calls = np.argsort(snippet.sites["node"])[:_MAX_CALLS]
+    queries, labels = vectors_of(snippet)[calls], snippet.nodes["label"][snippet.sites["node"][calls]]
+    nearest = guide.matcher.nearest(corpus, queries, max(_SITES_PER_CALL, k), _SLACK)
+    return LikeResponse(
+        _places(corpus, queries, labels, nearest, k), _additions(corpus, snippet, calls, labels, nearest)
+    )
+
+
+def _places(corpus: Corpus, queries: Array, labels: Array, nearest: Nearest, k: int) -> list[SimilarPlace]:
+    # A unit is promising as far as its calls do better than the last that the scan kept.
+    promise: dict[tuple[int, int], dict[int, int]] = {}
+    for query, (scores, positions, rows) in enumerate(zip(*nearest, strict=True)):
+        for score, position, row in zip(scores.tolist(), positions.tolist(), rows.tolist(), strict=True):
+            unit = corpus.segments[position].sites["unit"].item(row)
+            promise.setdefault((position, unit), {}).setdefault(query, int(scores[-1]) - score)
+    compared, near = [], corpus.snapshot.manifest.near
+    for position, unit in sorted(promise, key=lambda unit: -sum(promise[unit].values()))[
+        : _UNITS_COMPARED + k
+    ]:
+        segment = corpus.segments[position]
+        rows = corpus.sites_in(position, unit)
+        targets = vectors_of(segment)[rows]
+        is_other = labels[:, None] != segment.nodes["label"][segment.sites["node"][rows]]
+        energy = energies(queries, targets) + is_other * (near + 1)
+        scores = energy + _SLACK * targets.sum(axis=1, dtype=np.int64)
+        compared.append(
+            (int(scores.min(axis=1).sum()), position, rows[scores.argmin(axis=1)], energy.min(axis=1))
+        )
+    places: list[SimilarPlace] = []
+    for _, position, rows, energy in sorted(compared, key=lambda each: each[0]):
+        if len(places) < k and (energy <= near).any():
+            places.append(_similar(corpus, position, rows[energy <= near], int(energy.sum())))
+    return places
+
+
+def _similar(corpus: Corpus, position: int, rows: Array, energy: int) -> SimilarPlace:
+    segment = corpus.segments[position]
+    file = int(segment.site_files[rows[0]])
+    calls = set((segment.sites["node"][rows] - segment.first_nodes[file]).tolist())
+    excerpt = cut(segment.graph(file), calls, calls, segment.imports(file))
+    first = rows[segment.sites["line"][rows].argmin()]
+    return SimilarPlace(
+        place(corpus, corpus.locate(position, first)), energy, excerpt.code if excerpt else ""
+    )
+
+
+def _additions(
+    corpus: Corpus, snippet: Segment, calls: Array, labels: Array, nearest: Nearest
+) -> list[Idiom]:
+    """Idioms of the nearest calls of the same APIs that the snippet does not contain yet."""
+    names = {label: snippet.labels[int(snippet.label_ids.searchsorted(label))].as_py() for label in labels}
+    found = []
+    # Functions say more about what a snippet is for than methods and builtins do.
+    for label in sorted(names, key=lambda label: names[label].startswith(("#", "builtins.")))[:_SUBJECTS]:
+        sites = sites_among(corpus, Nearest(*(column[labels == label] for column in nearest)))
+        same = [
+            rows[each.nodes["label"][each.sites["node"][rows]] == label]
+            for each, rows in zip(corpus.segments, sites, strict=True)
+        ]
+        uses = find_uses(corpus, [Api(names[label].removesuffix("(#)"), same)])
+        if uses.parts:
+            own = segment_uses(0, snippet, [calls[labels == label]])
+            examples = islice(Search(uses).examples(), 2 * _ADDITIONS)
+            found += idioms_of(uses, [each for each in examples if not matching.occurs(each.pattern, own)])
+    common = {idiom.code: idiom for idiom in found if idiom.support > 1}
+    return sorted(common.values(), key=lambda idiom: -idiom.support)[:_ADDITIONS]

@@ -1,0 +1,51 @@
+"""The top idioms of a corpus, with no query: the best idiom of each widely called API, best first."""
+
+import re
+from functools import partial
+from itertools import islice
+
+from idiomary.engine.answers import MinedIdiom, MineResponse
+from idiomary.engine.executor import Executor
+from idiomary.engine.query import check_range
+from idiomary.engine.search import MAX_IDIOMS, find, idioms_of
+from idiomary.idioms.mining import Search
+from idiomary.sast.python.references import BUILTINS
+from idiomary.store.corpus import Corpus
+
+_APIS_PER_IDIOM = 5
+_EXAMPLES_PER_API = 5
+_MIN_SUPPORT = 2
+
+
+def mine(corpus: Corpus, k: int, executor: Executor) -> MineResponse:
+    check_range("k", k, MAX_IDIOMS)
+    # Builtins are the language itself. They come up where they are part of another API's idiom.
+    apis = [name for name in corpus.most_called(_APIS_PER_IDIOM * k + 100) if not name.startswith(BUILTINS)]
+    found = filter(None, executor.map(partial(_best_idiom, corpus), apis[: _APIS_PER_IDIOM * k + 20]))
+    idioms, shown = [], set[frozenset[str]]()
+    for _, mined in sorted(found, key=lambda each: (-each[0], each[1].api)):
+        # One idiom is found once from each API in it.
+        words = frozenset(_shared_words(mined))
+        if not any(words <= earlier for earlier in shown):
+            shown.add(words)
+            idioms.append(mined)
+    return MineResponse(idioms[:k])
+
+
+def _best_idiom(corpus: Corpus, api: str) -> tuple[float, MinedIdiom] | None:
+    (reading,), uses = find(corpus, api)
+    examples = list(islice(Search(uses).examples(), _EXAMPLES_PER_API)) if uses.parts else []
+    scored = [
+        (example.information**2 * (idiom.support * idiom.repository_count) ** 0.5, idiom)
+        for example, idiom in zip(examples, idioms_of(uses, examples), strict=True)
+        if idiom.support >= _MIN_SUPPORT and example.information
+    ]
+    if not scored:
+        return None
+    score, idiom = max(scored, key=lambda each: each[0])
+    return score, MinedIdiom(reading.api, uses.distinct_units, idiom)
+
+
+def _shared_words(mined: MinedIdiom) -> list[str]:
+    code = mined.idiom.code
+    return re.findall(r"\w+(?=[(=])", " ".join(code[span.start : span.end] for span in mined.idiom.shared))

@@ -1,0 +1,127 @@
+"""Unfold call sites and patterns into forests for the model.
+
+A site's tree holds every simple path that a pattern could follow from it, with no limit on their number per
+node. So wherever a pattern matches, each of its paths is one of the site's, and a monotone model cannot miss.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from idiomary.compiled import kernel, step, wide
+from idiomary.idioms import links, salience
+from idiomary.idioms.links import NONE
+from idiomary.idioms.matching import among
+from idiomary.idioms.patterns import ANY_LABEL, NO_API, Pattern
+from idiomary.neural.forest import EVERYTHING, HOLE, MAX_DEPTH, OWN_LABEL, Forest
+from idiomary.sast import slots
+from idiomary.sast.graph import Array
+from idiomary.store.segment import Segment
+
+MAX_PATHS = 4096  # generated code can use one variable thousands of times
+_SLOTS = slots.LAST + 1
+
+
+def unfold_sites(segment: Segment, rows: Array) -> tuple[Forest, Array]:
+    """The trees of some call sites, and the graph node at each of their nodes."""
+    starts, paths = _unfold_all(segment.nodes, segment.sites["node"][rows].astype(np.int64))
+    depths, edges, is_hole, nodes = paths.T
+    labels, places = _number_labels(segment.nodes, segment.label_ids, nodes, is_hole)
+    vocabulary = [HOLE, *segment.labels.take(places).to_pylist()]
+    return Forest(starts, depths.astype(np.uint8), edges.astype(np.uint8), labels, vocabulary), nodes
+
+
+def unfold_patterns(patterns: Sequence[Pattern], api: int, text: Callable[[int], str]) -> Forest:
+    """For each pattern, the tree that hangs from one of its APIs. `text` spells a label."""
+    starts, rows = [0], []
+    numbers = {ANY_LABEL: 0}
+    for pattern in patterns:
+        depths = {}
+        for index, (parent, link, slot, label, which) in enumerate(pattern.steps):
+            if which == api:
+                depths[index] = -1
+            elif parent in depths and which == NO_API and depths[parent] + 1 < MAX_DEPTH:
+                depths[index] = depths[parent] + 1
+                rows.append((depths[index], edge_type(link, slot), numbers.setdefault(label, len(numbers))))
+        starts.append(len(rows))
+    depth, edge, labels = np.array(rows, np.int32).reshape(-1, 3).T
+    vocabulary = [HOLE, *map(text, list(numbers)[1:])]
+    return Forest(np.array(starts), depth.astype(np.uint8), edge.astype(np.uint8), labels.copy(), vocabulary)
+
+
+@step
+def edge_type(link: int, slot: int) -> int:
+    return link * _SLOTS + slot if link <= links.PARENT else 2 * _SLOTS + link
+
+
+@kernel
+def _number_labels(nodes: Array, label_ids: Array, reached: Array, is_hole: Array) -> tuple[Array, Array]:
+    """Number the labels from 1 as they are met, and say where each lies in the segment's table."""
+    of_node, of_label = np.zeros(len(nodes), np.int32), np.zeros(len(label_ids), np.int32)
+    labels, places = np.empty(len(reached), np.int32), np.empty(len(label_ids), np.int64)
+    count = 0
+    for index, node in enumerate(reached):
+        if not of_node[node]:
+            place = np.searchsorted(label_ids, nodes[node]["label"])
+            if not of_label[place]:
+                places[count] = place
+                of_label[place] = count = count + 1
+            of_node[node] = of_label[place]
+        labels[index] = 0 if is_hole[index] else of_node[node]
+    return labels, places[:count]
+
+
+@kernel
+def _unfold_all(nodes: Array, anchors: Array) -> tuple[Array, Array]:
+    starts = np.zeros(len(anchors) + 1, np.int64)
+    paths = np.empty((64 * len(anchors) + MAX_PATHS + 2, 4), np.int32)
+    stack = np.empty((6, MAX_DEPTH + 1), np.int64)
+    for index in range(len(anchors)):
+        if starts[index] + MAX_PATHS + 2 > len(paths):
+            paths = np.concatenate((paths, np.empty_like(paths)))
+        starts[index + 1] = starts[index] + _unfold(nodes, anchors[index], paths[starts[index] :], stack)
+    return starts, paths[: starts[-1]]
+
+
+@step
+def _unfold(nodes: Array, anchor: int, paths: Array, stack: Array) -> int:
+    path, arrival, arrival_slot, distance, link, target = (
+        stack[0],
+        stack[1],
+        stack[2],
+        stack[3],
+        stack[4],
+        stack[5],
+    )
+    path[0], arrival[0], arrival_slot[0], distance[0], link[0], target[0] = anchor, links.ROOT, 0, 0, 0, NONE
+    size, depth = _emit(paths, wide(0), wide(0), wide(OWN_LABEL), wide(0), anchor), 0
+    while depth >= 0:
+        if link[depth] == links.COUNT or depth == MAX_DEPTH:
+            depth -= 1
+            continue
+        origin, budget = path[depth], salience.MAX_DISTANCE - distance[depth]
+        context = nodes[origin]["kind"], arrival[depth], arrival_slot[depth], depth == 0, link[depth]
+        is_open = target[depth] != NONE or salience.length(*context, wide(slots.VALUE)) <= budget
+        node = target[depth] = links.follow(nodes, origin, link[depth], target[depth]) if is_open else NONE
+        if node == NONE:
+            link[depth] += 1
+            continue
+        slot = links.slot_of(nodes, origin, link[depth], node)
+        length = salience.length(*context, slot)
+        if length > budget or among(path, depth + 1, node):
+            continue
+        if size >= MAX_PATHS:
+            return _emit(paths, wide(0), wide(0), wide(EVERYTHING), wide(1), anchor)
+        if depth == 0 and link[0] == links.CHILD and slot >= slots.FIRST:
+            size = _emit(paths, size, depth, edge_type(link[depth], slot), wide(1), node)
+        size = _emit(paths, size, depth, edge_type(link[depth], slot), wide(0), node)
+        depth += 1
+        path[depth], arrival[depth], arrival_slot[depth] = node, link[depth - 1], slot
+        distance[depth], link[depth], target[depth] = distance[depth - 1] + length, 0, NONE
+    return size
+
+
+@step
+def _emit(paths: Array, size: int, depth: int, edge: int, is_hole: int, node: int) -> int:
+    paths[size, 0], paths[size, 1], paths[size, 2], paths[size, 3] = depth, edge, is_hole, node
+    return size + 1

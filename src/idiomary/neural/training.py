@@ -1,0 +1,111 @@
+"""Train the monotone network. Matches have no energy by construction, so training only pushes misses out."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from idiomary.neural import DIMENSIONS
+from idiomary.neural.encoder import encode
+from idiomary.neural.forest import EDGE_TYPES, EVERYTHING, MAX_DEPTH
+from idiomary.neural.labels import HASH_ROWS, TokenTable, tokens
+from idiomary.neural.lesson import Lesson, lesson_energies
+from idiomary.neural.model import TOP, Model
+from idiomary.neural.network import Network, Paths
+from idiomary.sast.graph import Array
+
+MAX_TOKENS = 6000
+# All of these are in steps of an embedding's byte.
+HASH_SPREAD, WORD_SPREAD, EDGE_SPREAD, START, FALL = 8.0, 6.0, 8.0, 110.0, 8.0
+SOFTNESS = 4.0
+MARGIN = 3.0  # how far a miss should stand out in its best dimension
+MISS_MARGIN = 15.0  # the root of the energy that each missing part should add
+GRADE = 0.1
+LABEL_RATE, EDGE_RATE = 0.3, 0.5
+LESSONS_PER_STEP = 2
+
+
+def train(
+    lessons: Sequence[Lesson],
+    encoder: str,
+    *,
+    epochs: int,
+    seed: int,
+    device: str,
+    progress: Callable[[str, int, int], None],
+) -> Model:
+    counts = Counter(
+        token for each in lessons for label in each.forest.vocabulary for token in set(tokens(label))
+    )
+    known = sorted(counts, key=lambda token: (-counts[token], token))[:MAX_TOKENS]
+    progress("Encoding labels", 0, len(known))
+    network = _untrained(encode(known, encoder, device=device), torch.Generator().manual_seed(seed)).to(
+        device
+    )
+    table = TokenTable(known)
+    groups = [{"params": [network.labels]}, {"params": [network.edges, network.ends]}]
+    optimiser = torch.optim.Adam(groups, fused=True)
+    steps = epochs * len(lessons) // LESSONS_PER_STEP
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, [LABEL_RATE, EDGE_RATE], total_steps=steps + 1, pct_start=0.1
+    )
+    random = np.random.default_rng(seed)
+    order = np.concatenate([random.permutation(len(lessons)) for _ in range(epochs)])
+    for step in range(steps):
+        optimiser.zero_grad()
+        for index in order[step * LESSONS_PER_STEP : (step + 1) * LESSONS_PER_STEP]:
+            paths = Paths(lessons[index].forest, table, device)
+            misses = torch.as_tensor(lessons[index].misses, device=device)
+            _loss(network(paths), misses).backward()  # type: ignore[no-untyped-call]
+        optimiser.step()
+        schedule.step()
+        progress("Training", step + 1, steps)
+    weights = (
+        each.detach().round().to(torch.int16).cpu().numpy()
+        for each in (network.labels, network.edges, network.ends)
+    )
+    labels, edges, ends = weights
+    model = Model(labels, edges, ends, known, near=0)
+    return replace(model, near=_threshold(model, lessons[:: max(len(lessons) // 300, 1)]))
+
+
+def _untrained(meanings: Array, generator: torch.Generator) -> Network:
+    """Words start from the encoder's vectors, on their principal axes; everything else from noise."""
+
+    def noise(*shape: int) -> Tensor:
+        return torch.randn(*shape, DIMENSIONS, generator=generator)
+
+    centred = torch.as_tensor(meanings - meanings.mean(axis=0))
+    principal = centred @ torch.linalg.svd(centred, full_matrices=False).Vh[:DIMENSIONS].T
+    words = principal @ torch.linalg.qr(noise(DIMENSIONS)).Q[: principal.shape[1]]
+    labels = torch.cat([HASH_SPREAD * noise(HASH_ROWS), 0 * noise(1), WORD_SPREAD * words / words.std()])
+    edges = EDGE_SPREAD * noise(MAX_DEPTH, EDGE_TYPES) - FALL
+    edges[0] += START
+    edges[0, EVERYTHING] = 4 * TOP
+    return Network(labels, edges, 0 * edges)
+
+
+def _loss(vectors: Tensor, misses: Tensor) -> Tensor:
+    """The max-margin loss, with a margin that grows with the miss, and a smooth count of false matches."""
+    patterns, sites = vectors[: len(misses)], vectors[len(misses) :]
+    gaps = patterns.clamp(max=TOP)[:, None] - sites.clamp(min=0)[None]
+    # The hinge is flat for a miss that is wholly covered. Its best dimension still has a slope, if dimensions
+    # that are tied, because the same path leads both, are left out.
+    best = SOFTNESS * torch.logsumexp(gaps.masked_fill(gaps.abs() < 1e-3, -TOP) / SOFTNESS, dim=2)
+    is_miss = misses > 0
+    false_matches = (torch.nn.functional.softplus((MARGIN - best) / SOFTNESS) * is_miss).sum(dim=1)
+    imprecision = torch.log1p(false_matches / ((~is_miss).sum(dim=1) + 1)).mean()
+    distance = (gaps.relu().square().sum(dim=2) + 1).sqrt()
+    margin = (1 - distance / (MISS_MARGIN * misses.clamp(1, 4))).relu() * is_miss
+    return imprecision + GRADE * margin.mean() + (patterns - TOP).relu().mean()
+
+
+def _threshold(model: Model, lessons: Sequence[Lesson]) -> int:
+    """The energy that best parts sites that lack one part of a pattern from those that lack more."""
+    energy = np.concatenate([lesson_energies(model, each).ravel() for each in lessons])
+    misses = np.concatenate([each.misses.ravel() for each in lessons])
+    order = np.argsort(energy, kind="stable")
+    return int(energy[order[np.cumsum(np.where(misses[order] <= 1, 1, -1)).argmax()]])
