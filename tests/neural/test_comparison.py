@@ -94,7 +94,10 @@ def test_nearest_follows_the_formula(device, height, limit, slack):
 
 def test_a_long_scan_misses_nothing():
     eligible = np.random.default_rng(2).random(40_000) < 0.9
-    check_nearest(open_device("cpu"), vectors(2, 0), vectors(40_000, 1), eligible, 500, 2)
+    device, queries, targets = open_device("cpu"), vectors(2, 0), vectors(40_000, 1)
+    check_nearest(device, queries, targets, eligible, 500, 2)
+    found = device.within(queries, targets, np.flatnonzero(eligible), 5000 * DIMENSIONS)
+    assert np.array_equal(found, energy(queries, targets[eligible]) <= 5000 * DIMENSIONS)
 
 
 def test_lots_settle_ties(device):

@@ -16,15 +16,17 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from idiomary.compiled import kernel, step
+from idiomary.compiled import kernel, step, wide
 from idiomary.neural.comparison import Device
 from idiomary.sast.graph import Array
 
 _LANES = 16  # of 32 bits in the widest register; LLVM splits vectors for narrower ones
 _STRIP = 32  # dimensions transposed at once, so vectors must have a multiple of this
 _BLOCK = 64  # targets
-_AHEAD = 64  # how many targets early each is fetched from memory
-_SPAN = 1 << 14  # targets whose eligibility is read at once
+_AHEAD = 128  # how many targets early each is fetched from memory; 16 is a third slower
+_CACHE_LINE = 64
+_SPAN = 1 << 13  # rows listed at once
+_ROOM = _SPAN + _AHEAD  # past a list's end lie stale but valid rows, so that no read needs a check
 _GROUP = 4  # queries that share each load from a tile
 _LAST_KEY = np.uint64(2**64 - 1)
 _I16, _I32, _I64 = map(ir.IntType, (16, 32, 64))
@@ -64,12 +66,18 @@ def _paired(queries: Array) -> Array:
 @kernel
 def _within(queries: Array, targets: Array, rows: Array, threshold: int, found: Array) -> None:
     tile, energies = _scratch(queries.shape[1]), _scratch(len(queries))
-    for start in range(0, len(rows), _BLOCK):
-        count = min(_BLOCK, len(rows) - start)
-        _compare(queries, targets, rows[start:], tile, energies)
-        for query in range(len(queries)):
-            for lane in range(count):
-                found[query, np.uint64(start + lane)] = energies[query, lane] <= np.int32(threshold)
+    chosen = np.zeros(_ROOM, np.int64)
+    for first in range(0, len(rows), _SPAN):
+        count = min(_SPAN, len(rows) - first)
+        for place in range(count):
+            chosen[place] = rows[np.uint64(first + place)]
+        for start in range(0, count, _BLOCK):
+            _compare(queries, targets, chosen[start:], tile, energies)
+            for query in range(len(queries)):
+                for lane in range(min(_BLOCK, count - start)):
+                    found[query, np.uint64(first + start + lane)] = energies[query, lane] <= np.int32(
+                        threshold
+                    )
 
 
 @kernel
@@ -79,9 +87,10 @@ def _nearest(
     """Each query's `keys` and `rows` are a heap, with the worst key on top."""
     tile, energies, penalties = _scratch(queries.shape[1]), _scratch(len(queries)), _scratch(1)[0]
     penalties[:] = 0
+    chosen = np.zeros(_ROOM, np.int64)
     for first in range(0, len(targets), _SPAN):
-        chosen = _chosen(eligible, first)
-        for start in range(0, len(chosen), _BLOCK):
+        count = _choose(eligible, first, chosen)
+        for start in range(0, count, _BLOCK):
             _compare(queries, targets, chosen[start:], tile, energies)
             if slack:
                 _penalise(tile, len(tile), slack, penalties)
@@ -89,7 +98,7 @@ def _nearest(
                 worst = np.int32(min(keys[query, 0] >> np.uint64(32), np.uint64(2**31 - 1)))
                 if not _any_within(energies, query, penalties, worst):
                     continue
-                for lane in range(min(_BLOCK, len(chosen) - start)):
+                for lane in range(min(_BLOCK, count - start)):
                     score, row = energies[query, lane] + penalties[lane], chosen[start + lane]
                     key = np.uint64(score << 32 | lots[row])
                     if key < keys[query, 0]:
@@ -104,18 +113,18 @@ def _scratch(height: int) -> Array:
     return room[skip : skip + height * _BLOCK].reshape(height, _BLOCK)
 
 
-@kernel
-def _chosen(eligible: Array, first: int) -> Array:
-    rows, count = np.empty(_SPAN, np.int64), np.uint64(0)
+@step
+def _choose(eligible: Array, first: int, chosen: Array) -> int:
+    count = np.uint64(0)
     for row in range(first, min(first + _SPAN, len(eligible))):
-        rows[count] = row
+        chosen[count] = row
         count += np.uint64(eligible[np.uint64(row)])  # no branch to mispredict
-    return rows[:count]
+    return wide(count)
 
 
 @step
 def _compare(queries: Array, targets: Array, rows: Array, tile: Array, energies: Array) -> None:
-    """The energies of the first block of `rows`, while the next is fetched."""
+    """The energies of the first block of `rows`."""
     for lane in range(0, _BLOCK, _LANES):
         _transpose(targets, rows, lane, tile)
     grouped = len(queries) - len(queries) % _GROUP
@@ -201,19 +210,17 @@ def _vector_step(result: Any = types.void) -> Callable[[Callable[..., Any]], Cal
 
 @_vector_step()
 def _transpose(code: _Builder, targets: Any, rows: Any, first: Any, tile: Any) -> None:
-    """Fill sixteen of a tile's columns. Past the end of `rows`, its last one is repeated."""
-    last = code.ir.sub(code.size(rows, 0), _I64(1))
+    """Fill sixteen of a tile's columns, and start fetching the targets that follow."""
 
-    def row_at(lane: int) -> Any:
-        position = code.call("llvm.smin.i64", _I64, code.ir.add(first, _I64(lane)), last)
-        return code.ir.load(code.address(rows, position))
+    def addresses(dimension: Any, ahead: int) -> list[Any]:
+        positions = (code.ir.add(first, _I64(ahead + lane)) for lane in range(_LANES))
+        return [code.address(targets, code.ir.load(code.address(rows, at)), dimension) for at in positions]
 
-    now, soon = ([row_at(ahead + lane) for lane in range(_LANES)] for ahead in (0, _AHEAD))
-    with cgutils.for_range_slice(code.ir, _I64(0), code.size(targets, 1), _I64(_STRIP)) as (dimension, _):
-        for row in soon:
-            address = code.address(targets, row, dimension)
+    with cgutils.for_range_slice(code.ir, _I64(0), code.size(targets, 1), _I64(_CACHE_LINE)) as (line, _):
+        for address in addresses(line, _AHEAD):
             code.call("llvm.prefetch.p0", ir.VoidType(), address, _I32(0), _I32(3), _I32(1))
-        strips = [code.load(code.address(targets, row, dimension), _STRIP // 4) for row in now]
+    with cgutils.for_range_slice(code.ir, _I64(0), code.size(targets, 1), _I64(_STRIP)) as (dimension, _):
+        strips = [code.load(address, _STRIP // 4) for address in addresses(dimension, 0)]
         vectors = [code.pick(strips[row], strips[row + 1], range(_LANES)) for row in range(0, _LANES, 2)]
         riffle, half = [lane + side for lane in range(_LANES) for side in (0, _LANES)], len(vectors) // 2
         for _ in range(4):  # each perfect shuffle moves one bit of a row's number into the column's
