@@ -48,6 +48,30 @@ class ModelError(IdiomaryError):
     """A model is missing, damaged, or not the one that made the index's embeddings."""
 
 
+class Unavailable(IdiomaryError):
+    """A server cannot be reached, or cannot answer now. Trying again later may help."""
+
+
+class Overloaded(IdiomaryError):
+    """A server's queue is full."""
+
+
+class Unauthenticated(IdiomaryError):
+    """The token is missing or unknown."""
+
+
+class PermissionDenied(IdiomaryError):
+    """The token, or the server's configuration, does not allow this."""
+
+
+class DeadlineExceeded(IdiomaryError):
+    """The caller's time ran out."""
+
+
+class Cancelled(IdiomaryError):
+    """The caller withdrew a request or an operation."""
+
+
 class MissingExtra(IdiomaryError):
     """A feature needs packages that the base installation leaves out."""
 
