@@ -1,0 +1,154 @@
+"""What goes with a query's APIs: the APIs called beside them, and the keyword arguments passed to them.
+
+A companion tells something as far as it takes a larger share of the calls in these units than of all calls,
+which `len` does not. Its units are damped by repository, as votes for idioms are.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from idiomary.engine.completion import is_searchable
+from idiomary.engine.query import check_range
+from idiomary.engine.search import find
+from idiomary.idioms.sampling import REPOSITORY_DAMPING
+from idiomary.idioms.uses import Uses
+from idiomary.sast import kinds
+from idiomary.sast.graph import Array
+from idiomary.sast.python.references import BUILTINS
+from idiomary.store.corpus import Corpus
+
+MAX_LISTED = 100
+_SAMPLE_SIZE = 1000
+_MIN_LIFT = 3
+_MIN_SHARE = 0.02
+
+_frequencies: WeakKeyDictionary[Corpus, tuple[Array, Array]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Companion:
+    name: str  # one that `search` accepts
+    units: int  # of those sampled
+
+
+@dataclass(frozen=True)
+class KeywordCount:
+    name: str
+    calls: int
+
+
+@dataclass(frozen=True)
+class ApiKeywords:
+    api: str
+    calls: int
+    keywords: list[KeywordCount]
+
+
+@dataclass(frozen=True)
+class ProfileResponse:
+    sampled_units: int
+    companions: list[Companion]
+    arguments: list[ApiKeywords]
+
+
+def profile(corpus: Corpus, query: str | Sequence[str], k: int) -> ProfileResponse:
+    check_range("k", k, MAX_LISTED)
+    _, uses = find(corpus, query)
+    if not uses.parts:
+        return ProfileResponse(0, [], [])
+    arguments = [_keywords(uses, api, k) for api in range(len(uses.apis))]
+    return ProfileResponse(min(uses.distinct_units, _SAMPLE_SIZE), _companions(uses, k), arguments)
+
+
+def _keywords(uses: Uses, api: int, k: int) -> ApiKeywords:
+    labels, calls = [np.empty(0, np.uint32)], 0
+    for part in uses.parts:
+        nodes = part.segment.nodes
+        children = part.segment.sites["node"][part.rows_of(api)] + 1
+        calls += len(children)
+        children = children[children < len(nodes)]
+        children = children[nodes["parent"][children] == 1]
+        while len(children):
+            records = nodes.take(children)
+            labels.append(records["label"][records["kind"] == kinds.KEYWORD])
+            children = (children + records["sibling"])[records["sibling"] > 0]
+    passed, counts = np.unique(np.concatenate(labels), return_counts=True)
+    keywords = [
+        KeywordCount(uses.corpus.label(passed[each]).removesuffix("=#"), int(counts[each]))
+        for each in np.argsort(-counts, kind="stable")[:k]
+    ]
+    return ApiKeywords(
+        uses.apis[api].name, calls, sorted(keywords, key=lambda each: (-each.calls, each.name))
+    )
+
+
+def _companions(uses: Uses, k: int) -> list[Companion]:
+    corpus, sampled = uses.corpus, min(uses.distinct_units, _SAMPLE_SIZE)
+    written, originals, repositories = _calls_beside(uses)
+    labels, label_of_call, calls = np.unique(written, return_inverse=True, return_counts=True)
+    everywhere, shares = _call_shares(corpus)
+    places = np.minimum(everywhere.searchsorted(labels), len(everywhere) - 1)
+    lift = calls / len(written) / shares[places] * (everywhere[places] == labels)
+
+    width = len(corpus.snapshot.repositories)
+    in_units = np.unique((label_of_call * sampled + originals) * width + repositories)
+    units = np.bincount(np.unique(in_units // width) // sampled)
+    pairs, in_repository = np.unique(
+        in_units // (width * sampled) * width + in_units % width, return_counts=True
+    )
+    votes = np.bincount(pairs // width, in_repository**REPOSITORY_DAMPING)
+
+    own = np.concatenate([part.segment.nodes["label"][part.anchors.nodes] for part in uses.parts])
+    is_common = units >= max(_MIN_SHARE * sampled, min(sampled, 2))
+    telling = np.flatnonzero(is_common & (lift >= min(_MIN_LIFT, _highest_lift(written, corpus))))
+    telling = telling[np.isin(labels[telling], own, invert=True)]
+    scores = votes[telling] * np.sqrt(units[telling]) * np.log1p(lift[telling])
+    found: dict[str, Companion] = {}
+    for each in telling[np.argsort(-scores, kind="stable")]:
+        name = corpus.label(labels[each]).removesuffix("(#)").removeprefix("#")
+        if is_searchable(name):
+            target = next(iter(corpus.resolver.apis(name)), name)
+            found.setdefault(target, Companion(name.removeprefix(BUILTINS), int(units[each])))
+        if len(found) == k:
+            break
+    return list(found.values())
+
+
+def _highest_lift(written: Array, corpus: Corpus) -> float:
+    """In a small corpus the sampled units hold much of all calls, and no share can grow by much."""
+    return float(np.sqrt(sum(map(np.count_nonzero, corpus.visible_sites)) / len(written)))
+
+
+def _calls_beside(uses: Uses) -> tuple[Array, Array, Array]:
+    """Every call in a sample of the units: its label, its unit's original, and its repository."""
+    columns, start = [], 0
+    for part in uses.parts:
+        leads = np.unique(part.leads["unit"], return_index=True)[1]
+        # Originals are numbered by fingerprint, so the first are a fair sample wherever they are stored.
+        leads = leads[uses.originals[start + leads] < _SAMPLE_SIZE]
+        first, end = part.anchors.bounds[leads].T
+        sizes = end - first
+        nodes = np.arange(sizes.sum()) + np.repeat(first - (np.cumsum(sizes) - sizes), sizes)
+        is_call = part.segment.nodes["kind"][nodes] == kinds.CALL
+        lead = np.repeat(start + leads, sizes)[is_call]
+        columns.append(
+            (part.segment.nodes["label"][nodes[is_call]], uses.originals[lead], uses.repositories[lead])
+        )
+        start += len(part.leads)
+    labels, originals, repositories = map(np.concatenate, zip(*columns, strict=True))
+    return labels, originals, repositories
+
+
+def _call_shares(corpus: Corpus) -> tuple[Array, Array]:
+    """The labels of the corpus's calls, sorted, and the share of all calls that each has."""
+    if corpus not in _frequencies:
+        parts = zip(corpus.segments, corpus.visible_sites, strict=True)
+        written = np.concatenate(
+            [each.nodes["label"][each.sites["node"][visible]] for each, visible in parts]
+        )
+        labels, calls = np.unique(written, return_counts=True)
+        _frequencies[corpus] = labels, calls / len(written)
+    return _frequencies[corpus]

@@ -1,0 +1,41 @@
+"""Answer `source`, from the text in the segments. The file system is never consulted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from idiomary.engine.search import place
+from idiomary.errors import NotFound
+from idiomary.store.corpus import Corpus, Location
+
+
+@dataclass(frozen=True)
+class Cell:
+    number: int
+    first_line: int
+
+
+@dataclass(frozen=True)
+class SourceResponse:
+    text: str
+    cells: list[Cell]  # empty unless it is a notebook
+    commit: str  # empty if there is none, or the file was edited
+    url: str  # of its first line
+
+
+def source(corpus: Corpus, repository: str, path: str) -> SourceResponse:
+    if record := corpus.snapshot.manifest.repositories.get(repository):
+        number = corpus.snapshot.repositories.index(repository)
+        for segment, owner in zip(corpus.segments, corpus.owners, strict=True):
+            files = np.flatnonzero((owner == number) & (segment.files["nodes"] > 0))
+            paths = segment.texts.field("path").take(files).to_pylist()
+            if path in paths:
+                file = int(files[paths.index(path)])
+                return SourceResponse(
+                    segment.source(file).decode(),
+                    [Cell(*cell) for cell in segment.cells(file)],
+                    "" if path in record.modified else record.commit,
+                    place(corpus, Location(repository, path, 1, 0)).url,
+                )
+    # The same words for a hidden repository as for a missing one.
+    raise NotFound(f"no file {path[:200]!r} is indexed in a repository named {repository[:100]!r}")

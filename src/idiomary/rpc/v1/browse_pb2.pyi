@@ -1,0 +1,90 @@
+from idiomary.rpc.v1 import common_pb2 as _common_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class CompleteResponse(_message.Message):
+    __slots__ = ("apis",)
+    APIS_FIELD_NUMBER: _ClassVar[int]
+    apis: _containers.RepeatedCompositeFieldContainer[_common_pb2.ApiCount]
+    def __init__(self, apis: _Optional[_Iterable[_Union[_common_pb2.ApiCount, _Mapping]]] = ...) -> None: ...
+
+class Companion(_message.Message):
+    __slots__ = ("name", "units")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    UNITS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    units: int
+    def __init__(self, name: _Optional[str] = ..., units: _Optional[int] = ...) -> None: ...
+
+class KeywordCount(_message.Message):
+    __slots__ = ("name", "calls")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    CALLS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    calls: int
+    def __init__(self, name: _Optional[str] = ..., calls: _Optional[int] = ...) -> None: ...
+
+class ApiKeywords(_message.Message):
+    __slots__ = ("api", "calls", "keywords")
+    API_FIELD_NUMBER: _ClassVar[int]
+    CALLS_FIELD_NUMBER: _ClassVar[int]
+    KEYWORDS_FIELD_NUMBER: _ClassVar[int]
+    api: str
+    calls: int
+    keywords: _containers.RepeatedCompositeFieldContainer[KeywordCount]
+    def __init__(self, api: _Optional[str] = ..., calls: _Optional[int] = ..., keywords: _Optional[_Iterable[_Union[KeywordCount, _Mapping]]] = ...) -> None: ...
+
+class ProfileResponse(_message.Message):
+    __slots__ = ("sampled_units", "companions", "arguments")
+    SAMPLED_UNITS_FIELD_NUMBER: _ClassVar[int]
+    COMPANIONS_FIELD_NUMBER: _ClassVar[int]
+    ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
+    sampled_units: int
+    companions: _containers.RepeatedCompositeFieldContainer[Companion]
+    arguments: _containers.RepeatedCompositeFieldContainer[ApiKeywords]
+    def __init__(self, sampled_units: _Optional[int] = ..., companions: _Optional[_Iterable[_Union[Companion, _Mapping]]] = ..., arguments: _Optional[_Iterable[_Union[ApiKeywords, _Mapping]]] = ...) -> None: ...
+
+class Cell(_message.Message):
+    __slots__ = ("number", "first_line")
+    NUMBER_FIELD_NUMBER: _ClassVar[int]
+    FIRST_LINE_FIELD_NUMBER: _ClassVar[int]
+    number: int
+    first_line: int
+    def __init__(self, number: _Optional[int] = ..., first_line: _Optional[int] = ...) -> None: ...
+
+class SourceResponse(_message.Message):
+    __slots__ = ("text", "cells", "commit", "url")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    CELLS_FIELD_NUMBER: _ClassVar[int]
+    COMMIT_FIELD_NUMBER: _ClassVar[int]
+    URL_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    cells: _containers.RepeatedCompositeFieldContainer[Cell]
+    commit: str
+    url: str
+    def __init__(self, text: _Optional[str] = ..., cells: _Optional[_Iterable[_Union[Cell, _Mapping]]] = ..., commit: _Optional[str] = ..., url: _Optional[str] = ...) -> None: ...
+
+class ContextEntry(_message.Message):
+    __slots__ = ("api", "examples")
+    API_FIELD_NUMBER: _ClassVar[int]
+    EXAMPLES_FIELD_NUMBER: _ClassVar[int]
+    api: str
+    examples: _containers.RepeatedCompositeFieldContainer[_common_pb2.Idiom]
+    def __init__(self, api: _Optional[str] = ..., examples: _Optional[_Iterable[_Union[_common_pb2.Idiom, _Mapping]]] = ...) -> None: ...
+
+class ContextResponse(_message.Message):
+    __slots__ = ("text", "tokens", "entries", "note")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    TOKENS_FIELD_NUMBER: _ClassVar[int]
+    ENTRIES_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    tokens: int
+    entries: _containers.RepeatedCompositeFieldContainer[ContextEntry]
+    note: str
+    def __init__(self, text: _Optional[str] = ..., tokens: _Optional[int] = ..., entries: _Optional[_Iterable[_Union[ContextEntry, _Mapping]]] = ..., note: _Optional[str] = ...) -> None: ...
