@@ -1,4 +1,4 @@
-"""What goes with a query's APIs: the APIs called beside them, and the keyword arguments passed to them.
+"""What goes with a query's APIs: the APIs called beside them, their keyword arguments and repositories.
 
 A companion tells something as far as it takes a larger share of the calls in these units than of all calls,
 which `len` does not. Its units are damped by repository, as votes for idioms are.
@@ -48,19 +48,34 @@ class ApiKeywords:
 
 
 @dataclass(frozen=True)
+class RepositoryCount:
+    name: str
+    calls: int
+
+
+@dataclass(frozen=True)
 class ProfileResponse:
     sampled_units: int
     companions: list[Companion]
     arguments: list[ApiKeywords]
+    repositories: list[RepositoryCount]
 
 
 def profile(corpus: Corpus, query: str | Sequence[str], k: int) -> ProfileResponse:
     check_range("k", k, MAX_LISTED)
     _, uses = find(corpus, query)
     if not uses.parts:
-        return ProfileResponse(0, [], [])
+        return ProfileResponse(0, [], [], [])
     arguments = [_keywords(uses, api, k) for api in range(len(uses.apis))]
-    return ProfileResponse(min(uses.distinct_units, _SAMPLE_SIZE), _companions(uses, k), arguments)
+    sampled = min(uses.distinct_units, _SAMPLE_SIZE)
+    return ProfileResponse(sampled, _companions(uses, sampled, k), arguments, _repositories(uses))
+
+
+def _repositories(uses: Uses) -> list[RepositoryCount]:
+    owners = [uses.corpus.owners[part.position][part.segment.site_files[part.rows]] for part in uses.parts]
+    calls, names = np.bincount(np.concatenate(owners)), uses.corpus.snapshot.repositories
+    ranked = np.argsort(-calls, kind="stable")[: np.count_nonzero(calls)]
+    return [RepositoryCount(names[each], int(calls[each])) for each in ranked]
 
 
 def _keywords(uses: Uses, api: int, k: int) -> ApiKeywords:
@@ -85,8 +100,8 @@ def _keywords(uses: Uses, api: int, k: int) -> ApiKeywords:
     )
 
 
-def _companions(uses: Uses, k: int) -> list[Companion]:
-    corpus, sampled = uses.corpus, min(uses.distinct_units, _SAMPLE_SIZE)
+def _companions(uses: Uses, sampled: int, k: int) -> list[Companion]:
+    corpus = uses.corpus
     written, originals, repositories = _calls_beside(uses)
     labels, label_of_call, calls = np.unique(written, return_inverse=True, return_counts=True)
     everywhere, shares = _call_shares(corpus)

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from idiomary.rpc.v1 import common_pb2 as idiomary_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18idiomary/v1/browse.proto\x12\x0bidiomary.v1\x1a\x18idiomary/v1/common.proto\"7\n\x10\x43ompleteResponse\x12#\n\x04\x61pis\x18\x01 \x03(\x0b\x32\x15.idiomary.v1.ApiCount\"(\n\tCompanion\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05units\x18\x02 \x01(\x05\"+\n\x0cKeywordCount\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x63\x61lls\x18\x02 \x01(\x05\"V\n\x0b\x41piKeywords\x12\x0b\n\x03\x61pi\x18\x01 \x01(\t\x12\r\n\x05\x63\x61lls\x18\x02 \x01(\x05\x12+\n\x08keywords\x18\x03 \x03(\x0b\x32\x19.idiomary.v1.KeywordCount\"\x81\x01\n\x0fProfileResponse\x12\x15\n\rsampled_units\x18\x01 \x01(\x05\x12*\n\ncompanions\x18\x02 \x03(\x0b\x32\x16.idiomary.v1.Companion\x12+\n\targuments\x18\x03 \x03(\x0b\x32\x18.idiomary.v1.ApiKeywords\"*\n\x04\x43\x65ll\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12\x12\n\nfirst_line\x18\x02 \x01(\x05\"]\n\x0eSourceResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\x12 \n\x05\x63\x65lls\x18\x02 \x03(\x0b\x32\x11.idiomary.v1.Cell\x12\x0e\n\x06\x63ommit\x18\x03 \x01(\t\x12\x0b\n\x03url\x18\x04 \x01(\t\"A\n\x0c\x43ontextEntry\x12\x0b\n\x03\x61pi\x18\x01 \x01(\t\x12$\n\x08\x65xamples\x18\x02 \x03(\x0b\x32\x12.idiomary.v1.Idiom\"i\n\x0f\x43ontextResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06tokens\x18\x02 \x01(\x05\x12*\n\x07\x65ntries\x18\x03 \x03(\x0b\x32\x19.idiomary.v1.ContextEntry\x12\x0c\n\x04note\x18\x04 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18idiomary/v1/browse.proto\x12\x0bidiomary.v1\x1a\x18idiomary/v1/common.proto\"7\n\x10\x43ompleteResponse\x12#\n\x04\x61pis\x18\x01 \x03(\x0b\x32\x15.idiomary.v1.ApiCount\"(\n\tCompanion\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05units\x18\x02 \x01(\x05\"+\n\x0cKeywordCount\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x63\x61lls\x18\x02 \x01(\x05\"V\n\x0b\x41piKeywords\x12\x0b\n\x03\x61pi\x18\x01 \x01(\t\x12\r\n\x05\x63\x61lls\x18\x02 \x01(\x05\x12+\n\x08keywords\x18\x03 \x03(\x0b\x32\x19.idiomary.v1.KeywordCount\".\n\x0fRepositoryCount\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x63\x61lls\x18\x02 \x01(\x05\"\xb5\x01\n\x0fProfileResponse\x12\x15\n\rsampled_units\x18\x01 \x01(\x05\x12*\n\ncompanions\x18\x02 \x03(\x0b\x32\x16.idiomary.v1.Companion\x12+\n\targuments\x18\x03 \x03(\x0b\x32\x18.idiomary.v1.ApiKeywords\x12\x32\n\x0crepositories\x18\x04 \x03(\x0b\x32\x1c.idiomary.v1.RepositoryCount\"*\n\x04\x43\x65ll\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12\x12\n\nfirst_line\x18\x02 \x01(\x05\"]\n\x0eSourceResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\x12 \n\x05\x63\x65lls\x18\x02 \x03(\x0b\x32\x11.idiomary.v1.Cell\x12\x0e\n\x06\x63ommit\x18\x03 \x01(\t\x12\x0b\n\x03url\x18\x04 \x01(\t\"A\n\x0c\x43ontextEntry\x12\x0b\n\x03\x61pi\x18\x01 \x01(\t\x12$\n\x08\x65xamples\x18\x02 \x03(\x0b\x32\x12.idiomary.v1.Idiom\"i\n\x0f\x43ontextResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06tokens\x18\x02 \x01(\x05\x12*\n\x07\x65ntries\x18\x03 \x03(\x0b\x32\x19.idiomary.v1.ContextEntry\x12\x0c\n\x04note\x18\x04 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,14 +40,16 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_KEYWORDCOUNT']._serialized_end=209
   _globals['_APIKEYWORDS']._serialized_start=211
   _globals['_APIKEYWORDS']._serialized_end=297
-  _globals['_PROFILERESPONSE']._serialized_start=300
-  _globals['_PROFILERESPONSE']._serialized_end=429
-  _globals['_CELL']._serialized_start=431
-  _globals['_CELL']._serialized_end=473
-  _globals['_SOURCERESPONSE']._serialized_start=475
-  _globals['_SOURCERESPONSE']._serialized_end=568
-  _globals['_CONTEXTENTRY']._serialized_start=570
-  _globals['_CONTEXTENTRY']._serialized_end=635
-  _globals['_CONTEXTRESPONSE']._serialized_start=637
-  _globals['_CONTEXTRESPONSE']._serialized_end=742
+  _globals['_REPOSITORYCOUNT']._serialized_start=299
+  _globals['_REPOSITORYCOUNT']._serialized_end=345
+  _globals['_PROFILERESPONSE']._serialized_start=348
+  _globals['_PROFILERESPONSE']._serialized_end=529
+  _globals['_CELL']._serialized_start=531
+  _globals['_CELL']._serialized_end=573
+  _globals['_SOURCERESPONSE']._serialized_start=575
+  _globals['_SOURCERESPONSE']._serialized_end=668
+  _globals['_CONTEXTENTRY']._serialized_start=670
+  _globals['_CONTEXTENTRY']._serialized_end=735
+  _globals['_CONTEXTRESPONSE']._serialized_start=737
+  _globals['_CONTEXTRESPONSE']._serialized_end=842
 # @@protoc_insertion_point(module_scope)

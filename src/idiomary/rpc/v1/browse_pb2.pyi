@@ -39,15 +39,25 @@ class ApiKeywords(_message.Message):
     keywords: _containers.RepeatedCompositeFieldContainer[KeywordCount]
     def __init__(self, api: _Optional[str] = ..., calls: _Optional[int] = ..., keywords: _Optional[_Iterable[_Union[KeywordCount, _Mapping]]] = ...) -> None: ...
 
+class RepositoryCount(_message.Message):
+    __slots__ = ("name", "calls")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    CALLS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    calls: int
+    def __init__(self, name: _Optional[str] = ..., calls: _Optional[int] = ...) -> None: ...
+
 class ProfileResponse(_message.Message):
-    __slots__ = ("sampled_units", "companions", "arguments")
+    __slots__ = ("sampled_units", "companions", "arguments", "repositories")
     SAMPLED_UNITS_FIELD_NUMBER: _ClassVar[int]
     COMPANIONS_FIELD_NUMBER: _ClassVar[int]
     ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
+    REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
     sampled_units: int
     companions: _containers.RepeatedCompositeFieldContainer[Companion]
     arguments: _containers.RepeatedCompositeFieldContainer[ApiKeywords]
-    def __init__(self, sampled_units: _Optional[int] = ..., companions: _Optional[_Iterable[_Union[Companion, _Mapping]]] = ..., arguments: _Optional[_Iterable[_Union[ApiKeywords, _Mapping]]] = ...) -> None: ...
+    repositories: _containers.RepeatedCompositeFieldContainer[RepositoryCount]
+    def __init__(self, sampled_units: _Optional[int] = ..., companions: _Optional[_Iterable[_Union[Companion, _Mapping]]] = ..., arguments: _Optional[_Iterable[_Union[ApiKeywords, _Mapping]]] = ..., repositories: _Optional[_Iterable[_Union[RepositoryCount, _Mapping]]] = ...) -> None: ...
 
 class Cell(_message.Message):
     __slots__ = ("number", "first_line")
