@@ -8,6 +8,8 @@ import pytest
 
 import idiomary
 
+pytest_plugins = ["servers"]
+
 
 @pytest.fixture
 def write(tmp_path):
