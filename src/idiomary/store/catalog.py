@@ -1,11 +1,11 @@
 """The catalog says which names are called, and which segments hold the calls.
 
-Entries are immutable and keyed by segment, and readers filter them by their own snapshot. Segments are the
-truth: a catalog can always be rebuilt from them.
+Entries are immutable and keyed by segment, and only the writer changes them. Segments are the truth: a reader
+whose segments are not all entered is told so and reads them instead, and the next writer enters them again.
 """
 
+import json
 import sqlite3
-import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -13,12 +13,9 @@ from typing import Protocol
 
 from idiomary.errors import StorageError
 
-# Longer than any query, so that a reader of the previous snapshot still finds its entries.
-GRACE_SECONDS = 600
 
-
-class CatalogDamaged(StorageError):
-    """The catalog is lost or corrupt, and rebuilding it will help."""
+class CatalogIncomplete(StorageError):
+    """The catalog lacks some of the segments that it was asked about, or is corrupt."""
 
 
 class Catalog(Protocol):
@@ -26,26 +23,27 @@ class Catalog(Protocol):
         """The segments whose words are entered."""
 
     def add(self, segment: str, words: Iterable[str]) -> None:
-        """Enter a segment's words. They can be found as soon as this returns."""
+        """Enter all of a segment's words or none. They can be found as soon as this returns."""
 
     def retain(self, segments: Collection[str]) -> None:
-        """Forget all other segments once their grace period is over."""
+        """Forget all other segments."""
 
     def clear(self) -> None:
         """Forget everything, even if the catalog is damaged."""
 
-    def holding(self, word: str) -> set[str]:
-        """The segments in which something of this name is called."""
+    def holding(self, segments: Collection[str], word: str) -> set[str]:
+        """Those of the segments in which something of this name is called. All must be entered."""
 
     def words(self, segments: Collection[str], prefix: str = "") -> set[str]:
-        """The names that begin with `prefix` in these segments."""
+        """The names that begin with `prefix` in these segments. All must be entered."""
 
 
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_CANTOPEN", "SQLITE_ERROR")
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS segments (id INTEGER PRIMARY KEY, name TEXT UNIQUE, retired REAL);
+CREATE TABLE IF NOT EXISTS segments (id INTEGER PRIMARY KEY, name TEXT UNIQUE);
 CREATE TABLE IF NOT EXISTS words (segment INTEGER, word TEXT, PRIMARY KEY (segment, word)) WITHOUT ROWID;
 """
+_NAMED = "name IN (SELECT value FROM json_each(?))"
 
 
 class SqliteCatalog:
@@ -53,7 +51,10 @@ class SqliteCatalog:
         self._path = path
 
     def segments(self) -> set[str]:
-        return self._column("SELECT name FROM segments") if self._path.exists() else set()
+        if not self._path.exists():
+            return set()
+        with self._connect("rw") as database:
+            return {name for (name,) in database.execute("SELECT name FROM segments")}
 
     def add(self, segment: str, words: Iterable[str]) -> None:
         with self._connect("rwc") as database:
@@ -64,17 +65,11 @@ class SqliteCatalog:
                 database.executemany(f"INSERT INTO words VALUES ({added[0][0]}, ?)", zip(sorted(words)))
 
     def retain(self, segments: Collection[str]) -> None:
-        if not self.segments():
-            return
-        now = time.time()
-        with self._connect("rw") as database:
-            for key, name, retired in database.execute("SELECT id, name, retired FROM segments").fetchall():
-                if name in segments or retired is None:
-                    retired = None if name in segments else now
-                    database.execute("UPDATE segments SET retired = ? WHERE id = ?", [retired, key])
-                elif retired < now - GRACE_SECONDS:
-                    database.execute("DELETE FROM words WHERE segment = ?", [key])
-                    database.execute("DELETE FROM segments WHERE id = ?", [key])
+        if others := self.segments() - set(segments):
+            with self._connect("rw") as database:
+                query = f"DELETE FROM segments WHERE {_NAMED} RETURNING id"
+                keys = database.execute(query, [json.dumps([*others])]).fetchall()
+                database.executemany("DELETE FROM words WHERE segment = ?", keys)
 
     def clear(self) -> None:
         try:
@@ -82,16 +77,26 @@ class SqliteCatalog:
         except OSError as error:
             raise StorageError(f"cannot rebuild the damaged catalog {self._path}: {error}") from error
 
-    def holding(self, word: str) -> set[str]:
-        return self._column("SELECT name FROM segments CROSS JOIN words ON segment = id AND word = ?", word)
+    def holding(self, segments: Collection[str], word: str) -> set[str]:
+        return self._find("name", segments, word, word)
 
     def words(self, segments: Collection[str], prefix: str = "") -> set[str]:
-        query = "SELECT word FROM segments JOIN words ON segment = id WHERE name = ? AND word BETWEEN ? AND ?"
-        return set().union(*(self._column(query, name, prefix, prefix + "\U0010ffff") for name in segments))
+        return self._find("word", segments, prefix, prefix + "\U0010ffff")
 
-    def _column(self, query: str, *parameters: str) -> set[str]:
+    def _find(self, column: str, segments: Collection[str], first: str, last: str) -> set[str]:
+        if not segments:
+            return set()
+        names = json.dumps([*segments])
         with self._connect("rw") as database:  # SQLite falls back to reading where it may not write
-            return {value for (value,) in database.execute(query, parameters)}
+            database.execute("BEGIN")  # so that both queries see one state
+            (entered,) = database.execute(f"SELECT count(*) FROM segments WHERE {_NAMED}", [names]).fetchone()
+            if entered < len(set(segments)):
+                raise CatalogIncomplete(f"the catalog {self._path} lacks some segments")
+            query = (
+                f"SELECT {column} FROM segments CROSS JOIN words ON segment = id "
+                f"WHERE {_NAMED} AND word BETWEEN ? AND ?"
+            )
+            return {value for (value,) in database.execute(query, [names, first, last])}
 
     @contextmanager
     def _connect(self, mode: str) -> Iterator[sqlite3.Connection]:
@@ -100,5 +105,5 @@ class SqliteCatalog:
             with closing(sqlite3.connect(address, uri=True, timeout=30)) as database, database:
                 yield database
         except sqlite3.Error as error:
-            kind = CatalogDamaged if getattr(error, "sqlite_errorname", "") in _DAMAGE else StorageError
+            kind = CatalogIncomplete if getattr(error, "sqlite_errorname", "") in _DAMAGE else StorageError
             raise kind(f"cannot use the catalog {self._path}: {error}") from error

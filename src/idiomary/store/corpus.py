@@ -6,7 +6,7 @@ updated index answers as a fresh one does, and a limited query as an index of on
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import islice
@@ -14,12 +14,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idiomary.errors import NotFound
+from idiomary.errors import NotFound, Unavailable
 from idiomary.sast.graph import Array, Outline
 from idiomary.sast.python.library import is_library, library_types
 from idiomary.sast.python.references import last_word, root
 from idiomary.sast.python.resolution import Resolver
+from idiomary.store.directory import IndexDirectory, SegmentMissing
+from idiomary.store.manifest import Manifest
 from idiomary.store.snapshot import Snapshot
+from idiomary.store.storage import Storage
 
 Sites = list[Array]  # for each segment, rows of its site table in node order
 
@@ -57,6 +60,7 @@ class Word:
 class Corpus:
     def __init__(self, snapshot: Snapshot, repositories: Collection[str] | None = None) -> None:
         self.snapshot = snapshot
+        self.scope = None if repositories is None else frozenset(repositories)
         self.segments = snapshot.segments
         self.owners = snapshot.owners
         if repositories is not None:
@@ -67,6 +71,10 @@ class Corpus:
         self.word = lru_cache(maxsize=512)(self._word)
         self.outline = cache(self._outline)
         self._by_node = cache(self._sort_by_node)
+
+    def __reduce__(self) -> tuple[Callable[..., "Corpus"], tuple[object, ...]]:
+        """By reference, since tasks carry their corpus to workers."""
+        return _reopen, (self.snapshot.storage, self.snapshot.encoded_manifest, self.scope)
 
     @cached_property
     def resolver(self) -> Resolver:
@@ -211,3 +219,17 @@ class Corpus:
     def _outline(self, module: str) -> Outline | None:
         outlines = [self.segments[position].outline(file) for position, file in self._modules.get(module, ())]
         return Outline.joined(outlines) if outlines else None
+
+
+@lru_cache(maxsize=4)
+def _reopen(storage: Storage, manifest: bytes, scope: frozenset[str] | None) -> Corpus:
+    """A worker needs no catalog, and so no credentials for one."""
+    try:
+        return Corpus(_directory(storage).open(Manifest.decode(manifest)), scope)
+    except SegmentMissing as error:
+        raise Unavailable(
+            f"a worker cannot open the index at {storage.location}, which may just have changed: {error}"
+        ) from error
+
+
+_directory = lru_cache(maxsize=4)(IndexDirectory)

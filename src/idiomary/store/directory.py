@@ -1,113 +1,180 @@
-"""An index as a folder: `manifest.json`, `segments/`, `catalog.sqlite` and the writer's lock."""
+"""An index wherever it lies: a manifest, the segments and models that it names, and a catalog."""
 
 import hashlib
-import os
-from contextlib import suppress
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import pyarrow as pa
 from xxhash import xxh3_128
 
-from idiomary.errors import IndexDamaged, NotFound, StorageError
+from idiomary.errors import IndexDamaged, InvalidRequest, NotFound, StorageError, Unavailable
 from idiomary.store.catalog import Catalog, SqliteCatalog
+from idiomary.store.folder import CATALOG, Folder, stamp
 from idiomary.store.manifest import Manifest, SegmentEntry
 from idiomary.store.segment import Segment
 from idiomary.store.snapshot import Snapshot
+from idiomary.store.storage import MODELS, SEGMENTS, Storage
+
+
+class SegmentMissing(IndexDamaged):
+    """Damage if the latest manifest names the segment, and otherwise only its retirement."""
 
 
 class IndexDirectory:
-    def __init__(self, path: Path, catalog: Catalog | None = None) -> None:
-        self.path = path
-        self.catalog = catalog or SqliteCatalog(path / "catalog.sqlite")
-        self.manifest_path = path / "manifest.json"
-        self.segment_folder = path / "segments"
-        self.model_folder = path / "models"
+    def __init__(self, storage: Storage | Path, catalog: Catalog | None = None, *, grace: float = 0) -> None:
+        """A plain path is a local folder with its own catalog. Retired segments stay for `grace` seconds."""
+        if isinstance(storage, Path):
+            catalog = catalog or SqliteCatalog(storage / CATALOG)
+            storage = Folder(storage)
+        self.storage, self.catalog, self.grace = storage, catalog, grace
+        self.location = storage.location
+        self.model_folder = storage.root / MODELS
         self._current: tuple[str, Snapshot] | None = None
+        self._open: WeakValueDictionary[str, Segment] = WeakValueDictionary()
+        self._models: frozenset[str] = frozenset()
+        self._opening = threading.Lock()
 
     def exists(self) -> bool:
-        return self.manifest_path.exists()
+        with self._reading():
+            return self.storage.version() is not None
+
+    def holds_segments(self) -> bool:
+        return any(key.endswith(".arrow") for key in self.storage.sizes(SEGMENTS))
 
     def size(self) -> int:
         """In bytes."""
-        total = 0
-        for path in self.path.rglob("*"):
-            with suppress(FileNotFoundError):  # a writer may delete it meanwhile
-                total += path.stat().st_size
-        return total
+        return sum(self.storage.sizes().values())
 
     def snapshot(self, *, verify: bool = False) -> Snapshot:
         """The latest published state. `verify` checksums even the segments that look untouched."""
-        while True:
-            stamp = self._manifest_stamp()
-            current = self._current
-            if current and current[0] == stamp and not verify:
-                return current[1]
-            try:
-                manifest = Manifest.decode(self.manifest_path.read_bytes())
-                segments = [self.open_segment(entry, verify=verify) for entry in manifest.segments]
-            except IndexDamaged as damage:
-                if self._manifest_stamp() != stamp:  # a writer has just retired the segment
-                    continue
-                raise IndexDamaged(self._damaged(str(damage))) from damage
-            except OSError as error:
-                raise StorageError(f"cannot read the index at {self.path}: {error}") from error
-            snapshot = Snapshot(manifest, segments, self.catalog)
-            snapshot.fill_catalog()
-            self._current = stamp, snapshot
-            return snapshot
+        return self.latest(verify=verify)[1]
 
-    def _damaged(self, cause: str) -> str:
-        return f"the index at {self.path} is damaged: {cause}; delete the folder and index again"
+    def latest(self, *, verify: bool = False) -> tuple[str, Snapshot]:
+        """The manifest's version and its snapshot. An unchanged manifest is looked at, but not read."""
+        with self._reading():
+            while True:
+                version, current = self._version(), self._current
+                if current and current[0] == version and not verify:
+                    return current
+                try:
+                    data, version = self.storage.read_manifest()
+                    self._current = current = version, self.open(Manifest.decode(data), verify=verify)
+                    return current
+                except IndexDamaged as damage:
+                    if self._version() == version:  # or else a writer has just retired the segment
+                        raise IndexDamaged(self._damaged(str(damage))) from damage
 
-    def _manifest_stamp(self) -> str:
+    def open(self, manifest: Manifest, *, verify: bool = False) -> Snapshot:
+        """The snapshot of any manifest whose segments are still kept."""
+        segments = [self.open_segment(entry, verify=verify) for entry in manifest.segments]
+        if manifest.model:
+            with suppress(NotFound):  # only some queries need it, and they say what to do
+                self.model_path(manifest.model)
+        return Snapshot(manifest, segments, self.catalog, self.storage)
+
+    def segment(self, name: str) -> Segment:
+        """A segment of the latest snapshot, or of one within its grace period."""
         try:
-            return _stamp(self.manifest_path)
-        except (FileNotFoundError, NotADirectoryError):
-            if any(self.segment_folder.glob("*.arrow")):
-                raise IndexDamaged(self._damaged("its manifest is missing")) from None
-            raise NotFound(
-                f"there is no index at {self.path}; make one with `idiomary index SOURCE`"
-            ) from None
-        except OSError as error:
-            raise StorageError(f"cannot read the index at {self.path}: {error}") from error
+            return self.open_segment(SegmentEntry(_checked(name), ""))
+        except SegmentMissing:
+            raise NotFound(f"the index at {self.location} has no segment {name}") from None
+
+    def model_path(self, name: str) -> Path:
+        """A model's file in `model_folder`. Its name is its checksum, which loading it verifies."""
+        key = _model_key(_checked(name))  # fetched once for each process, so a damaged copy does not last
+        with self._reading():
+            try:
+                with self.storage.local(key, anew=key not in self._models) as path:
+                    path.stat()
+            except FileNotFoundError:
+                raise NotFound(f"the index at {self.location} has no model {name}") from None
+        self._models |= {key}
+        return path
 
     def open_segment(self, entry: SegmentEntry, *, verify: bool = False) -> Segment:
-        """Kernels trust what they read, so a file that was touched since it was written is checksummed."""
-        path = self.segment_path(entry.name)
-        try:
-            if (verify or _stamp(path) != entry.stamp) and _checksum(path) != entry.name:
-                raise IndexDamaged(f"segment {entry.name} fails its checksum")
-            return Segment.read(path)
-        except FileNotFoundError:
-            raise IndexDamaged(f"segment {entry.name} is missing") from None
-
-    def segment_path(self, name: str) -> Path:
-        return self.segment_folder / f"{name}.arrow"
+        key = _segment_key(entry.name)
+        if verify or (segment := self._open.get(key)) is None:
+            with self._opening, self._reading():
+                self._open[key] = segment = self._read_segment(entry, verify)
+                self.storage.trim({*self._open, *self._models})
+        return segment
 
     def write_segment(self, segment: Segment) -> SegmentEntry:
-        draft = self.segment_folder / "draft"
-        with pa.OSFile(str(draft), "wb") as sink:
-            segment.write(sink)
-        name = _checksum(draft)
-        _install(draft, self.segment_path(name))
-        return SegmentEntry(name, _stamp(self.segment_path(name)))
+        with self.storage.draft() as draft:
+            with pa.OSFile(str(draft), "wb") as sink:
+                segment.write(sink)
+            name = _checksum(draft)
+            return SegmentEntry(name, stamp(self.storage.install(draft, _segment_key(name)).stat()))
 
     def write_model(self, name: str, data: bytes) -> None:
         """The index keeps its own copy, so that its embeddings outlive the file and the release."""
-        self.model_folder.mkdir(exist_ok=True)
-        draft = self.model_folder / "draft"
-        draft.write_bytes(data)
-        _install(draft, self.model_folder / f"{name}.safetensors")
+        with self.storage.draft() as draft:
+            draft.write_bytes(data)
+            self.storage.install(draft, _model_key(name))
+        self._models |= {_model_key(name)}
 
-    def write_manifest(self, manifest: Manifest) -> None:
-        draft = self.manifest_path.with_suffix(".draft")
-        draft.write_bytes(manifest.encode())
-        _install(draft, self.manifest_path)
+    def sweep(self) -> None:
+        """Delete the segments and catalog entries that the manifest neither names nor keeps in retirement."""
+        data, version = self.storage.read_manifest()
+        manifest = Manifest.decode(data)
+        names = {entry.name for entry in manifest.segments} | set(manifest.retired)
+        self.storage.sweep(set(map(_segment_key, names)), version)
+        if self.catalog:
+            with suppress(StorageError, Unavailable):  # stale entries are harmless until the next writer
+                self.catalog.retain(names)
+
+    def _read_segment(self, entry: SegmentEntry, verify: bool) -> Segment:
+        """Kernels trust what they read, so a file that was touched since it was written is checksummed."""
+        try:
+            for anew in (False, True):  # the damage may be only in the local copy
+                with self.storage.local(_segment_key(entry.name), anew=anew) as path:
+                    now = stamp(path.stat())
+                    if now == entry.stamp and not verify:
+                        return Segment.read(path)
+                    if (_checksum(path) if verify else _checksum_as_of(path, now)) == entry.name:
+                        return Segment.read(path)
+        except FileNotFoundError:
+            raise SegmentMissing(f"segment {entry.name} is missing") from None
+        raise IndexDamaged(f"segment {entry.name} fails its checksum")
+
+    def _version(self) -> str:
+        if version := self.storage.version():
+            return version
+        if not self.holds_segments():
+            raise NotFound(f"there is no index at {self.location}; make one with `idiomary index SOURCE`")
+        if version := self.storage.version():  # the first writer was quicker than the listing
+            return version
+        raise IndexDamaged(self._damaged("its manifest is missing"))
+
+    def _damaged(self, cause: str) -> str:
+        return f"the index at {self.location} is damaged: {cause}; delete the folder and index again"
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise StorageError(f"cannot read the index at {self.location}: {error}") from error
 
 
-def _stamp(path: Path) -> str:
-    status = path.stat()
-    return f"{status.st_ino}-{status.st_size}-{status.st_ctime_ns}"
+def _checked(name: str) -> str:
+    """Names come from other processes, and become paths."""
+    if not re.fullmatch("[0-9a-f]{16,32}", name):
+        raise InvalidRequest(f"{name[:40]!r} is not the name of a segment or a model")
+    return name
+
+
+def _segment_key(name: str) -> str:
+    return f"{SEGMENTS}/{name}.arrow"
+
+
+def _model_key(name: str) -> str:
+    return f"{MODELS}/{name}.safetensors"
 
 
 def _checksum(path: Path) -> str:
@@ -115,16 +182,6 @@ def _checksum(path: Path) -> str:
         return str(hashlib.file_digest(file, xxh3_128).hexdigest())
 
 
-def _install(draft: Path, path: Path) -> None:
-    """Give a file its name only once it is on the disk, and return only once the name is too."""
-    _sync(draft)
-    draft.replace(path)
-    _sync(path.parent)
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+@lru_cache(maxsize=4096)
+def _checksum_as_of(path: Path, stamp: str) -> str:
+    return _checksum(path)

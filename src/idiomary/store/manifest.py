@@ -33,6 +33,8 @@ class Manifest:
     repositories: dict[str, Repository] = field(default_factory=dict)
     model: str = ""  # whose embeddings every segment holds; "" if they are not to be used
     near: int = 0  # that model's threshold for a near match
+    generation: int = 0  # how many manifests came before it
+    retired: dict[str, float] = field(default_factory=dict)  # segments kept for slow readers, and until when
 
     def encode(self) -> bytes:
         content = asdict(self)
@@ -54,6 +56,8 @@ class Manifest:
                 {name: Repository(**entry) for name, entry in content["repositories"].items()},
                 content["model"],
                 content["near"],
+                content.get("generation", 0),
+                content.get("retired", {}),
             )
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise IndexDamaged("its manifest cannot be read") from error

@@ -1,44 +1,62 @@
 """One whole state of the index, which never changes once it is open."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from idiomary.sast.graph import Array
-from idiomary.store.catalog import Catalog, CatalogDamaged
+from idiomary.store.catalog import Catalog, CatalogIncomplete
 from idiomary.store.manifest import Manifest
 from idiomary.store.segment import Segment
+from idiomary.store.storage import Storage
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     manifest: Manifest
     segments: list[Segment]  # in the manifest's order
-    catalog: Catalog
+    catalog: Catalog | None
+    storage: Storage
 
     def holding(self, word: str) -> set[str]:
-        return self._repairing(lambda: self.catalog.holding(word))
+        """The segments that may hold calls of this name."""
+        if self.catalog:
+            with suppress(CatalogIncomplete):
+                return self.catalog.holding(self.by_name, word)
+        return set(self.by_name)
 
     def words(self, segments: Collection[str], prefix: str) -> set[str]:
-        return self._repairing(lambda: self.catalog.words(segments, prefix))
+        if self.catalog:
+            with suppress(CatalogIncomplete):
+                return self.catalog.words(segments, prefix)
+        return {
+            word for name in segments for word in self.by_name[name].calls.words() if word.startswith(prefix)
+        }
 
     def fill_catalog(self) -> None:
-        self._fill(self._repairing(self.catalog.segments))
+        """Enter the segments that the catalog lacks. This is also how a lost catalog is rebuilt."""
+        if self.catalog:
+            try:
+                self._fill(self.catalog)
+                self.catalog.holding(self.by_name, "")  # the list of segments may be whole, and the words not
+            except CatalogIncomplete:
+                self.catalog.clear()
+                self._fill(self.catalog)
 
-    def _fill(self, entered: Collection[str]) -> None:
-        for entry, segment in zip(self.manifest.segments, self.segments, strict=True):
-            if entry.name not in entered:
-                self.catalog.add(entry.name, segment.calls.words())
+    def _fill(self, catalog: Catalog) -> None:
+        for name in self.by_name.keys() - catalog.segments():
+            catalog.add(name, self.by_name[name].calls.words())
 
-    def _repairing(self, read: Callable[[], set[str]]) -> set[str]:
-        try:
-            return read()
-        except CatalogDamaged:
-            self.catalog.clear()
-            self._fill(())
-            return read()
+    @cached_property
+    def by_name(self) -> dict[str, Segment]:
+        return {entry.name: each for entry, each in zip(self.manifest.segments, self.segments, strict=True)}
+
+    @cached_property
+    def encoded_manifest(self) -> bytes:
+        return self.manifest.encode()
 
     @cached_property
     def repositories(self) -> list[str]:

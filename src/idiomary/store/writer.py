@@ -1,25 +1,23 @@
 """Change an index. Nothing shows until the manifest is replaced, so a crash leaves the last state whole."""
 
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
-from filelock import FileLock, Timeout
 
-from idiomary.errors import IndexBusy, InvalidRequest, StorageError
+from idiomary.errors import StorageError
 from idiomary.sast.graph import Array
 from idiomary.store.building import merge
 from idiomary.store.directory import IndexDirectory
 from idiomary.store.manifest import Manifest, SegmentEntry
 from idiomary.store.segment import Segment
-from idiomary.store.snapshot import Snapshot
 
 # About 55 MB of source. This bounds the writer's memory; each segment costs a query about 0.2 ms.
 SEGMENT_NODES = 2_500_000
 _MAX_SMALL_SEGMENTS = 6
 _MAX_DEAD_SHARE = 0.25
-_OWN_FILES = {".gitignore", "lock", "segments", "manifest.draft"}
 
 
 @dataclass
@@ -47,7 +45,8 @@ class StoredFile:
 class Writer:
     def __init__(self, directory: IndexDirectory) -> None:
         self._directory = directory
-        self._snapshot = snapshot = directory.snapshot()
+        self._version, snapshot = directory.latest()
+        self._snapshot = snapshot
         self.repositories = dict(snapshot.manifest.repositories)
         self.model, self.near = snapshot.manifest.model, snapshot.manifest.near
         self._held = [
@@ -101,9 +100,19 @@ class Writer:
         self._flush()
         self._rewrite(self._worth_rewriting())
         entries = [replace(held.entry, dead=np.flatnonzero(~held.live).tolist()) for held in self._held]
-        manifest = Manifest(entries, self.repositories, self.model, self.near)
-        Snapshot(manifest, [held.segment for held in self._held], self._directory.catalog).fill_catalog()
-        self._directory.write_manifest(manifest)
+        generation = self._snapshot.manifest.generation + 1
+        manifest = Manifest(entries, self.repositories, self.model, self.near, generation, self._retired())
+        replace(
+            self._snapshot, manifest=manifest, segments=[held.segment for held in self._held]
+        ).fill_catalog()
+        self._directory.storage.write_manifest(manifest.encode(), self._version)
+
+    def _retired(self) -> dict[str, float]:
+        now, live = time.time(), {held.entry.name for held in self._held}
+        ends = self._snapshot.manifest.retired | dict.fromkeys(
+            self._snapshot.by_name, now + self._directory.grace
+        )
+        return {name: end for name, end in ends.items() if end > now and name not in live}
 
     def _worth_rewriting(self) -> list[_Held]:
         """Segments that are largely dead, and the smallest ones once they are many."""
@@ -148,47 +157,14 @@ def _size(segment: Segment, live: Array) -> int:
 def writing(directory: IndexDirectory, *, wait: float = 0) -> Iterator[Writer]:
     """Lock the index, making it if need be, and publish the changes if the block ends well."""
     try:
-        _prepare(directory)
-        with FileLock(directory.path / "lock", timeout=wait):
-            if not directory.exists() and not any(directory.segment_folder.glob("*.arrow")):
-                directory.write_manifest(Manifest())
+        with directory.storage.writing(wait):
+            if not directory.exists() and not directory.holds_segments():
+                directory.storage.write_manifest(Manifest().encode(), None)
             writer = Writer(directory)
             try:
                 yield writer
                 writer.publish()
             finally:
-                _sweep(directory)
-    except Timeout:
-        raise IndexBusy(
-            f"another process is writing to the index at {directory.path}; try again when it ends"
-        ) from None
+                directory.sweep()
     except OSError as error:
-        raise StorageError(f"cannot write the index at {directory.path}: {error}") from error
-
-
-def _prepare(directory: IndexDirectory) -> None:
-    if directory.exists() or (
-        directory.segment_folder.is_dir() and (directory.path / "catalog.sqlite").exists()
-    ):
-        return
-    directory.path.mkdir(parents=True, exist_ok=True)
-    if {entry.name for entry in directory.path.iterdir()} - _OWN_FILES or not _only_segments(directory):
-        raise InvalidRequest(f"{directory.path} holds other files; give the index a folder of its own")
-    directory.segment_folder.mkdir(exist_ok=True)
-    with suppress(FileExistsError), (directory.path / ".gitignore").open("x") as ignore:
-        ignore.write("*\n")  # the index holds copies of source code, which no one means to commit
-
-
-def _only_segments(directory: IndexDirectory) -> bool:
-    return all(path.suffix == ".arrow" for path in directory.segment_folder.glob("*"))
-
-
-def _sweep(directory: IndexDirectory) -> None:
-    """Delete what the manifest does not name. Readers that have it mapped go on reading it."""
-    manifest = Manifest.decode(directory.manifest_path.read_bytes())
-    names = {entry.name for entry in manifest.segments}
-    for path in [*directory.segment_folder.glob("*.arrow"), *directory.segment_folder.glob("draft")]:
-        if path.stem not in names:
-            path.unlink()
-    with suppress(StorageError):  # stale entries are harmless, and the next writer tries again
-        directory.catalog.retain(names)
+        raise StorageError(f"cannot write the index at {directory.location}: {error}") from error

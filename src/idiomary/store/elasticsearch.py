@@ -1,0 +1,156 @@
+"""The catalog in Elasticsearch 8 or 9, or in OpenSearch.
+
+Each segment is one document that lists its words, so it is entered whole or not at all. Every lookup also
+returns the documents that it searched: a lost index, shard or document shows as a missing segment, never as
+a missing word. Requests are plain JSON on the official client's transport, since the client itself refuses
+OpenSearch.
+"""
+
+import re
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Any
+
+from idiomary.errors import InvalidRequest, StorageError, Unavailable, needs_extra
+from idiomary.store.catalog import CatalogIncomplete
+
+with needs_extra("cluster"):
+    from elastic_transport import Transport, TransportError
+    from elastic_transport.client_utils import basic_auth_to_header, url_to_node_config
+
+MAX_SEGMENTS = 10_000  # the most hits that a search returns, and about 500 GB of source
+_MAX_WORD = 8_000  # characters of up to four bytes, and a keyword holds 32,766 bytes
+_FIRST_PAGE, _PAGE = 256, 10_000  # most prefixes have few words
+_WRITE_SECONDS = 60
+_MAPPING = {
+    "dynamic": False,  # `long_words` is kept, but not indexed
+    "_source": {"excludes": ["words"]},
+    "properties": {"words": {"type": "keyword"}},
+}
+
+
+class ElasticsearchCatalog:
+    def __init__(
+        self,
+        url: str,
+        *,
+        prefix: str = "idiomary",
+        username: str | None = None,
+        password: str | None = None,
+        api_key: str | None = None,
+        ca_certs: str | Path | None = None,
+        timeout: float = 3,
+    ) -> None:
+        """`prefix` begins the index's name. `timeout` bounds a lookup, in seconds. Nothing is sent yet."""
+        if not re.fullmatch(r"[a-z0-9][a-z0-9._-]{0,199}", prefix):
+            raise InvalidRequest("an index prefix is made of lower-case letters, digits, '.', '_' and '-'")
+        self._headers = {"accept": "application/json", "content-type": "application/json"}
+        if api_key:
+            self._headers["authorization"] = f"ApiKey {api_key}"
+        elif username:
+            self._headers["authorization"] = basic_auth_to_header((username, password or ""))
+        try:
+            node = url_to_node_config(url, use_default_ports_for_scheme=True)
+        except ValueError:  # its message would repeat a password in the URL
+            raise InvalidRequest("an Elasticsearch URL has the form https://HOST:PORT") from None
+        if ca_certs and not Path(ca_certs).exists():
+            raise InvalidRequest(f"there is no certificate authority at {ca_certs}")
+        try:
+            node = node.replace(ca_certs=str(ca_certs) if ca_certs else None, connections_per_node=32)
+            self._transport = Transport([node], max_retries=2, retry_backoff_base=0.05, retry_backoff_cap=0.2)
+        except ValueError as error:
+            raise InvalidRequest(f"cannot use these Elasticsearch settings: {error}") from error
+        self._server = f"Elasticsearch at {node.host}:{node.port}"
+        self._timeout = timeout
+        # Writes go through an alias, which the server never makes up as it does a missing index.
+        self._alias, self._index = f"{prefix}-words", f"{prefix}-words-1"
+
+    def segments(self) -> set[str]:
+        found = self._search({"_source": False})
+        return {hit["_id"] for hit in found["hits"]["hits"]}
+
+    def add(self, segment: str, words: Iterable[str]) -> None:
+        document: dict[str, list[str]] = {"words": [], "long_words": []}
+        for word in words:
+            document["words" if len(word) <= _MAX_WORD else "long_words"].append(word)
+        target = f"/{self._alias}/_doc/{segment}?require_alias=true&refresh=true"
+        if self._request("PUT", target, document) is None:
+            self._create()
+            if self._request("PUT", target, document) is None:
+                raise StorageError(f"{self._server} has no index {self._index}, and did not make one")
+
+    def retain(self, segments: Collection[str]) -> None:
+        if others := self.segments() - set(segments):
+            target = f"/{self._alias}/_delete_by_query?refresh=true&conflicts=proceed"
+            self._request("POST", target, {"query": {"ids": {"values": [*others]}}})
+
+    def clear(self) -> None:
+        self._request("DELETE", f"/{self._index}")
+
+    def holding(self, segments: Collection[str], word: str) -> set[str]:
+        return {hit["_id"] for hit in self._look_up(segments, word)[0] if word in _known_words(hit, word)}
+
+    def words(self, segments: Collection[str], prefix: str = "") -> set[str]:
+        found: set[str] = set()
+        after, size = prefix, _FIRST_PAGE
+        while True:
+            # A page begins after a word, so the prefix itself is asked for by name.
+            hits, page = self._look_up(segments, prefix, after=after, size=size)
+            found.update(page, *(_known_words(hit, prefix) for hit in hits))
+            if len(page) < size or not page[-1].startswith(prefix):
+                return {word for word in found if word.startswith(prefix)}
+            after, size = page[-1], _PAGE
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def _look_up(
+        self, segments: Collection[str], word: str, *, after: str = "", size: int = 0
+    ) -> tuple[list[Any], list[str]]:
+        """Every segment's document, marked if it holds the word; and the next `size` words of them all."""
+        if not segments:
+            return [], []
+        marker = {"term": {"words": {"value": word[: _MAX_WORD + 1], "_name": "word"}}}
+        body: dict[str, Any] = {
+            "query": {"bool": {"filter": {"ids": {"values": [*segments]}}, "should": marker}}
+        }
+        if size:
+            source = {"word": {"terms": {"field": "words"}}}
+            paging = {"size": size, "sources": [source], "after": {"word": after[: _MAX_WORD + 1]}}
+            body["aggs"] = {"words": {"composite": paging}}
+        found = self._search(body)
+        if len(hits := found["hits"]["hits"]) < len(set(segments)):
+            raise CatalogIncomplete(f"{self._server} lacks some segments")
+        buckets = found["aggregations"]["words"]["buckets"] if size else []
+        return hits, [bucket["key"]["word"] for bucket in buckets]
+
+    def _search(self, body: dict[str, Any]) -> Any:
+        target = f"/{self._alias}/_search?allow_partial_search_results=false"
+        found = self._request("POST", target, {"size": MAX_SEGMENTS, **body}, self._timeout)
+        return found or {"hits": {"hits": []}}
+
+    def _create(self) -> None:
+        self.clear()  # an index that lost its alias cannot be trusted
+        settings = {"number_of_shards": 1, "auto_expand_replicas": "0-2"}
+        body = {"settings": settings, "mappings": _MAPPING, "aliases": {self._alias: {}}}
+        self._request("PUT", f"/{self._index}", body)
+
+    def _request(self, method: str, target: str, body: Any = None, timeout: float = _WRITE_SECONDS) -> Any:
+        """The response, or None if the index is not there."""
+        try:
+            meta, response = self._transport.perform_request(
+                method, target, body=body, headers=self._headers, request_timeout=timeout
+            )
+        except TransportError as error:
+            raise Unavailable(f"cannot reach {self._server}: {error}") from error
+        if meta.status < 300:
+            return response
+        if meta.status == 404:
+            return None
+        kind = Unavailable if meta.status == 429 or meta.status >= 500 else StorageError
+        raise kind(f"{self._server} answered {meta.status}: {str(response)[:300]}")
+
+
+def _known_words(hit: Any, marked: str) -> list[str]:
+    """What a hit itself says about its segment's words."""
+    return [*hit["_source"].get("long_words", ()), *([marked] if hit.get("matched_queries") else [])]
