@@ -52,6 +52,10 @@ class Unavailable(IdiomaryError):
     """A server cannot be reached, or cannot answer now. Trying again later may help."""
 
 
+class ModelUnavailable(Unavailable):
+    """No embedder or no matcher can be reached. What needs no model still works."""
+
+
 class Overloaded(IdiomaryError):
     """A server's queue is full."""
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from idiomary import __version__
-from idiomary.cli import asking, exploring, indexing, modelling, searching
+from idiomary.cli import asking, exploring, indexing, modelling, searching, serving
 from idiomary.cli.options import FAILED
 from idiomary.cli.terminal import complain
 from idiomary.errors import IdiomaryError
@@ -19,8 +19,9 @@ _PIPE_CLOSED = 141
 
 def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin beside the real work
-    options = _parser().parse_args(arguments)
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
+        options = _parser(arguments).parse_args(arguments)
         status = int(options.run(options))
         sys.stdout.flush()
         return status
@@ -44,12 +45,20 @@ class _Parser(argparse.ArgumentParser):
         self.exit(FAILED)
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
     parser = _Parser(
         prog="idiomary", description="See how an API is really used in your organisation's code."
     )
     parser.add_argument("--version", action="version", version=f"idiomary {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for group in (searching, asking, exploring, indexing, modelling):
+    for group in (searching, asking, exploring, indexing, modelling, serving):
         group.register(commands)
+    if not arguments or arguments[0] not in commands.choices:  # looking for other packages' commands is slow
+        from importlib.metadata import entry_points
+
+        for entry in entry_points(group="idiomary.commands"):
+            try:
+                entry.load().register(commands)
+            except ImportError as error:
+                complain(f"the command {entry.name} cannot be loaded: {error}")
     return parser

@@ -1,6 +1,8 @@
-"""The commands that change or describe an index: `index`, `remove`, `compact` and `status`."""
+"""The commands that change or describe an index: `index`, `sync`, `remove`, `compact` and `status`."""
 
 from argparse import BooleanOptionalAction, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from idiomary.cli.options import (
@@ -13,7 +15,7 @@ from idiomary.cli.options import (
     open_engine,
     report,
 )
-from idiomary.cli.terminal import counted, safe, say
+from idiomary.cli.terminal import counted, progress_bar, safe, say
 from idiomary.errors import InvalidRequest
 
 if TYPE_CHECKING:
@@ -32,6 +34,9 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--embeddings", action=BooleanOptionalAction, help="embed call sites (default: yes for a new index)"
     )
+    parser = add_command(commands, "sync", sync)
+    add_json(parser)
+    parser.add_argument("names", metavar="NAME", nargs="*", help="a repository (default: all)")
     add_command(commands, "remove", remove).add_argument("name", metavar="NAME")
     add_command(commands, "compact", compact)
     add_json(add_command(commands, "status", status))
@@ -39,21 +44,31 @@ def register(commands: Commands) -> None:
 
 def index(options: Namespace) -> int:
     """Add repositories to the index, or bring them up to date."""
-    from idiomary.engine.embedded import IndexingIncomplete
+    from idiomary.engine.embedded import Engine
     from idiomary.engine.indexing import SourceSpec
 
     if options.name and len(options.sources) > 1:
         raise InvalidRequest("--name names one repository, so give it one source")
     engine = open_engine(options)
     specs = [SourceSpec(source, options.name, options.ref) for source in options.sources]
-    try:
+    with _reporting_the_rest(options):
         answer = index_with_progress(engine, specs, embeddings=options.embeddings, replace=options.replace)
-    except IndexingIncomplete as incomplete:
-        report(options, incomplete.response, _show_changes)
-        raise
     report(options, answer, _show_changes)
-    if any(change.parsed >= change.status.files for change in answer.repositories):
+    if isinstance(engine, Engine) and any(each.parsed >= each.status.files for each in answer.repositories):
         engine.warm_up()  # so that the first search after installing is as quick as any other
+    return FOUND
+
+
+def sync(options: Namespace) -> int:
+    """Have a server read its repositories again."""
+    from idiomary.rpc.client import Client
+
+    client = open_engine(options)
+    if not isinstance(client, Client):
+        raise InvalidRequest("`sync` needs --server; for a local index, run `idiomary index` again")
+    with _reporting_the_rest(options), progress_bar() as progress:
+        answer = client.sync(options.names, progress=progress)
+    report(options, answer, _show_changes)
     return FOUND
 
 
@@ -74,9 +89,21 @@ def compact(options: Namespace) -> int:
 
 def status(options: Namespace) -> int:
     """Check the index, and list its repositories and every file that was left out."""
-    answer = open_engine(options).status()
+    answer = open_engine(options).status(verify=True)
     report(options, answer, _show_status)
     return FOUND if answer.repositories else NOTHING
+
+
+@contextmanager
+def _reporting_the_rest(options: Namespace) -> Iterator[None]:
+    """If some sources fail, still show what became of the others."""
+    from idiomary.engine.interface import IndexingIncomplete
+
+    try:
+        yield
+    except IndexingIncomplete as incomplete:
+        report(options, incomplete.response, _show_changes)
+        raise
 
 
 def _show_changes(answer: "IndexResponse") -> None:
@@ -118,5 +145,5 @@ def _counts(repository: "RepositoryStatus") -> str:
 def _size(answer: "StatusResponse") -> str:
     repositories = counted(len(answer.repositories), "repository", "repositories")
     model = f"embeddings of model {answer.model}" if answer.model else "no embeddings"
-    size = f"{answer.size_bytes / 1e6:,.1f} MB"
-    return f"{repositories} in {counted(answer.segments, 'segment')}, {size}, {model}."
+    stored = f" in {counted(answer.segments, 'segment')}, {answer.size_bytes / 1e6:,.1f} MB"
+    return f"{repositories}{stored if answer.size_bytes else ''}, {model}."

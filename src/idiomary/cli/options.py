@@ -10,9 +10,18 @@ from idiomary.cli.terminal import progress_bar
 
 if TYPE_CHECKING:
     from idiomary.engine.answers import IndexResponse
-    from idiomary.engine.embedded import Engine, SourceLike
+    from idiomary.engine.indexing import SourceLike
+    from idiomary.engine.interface import Index
 
 FOUND, NOTHING, FAILED = 0, 1, 2
+
+_CONNECTION = {
+    "token": ("TOKEN", "better given as the variable, which other users cannot see"),
+    "indexer": ("HOST:PORT", "where changes go, if the indexer has an address of its own"),
+    "tls_ca": ("FILE", "use TLS, trusting this authority"),
+    "tls_cert": ("FILE", "your certificate, for mutual TLS"),
+    "tls_key": ("FILE", "its private key"),
+}
 
 Answer = TypeVar("Answer")
 Commands = Any  # argparse keeps the type of its subcommand registry private
@@ -22,15 +31,20 @@ def add_command(commands: Commands, name: str, run: Callable[[Namespace], int]) 
     """A command that works on an index, described by the docstring of `run`."""
     parser: ArgumentParser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
     parser.set_defaults(run=run)
-    parser.add_argument(
-        "--index",
-        metavar="DIR",
-        default=os.environ.get("IDIOMARY_INDEX") or ".idiomary",
-        help="the index's folder (default: $IDIOMARY_INDEX, or .idiomary)",
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument(
+        "--index", metavar="DIR", help="the index's folder (default: $IDIOMARY_INDEX, or .idiomary)"
+    )
+    where.add_argument(
+        "--server", metavar="HOST:PORT", help="use a server's index (default: $IDIOMARY_SERVER)"
     )
     parser.add_argument(
         "--device", default="cpu", choices=("cpu", "cuda"), help="where the model runs (default: cpu)"
     )
+    remote = parser.add_argument_group("with --server", "Each --some-name defaults to $IDIOMARY_SOME_NAME.")
+    remote.add_argument("--tls", action="store_true", help="use TLS, trusting the public authorities")
+    for name, (metavar, text) in _CONNECTION.items():
+        remote.add_argument("--" + name.replace("_", "-"), metavar=metavar, help=text)
     return parser
 
 
@@ -51,20 +65,26 @@ def add_query(commands: Commands, name: str, run: Callable[[Namespace], int]) ->
     return parser
 
 
-def open_engine(options: Namespace) -> "Engine":
-    return idiomary.open(options.index, device=options.device)
+def open_engine(options: Namespace) -> "Index":
+    """A flag wins over both variables, and $IDIOMARY_SERVER over $IDIOMARY_INDEX."""
+    if not options.index and (server := _setting(options, "server")):
+        tls = options.tls or os.environ.get("IDIOMARY_TLS", "").lower() not in ("", "0", "false", "no")
+        return idiomary.connect(server, tls=tls, **{name: _setting(options, name) for name in _CONNECTION})
+    return idiomary.open(_setting(options, "index") or ".idiomary", device=options.device)
 
 
-def open_for_query(options: Namespace) -> tuple["Engine", list[str]]:
+def _setting(options: Namespace, name: str) -> Any:
+    return getattr(options, name) or os.environ.get(f"IDIOMARY_{name.upper()}")
+
+
+def open_for_query(options: Namespace) -> tuple["Index", list[str]]:
     """The engine, and the repositories that the query is limited to."""
     engine = open_engine(options)
     changes = index_with_progress(engine, options.sources).repositories if options.sources else []
     return engine, [*options.repo, *(change.status.name for change in changes)]
 
 
-def index_with_progress(
-    engine: "Engine", sources: Sequence["SourceLike"], **settings: Any
-) -> "IndexResponse":
+def index_with_progress(engine: "Index", sources: Sequence["SourceLike"], **settings: Any) -> "IndexResponse":
     with progress_bar() as progress:
         return engine.index(sources, progress=progress, **settings)
 

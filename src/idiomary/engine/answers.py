@@ -65,6 +65,7 @@ class SearchResponse:
     method: str  # the one that was used
     notice: str  # why it is not the one asked for, if it is not
     stages: list[Stage]  # only if an explanation was asked for
+    degraded: bool = False  # the method asked for was out of reach, for now
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,7 @@ class StatusResponse:
     segments: int
     size_bytes: int
     model: str  # whose embeddings it holds; empty if none
+    next_page_token: str = ""
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,7 @@ class RepositoryChange:
     status: RepositoryStatus
     parsed: int  # new or changed files
     removed: int
+    source: int  # the position of its source in the request
 
 
 @dataclass(frozen=True)

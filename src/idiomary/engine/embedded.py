@@ -5,6 +5,7 @@ Queries import their modules when they are first made: those load Numba, which i
 
 import os
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,9 +20,10 @@ from idiomary.engine.answers import (
     UsesResponse,
 )
 from idiomary.engine.executor import Executor, InlineExecutor, LocalExecutor
-from idiomary.engine.indexing import Progress, SourceSpec, Update, embed, remove
+from idiomary.engine.indexing import Progress, SourceLike, Update, embed, remove, specs_of
+from idiomary.engine.interface import IndexingIncomplete, Only, listed
 from idiomary.engine.status import repository_statuses
-from idiomary.errors import IdiomaryError, SourceError
+from idiomary.errors import ModelUnavailable
 from idiomary.neural.comparison import open_device
 from idiomary.neural.embedder import Embedder, LocalEmbedder
 from idiomary.store.corpus import Corpus
@@ -40,17 +42,6 @@ if TYPE_CHECKING:
     from idiomary.idioms.guide import Guide
     from idiomary.idioms.matcher import Matcher
     from idiomary.neural.model import Model
-
-SourceLike = str | os.PathLike[str] | SourceSpec
-
-
-class IndexingIncomplete(SourceError):
-    """Some sources failed. The others, which `response` lists, are indexed."""
-
-    def __init__(self, failures: list[IdiomaryError], response: IndexResponse) -> None:
-        super().__init__("\n".join(map(str, failures)))
-        self.failures = failures
-        self.response = response
 
 
 class Engine:
@@ -92,7 +83,12 @@ class Engine:
         """The `k` idioms that best explain how the APIs are used together, in some or all repositories."""
         from idiomary.engine.search import search
 
-        return search(self.corpus(repositories), apis, k, method, self._guide, explain=explain)
+        corpus = self.corpus(repositories)
+        try:
+            return search(corpus, apis, k, method, self._guide, explain=explain)
+        except ModelUnavailable as outage:
+            answer = search(corpus, apis, k, "exact", self._guide, explain=explain)
+            return replace(answer, notice=f"Searched with the exact method, since {outage}", degraded=True)
 
     def uses(
         self,
@@ -174,20 +170,17 @@ class Engine:
         A new index gets embeddings, and an old one stays as it is, unless `embeddings` says otherwise.
         `replace` lets a source take over another's name.
         """
-        listed = [sources] if isinstance(sources, str | os.PathLike | SourceSpec) else sources
-        specs = [each if isinstance(each, SourceSpec) else SourceSpec(each) for each in listed]
         with writing(self._directory) as writer:
             if embeddings is False:
                 writer.model = ""
             elif not writer.model and (embeddings or not writer.repositories):
                 self._adopt(writer, None)
             update = Update(writer, replace=replace, progress=progress)
-            update.run(specs, self._executor or LocalExecutor(), self._embedder)
+            update.run(specs_of(sources), self._executor or LocalExecutor(), self._embedder)
             self._embed_the_rest(writer, progress)
         statuses = {status.name: status for status in repository_statuses(self._directory.snapshot())}
-        changes = update.changes.items()
         response = IndexResponse(
-            [RepositoryChange(statuses[name], each.parsed, each.removed) for name, each in changes]
+            [RepositoryChange(statuses[name], **vars(change)) for name, change in update.changes.items()]
         )
         if update.failures:
             raise IndexingIncomplete(update.failures, response)
@@ -220,11 +213,17 @@ class Engine:
         with writing(self._directory) as writer:
             writer.compact()
 
-    def status(self) -> StatusResponse:
-        """What the index holds. This also checks every byte of its segments."""
-        snapshot = self._directory.snapshot(verify=True)
-        statuses, size = repository_statuses(snapshot), self._directory.size()
-        return StatusResponse(statuses, FORMAT, len(snapshot.segments), size, snapshot.manifest.model)
+    def status(self, *, repositories: Collection[str] = (), verify: bool = False) -> StatusResponse:
+        """What the index holds, or some repositories of it. `verify` checks every byte of its segments."""
+        if verify:
+            self._directory.snapshot(verify=True)
+        corpus = self.corpus(repositories)
+        names = _scope(corpus.snapshot, repositories)
+        everything = repository_statuses(corpus.snapshot)
+        statuses = [each for each in everything if names is None or each.name in names]
+        # Repositories share segments, so these two would tell of the others.
+        segments, size = (len(corpus.segments), self._directory.size()) if names is None else (0, 0)
+        return StatusResponse(statuses, FORMAT, segments, size, corpus.snapshot.manifest.model)
 
     def warm_up(self) -> None:
         """Load the search kernels, which are compiled the first time that an installation runs them."""
@@ -240,8 +239,7 @@ class Engine:
         if snapshot is not self._snapshot:
             self._snapshot = snapshot
             self._corpora.cache_clear()
-        names = [repositories] if isinstance(repositories, str) else repositories
-        return self._corpora(snapshot, frozenset(names) or None)
+        return self._corpora(snapshot, _scope(snapshot, repositories))
 
     @cached_property
     def _guide(self) -> "Guide":
@@ -267,6 +265,13 @@ class Engine:
             writer.embed(
                 partial(embed, self._embedder, writer.model), partial(progress or _silent, "Embedding")
             )
+
+
+def _scope(snapshot: Snapshot, repositories: Collection[str]) -> frozenset[str] | None:
+    """None stands for all repositories."""
+    if isinstance(repositories, Only):
+        return repositories.intersection(snapshot.repositories)
+    return frozenset(listed(repositories)) or None
 
 
 def _silent(label: str, done: int, total: int) -> None:

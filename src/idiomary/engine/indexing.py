@@ -33,8 +33,17 @@ class SourceSpec:
     ref: str | None = None
 
 
+SourceLike = str | os.PathLike[str] | SourceSpec
+
+
+def specs_of(sources: SourceLike | Sequence[SourceLike]) -> list[SourceSpec]:
+    listed = [sources] if isinstance(sources, str | os.PathLike | SourceSpec) else sources
+    return [each if isinstance(each, SourceSpec) else SourceSpec(each) for each in listed]
+
+
 @dataclass
 class Change:
+    source: int
     parsed: int = 0
     removed: int = 0
 
@@ -55,13 +64,13 @@ class Update:
             self._writer.add(segment)
 
     def _changed_files(self, specs: Sequence[SourceSpec]) -> Iterator[tuple[FileRecord, bytes]]:
-        for spec in specs:
+        for position, spec in enumerate(specs):
             name = None
             try:
                 with open_source(spec.location, name=spec.name, ref=spec.ref) as source:
                     if self._admit(source):
                         name = source.name
-                        yield from self._read(source)
+                        yield from self._read(source, position)
             except (SourceError, NameConflict) as failure:
                 if name:  # some of its files are on their way in
                     raise
@@ -72,18 +81,18 @@ class Update:
         known = self._writer.repositories.get(source.name)
         if known and known.location != source.location and (source.name in self.changes or not self._replace):
             raise NameConflict(
-                f"the name {source.name!r} belongs to {known.location}, so {source.location} was not indexed; "
-                "give it another with --name, or take the name over with --replace"
+                f"the name {source.name!r} belongs to {known.location}, so {source.location} was not "
+                "indexed; give it another with --name, or take the name over with --replace"
             )
         if not source.paths:
             kept = f"; {source.name!r} is unchanged (`idiomary remove` removes it)" if known else ""
             raise SourceError(f"{source.location} holds no Python file or notebook that can be read{kept}")
         return source.name not in self.changes
 
-    def _read(self, source: Source) -> Iterator[tuple[FileRecord, bytes]]:
+    def _read(self, source: Source, position: int) -> Iterator[tuple[FileRecord, bytes]]:
         stored = self._writer.files(source.name)
         skipped = {entry.path: entry.reason for entry in source.skipped}
-        change = self.changes[source.name] = Change()
+        change = self.changes[source.name] = Change(position)
         for done, path in enumerate(source.paths, 1):
             if self._progress:
                 self._progress(source.name, done, len(source.paths))

@@ -1,12 +1,23 @@
 """What an index holds, and what it had to leave out."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from idiomary.engine.answers import FileProblem, RepositoryStatus
 from idiomary.store.snapshot import Snapshot
 
+_statuses: WeakKeyDictionary[Snapshot, list[RepositoryStatus]] = WeakKeyDictionary()
+
 
 def repository_statuses(snapshot: Snapshot) -> list[RepositoryStatus]:
+    """By name. A snapshot never changes, so its files are counted once."""
+    if snapshot not in _statuses:
+        _statuses[snapshot] = _counted(snapshot)
+    return _statuses[snapshot]
+
+
+def _counted(snapshot: Snapshot) -> list[RepositoryStatus]:
     records = [snapshot.manifest.repositories[name] for name in snapshot.repositories]
     problems = [
         [FileProblem(path, reason, False) for path, reason in record.skipped.items()] for record in records

@@ -1,11 +1,14 @@
-"""Each of the engine's answers has a message of the same name and fields, so one converter serves all."""
+"""Messages mirror the engine: a request has its parameters, and a response the fields of its answer."""
 
 import importlib
 import pkgutil
-from dataclasses import asdict
-from typing import Any
+import re
+from dataclasses import fields, is_dataclass
+from functools import cache
+from typing import Any, get_args, get_origin, get_type_hints
 
 from google.protobuf import descriptor_pool, json_format, message_factory
+from google.protobuf.descriptor import ServiceDescriptor
 from google.protobuf.message import Message
 
 from idiomary.rpc import v1
@@ -13,10 +16,59 @@ from idiomary.rpc import v1
 for _stub in pkgutil.iter_modules(v1.__path__):  # importing a stub registers its messages
     importlib.import_module(f"{v1.__name__}.{_stub.name}")
 
+# Answers that are defined beside their queries. Those modules load Numba, so each is imported when needed.
+_HOMES = {
+    "AskResponse": "ask",
+    "CompleteResponse": "completion",
+    "ContextResponse": "context",
+    "ProfileResponse": "profile",
+    "SourceResponse": "viewing",
+}
+
+
+def service_named(name: str) -> ServiceDescriptor:
+    service: ServiceDescriptor = descriptor_pool.Default().FindServiceByName(f"idiomary.v1.{name}")
+    return service
+
+
+@cache
+def message_type(name: str) -> Any:
+    descriptor = descriptor_pool.Default().FindMessageTypeByName(f"idiomary.v1.{name}")
+    return message_factory.GetMessageClass(descriptor)
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower()
+
 
 def to_message(answer: Any) -> Message:
-    descriptor = descriptor_pool.Default().FindMessageTypeByName(f"idiomary.v1.{type(answer).__name__}")
-    return message_factory.GetMessageClass(descriptor)(**asdict(answer))
+    message: Message = message_type(type(answer).__name__)(**to_fields(answer))
+    return message
+
+
+def to_fields(value: Any) -> Any:
+    """Like `dataclasses.asdict`, without the copying that takes most of its time."""
+    if isinstance(value, list):
+        return list(map(to_fields, value))
+    if is_dataclass(value):
+        return {field.name: to_fields(getattr(value, field.name)) for field in fields(value)}
+    return value
+
+
+def to_answer(message: Message) -> Any:
+    name = message.DESCRIPTOR.name
+    home = importlib.import_module(f"idiomary.engine.{_HOMES.get(name, 'answers')}")
+    return _read(getattr(home, name), message)
+
+
+def to_arguments(request: Message) -> dict[str, Any]:
+    """An optional field that is not set is left out, so that the engine's default applies."""
+    return {
+        field.name: list(value) if field.is_repeated else value
+        for field in request.DESCRIPTOR.fields
+        if not field.has_presence or request.HasField(field.name)
+        for value in [getattr(request, field.name)]
+    }
 
 
 def to_json(answer: Any) -> str:
@@ -24,3 +76,24 @@ def to_json(answer: Any) -> str:
     return json_format.MessageToJson(
         to_message(answer), preserving_proto_field_name=True, always_print_fields_with_no_presence=True
     )
+
+
+def _read(kind: type, message: Message) -> Any:
+    values = {}
+    for name, is_list, inner in _shape(kind):
+        value = getattr(message, name)
+        if is_list:
+            value = [_read(inner, each) for each in value] if inner else list(value)
+        elif inner:
+            value = _read(inner, value) if message.HasField(name) else None
+        values[name] = value
+    return kind(**values)
+
+
+@cache
+def _shape(kind: type) -> list[tuple[str, bool, Any]]:
+    """Each field's name, whether it is a list, and the dataclass that it holds, if any."""
+    return [
+        (name, get_origin(hint) is list, next(filter(is_dataclass, (hint, *get_args(hint))), None))
+        for name, hint in get_type_hints(kind).items()
+    ]

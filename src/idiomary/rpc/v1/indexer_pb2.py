@@ -22,23 +22,68 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from idiomary.rpc.v1 import status_pb2 as idiomary_dot_v1_dot_status__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19idiomary/v1/indexer.proto\x12\x0bidiomary.v1\"@\n\x0b\x46ileProblem\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x13\n\x0bpartly_read\x18\x03 \x01(\x08\"\xb3\x01\n\x10RepositoryStatus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08location\x18\x02 \x01(\t\x12\x0e\n\x06\x63ommit\x18\x03 \x01(\t\x12\x12\n\nindexed_at\x18\x04 \x01(\t\x12\r\n\x05\x66iles\x18\x05 \x01(\x05\x12\x11\n\tfunctions\x18\x06 \x01(\x05\x12\r\n\x05\x63\x61lls\x18\x07 \x01(\x05\x12*\n\x08problems\x18\x08 \x03(\x0b\x32\x18.idiomary.v1.FileProblem\"\x8a\x01\n\x0eStatusResponse\x12\x33\n\x0crepositories\x18\x01 \x03(\x0b\x32\x1d.idiomary.v1.RepositoryStatus\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\x05\x12\x10\n\x08segments\x18\x03 \x01(\x05\x12\x12\n\nsize_bytes\x18\x04 \x01(\x03\x12\r\n\x05model\x18\x05 \x01(\t\"b\n\x10RepositoryChange\x12-\n\x06status\x18\x01 \x01(\x0b\x32\x1d.idiomary.v1.RepositoryStatus\x12\x0e\n\x06parsed\x18\x02 \x01(\x05\x12\x0f\n\x07removed\x18\x03 \x01(\x05\"D\n\rIndexResponse\x12\x33\n\x0crepositories\x18\x01 \x03(\x0b\x32\x1d.idiomary.v1.RepositoryChangeb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19idiomary/v1/indexer.proto\x12\x0bidiomary.v1\x1a\x18idiomary/v1/status.proto\"T\n\nSourceSpec\x12\x10\n\x08location\x18\x01 \x01(\t\x12\x11\n\x04name\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x10\n\x03ref\x18\x03 \x01(\tH\x01\x88\x01\x01\x42\x07\n\x05_nameB\x06\n\x04_ref\"{\n\x16\x41\x64\x64RepositoriesRequest\x12(\n\x07sources\x18\x01 \x03(\x0b\x32\x17.idiomary.v1.SourceSpec\x12\x17\n\nembeddings\x18\x02 \x01(\x08H\x00\x88\x01\x01\x12\x0f\n\x07replace\x18\x03 \x01(\x08\x42\r\n\x0b_embeddings\"D\n\x17\x41\x64\x64RepositoriesResponse\x12)\n\toperation\x18\x01 \x01(\x0b\x32\x16.idiomary.v1.Operation\"/\n\x17SyncRepositoriesRequest\x12\x14\n\x0crepositories\x18\x01 \x03(\t\"E\n\x18SyncRepositoriesResponse\x12)\n\toperation\x18\x01 \x01(\x0b\x32\x16.idiomary.v1.Operation\"\'\n\x17RemoveRepositoryRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"E\n\x18RemoveRepositoryResponse\x12)\n\toperation\x18\x01 \x01(\x0b\x32\x16.idiomary.v1.Operation\"\x15\n\x13\x43ompactIndexRequest\"A\n\x14\x43ompactIndexResponse\x12)\n\toperation\x18\x01 \x01(\x0b\x32\x16.idiomary.v1.Operation\";\n\x11\x45mbedIndexRequest\x12\x17\n\nmodel_file\x18\x01 \x01(\x0cH\x00\x88\x01\x01\x42\r\n\x0b_model_file\"?\n\x12\x45mbedIndexResponse\x12)\n\toperation\x18\x01 \x01(\x0b\x32\x16.idiomary.v1.Operation\"\x91\x01\n\x11TrainModelRequest\x12\x14\n\x07\x65ncoder\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x10\n\x08held_out\x18\x02 \x03(\t\x12\x11\n\x04\x61pis\x18\x03 \x01(\x05H\x01\x88\x01\x01\x12\x13\n\x06\x65pochs\x18\x04 \x01(\x05H\x02\x88\x01\x01\x12\x0c\n\x04seed\x18\x05 \x01(\x05\x42\n\n\x08_encoderB\x07\n\x05_apisB\t\n\x07_epochs\"?\n\x12TrainModelResponse\x12)\n\toperation\x18\x01 \x01(\x0b\x32\x16.idiomary.v1.Operation\"!\n\x13GetOperationRequest\x12\n\n\x02id\x18\x01 \x01(\t\"A\n\x14GetOperationResponse\x12)\n\toperation\x18\x01 \x01(\x0b\x32\x16.idiomary.v1.Operation\"Q\n\x15ListOperationsRequest\x12\x16\n\tpage_size\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\npage_token\x18\x02 \x01(\tB\x0c\n\n_page_size\"]\n\x16ListOperationsResponse\x12*\n\noperations\x18\x01 \x03(\x0b\x32\x16.idiomary.v1.Operation\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"#\n\x15WatchOperationRequest\x12\n\n\x02id\x18\x01 \x01(\t\"C\n\x16WatchOperationResponse\x12)\n\toperation\x18\x01 \x01(\x0b\x32\x16.idiomary.v1.Operation\"$\n\x16\x43\x61ncelOperationRequest\x12\n\n\x02id\x18\x01 \x01(\t\"D\n\x17\x43\x61ncelOperationResponse\x12)\n\toperation\x18\x01 \x01(\x0b\x32\x16.idiomary.v1.Operation\"\x9b\x03\n\tOperation\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06method\x18\x02 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x03 \x01(\t\x12\x12\n\ncreated_at\x18\x04 \x01(\t\x12+\n\x05state\x18\x05 \x01(\x0e\x32\x1c.idiomary.v1.Operation.State\x12\x0c\n\x04step\x18\x06 \x01(\t\x12\x0c\n\x04\x64one\x18\x07 \x01(\x05\x12\r\n\x05total\x18\x08 \x01(\x05\x12*\n\x06result\x18\t \x01(\x0b\x32\x1a.idiomary.v1.IndexResponse\x12&\n\x08\x66\x61ilures\x18\n \x03(\x0b\x32\x14.idiomary.v1.Failure\x12\r\n\x05model\x18\x0b \x01(\t\x12\x12\n\nmodel_file\x18\x0c \x01(\x0c\"\x7f\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x10\n\x0cSTATE_QUEUED\x10\x01\x12\x11\n\rSTATE_RUNNING\x10\x02\x12\x13\n\x0fSTATE_SUCCEEDED\x10\x03\x12\x10\n\x0cSTATE_FAILED\x10\x04\x12\x13\n\x0fSTATE_CANCELLED\x10\x05\"*\n\x07\x46\x61ilure\x12\x0e\n\x06reason\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\"r\n\x10RepositoryChange\x12-\n\x06status\x18\x01 \x01(\x0b\x32\x1d.idiomary.v1.RepositoryStatus\x12\x0e\n\x06parsed\x18\x02 \x01(\x05\x12\x0f\n\x07removed\x18\x03 \x01(\x05\x12\x0e\n\x06source\x18\x04 \x01(\x05\"D\n\rIndexResponse\x12\x33\n\x0crepositories\x18\x01 \x03(\x0b\x32\x1d.idiomary.v1.RepositoryChange2\x8e\x07\n\x0eIndexerService\x12\\\n\x0f\x41\x64\x64Repositories\x12#.idiomary.v1.AddRepositoriesRequest\x1a$.idiomary.v1.AddRepositoriesResponse\x12_\n\x10SyncRepositories\x12$.idiomary.v1.SyncRepositoriesRequest\x1a%.idiomary.v1.SyncRepositoriesResponse\x12_\n\x10RemoveRepository\x12$.idiomary.v1.RemoveRepositoryRequest\x1a%.idiomary.v1.RemoveRepositoryResponse\x12S\n\x0c\x43ompactIndex\x12 .idiomary.v1.CompactIndexRequest\x1a!.idiomary.v1.CompactIndexResponse\x12M\n\nEmbedIndex\x12\x1e.idiomary.v1.EmbedIndexRequest\x1a\x1f.idiomary.v1.EmbedIndexResponse\x12M\n\nTrainModel\x12\x1e.idiomary.v1.TrainModelRequest\x1a\x1f.idiomary.v1.TrainModelResponse\x12S\n\x0cGetOperation\x12 .idiomary.v1.GetOperationRequest\x1a!.idiomary.v1.GetOperationResponse\x12Y\n\x0eListOperations\x12\".idiomary.v1.ListOperationsRequest\x1a#.idiomary.v1.ListOperationsResponse\x12[\n\x0eWatchOperation\x12\".idiomary.v1.WatchOperationRequest\x1a#.idiomary.v1.WatchOperationResponse0\x01\x12\\\n\x0f\x43\x61ncelOperation\x12#.idiomary.v1.CancelOperationRequest\x1a$.idiomary.v1.CancelOperationResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'idiomary.rpc.v1.indexer_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_FILEPROBLEM']._serialized_start=42
-  _globals['_FILEPROBLEM']._serialized_end=106
-  _globals['_REPOSITORYSTATUS']._serialized_start=109
-  _globals['_REPOSITORYSTATUS']._serialized_end=288
-  _globals['_STATUSRESPONSE']._serialized_start=291
-  _globals['_STATUSRESPONSE']._serialized_end=429
-  _globals['_REPOSITORYCHANGE']._serialized_start=431
-  _globals['_REPOSITORYCHANGE']._serialized_end=529
-  _globals['_INDEXRESPONSE']._serialized_start=531
-  _globals['_INDEXRESPONSE']._serialized_end=599
+  _globals['_SOURCESPEC']._serialized_start=68
+  _globals['_SOURCESPEC']._serialized_end=152
+  _globals['_ADDREPOSITORIESREQUEST']._serialized_start=154
+  _globals['_ADDREPOSITORIESREQUEST']._serialized_end=277
+  _globals['_ADDREPOSITORIESRESPONSE']._serialized_start=279
+  _globals['_ADDREPOSITORIESRESPONSE']._serialized_end=347
+  _globals['_SYNCREPOSITORIESREQUEST']._serialized_start=349
+  _globals['_SYNCREPOSITORIESREQUEST']._serialized_end=396
+  _globals['_SYNCREPOSITORIESRESPONSE']._serialized_start=398
+  _globals['_SYNCREPOSITORIESRESPONSE']._serialized_end=467
+  _globals['_REMOVEREPOSITORYREQUEST']._serialized_start=469
+  _globals['_REMOVEREPOSITORYREQUEST']._serialized_end=508
+  _globals['_REMOVEREPOSITORYRESPONSE']._serialized_start=510
+  _globals['_REMOVEREPOSITORYRESPONSE']._serialized_end=579
+  _globals['_COMPACTINDEXREQUEST']._serialized_start=581
+  _globals['_COMPACTINDEXREQUEST']._serialized_end=602
+  _globals['_COMPACTINDEXRESPONSE']._serialized_start=604
+  _globals['_COMPACTINDEXRESPONSE']._serialized_end=669
+  _globals['_EMBEDINDEXREQUEST']._serialized_start=671
+  _globals['_EMBEDINDEXREQUEST']._serialized_end=730
+  _globals['_EMBEDINDEXRESPONSE']._serialized_start=732
+  _globals['_EMBEDINDEXRESPONSE']._serialized_end=795
+  _globals['_TRAINMODELREQUEST']._serialized_start=798
+  _globals['_TRAINMODELREQUEST']._serialized_end=943
+  _globals['_TRAINMODELRESPONSE']._serialized_start=945
+  _globals['_TRAINMODELRESPONSE']._serialized_end=1008
+  _globals['_GETOPERATIONREQUEST']._serialized_start=1010
+  _globals['_GETOPERATIONREQUEST']._serialized_end=1043
+  _globals['_GETOPERATIONRESPONSE']._serialized_start=1045
+  _globals['_GETOPERATIONRESPONSE']._serialized_end=1110
+  _globals['_LISTOPERATIONSREQUEST']._serialized_start=1112
+  _globals['_LISTOPERATIONSREQUEST']._serialized_end=1193
+  _globals['_LISTOPERATIONSRESPONSE']._serialized_start=1195
+  _globals['_LISTOPERATIONSRESPONSE']._serialized_end=1288
+  _globals['_WATCHOPERATIONREQUEST']._serialized_start=1290
+  _globals['_WATCHOPERATIONREQUEST']._serialized_end=1325
+  _globals['_WATCHOPERATIONRESPONSE']._serialized_start=1327
+  _globals['_WATCHOPERATIONRESPONSE']._serialized_end=1394
+  _globals['_CANCELOPERATIONREQUEST']._serialized_start=1396
+  _globals['_CANCELOPERATIONREQUEST']._serialized_end=1432
+  _globals['_CANCELOPERATIONRESPONSE']._serialized_start=1434
+  _globals['_CANCELOPERATIONRESPONSE']._serialized_end=1502
+  _globals['_OPERATION']._serialized_start=1505
+  _globals['_OPERATION']._serialized_end=1916
+  _globals['_OPERATION_STATE']._serialized_start=1789
+  _globals['_OPERATION_STATE']._serialized_end=1916
+  _globals['_FAILURE']._serialized_start=1918
+  _globals['_FAILURE']._serialized_end=1960
+  _globals['_REPOSITORYCHANGE']._serialized_start=1962
+  _globals['_REPOSITORYCHANGE']._serialized_end=2076
+  _globals['_INDEXRESPONSE']._serialized_start=2078
+  _globals['_INDEXRESPONSE']._serialized_end=2146
+  _globals['_INDEXERSERVICE']._serialized_start=2149
+  _globals['_INDEXERSERVICE']._serialized_end=3059
 # @@protoc_insertion_point(module_scope)

@@ -1,3 +1,5 @@
+from idiomary.rpc.v1 import ask_pb2 as _ask_pb2
+from idiomary.rpc.v1 import browse_pb2 as _browse_pb2
 from idiomary.rpc.v1 import common_pb2 as _common_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -7,8 +9,106 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class SearchRequest(_message.Message):
+    __slots__ = ("apis", "k", "method", "explain", "repositories")
+    APIS_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
+    EXPLAIN_FIELD_NUMBER: _ClassVar[int]
+    REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    apis: _containers.RepeatedScalarFieldContainer[str]
+    k: int
+    method: str
+    explain: bool
+    repositories: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, apis: _Optional[_Iterable[str]] = ..., k: _Optional[int] = ..., method: _Optional[str] = ..., explain: _Optional[bool] = ..., repositories: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class UsesRequest(_message.Message):
+    __slots__ = ("apis", "limit", "idiom", "page_token", "repositories")
+    APIS_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    IDIOM_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    apis: _containers.RepeatedScalarFieldContainer[str]
+    limit: int
+    idiom: str
+    page_token: str
+    repositories: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, apis: _Optional[_Iterable[str]] = ..., limit: _Optional[int] = ..., idiom: _Optional[str] = ..., page_token: _Optional[str] = ..., repositories: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class LikeRequest(_message.Message):
+    __slots__ = ("code", "k", "repositories")
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    code: str
+    k: int
+    repositories: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, code: _Optional[str] = ..., k: _Optional[int] = ..., repositories: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class MineRequest(_message.Message):
+    __slots__ = ("k", "repositories")
+    K_FIELD_NUMBER: _ClassVar[int]
+    REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    k: int
+    repositories: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, k: _Optional[int] = ..., repositories: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class AskRequest(_message.Message):
+    __slots__ = ("question", "k", "libraries", "repositories")
+    QUESTION_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    LIBRARIES_FIELD_NUMBER: _ClassVar[int]
+    REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    question: str
+    k: int
+    libraries: _containers.RepeatedScalarFieldContainer[str]
+    repositories: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, question: _Optional[str] = ..., k: _Optional[int] = ..., libraries: _Optional[_Iterable[str]] = ..., repositories: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ContextRequest(_message.Message):
+    __slots__ = ("task", "budget", "repositories")
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    BUDGET_FIELD_NUMBER: _ClassVar[int]
+    REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    task: str
+    budget: int
+    repositories: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, task: _Optional[str] = ..., budget: _Optional[int] = ..., repositories: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class CompleteRequest(_message.Message):
+    __slots__ = ("prefix", "k", "repositories")
+    PREFIX_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    prefix: str
+    k: int
+    repositories: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, prefix: _Optional[str] = ..., k: _Optional[int] = ..., repositories: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ProfileRequest(_message.Message):
+    __slots__ = ("apis", "k", "repositories")
+    APIS_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    apis: _containers.RepeatedScalarFieldContainer[str]
+    k: int
+    repositories: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, apis: _Optional[_Iterable[str]] = ..., k: _Optional[int] = ..., repositories: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class SourceRequest(_message.Message):
+    __slots__ = ("repository", "path", "repositories")
+    REPOSITORY_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    repository: str
+    path: str
+    repositories: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, repository: _Optional[str] = ..., path: _Optional[str] = ..., repositories: _Optional[_Iterable[str]] = ...) -> None: ...
+
 class SearchResponse(_message.Message):
-    __slots__ = ("apis", "total_uses", "total_units", "idioms", "method", "notice", "stages")
+    __slots__ = ("apis", "total_uses", "total_units", "idioms", "method", "notice", "stages", "degraded")
     APIS_FIELD_NUMBER: _ClassVar[int]
     TOTAL_USES_FIELD_NUMBER: _ClassVar[int]
     TOTAL_UNITS_FIELD_NUMBER: _ClassVar[int]
@@ -16,6 +116,7 @@ class SearchResponse(_message.Message):
     METHOD_FIELD_NUMBER: _ClassVar[int]
     NOTICE_FIELD_NUMBER: _ClassVar[int]
     STAGES_FIELD_NUMBER: _ClassVar[int]
+    DEGRADED_FIELD_NUMBER: _ClassVar[int]
     apis: _containers.RepeatedCompositeFieldContainer[_common_pb2.Interpretation]
     total_uses: int
     total_units: int
@@ -23,7 +124,8 @@ class SearchResponse(_message.Message):
     method: str
     notice: str
     stages: _containers.RepeatedCompositeFieldContainer[Stage]
-    def __init__(self, apis: _Optional[_Iterable[_Union[_common_pb2.Interpretation, _Mapping]]] = ..., total_uses: _Optional[int] = ..., total_units: _Optional[int] = ..., idioms: _Optional[_Iterable[_Union[_common_pb2.Idiom, _Mapping]]] = ..., method: _Optional[str] = ..., notice: _Optional[str] = ..., stages: _Optional[_Iterable[_Union[Stage, _Mapping]]] = ...) -> None: ...
+    degraded: bool
+    def __init__(self, apis: _Optional[_Iterable[_Union[_common_pb2.Interpretation, _Mapping]]] = ..., total_uses: _Optional[int] = ..., total_units: _Optional[int] = ..., idioms: _Optional[_Iterable[_Union[_common_pb2.Idiom, _Mapping]]] = ..., method: _Optional[str] = ..., notice: _Optional[str] = ..., stages: _Optional[_Iterable[_Union[Stage, _Mapping]]] = ..., degraded: _Optional[bool] = ...) -> None: ...
 
 class Stage(_message.Message):
     __slots__ = ("size", "reusability", "diversity")

@@ -1,0 +1,189 @@
+"""The queue of operations. Each is on the disk before it is acknowledged, and stays until it is finished."""
+
+import logging
+import secrets
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from datetime import UTC, datetime
+from typing import Any
+
+from google.protobuf.message import Message
+
+from idiomary.errors import Cancelled, IdiomaryError, IndexBusy, Overloaded, StorageError, Unavailable
+from idiomary.rpc import calls, failures, metrics
+from idiomary.rpc.convert import message_type
+from idiomary.rpc.logs import log
+from idiomary.rpc.v1.indexer_pb2 import Operation
+from idiomary_indexer.journal import Journal
+
+_KEPT = 100  # finished operations
+_PAUSES = (1, 2, 4, 8, 16)  # in seconds, before each further attempt while something else is down or busy
+
+
+class Job:
+    """An operation, with its request and the means to follow it."""
+
+    def __init__(self, operation: Operation, request: Any) -> None:
+        self.request = request
+        self.call = calls.Call(operation.id)
+        self.finished = threading.Event()
+        self._operation = operation
+        self._lock = threading.Lock()
+
+    @property
+    def operation(self) -> Operation:
+        with self._lock:
+            return deepcopy(self._operation)
+
+    @property
+    def is_queued(self) -> bool:
+        return self._operation.state == Operation.STATE_QUEUED
+
+    def progress(self, step: str, done: int, total: int) -> None:
+        """This is also where cancelled work stops."""
+        self.call.check()
+        with self._lock:
+            self._operation.step, self._operation.done, self._operation.total = step, done, total
+
+    def report(self, **fields: Any) -> None:
+        """Lists are added to."""
+        with self._lock:
+            self._operation.MergeFrom(Operation(**fields))
+
+    def fail(self, errors: Iterable[IdiomaryError]) -> None:
+        self.report(
+            failures=[
+                {"reason": failures.reason_of(each), "message": failures.message_of(each)} for each in errors
+            ]
+        )
+
+    def begin(self) -> None:
+        with self._lock:
+            self._operation.state = Operation.STATE_RUNNING
+            self._operation.ClearField("result")
+            self._operation.ClearField("failures")
+
+
+class Operations:
+    def __init__(self, journal: Journal, perform: Callable[[Job], None], limit: int) -> None:
+        self._journal, self._perform, self._limit = journal, perform, limit
+        self._changed = threading.Condition()
+        self._stopping = False
+        self._jobs = {job.call.id: job for job in map(self._recalled, journal.names(".operation"))}
+        metrics.QUEUE_DEPTH.labels("operations").set_function(lambda: len(self._queued()))
+
+    def jobs(self) -> list[Job]:
+        """Oldest first."""
+        with self._changed:
+            return list(self._jobs.values())
+
+    def submit(self, request: Message, caller: str) -> Job:
+        method = request.DESCRIPTOR.name.removesuffix("Request")
+        with self._changed:
+            queued = self._queued()
+            for job in queued if method == "SyncRepositories" else ():
+                if job.request == request and job.operation.caller == caller:
+                    return job
+            if len(queued) >= self._limit:
+                raise Overloaded("the indexer's queue is full; try again when some operations have finished")
+            now = datetime.now(UTC)
+            id = f"{now:%Y%m%d-%H%M%S-%f}-{secrets.token_hex(3)}"
+            created_at, state = f"{now:%Y-%m-%dT%H:%M:%SZ}", Operation.STATE_QUEUED
+            job = Job(
+                Operation(id=id, method=method, caller=caller, created_at=created_at, state=state), request
+            )
+            self._journal.write(f"{id}.request", request.SerializeToString())
+            self._journal.write(f"{id}.operation", job.operation.SerializeToString())
+            self._jobs[id] = job
+            self._changed.notify_all()
+        log("operation accepted", operation=id, method=method)
+        return job
+
+    def cancel(self, job: Job) -> None:
+        with self._changed:
+            job.call.cancel()
+            if job.is_queued:
+                self._finish(job, Cancelled("cancelled by the caller"))
+            self._changed.notify_all()
+
+    @contextmanager
+    def running(self, grace: float) -> Iterator[None]:
+        """Work through the queue during the block. What its end interrupts resumes at the next start."""
+        worker = threading.Thread(target=self._work, name="operations", daemon=True)
+        worker.start()
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._stopping = True
+                for job in self._jobs.values():
+                    job.call.cancel()
+                self._changed.notify_all()
+            worker.join(grace)
+
+    def _queued(self) -> list[Job]:
+        return [job for job in self.jobs() if job.is_queued]
+
+    def _recalled(self, name: str) -> Job:
+        operation = Operation.FromString(self._journal.read(name))
+        request = self._journal.read(f"{operation.id}.request")
+        job = Job(operation, message_type(f"{operation.method}Request").FromString(request))
+        if not job.is_queued:  # the disk never says that one is running
+            job.finished.set()
+        return job
+
+    def _work(self) -> None:
+        while job := self._next():
+            error = None
+            with calls.serving(job.call):
+                try:
+                    self._attempt(job)
+                except Exception as failure:
+                    if self._stopping:
+                        return
+                    error = failures.expected(failure)
+                self._finish(job, error)
+
+    def _next(self) -> Job | None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._stopping or self._queued())
+            if self._stopping:
+                return None
+            job = self._queued()[0]
+            job.begin()
+            return job
+
+    def _attempt(self, job: Job) -> None:
+        for number, pause in enumerate(_PAUSES):
+            try:
+                return self._perform(job)
+            except (Unavailable, Overloaded, IndexBusy) as error:
+                log("operation waits", logging.WARNING, reason=str(error), seconds=pause)
+                job.progress(f"Waiting, since {failures.message_of(error)}", number, len(_PAUSES))
+            with self._changed:
+                self._changed.wait_for(lambda: job.call.cancelled, pause)
+            job.call.check()
+            job.begin()
+        return self._perform(job)
+
+    def _finish(self, job: Job, error: IdiomaryError | None) -> None:
+        job.fail([error] if error else [])
+        problems = [failure.message for failure in job.operation.failures]
+        state = "CANCELLED" if isinstance(error, Cancelled) else "FAILED" if problems else "SUCCEEDED"
+        job.report(state=f"STATE_{state}")
+        operation, job.request = job.operation, None
+        try:
+            self._journal.write(f"{operation.id}.operation", operation.SerializeToString())
+            self._journal.delete(f"{operation.id}.request")
+        except StorageError as failure:  # it would only run again after a restart
+            log("operation not recorded", logging.ERROR, reason=str(failure))
+        metrics.OPERATIONS.labels(operation.method, state).inc()
+        level = logging.WARNING if problems else logging.INFO
+        log("operation finished", level, operation=operation.id, state=state, failures=problems)
+        job.finished.set()
+        with self._changed:
+            for id in [id for id, each in self._jobs.items() if each.finished.is_set()][:-_KEPT]:
+                del self._jobs[id]
+                self._journal.delete(f"{id}.operation")

@@ -1,0 +1,38 @@
+"""What the indexer may read on a caller's word: files under its roots, and repositories on its git hosts."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from idiomary.errors import InvalidRequest, PermissionDenied
+from idiomary.sources.urls import Remote
+
+
+class Reach:
+    def __init__(self, roots: Iterable[Path], hosts: Iterable[str]) -> None:
+        self._roots = [root.resolve() for root in roots]
+        self._hosts = {host.lower() for host in hosts}
+        # Or a listed host could send git on to any other.
+        inherited = os.environ.get("GIT_CONFIG_PARAMETERS", "")
+        os.environ["GIT_CONFIG_PARAMETERS"] = f"{inherited} 'http.followRedirects=false'".strip()
+
+    def check(self, location: str) -> None:
+        """A location is told apart as `open_source` does it."""
+        if not location or "\0" in location:
+            raise InvalidRequest("a source needs a location: a folder, a file or a git URL")
+        if os.path.lexists(location) or not (remote := Remote.parse(location)):
+            return self.check_path(location)
+        remote.check()
+        if remote.scheme == "file" or remote.host not in self._hosts:
+            raise PermissionDenied(f"{remote.location} is not on a host given to the indexer with --git-host")
+        if remote.query or (remote.user and remote.scheme in ("http", "https")):
+            raise InvalidRequest(
+                "the indexer would have to store the credentials in this URL; "
+                "give it a git credential helper or an ssh key instead"
+            )
+        return None
+
+    def check_path(self, location: str) -> None:
+        """Links are followed first, and the answer is the same whether or not the path exists."""
+        if "\0" in location or not any(map(Path(os.path.realpath(location)).is_relative_to, self._roots)):
+            raise PermissionDenied(f"{location} is not in a folder given to the indexer with --root")

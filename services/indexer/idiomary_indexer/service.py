@@ -1,0 +1,75 @@
+"""The indexer: the only writer of the index."""
+
+import logging
+import threading
+from argparse import ArgumentParser
+from pathlib import Path
+
+from idiomary.engine.embedded import Engine
+from idiomary.errors import IdiomaryError
+from idiomary.rpc import backends
+from idiomary.rpc.logs import log
+from idiomary.rpc.process import Process
+from idiomary.rpc.settings import add_server_flags, add_tokens_flag, seconds
+from idiomary.rpc.status import serve_status
+from idiomary.rpc.v1.indexer_pb2 import SyncRepositoriesRequest
+from idiomary_indexer.changes import Changes
+from idiomary_indexer.handlers import Indexer
+from idiomary_indexer.journal import Journal
+from idiomary_indexer.operations import Operations
+from idiomary_indexer.reach import Reach
+from idiomary_indexer.registry import Registry
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_server_flags(parser, port=50052, threads=4)
+    add_tokens_flag(parser)
+    backends.add_flags(parser)
+    add = parser.add_argument
+    add("--root", type=Path, action="append", metavar="DIR", help="a folder to read sources in; repeatable")
+    add("--git-host", action="append", metavar="HOST[:PORT]", help="a host to fetch from; repeatable")
+    add("--repositories", type=Path, metavar="FILE", help="the declared list of repositories")
+    add("--sync-seconds", type=seconds, default=0, help="read all repositories again this often; 0 is never")
+    add(
+        "--state", type=Path, metavar="DIR", help="where operations are kept (default: in the index's folder)"
+    )
+
+
+def start(process: Process) -> None:
+    options, directory = process.options, backends.directory(process)
+    engine = Engine(
+        directory,
+        device=options.device,
+        executor=backends.executor(process),
+        embedder=backends.embedder(process),
+    )
+    journal = Journal(options.state or directory.storage.root / "indexer")
+    reach = Reach(options.root or [], options.git_host or [])
+    registry = Registry(engine, reach, journal, options.repositories)
+    operations = Operations(journal, Changes(engine, reach, registry).perform, options.queue)
+    handlers = Indexer(operations, reach, registry, lambda: process.stopping)
+    process.mount("IndexerService", handlers, process.tokens)
+    serve_status(process, engine)
+
+    registry.declared()  # so that a bad list stops the start
+    if not directory.exists():
+        engine.index([], embeddings=False)  # the other services are ready only once there is an index
+    process.cleanup.enter_context(operations.running(options.grace_seconds))
+    if options.repositories:
+        _sync(operations)
+    if options.sync_seconds:
+        stopped = threading.Event()
+        process.cleanup.callback(stopped.set)
+        threading.Thread(target=_keep_syncing, args=(operations, options.sync_seconds, stopped)).start()
+
+
+def _keep_syncing(operations: Operations, interval: float, stopped: threading.Event) -> None:
+    while not stopped.wait(interval):
+        _sync(operations)
+
+
+def _sync(operations: Operations) -> None:
+    try:
+        operations.submit(SyncRepositoriesRequest(), caller="")
+    except IdiomaryError as error:
+        log("sync skipped", logging.WARNING, reason=str(error))

@@ -1,0 +1,93 @@
+"""MatcherService. Requests about the same sites have their queries stacked, so the sites are read once."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from idiomary.engine.query import check_range
+from idiomary.errors import InvalidRequest
+from idiomary.idioms.matcher import LocalMatcher
+from idiomary.neural import DIMENSIONS
+from idiomary.neural.comparison import MAX_SLACK, Device
+from idiomary.rpc.access import Permissions
+from idiomary.rpc.arrays import packed, unpacked
+from idiomary.rpc.batching import Batcher
+from idiomary.rpc.v1.matcher_pb2 import NearestRequest, NearestResponse, WithinRequest, WithinResponse
+from idiomary.sast.graph import Array
+from idiomary.store.corpus import Corpus
+from idiomary.store.directory import IndexDirectory
+from idiomary.store.snapshot import Snapshot
+from idiomary_matcher.targets import Referenced
+
+# These bound a request's memory. Only requests far below them share a batch, so they bound a batch's too.
+_MAX_PAIRS = 1 << 28
+_MAX_NEAREST = 1 << 22
+_MAX_QUERIES = 1 << 14
+
+
+class _Request(NamedTuple):
+    compare: Callable[[Array], Any]  # gives matrices, with a row for each query
+    queries: Array
+
+
+class Matcher:
+    def __init__(
+        self, directory: IndexDirectory, device: Device, threads: int, queue: int, batch: int
+    ) -> None:
+        self._directory, self._batch = directory, batch
+        self._local = LocalMatcher(device)
+        self._corpus = lru_cache(maxsize=16)(partial(Referenced, directory))
+        self._queue = Batcher("matcher", _compare_all, threads=threads, queue=queue, batch=batch)
+        self._loaded: Snapshot | None = None
+
+    def within(self, request: WithinRequest, _: Permissions) -> WithinResponse:
+        corpus, queries = self._subject(request)
+        sites = [unpacked(rows, "<i4") for rows in request.rows]
+        if len(sites) != len(corpus.segments) or any(
+            (rows.view("<u4") >= len(segment.sites)).any()
+            for rows, segment in zip(sites, corpus.segments, strict=True)
+        ):
+            raise InvalidRequest("give one list of rows for each segment, and only rows that it has")
+        check_range(
+            "the number of queries times rows", size := len(queries) * sum(map(len, sites)), _MAX_PAIRS
+        )
+        job = _Request(lambda stack: [self._local.within(corpus, stack, sites, request.threshold)], queries)
+        (matches,) = self._submit(job, size / _MAX_PAIRS, corpus, request.threshold, *request.rows)
+        return WithinResponse(matches=np.packbits(matches, axis=1).tobytes())
+
+    def nearest(self, request: NearestRequest, _: Permissions) -> NearestResponse:
+        corpus, queries = self._subject(request)
+        check_range("the number of queries times limit", size := len(queries) * request.limit, _MAX_NEAREST)
+        if not 0 <= request.slack <= MAX_SLACK:
+            raise InvalidRequest(f"slack must be between 0 and {MAX_SLACK:,}")
+        # Searches each ask for a limit of their own. Rounded up, many are alike.
+        limit = 1 << (request.limit - 1).bit_length()
+        job = _Request(lambda stack: self._local.nearest(corpus, stack, limit, request.slack), queries)
+        found = self._submit(job, size / _MAX_NEAREST, corpus, limit, request.slack, "nearest")
+        scores, positions, rows = (packed(matrix[:, : request.limit], "<i8") for matrix in found)
+        return NearestResponse(scores=scores, positions=positions, rows=rows)
+
+    def refresh(self) -> None:
+        """Load the latest snapshot's embeddings, and the kernels, before a request needs them."""
+        snapshot = self._directory.snapshot()
+        if snapshot is not self._loaded and snapshot.manifest.model and snapshot.segments:
+            corpus, query = Corpus(snapshot), np.zeros((1, DIMENSIONS), np.uint8)
+            self._local.within(corpus, query, [np.arange(len(each.sites[:1])) for each in corpus.segments], 0)
+            self._local.nearest(corpus, query, 1, 0)
+        self._loaded = snapshot
+
+    def _subject(self, request: WithinRequest | NearestRequest) -> tuple[Corpus, Array]:
+        queries = unpacked(request.queries, "u1", DIMENSIONS)
+        check_range("the number of queries", len(queries), _MAX_QUERIES)
+        return self._corpus(request.targets.SerializeToString()), queries
+
+    def _submit(self, request: _Request, share_of_limit: float, *kind: object) -> list[Array]:
+        return self._queue.submit(request, kind if share_of_limit * self._batch <= 1 else object())
+
+
+def _compare_all(requests: list[_Request]) -> list[list[Array]]:
+    ends = np.cumsum([len(request.queries) for request in requests])[:-1]
+    matrices = requests[0].compare(np.vstack([request.queries for request in requests]))
+    return [list(parts) for parts in zip(*(np.split(matrix, ends) for matrix in matrices), strict=True)]

@@ -1,0 +1,37 @@
+"""The searcher: the public query API."""
+
+from argparse import ArgumentParser
+from contextlib import suppress
+
+from idiomary.engine.embedded import Engine
+from idiomary.engine.executor import InlineExecutor
+from idiomary.errors import IdiomaryError
+from idiomary.rpc import backends
+from idiomary.rpc.matching import RemoteMatcher
+from idiomary.rpc.process import Process
+from idiomary.rpc.settings import add_server_flags, add_tokens_flag
+from idiomary.rpc.status import serve_status
+from idiomary_searcher.queries import Searcher
+from idiomary_searcher.watching import WatchedExecutor
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_server_flags(parser, port=50051, threads=4)
+    add_tokens_flag(parser)
+    backends.add_flags(parser)
+    parser.add_argument("--matcher", metavar="HOST:PORT", help="the matchers; without it, match in process")
+
+
+def start(process: Process) -> None:
+    options = process.options
+    engine = process.engine = Engine(
+        backends.directory(process),
+        device=options.device,
+        executor=WatchedExecutor(backends.executor(process) or InlineExecutor()),
+        embedder=backends.embedder(process),
+        matcher=RemoteMatcher(process.peer(options.matcher)) if options.matcher else None,
+    )
+    process.mount("SearcherService", Searcher(engine, options.threads, options.queue), process.tokens)
+    serve_status(process, engine)
+    with suppress(IdiomaryError):  # the readiness check reports what is missing
+        engine.warm_up()

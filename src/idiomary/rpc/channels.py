@@ -1,0 +1,126 @@
+"""The calling side of every service: balancing, retries, tokens, and the served call's deadline."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import grpc
+from google.protobuf.message import Message
+
+from idiomary.errors import InvalidRequest
+from idiomary.rpc import calls, failures
+from idiomary.rpc.convert import message_type, service_named
+from idiomary.rpc.tls import Tls
+
+MAX_REQUEST_BYTES = 16 << 20
+
+
+def _retrying(services: list[str], codes: list[str]) -> dict[str, object]:
+    backoff = {"initialBackoff": "0.05s", "maxBackoff": "1s", "backoffMultiplier": 2}
+    return {
+        "name": [{"service": f"idiomary.v1.{service}"} for service in services],
+        "retryPolicy": {"maxAttempts": 4, "retryableStatusCodes": codes, **backoff},
+    }
+
+
+# The indexer is left out: a second attempt could start a second operation.
+_SERVICE_CONFIG = {
+    "loadBalancingConfig": [{"round_robin": {}}],
+    "methodConfig": [
+        _retrying(["SearcherService", "StatusService"], ["UNAVAILABLE"]),
+        _retrying(["EmbedderService", "MatcherService"], ["UNAVAILABLE", "RESOURCE_EXHAUSTED"]),
+    ],
+}
+_OPTIONS = {
+    "grpc.service_config": json.dumps(_SERVICE_CONFIG),
+    "grpc.per_rpc_retry_buffer_size": MAX_REQUEST_BYTES,  # a larger request would not be retried
+    "grpc.max_receive_message_length": -1,
+    # Servers renew connections every few seconds, and each renewal looks for new replicas.
+    "grpc.dns_min_time_between_resolutions_ms": 1000,
+    "grpc.initial_reconnect_backoff_ms": 200,
+    "grpc.max_reconnect_backoff_ms": 2000,
+    # These two notice a host that vanished without closing its connections.
+    "grpc.min_reconnect_backoff_ms": 5000,  # despite its name, the time that connecting may take
+    "grpc.keepalive_time_ms": 10_000,
+    "grpc.keepalive_timeout_ms": 10_000,
+    "grpc.http2.ping_timeout_ms": 10_000,
+    "grpc.http2.max_pings_without_data": 0,
+    "grpc.enable_http_proxy": 0,  # a proxy would get the tokens, and hide the replicas
+}
+
+
+@dataclass(frozen=True)
+class Peer:
+    """The replicas behind one address. Copies, pickled ones too, share their process's connections."""
+
+    address: str
+    token: str = field(default="", repr=False)
+    tls: Tls | None = field(default=None, repr=False)
+    timeout: float | None = None  # in seconds, for each call
+
+    def call(self, service: str, method: str, /, **fields: Any) -> Any:
+        """The response. On behalf of a call that is being served, this ends when that one does."""
+        rpc, request = _rpc(self.address, self.tls, service, method), _request(method, fields)
+        served = calls.served()
+        limits = [each for each in (self.timeout, served.remaining() if served else None) if each is not None]
+        settings = {"timeout": min(limits, default=None), "metadata": self._metadata()}
+        with self._reporting():
+            if not served:
+                return rpc(request, **settings)
+            future = rpc.future(request, **settings)
+            try:
+                with served.cancelling(future.cancel):
+                    return future.result()
+            except grpc.FutureCancelledError:
+                served.check()
+                raise
+
+    def stream(self, service: str, method: str, /, **fields: Any) -> Iterator[Any]:
+        rpc = _rpc(self.address, self.tls, service, method)
+        with self._reporting():
+            yield from rpc(_request(method, fields), metadata=self._metadata())
+
+    def _metadata(self) -> list[tuple[str, str]]:
+        if not (self.token.isascii() and self.token.isprintable()):
+            raise InvalidRequest("a token holds only printable ASCII characters")
+        token = [("authorization", f"Bearer {self.token}")] if self.token else []
+        return [(calls.REQUEST_ID, calls.current().id), *token]
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except grpc.RpcError as failure:
+            raise failures.from_status(failure, self.address) from None
+
+
+def _request(method: str, fields: dict[str, Any]) -> Message:
+    try:
+        request: Message = message_type(f"{method}Request")(**fields)
+    except ValueError as error:  # a number past 32 bits, or text that is not Unicode
+        raise InvalidRequest(f"the request cannot be sent: {error}") from error
+    if (size := request.ByteSize()) > MAX_REQUEST_BYTES:
+        raise InvalidRequest(f"the request has {size:,} bytes, and the limit is {MAX_REQUEST_BYTES:,}")
+    return request
+
+
+@lru_cache(maxsize=256)
+def _rpc(address: str, tls: Tls | None, service: str, name: str) -> Any:
+    method, channel = service_named(service).methods_by_name[name], _channel(address, tls)
+    make: Any = channel.unary_stream if method.server_streaming else channel.unary_unary
+    return make(
+        f"/{method.containing_service.full_name}/{name}",
+        request_serializer=message_type(method.input_type.name).SerializeToString,
+        response_deserializer=message_type(method.output_type.name).FromString,
+    )
+
+
+@lru_cache(maxsize=32)
+def _channel(address: str, tls: Tls | None) -> grpc.Channel:
+    options = list(_OPTIONS.items())
+    if tls:
+        return grpc.secure_channel(address, tls.for_client(), options)
+    return grpc.insecure_channel(address, options)

@@ -1,0 +1,147 @@
+"""The engine's interface, answered by a server."""
+
+import os
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from idiomary.engine.answers import IndexResponse, StatusResponse
+from idiomary.engine.interface import IndexingIncomplete, Only, Relay, listed
+from idiomary.errors import IdiomaryError, ModelError, NameConflict, NotFound, SourceError
+from idiomary.rpc.channels import Peer
+from idiomary.rpc.convert import to_answer
+from idiomary.rpc.failures import error_for
+from idiomary.rpc.v1.indexer_pb2 import Operation
+
+if TYPE_CHECKING:
+    from idiomary.engine.indexing import Progress, SourceLike
+    from idiomary.engine.training import Training
+    from idiomary.neural.model import Model
+
+_LISTS = ("apis", "libraries", "repositories")
+
+
+class Client(Relay):
+    """Raises the errors that the engine would. One client may serve many threads."""
+
+    def __init__(self, searcher: Peer, indexer: Peer) -> None:
+        self._searcher, self._indexer = searcher, indexer
+
+    def with_token(self, token: str | None) -> "Client":
+        """A client for another caller, on the same connections."""
+        return Client(replace(self._searcher, token=token or ""), replace(self._indexer, token=token or ""))
+
+    def relay(self, query: str, arguments: dict[str, Any]) -> Any:
+        if isinstance(only := arguments.get("repositories"), Only):
+            return self._among(only, query, arguments)
+        fields = {name: listed(value) if name in _LISTS else value for name, value in arguments.items()}
+        if query == "status":
+            return self._status(**fields)
+        return to_answer(self._searcher.call("SearcherService", query.title(), **fields))
+
+    def index(
+        self,
+        sources: "SourceLike | Sequence[SourceLike]",
+        *,
+        embeddings: bool | None = None,
+        replace: bool = False,
+        progress: "Progress | None" = None,
+    ) -> IndexResponse:
+        """The indexer reads the sources itself, so a path must be one that it can see."""
+        from idiomary.engine.indexing import specs_of
+
+        specs = [{**vars(spec), "location": _anchored(spec.location)} for spec in specs_of(sources)]
+        return _indexed(
+            self._operate("AddRepositories", progress, sources=specs, embeddings=embeddings, replace=replace)
+        )
+
+    def sync(
+        self, repositories: Collection[str] = (), *, progress: "Progress | None" = None
+    ) -> IndexResponse:
+        """Have the indexer read some or all of its repositories again."""
+        return _indexed(self._operate("SyncRepositories", progress, repositories=listed(repositories)))
+
+    def embed(
+        self, model: str | os.PathLike[str] | None = None, *, progress: "Progress | None" = None
+    ) -> str:
+        try:
+            data = Path(model).read_bytes() if model else None
+        except OSError as error:
+            raise ModelError(f"there is no model at {model}") from error
+        return _whole(self._operate("EmbedIndex", progress, model_file=data)).model
+
+    def train(self, settings: "Training | None" = None, *, progress: "Progress | None" = None) -> "Model":
+        from idiomary.engine.training import Training
+        from idiomary.neural.model import Model
+        from idiomary.rpc.models import model_file
+
+        defaults = vars(Training())
+        fields = {
+            name: value for name, value in vars(settings or Training()).items() if value != defaults[name]
+        }
+        with model_file(_whole(self._operate("TrainModel", progress, **fields)).model_file) as path:
+            return Model.load(path)
+
+    def remove(self, name: str) -> None:
+        _whole(self._operate("RemoveRepository", None, name=name))
+
+    def compact(self) -> None:
+        _whole(self._operate("CompactIndex", None))
+
+    def _among(self, only: Only, query: str, arguments: dict[str, Any]) -> Any:
+        """On the wire, repositories must exist and none means all."""
+        status = self._status()
+        if names := [each.name for each in status.repositories if each.name in only]:
+            return self.relay(query, {**arguments, "repositories": names})
+        if query == "status":
+            return replace(status, repositories=[], segments=0, size_bytes=0)
+        raise NotFound("none of the repositories that you may read is indexed")
+
+    def _status(self, **fields: Any) -> StatusResponse:
+        whole = page = self._searcher.call("StatusService", "Status", **fields)
+        while page.next_page_token:
+            fields |= {"verify": False, "page_token": page.next_page_token}
+            page = self._searcher.call("StatusService", "Status", **fields)
+            whole.repositories.extend(page.repositories)
+        answer: StatusResponse = to_answer(whole)
+        return replace(answer, next_page_token="")
+
+    def _operate(self, method: str, progress: "Progress | None", **fields: Any) -> Operation:
+        """Start an operation and wait for its end. An interrupt cancels it; a lost connection does not."""
+        operation: Operation = self._indexer.call("IndexerService", method, **fields).operation
+        try:
+            for news in self._indexer.stream("IndexerService", "WatchOperation", id=operation.id):
+                operation = news.operation
+                if progress and operation.step:
+                    progress(operation.step, operation.done, operation.total)
+        except KeyboardInterrupt:
+            with suppress(IdiomaryError):
+                self._indexer.call("IndexerService", "CancelOperation", id=operation.id)
+            raise
+        return operation
+
+
+def _anchored(location: str | os.PathLike[str]) -> str:
+    """The server has a working directory of its own."""
+    return str(Path(location).absolute()) if os.path.lexists(location) else os.fspath(location)
+
+
+def _errors(operation: Operation) -> list[IdiomaryError]:
+    return [error_for(failure.reason, failure.message) for failure in operation.failures]
+
+
+def _whole(operation: Operation) -> Operation:
+    if errors := _errors(operation):
+        raise errors[-1]
+    return operation
+
+
+def _indexed(operation: Operation) -> IndexResponse:
+    errors = _errors(operation)
+    response: IndexResponse = to_answer(operation.result)
+    if errors and all(isinstance(error, SourceError | NameConflict) for error in errors):
+        raise IndexingIncomplete(errors, response)
+    _whole(operation)
+    return response

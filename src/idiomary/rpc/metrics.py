@@ -1,0 +1,18 @@
+"""Prometheus metrics. They are served without a token, so no label ever holds a repository or a query."""
+
+from prometheus_client import Counter, Gauge, Histogram
+
+_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 120)
+
+RPC_SECONDS = Histogram("idiomary_rpc_seconds", "Time to answer a call", ["method", "code"], buckets=_SECONDS)
+STAGE_SECONDS = Histogram(
+    "idiomary_stage_seconds", "Time in one stage of a call", ["stage"], buckets=_SECONDS
+)
+BATCH_SIZE = Histogram(
+    "idiomary_batch_size", "Requests that ran as one batch", ["queue"], buckets=(1, 2, 4, 8, 16, 32, 64, 128)
+)
+QUEUE_DEPTH = Gauge("idiomary_queue_depth", "Requests or operations that wait", ["queue"])
+READY = Gauge("idiomary_ready", "Whether the process is ready for calls")
+INDEX_AGE = Gauge("idiomary_index_age_seconds", "Time since the stalest repository was read")
+DEGRADED = Counter("idiomary_degraded_answers", "Searches answered without the model, which was out of reach")
+OPERATIONS = Counter("idiomary_operations", "Finished operations", ["method", "state"])
