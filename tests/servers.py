@@ -13,15 +13,19 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 import urllib.request
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
+
+from idiomary.engine.ray_executor import private_settings
 
 START_SECONDS = 240  # only a limit: a busy machine is slow to start a JVM
 _given_ports = set()
@@ -37,9 +41,9 @@ def program(name):
 
 
 def free_port():
-    """Below the range that outgoing connections draw from, so that it stays free until a server takes it."""
+    """Above Ray's ports and below those of outgoing connections, so it stays free until it is used."""
     while True:
-        port = 20_000 + secrets.randbelow(12_000)
+        port = 24_000 + secrets.randbelow(8_000)
         with socket.socket() as probe, suppress(OSError):
             probe.bind(("127.0.0.1", port))
             if port not in _given_ports:
@@ -310,6 +314,35 @@ def kubectl():
             )
         )
         yield kubectl
+
+
+@contextmanager
+def ray_head(port, token):
+    """A one-node Ray cluster that `ray://127.0.0.1:PORT` reaches, given `ray_credentials(token)`."""
+    if not find_spec("ray"):  # it must not be imported before its settings are made
+        pytest.skip("Ray is not installed")
+    with scratch() as home:
+        settings = {
+            "node-ip-address": "127.0.0.1",
+            "port": free_port(),
+            "ray-client-server-port": port,
+            "dashboard-agent-listen-port": 0,
+            "include-dashboard": "false",
+            "num-cpus": 1,
+            "object-store-memory": 100 * 2**20,
+            "temp-dir": home / "ray",
+        }
+        arguments = ["start", "--head", "--block", *(f"--{name}={value}" for name, value in settings.items())]
+        with running(
+            [sys.executable, "-m", "ray.scripts.scripts", *arguments],
+            lambda: socket.create_connection(("127.0.0.1", port)).close() is None,
+            env=os.environ | private_settings(home) | ray_credentials(token),
+        ):
+            yield f"ray://127.0.0.1:{port}"
+
+
+def ray_credentials(token):
+    return {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": token}
 
 
 @pytest.fixture(scope="session")

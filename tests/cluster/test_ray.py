@@ -91,7 +91,7 @@ def test_answers_are_the_same_as_without_ray(executor, write, tmp_path, monkeypa
     monkeypatch.undo()
     plain = idiomary.open(tmp_path / "plain")
     plain.index(sources)
-    assert plain.search("json.load").total_uses > 128  # enough seeds for two workers
+    assert plain.search("json.load").total_units > 64  # enough seeds for two workers
     assert plain.mine(k=3).idioms
     for ask in (
         lambda engine: engine.uses("json.dump"),

@@ -1,0 +1,54 @@
+"""The executor on a cluster that someone else runs."""
+
+import os
+import secrets
+import subprocess
+import sys
+from contextlib import ExitStack
+
+from idiomary.engine.ray_executor import private_settings
+from servers import free_port, ray_credentials, ray_head
+
+# A process has one Ray connection and reads its token once, so the client is a process of its own.
+CLIENT = """
+import sys
+from idiomary.engine.embedded import Engine
+from idiomary.engine.ray_executor import RayExecutor
+from idiomary.errors import Unavailable
+
+with RayExecutor(sys.argv[1]) as executor:
+    for _ in sys.stdin:
+        try:
+            print(repr(Engine(sys.argv[2], executor=executor).mine(k=1)), flush=True)
+        except Unavailable:
+            print("unavailable", flush=True)
+"""
+
+
+def test_a_client_outlives_its_cluster(indexed, tmp_path):
+    engine = indexed(
+        "import json\n" + "".join(f"def f(p):\n    json.load(open(p), x={n})\n" for n in range(4))
+    )
+    expected = engine.mine(k=1)
+    assert expected.idioms
+    port, token = free_port(), secrets.token_hex(16)
+    settings = (
+        private_settings(tmp_path) | ray_credentials(token) | {"RAY_CLIENT_RECONNECT_GRACE_PERIOD": "1"}
+    )
+
+    def ask():
+        print(file=client.stdin, flush=True)
+        return client.stdout.readline().strip()
+
+    with ExitStack() as cleanup:
+        with ray_head(port, token) as address:
+            client = subprocess.Popen(
+                [sys.executable, "-c", CLIENT, address, engine.corpus().snapshot.storage.location],
+                stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=os.environ | settings,
+            )  # fmt: skip
+            cleanup.enter_context(client)
+            cleanup.callback(client.kill)
+            assert ask() == repr(expected)
+        assert ask() == "unavailable"
+        with ray_head(port, token):
+            assert ask() == repr(expected)
