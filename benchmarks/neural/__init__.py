@@ -1,0 +1,1 @@
+"""Parts of the benchmarks that need the `torch` extra."""

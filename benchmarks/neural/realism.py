@@ -1,0 +1,65 @@
+"""Real uses of a query as text, divided into a reference sample and a pool of random examples."""
+
+import random
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from idiomary.idioms.uses import SegmentUses, Uses
+from idiomary.sast import slots
+from idiomary.sast.python.excerpts import cut
+from idiomary.store.corpus import Location
+
+POOL = 50
+
+
+@dataclass(frozen=True)
+class Sample:
+    reference: list[str]
+    pool: list[str]
+
+
+def draw_sample(uses: Uses, sources: Collection[Location], *, size: int, context: int, seed: int) -> Sample:
+    """One use from each distinct unit. The reference has no unit of the pool, nor any that holds a source."""
+    units, taken = {}, set()
+    for part in uses.parts:
+        sites = part.segment.sites[part.rows]
+        prints = part.segment.units["fingerprint"][sites["unit"]]
+        units |= {
+            key: (part, unit) for key, unit in zip(prints.tolist(), sites["unit"].tolist(), strict=True)
+        }
+        taken |= {
+            key
+            for key, row in zip(prints.tolist(), part.rows, strict=True)
+            if uses.corpus.locate(part.position, row) in sources
+        }
+    order = random.Random(seed).sample(sorted(units), len(units))
+    split = min(POOL, len(order) // 3)
+
+    def texts(keys: list[int], count: int) -> list[str]:
+        return list(islice(filter(None, (_text(*units[key], context) for key in keys)), count))
+
+    return Sample(
+        texts([key for key in order[split:] if key not in taken], size), texts(order[:split], split)
+    )
+
+
+def _text(part: SegmentUses, unit: int, context: int) -> str | None:
+    """A random call of the first API, the nearest of each other, and statements within `context` lines."""
+    segment, file = part.segment, int(part.segment.units["file"][unit])
+    every = (segment.sites[rows] for rows in np.split(part.rows, part.anchors.starts[1:-1]))
+    calls = [sites[sites["unit"] == unit] for sites in every]
+    lead = calls[0][calls[0]["lot"].argmin()]
+    chosen = np.array([sites[abs(sites["node"] - lead["node"]).argmin()] for sites in calls])
+    graph, first = segment.graph(file), segment.first_nodes[file]
+    anchors, near = set((chosen["node"] - first).tolist()), []
+    if context:
+        nodes = np.arange(segment.unit_bounds[unit] + 1, segment.unit_bounds[unit + 1]) - first
+        statements = nodes[graph.nodes["slot"][nodes] <= slots.CLAUSE]
+        breaks = np.flatnonzero(np.frombuffer(graph.source, np.uint8) == ord("\n"))
+        lines = breaks.searchsorted(graph.ranges[statements, 0]) + 1
+        near = statements[abs(lines[:, None] - chosen["line"]).min(axis=1) <= context].tolist()
+    excerpt = cut(graph, {*anchors, *near}, anchors, [])
+    return excerpt and excerpt.code
