@@ -1,9 +1,14 @@
 import dataclasses
+import inspect
+import subprocess
 
 import pytest
 from google.protobuf import descriptor_pool
+from servers import program
 
 from idiomary.engine import answers
+from idiomary.engine.embedded import Engine
+from idiomary.engine.interface import Index
 from idiomary.rpc import convert
 from scripts import generate_stubs
 
@@ -19,6 +24,31 @@ def test_stubs_are_those_of_the_protos():
 def test_each_answer_has_the_fields_of_its_message(answer):
     message = descriptor_pool.Default().FindMessageTypeByName(f"idiomary.v1.{answer.__name__}")
     assert {field.name for field in dataclasses.fields(answer)} == set(message.fields_by_name)
+
+
+def test_protos_are_clean_under_buf_lint():
+    lint = subprocess.run([program("buf"), "lint"], cwd=generate_stubs.ROOT, capture_output=True, check=False)
+    assert (lint.returncode, lint.stdout) == (0, b"")
+
+
+@pytest.mark.parametrize(
+    "method", [*convert.service_named("SearcherService").methods], ids=lambda each: each.name
+)
+def test_each_request_has_the_parameters_of_its_query(method):
+    """An unset field must mean the parameter's default, so only an empty default needs no `optional`."""
+    _, *parameters = inspect.signature(getattr(Engine, method.name.lower())).parameters.values()
+    optional = {each.name: each.default not in (each.empty, "", (), False) for each in parameters}
+    assert {field.name: field.has_presence for field in method.input_type.fields} == optional
+
+
+@pytest.mark.parametrize("name", [name for name in dir(Index) if not name.startswith("_")])
+def test_the_interface_has_the_engines_defaults(name):
+    def defaults(kind):
+        return [
+            (each.name, each.default) for each in inspect.signature(getattr(kind, name)).parameters.values()
+        ]
+
+    assert defaults(Index) == defaults(Engine)
 
 
 def test_json_writes_out_empty_fields():

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from google.protobuf.message import Message
 
+from idiomary.engine.interface import Only
 from idiomary.errors import InvalidRequest, NotFound, Unavailable
 from idiomary.rpc import calls
 from idiomary.rpc.access import Permissions
@@ -35,11 +36,10 @@ class Indexer:
 
     def sync_repositories(self, request: wire.SyncRepositoriesRequest, permissions: Permissions) -> Message:
         permissions.require_admin(of_all=False)
-        names = sorted(set(permissions.scope(request.repositories)))
-        if not request.repositories and not permissions.unlimited:
-            names = [source.name for source in self._registry.sources([]) if source.name in names]
-            if not names:
-                raise NotFound("none of the repositories that you may sync is known")
+        scope, known = permissions.scope(request.repositories), self._registry.known()
+        names = sorted(known & scope if isinstance(scope, Only) else set(scope))
+        if not names and not permissions.unlimited:
+            raise NotFound("none of the repositories that you may sync is known")
         self._registry.sources(names)
         return self._start(wire.SyncRepositoriesRequest(repositories=names), permissions)
 

@@ -8,13 +8,16 @@ from idiomary.errors import InvalidRequest, PermissionDenied
 from idiomary.sources.urls import Remote
 
 
+def forbid_redirects() -> None:
+    """For every git that this process runs, or a listed host could send it on to any other."""
+    inherited = os.environ.get("GIT_CONFIG_PARAMETERS", "")
+    os.environ["GIT_CONFIG_PARAMETERS"] = f"{inherited} 'http.followRedirects=false'".strip()
+
+
 class Reach:
     def __init__(self, roots: Iterable[Path], hosts: Iterable[str]) -> None:
         self._roots = [root.resolve() for root in roots]
         self._hosts = {host.lower() for host in hosts}
-        # Or a listed host could send git on to any other.
-        inherited = os.environ.get("GIT_CONFIG_PARAMETERS", "")
-        os.environ["GIT_CONFIG_PARAMETERS"] = f"{inherited} 'http.followRedirects=false'".strip()
 
     def check(self, location: str) -> None:
         """A location is told apart as `open_source` does it."""

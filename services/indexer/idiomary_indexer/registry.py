@@ -1,13 +1,15 @@
 """Where each repository is read from: by the declared list, by the request that added it, or by the index."""
 
 import json
+import logging
 import tomllib
 from pathlib import Path
 from typing import Any
 
 from idiomary.engine.embedded import Engine
 from idiomary.engine.indexing import SourceSpec
-from idiomary.errors import InvalidRequest, NotFound, PermissionDenied
+from idiomary.errors import InvalidRequest, NotFound, PermissionDenied, Unavailable
+from idiomary.rpc.logs import log
 from idiomary_indexer.journal import Journal
 from idiomary_indexer.reach import Reach
 
@@ -27,6 +29,14 @@ class Registry:
             return {name: _declared_source(name, entry) for name, entry in entries.items()}
         except (OSError, ValueError) as error:
             raise InvalidRequest(f"cannot use the repository list {self._declaration}: {error}") from error
+
+    def known(self) -> set[str]:
+        """Safe for any caller: what is wrong with a bad list may name any repository, and is not told."""
+        try:
+            return self.declared().keys() | self.indexed().keys()
+        except InvalidRequest as error:
+            log("bad repository list", logging.ERROR, reason=str(error))
+            raise Unavailable("the indexer cannot use its repository list; its log says why") from error
 
     def indexed(self) -> dict[str, str]:
         """Each repository's location."""
@@ -60,9 +70,8 @@ class Registry:
 
     def withdrawn(self) -> list[str]:
         """Indexed repositories that were on the declared list and are no longer. Call this at every sync."""
-        if not self._declaration:
+        if not (declared := self.declared()):  # an empty file is more likely half written than meant
             return []
-        declared = self.declared()
         gone = sorted(self._recalled(_DECLARED).keys() & self.indexed().keys() - declared.keys())
         self._record(_DECLARED, dict.fromkeys([*declared, *gone]))
         return gone

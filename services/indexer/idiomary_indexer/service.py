@@ -17,7 +17,7 @@ from idiomary_indexer.changes import Changes
 from idiomary_indexer.handlers import Indexer
 from idiomary_indexer.journal import Journal
 from idiomary_indexer.operations import Operations
-from idiomary_indexer.reach import Reach
+from idiomary_indexer.reach import Reach, forbid_redirects
 from idiomary_indexer.registry import Registry
 
 
@@ -51,6 +51,7 @@ def start(process: Process) -> None:
     process.mount("IndexerService", handlers, process.tokens)
     serve_status(process, engine)
 
+    forbid_redirects()
     registry.declared()  # so that a bad list stops the start
     if not directory.exists():
         engine.index([], embeddings=False)  # the other services are ready only once there is an index
