@@ -66,7 +66,6 @@ def complete(corpus: Corpus, prefix: str, k: int) -> CompleteResponse:
 
 
 def is_searchable(name: str) -> bool:
-    """Not so a function in a file such as `01-setup.py`."""
     return all(part.isidentifier() for part in name.removeprefix(".").split("."))
 
 

@@ -16,14 +16,16 @@ from idiomary.engine.search import find
 from idiomary.idioms.sampling import REPOSITORY_DAMPING
 from idiomary.idioms.uses import Uses
 from idiomary.sast import kinds
-from idiomary.sast.graph import Array
-from idiomary.sast.python.references import BUILTINS
+from idiomary.sast.graph import Array, label_id
+from idiomary.sast.python.references import BUILTIN_NAMES, BUILTINS
 from idiomary.store.corpus import Corpus
 
 MAX_LISTED = 100
 _SAMPLE_SIZE = 1000
 _MIN_LIFT = 3
+_MIN_LIFT_OF_BUILTINS = 8  # at 3, `str` goes with `json.load`, and `float` with `numpy.mean`
 _MIN_SHARE = 0.02
+_BUILTIN_CALLS = np.array([label_id(f"{BUILTINS}{name}(#)") for name in BUILTIN_NAMES])
 
 _frequencies: WeakKeyDictionary[Corpus, tuple[Array, Array]] = WeakKeyDictionary()
 
@@ -118,7 +120,10 @@ def _companions(uses: Uses, sampled: int, k: int) -> list[Companion]:
 
     own = np.concatenate([part.segment.nodes["label"][part.anchors.nodes] for part in uses.parts])
     is_common = units >= max(_MIN_SHARE * sampled, min(sampled, 2))
-    telling = np.flatnonzero(is_common & (lift >= min(_MIN_LIFT, _highest_lift(written, corpus))))
+    # In a small corpus the sampled units hold many of all calls, and no share can grow by much.
+    enough = np.sqrt(sum(map(np.count_nonzero, corpus.visible_sites)) / len(written))
+    needed = np.where(np.isin(labels, _BUILTIN_CALLS), _MIN_LIFT_OF_BUILTINS, _MIN_LIFT)
+    telling = np.flatnonzero(is_common & (lift >= np.minimum(needed, enough)))
     telling = telling[np.isin(labels[telling], own, invert=True)]
     scores = votes[telling] * np.sqrt(units[telling]) * np.log1p(lift[telling])
     found: dict[str, Companion] = {}
@@ -130,11 +135,6 @@ def _companions(uses: Uses, sampled: int, k: int) -> list[Companion]:
         if len(found) == k:
             break
     return list(found.values())
-
-
-def _highest_lift(written: Array, corpus: Corpus) -> float:
-    """In a small corpus the sampled units hold much of all calls, and no share can grow by much."""
-    return float(np.sqrt(sum(map(np.count_nonzero, corpus.visible_sites)) / len(written)))
 
 
 def _calls_beside(uses: Uses) -> tuple[Array, Array, Array]:

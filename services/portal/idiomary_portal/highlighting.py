@@ -1,0 +1,66 @@
+"""Python source as HTML. Every character of it is escaped here."""
+
+from collections.abc import Iterator, Sequence
+from html import escape
+from itertools import pairwise
+
+from markupsafe import Markup
+from pygments.lexers.python import PythonLexer
+from pygments.token import Comment, Keyword, Name, Number, Operator, String, Text
+
+from idiomary.cli.terminal import safe
+from idiomary.engine.answers import Span
+
+# Pygments takes about a second for this much.
+_MAX_COLOURED = 300_000
+_CLASSES = {
+    Comment: "c",
+    Keyword: "k",
+    Operator.Word: "k",
+    String: "s",
+    Number: "n",
+    Name.Function: "f",
+    Name.Class: "f",
+    Name.Decorator: "f",
+}
+_LEXER = PythonLexer()
+
+
+def highlight(code: str, shared: Sequence[Span] = ()) -> Markup:
+    """Colour the code, and put each shared span in a `mark`."""
+    code = safe(code).plain
+    bounds = [0, *(edge for span in shared for edge in (span.start, span.end)), len(code)]
+    runs = list(_runs(code))
+    pieces = [
+        "".join(
+            _coloured(code[max(a, start) : min(b, end)], name) for a, b, name in runs if a < end and b > start
+        )
+        for start, end in pairwise(bounds)
+    ]
+    return Markup("".join(f"<mark>{piece}</mark>" if n % 2 else piece for n, piece in enumerate(pieces)))
+
+
+def highlight_lines(code: str) -> list[Markup]:
+    """Each line is complete HTML, even inside a long string."""
+    code = safe(code.replace("\f", " ")).plain.removesuffix("\n")
+    html = "".join(
+        "\n".join(_coloured(line, name) for line in code[start:end].split("\n"))
+        for start, end, name in _runs(code)
+    )
+    return list(map(Markup, html.split("\n")))
+
+
+def _runs(code: str) -> Iterator[tuple[int, int, str]]:
+    """Ranges that cover the code, each with its class."""
+    tokens = _LEXER.get_tokens_unprocessed(code) if len(code) <= _MAX_COLOURED else [(0, Text, code)]
+    start, current = 0, ""
+    for offset, kind, _ in tokens:
+        name = _CLASSES.get(kind) or _CLASSES.get(kind.parent or kind, "")
+        if name != current:
+            yield start, offset, current
+            start, current = offset, name
+    yield start, len(code), current
+
+
+def _coloured(text: str, name: str) -> str:
+    return f'<span class="{name}">{escape(text)}</span>' if name and text else escape(text)

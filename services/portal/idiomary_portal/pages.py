@@ -1,0 +1,225 @@
+"""The web page's views. Each asks the engine, and hands the answers to a template."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from http import HTTPStatus
+from itertools import pairwise
+from typing import Any
+
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route
+
+from idiomary.engine.answers import Interpretation, SearchResponse, UsesResponse
+from idiomary.engine.interface import Queries
+from idiomary.errors import InvalidRequest, Unauthenticated
+from idiomary.rpc import failures
+from idiomary_portal.access import COOKIE, Access, admit
+from idiomary_portal.highlighting import highlight_lines
+from idiomary_portal.links import QUESTION, Links, are_names, at_line, reading_of
+from idiomary_portal.plot import plot
+from idiomary_portal.rendering import render
+from idiomary_portal.statuses import CHALLENGE, status_of
+
+_EXAMPLES, _MORE_EXAMPLES = 10, 40
+_LISTED = 8
+_USES = 200
+_FEW_WORDS = 3
+_MAX_ADDRESS = 6000  # proxies commonly refuse 8 KB
+_COOKIE_SECONDS = 30 * 86400
+_HEADINGS = {400: "That cannot be searched for", 403: "Not allowed", 404: "Not found"}
+
+
+@dataclass
+class Visit:
+    """One request for a page."""
+
+    request: Request
+    access: Access
+    form: Mapping[str, str]
+
+    @cached_property
+    def engine(self) -> Queries:
+        return self.access.engine(self.request)
+
+    @cached_property
+    def repositories(self) -> list[str]:
+        return sorted({*self.request.query_params.getlist("repo")} - {""})
+
+    @cached_property
+    def links(self) -> Links:
+        return Links(self.repositories)
+
+    @property
+    def query(self) -> str:
+        return self.text("q").strip()
+
+    def text(self, name: str) -> str:
+        return self.form.get(name) or self.request.query_params.get(name, "")
+
+    def number(self, name: str, default: int = 0) -> int:
+        try:
+            return int(self.text(name) or default)
+        except ValueError:
+            raise InvalidRequest(f"`{name}` in the address must be a number") from None
+
+    def show(self, template: str, status: int = 200, **values: Any) -> Response:
+        path = self.request.scope["path"]
+        kept = {name: self.request.query_params.get(name) for name in ("q", "read", "code", "method")}
+        frame = {
+            "query": self.query,
+            "path": path,
+            "links": self.links,
+            "here": partial(self.links.to, "/" + path.lstrip("/\\"), **kept),
+            "signed_in": COOKIE in self.request.cookies,
+        }
+        return render(template, status, **frame, **values)
+
+
+def home(visit: Visit) -> Response:
+    admit(visit.engine)
+    return visit.show("home")
+
+
+def search(visit: Visit) -> Response:
+    if not visit.query:
+        return RedirectResponse(visit.links.to("/"), HTTPStatus.SEE_OTHER)
+    if (visit.text("read") or reading_of(visit.query)) == QUESTION:
+        matches = visit.engine.ask(visit.query, repositories=visit.repositories)
+        could_be_names = len(visit.query.split()) <= _FEW_WORDS and are_names(visit.query)
+        return _with_filter(visit, "matches", answer=matches, could_be_names=could_be_names)
+    k = visit.number("k", _EXAMPLES)
+    answer = visit.engine.search(visit.query, k=k, repositories=visit.repositories)
+    return _with_profile(visit, "examples", answer, k=k, most=_MORE_EXAMPLES)
+
+
+def uses(visit: Visit) -> Response:
+    idiom, page = visit.text("idiom") or None, visit.text("page")
+    answer = visit.engine.uses(
+        visit.query, limit=_USES, idiom=idiom, page_token=page, repositories=visit.repositories
+    )
+    return _with_profile(visit, "uses", answer, idiom=idiom)
+
+
+def growth(visit: Visit) -> Response:
+    method = visit.text("method") or None
+    answer = visit.engine.search(
+        visit.query, k=1, method=method, explain=True, repositories=visit.repositories
+    )
+    return _with_profile(visit, "growth", answer, plot=answer.stages and plot(answer.stages))
+
+
+def _with_profile(
+    visit: Visit, template: str, answer: SearchResponse | UsesResponse, **values: Any
+) -> Response:
+    def swapped(old: Interpretation, new: str) -> str:
+        return " ".join(filter(None, (new if api is old else api.query for api in answer.apis)))
+
+    profile = visit.engine.profile(visit.query, k=_LISTED, repositories=visit.repositories)
+    # The filter also offers the repositories that it leaves out.
+    choices = (visit.engine.profile(visit.query, k=1) if visit.repositories else profile).repositories
+    return visit.show(
+        template, answer=answer, profile=profile, repositories=choices, swapped=swapped, **values
+    )
+
+
+def like(visit: Visit) -> Response:
+    code, answer, problem = visit.text("code").replace("\r\n", "\n"), None, ""
+    if visit.form and len(address := visit.links.to("/like", code=code)) <= _MAX_ADDRESS:
+        return RedirectResponse(address, HTTPStatus.SEE_OTHER)
+    try:
+        answer = visit.engine.like(code, repositories=visit.repositories) if code else None
+    except InvalidRequest as error:  # shown beside the snippet, so that it can be corrected
+        problem = failures.message_of(error)
+    return _with_filter(
+        visit, "like", status=400 if problem else 200, code=code, answer=answer, problem=problem
+    )
+
+
+def idioms(visit: Visit) -> Response:
+    return _with_filter(visit, "idioms", answer=visit.engine.mine(repositories=visit.repositories))
+
+
+def _with_filter(visit: Visit, template: str, **values: Any) -> Response:
+    return visit.show(template, repositories=visit.engine.status().repositories, **values)
+
+
+def source(visit: Visit) -> Response:
+    repository, path, line = visit.text("repository"), visit.text("path"), visit.number("line")
+    answer = visit.engine.source(repository, path)
+    lines = highlight_lines(answer.text)
+    starts = [(cell.number, cell.first_line - 1) for cell in answer.cells] or [(0, 0)]
+    cells = [(number, lines[start:end]) for (number, start), (_, end) in pairwise([*starts, (0, len(lines))])]
+    where = {"repository": repository, "file": path, "cell": visit.number("cell"), "line": line}
+    return visit.show("source", 200, answer=answer, cells=cells, url=at_line(answer.url, line or 1), **where)
+
+
+def status(visit: Visit) -> Response:
+    return visit.show("status", answer=visit.engine.status())
+
+
+def sign_in(visit: Visit) -> Response:
+    token, destination = visit.form.get("token", "").strip(), visit.form.get("next", "")
+    try:
+        admit(visit.access.backend(token))
+    except Unauthenticated:
+        return _ask_for_token(visit, destination, refused=bool(visit.form))
+    # One leading slash, so that the form cannot send anyone to another site.
+    response = RedirectResponse("/" + destination.lstrip("/\\"), HTTPStatus.SEE_OTHER)
+    # Behind a proxy that ends TLS, only the browser knows the scheme.
+    secure = visit.request.headers.get("origin", "").startswith("https:")
+    if token:
+        response.set_cookie(COOKIE, token, _COOKIE_SECONDS, secure=secure, httponly=True, samesite="lax")
+    return response
+
+
+def sign_out(_: Visit) -> Response:
+    response = RedirectResponse("/", HTTPStatus.SEE_OTHER)
+    response.delete_cookie(COOKIE)
+    return response
+
+
+def _ask_for_token(visit: Visit, destination: str, *, refused: bool) -> Response:
+    response = visit.show("sign_in", HTTPStatus.UNAUTHORIZED, destination=destination, refused=refused)
+    response.headers.update(CHALLENGE)
+    return response
+
+
+def _shown(view: Callable[[Visit], Response], visit: Visit) -> Response:
+    try:
+        return view(visit)
+    except Unauthenticated:
+        address = visit.request.url
+        return _ask_for_token(visit, f"{address.path}?{address.query}".removesuffix("?"), refused=False)
+    except Exception as failure:
+        error = failures.expected(failure)
+        code = status_of(error)
+        heading = _HEADINGS.get(code, "The index cannot answer just now")
+        return visit.show("error", code, heading=heading, message=failures.message_of(error))
+
+
+def missing(access: Access, request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    visit = Visit(request, access, {})
+    return visit.show("error", error.status_code, heading=error.detail, message="there is no such page")
+
+
+def routes(access: Access) -> list[Route]:
+    def route(path: str, view: Callable[[Visit], Response], *methods: str) -> Route:
+        async def endpoint(request: Request) -> Response:
+            async with request.form(max_files=0) as form:
+                fields = {name: str(value) for name, value in form.items()}
+            return await run_in_threadpool(_shown, view, Visit(request, access, fields))
+
+        return Route(path, endpoint, methods=list(methods or ["GET"]))
+
+    return [
+        route("/", home),
+        *(route(f"/{view.__name__}", view) for view in (search, uses, growth, idioms, source, status)),
+        route("/like", like, "GET", "POST"),
+        route("/sign-in", sign_in, "GET", "POST"),
+        route("/sign-out", sign_out, "POST"),
+    ]

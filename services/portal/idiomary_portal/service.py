@@ -1,0 +1,95 @@
+"""The portal: a web page, a JSON API and MCP over HTTP."""
+
+import logging
+import ssl
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import idiomary
+from idiomary.errors import IdiomaryError, InvalidRequest, needs_extra
+from idiomary.rpc.logs import log
+from idiomary.rpc.process import Process
+from idiomary.rpc.settings import Address, add_tokens_flag, address, seconds
+from idiomary.rpc.tls import Tls
+
+if TYPE_CHECKING:
+    from idiomary_portal.access import Backend
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--http",
+        type=address,
+        default="127.0.0.1:8080",
+        metavar="HOST:PORT",
+        help="where to serve the portal",
+    )
+    add(
+        "--allow-host", action="append", default=[], metavar="NAME", help="a name that it goes by; repeatable"
+    )
+    add("--visitor-token", default="", metavar="TOKEN", help="the token for visitors who bring none")
+    if parser.get_default("index") is None:  # or else a searcher shares the process, and has added its own
+        add("--server", metavar="HOST:PORT", help="the searchers; without it, open the index in process")
+        add("--index", default=".idiomary", metavar="DIR", help="the index's folder")
+        add("--timeout-seconds", type=seconds, default=120, help="the longest to wait for a searcher")
+        add_tokens_flag(parser)
+
+
+def start(process: Process) -> None:
+    with needs_extra("portal"):
+        from idiomary_portal.access import Access
+        from idiomary_portal.app import create_app
+        from idiomary_portal.guard import LOOPBACK
+        from idiomary_portal.server import serving
+
+    options, tls = process.options, _tls(process.options)
+    hosts = {name.lower() for name in options.allow_host}
+    if options.http.is_loopback:
+        hosts |= {*LOOPBACK, options.http.host}
+    elif not tls:
+        log("tokens and code leave the portal unencrypted, unless a proxy adds TLS", logging.WARNING)
+    app = create_app(Access(_backend(process), options.visitor_token), hosts, options.timeout_seconds)
+    port = process.cleanup.enter_context(
+        serving(app, options.http, timeout_graceful_shutdown=options.grace_seconds, **tls)
+    )
+    log("portal", url=f"{'https' if tls else 'http'}://{Address(options.http.host, port)}")
+
+
+def _backend(process: Process) -> "Backend":
+    from idiomary_portal.access import embedded, remote
+
+    options = process.options
+    exposed = not (options.http.is_loopback or options.tls_client_ca)
+    if not process.engine and options.server:
+        if options.tokens:
+            raise InvalidRequest("with --server, the searcher checks the tokens; give --tokens to it instead")
+        files = {name: getattr(options, name) for name in ("tls_ca", "tls_cert", "tls_key") if options.tls_ca}
+        return remote(idiomary.connect(options.server, **files), exposed=exposed)
+    if exposed and not process.tokens.required:
+        raise InvalidRequest(
+            f"{options.http} is not loopback, so visitors must be authenticated; give --tokens"
+        )
+    if process.engine:
+        return embedded(process.engine, process.tokens)
+    engine = idiomary.open(options.index)
+    process.ready_when(engine.corpus)
+    with suppress(IdiomaryError):  # the readiness check reports what is missing
+        engine.warm_up()
+    return embedded(engine, process.tokens)
+
+
+def _tls(options: Namespace) -> dict[str, Any]:
+    """Uvicorn's settings."""
+    if not (options.tls_cert or options.tls_key):
+        if options.tls_client_ca:
+            raise InvalidRequest("--tls-client-ca needs --tls-cert and --tls-key")
+        return {}
+    Tls.load(options.tls_client_ca, options.tls_key, options.tls_cert)  # it says what is wrong with a file
+    return {
+        "ssl_certfile": options.tls_cert,
+        "ssl_keyfile": options.tls_key,
+        "ssl_ca_certs": options.tls_client_ca,
+        "ssl_cert_reqs": ssl.CERT_REQUIRED if options.tls_client_ca else ssl.CERT_NONE,
+    }
