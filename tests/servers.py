@@ -29,7 +29,7 @@ from idiomary.engine.ray_executor import private_settings
 
 START_SECONDS = 240  # only a limit: a busy machine is slow to start a JVM
 _given_ports = set()
-_direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 def program(name):
@@ -55,7 +55,7 @@ def http(url, method="GET", body=None):
     """The text of a successful response."""
     data = None if body is None else json.dumps(body).encode()
     request = urllib.request.Request(url, data, {"content-type": "application/json"}, method=method)
-    with _direct.open(request, timeout=60) as response:
+    with direct.open(request, timeout=60) as response:
         return response.read().decode()
 
 
@@ -166,10 +166,10 @@ def seaweedfs():
         for part in ("master", "volume", "filer", "s3")
         for kind in ("", ".grpc")
     }
-    server = S3(
-        f"http://127.0.0.1:{ports['s3.port']}",
-        {"AWS_ACCESS_KEY_ID": key, "AWS_SECRET_ACCESS_KEY": secret, "AWS_REGION": "us-east-1"},
-    )
+    endpoint = f"http://127.0.0.1:{ports['s3.port']}"
+    credentials = {"AWS_ACCESS_KEY_ID": key, "AWS_SECRET_ACCESS_KEY": secret, "AWS_REGION": "us-east-1"}
+    # Were the credentials ever missed, the client would still ask no one but this server.
+    server = S3(endpoint, credentials | {"AWS_METADATA_ENDPOINT": endpoint})
     bucket = store.S3Store(
         "indexes", endpoint=server.endpoint, access_key_id=key, secret_access_key=secret,
         client_options={"allow_http": True}, retry_config={"max_retries": 0},
@@ -211,8 +211,7 @@ def seaweedfs():
 def s3(seaweedfs, monkeypatch):
     for name in [name for name in os.environ if name.startswith("AWS_")]:
         monkeypatch.delenv(name)
-    # Were the credentials ever missed, the client would still ask no one but this server.
-    for name, value in (seaweedfs.environment | {"AWS_METADATA_ENDPOINT": seaweedfs.endpoint}).items():
+    for name, value in seaweedfs.environment.items():
         monkeypatch.setenv(name, value)
     return seaweedfs
 
@@ -317,8 +316,8 @@ def kubectl():
 
 
 @contextmanager
-def ray_head(port, token):
-    """A one-node Ray cluster that `ray://127.0.0.1:PORT` reaches, given `ray_credentials(token)`."""
+def ray_head(port, environment):
+    """A one-node Ray cluster that `ray://127.0.0.1:PORT` reaches. Give it `ray_credentials`."""
     if not find_spec("ray"):  # it must not be imported before its settings are made
         pytest.skip("Ray is not installed")
     with scratch() as home:
@@ -336,13 +335,13 @@ def ray_head(port, token):
         with running(
             [sys.executable, "-m", "ray.scripts.scripts", *arguments],
             lambda: socket.create_connection(("127.0.0.1", port)).close() is None,
-            env=os.environ | private_settings(home) | ray_credentials(token),
+            env=os.environ | environment | private_settings(home),
         ):
             yield f"ray://127.0.0.1:{port}"
 
 
-def ray_credentials(token):
-    return {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": token}
+def ray_credentials():
+    return {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(16)}
 
 
 @pytest.fixture(scope="session")

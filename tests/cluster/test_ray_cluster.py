@@ -1,12 +1,10 @@
 """The executor on a cluster that someone else runs."""
 
 import os
-import secrets
 import subprocess
 import sys
 from contextlib import ExitStack
 
-from idiomary.engine.ray_executor import private_settings
 from servers import free_port, ray_credentials, ray_head
 
 # A process has one Ray connection and reads its token once, so the client is a process of its own.
@@ -25,23 +23,25 @@ with RayExecutor(sys.argv[1]) as executor:
 """
 
 
-def test_a_client_outlives_its_cluster(indexed, tmp_path):
+def test_a_client_outlives_its_cluster(indexed):
     engine = indexed(
         "import json\n" + "".join(f"def f(p):\n    json.load(open(p), x={n})\n" for n in range(4))
     )
     expected = engine.mine(k=1)
     assert expected.idioms
-    port, token = free_port(), secrets.token_hex(16)
-    settings = (
-        private_settings(tmp_path) | ray_credentials(token) | {"RAY_CLIENT_RECONNECT_GRACE_PERIOD": "1"}
-    )
+    port = free_port()
+    settings = ray_credentials() | {
+        "RAY_CLIENT_RECONNECT_GRACE_PERIOD": "1",
+        "RAY_CLIENT_INITIAL_CONNECTION_TIMEOUT_S": "1",
+        "GRPC_ENABLE_FORK_SUPPORT": "0",
+    }
 
     def ask():
         print(file=client.stdin, flush=True)
         return client.stdout.readline().strip()
 
     with ExitStack() as cleanup:
-        with ray_head(port, token) as address:
+        with ray_head(port, settings) as address:
             client = subprocess.Popen(
                 [sys.executable, "-c", CLIENT, address, engine.corpus().snapshot.storage.location],
                 stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=os.environ | settings,
@@ -50,5 +50,5 @@ def test_a_client_outlives_its_cluster(indexed, tmp_path):
             cleanup.callback(client.kill)
             assert ask() == repr(expected)
         assert ask() == "unavailable"
-        with ray_head(port, token):
+        with ray_head(port, settings):
             assert ask() == repr(expected)

@@ -26,6 +26,7 @@ _BATCH_SECONDS = 0.05  # a round trip costs about 3 ms; longer batches would lea
 _MAX_BATCH = 64
 _BATCHES_PER_WORKER = 4  # in flight, so that one slow task does not hold up the rest
 _RETRIES = 5
+_LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # on Linux too; or Ray seeks a route to 8.8.8.8
 _STORE_BYTES = 256 * 2**20  # Ray's default is a third of the machine's memory
 
 
@@ -39,10 +40,11 @@ class RayExecutor:
         self._resources = ExitStack()
         self._connecting = threading.Lock()
         self._remote: Any = None
-        private = (
-            {} if address else private_settings(Path(self._resources.enter_context(TemporaryDirectory())))
-        )
-        with _environment(private):
+        if address:  # only a node of a real cluster needs an address that others can reach
+            settings = _LOOPBACK if address.startswith(("ray://", "127.", "localhost:")) else {}
+        else:
+            settings = private_settings(Path(self._resources.enter_context(TemporaryDirectory())))
+        with _environment(settings):
             with needs_extra("cluster"):
                 import ray
             self._ray: Any = ray
@@ -94,7 +96,11 @@ class RayExecutor:
             options |= {"num_cpus": self._workers, "num_gpus": 0, "object_store_memory": _STORE_BYTES}
             options |= {"include_dashboard": False, "_node_ip_address": "127.0.0.1"}
         with self._translating(), _keeping_signal_handler():
-            self._ray.init(self._address or "local", **options)
+            try:
+                self._ray.init(self._address or "local", **options)
+            except ConnectionAbortedError:  # the process that a head forks for each client sometimes dies
+                self._ray.shutdown()
+                self._ray.init(self._address, **options)
         self._remote = None
 
     def _reconnected(self) -> Any:
@@ -123,7 +129,7 @@ def private_settings(home: Path) -> dict[str, str]:
         "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache"),  # for kernels
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_USAGE_STATS_REPORT_URL": "",  # or Ray reports that statistics are off
-        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on Linux too: loopback, and no route to 8.8.8.8
+        **_LOOPBACK,
     }
 
 
