@@ -3,8 +3,11 @@
 import json
 import secrets
 import socket
+import ssl
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import trustme
 from servers import free_port, http
 
 from idiomary import errors
@@ -141,6 +144,23 @@ def test_a_silent_server_gets_the_credentials_and_is_given_up(credentials, heade
             ElasticsearchCatalog(url, timeout=0.2, **credentials).holding(["a"], "load")
         with silent.accept()[0] as connection:
             assert header in connection.recv(4096).lower()
+
+
+def test_only_a_trusted_server_is_spoken_to(tmp_path):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+
+    def received(**options):
+        with ThreadPoolExecutor() as pool, socket.create_server(("127.0.0.1", 0)) as server:
+            url = f"https://127.0.0.1:{server.getsockname()[1]}"
+            pool.submit(ElasticsearchCatalog(url, timeout=60, **options).segments)
+            with context.wrap_socket(server.accept()[0], server_side=True) as connection:
+                return connection.recv(4096)
+
+    assert received(ca_certs=tmp_path / "ca.pem").startswith(b"POST /idiomary-words/_search")
+    with pytest.raises(OSError, match="UNKNOWN_CA"):
+        received()
 
 
 @pytest.mark.parametrize(

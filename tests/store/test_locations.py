@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import pickle
 import time
 
@@ -175,6 +176,16 @@ def test_damaged_copies_are_fetched_again_and_a_damaged_original_is_named(machin
         machine().snapshot()
 
 
+@in_a_bucket
+def test_a_file_of_many_parts_arrives_whole(machine):
+    storage, data = machine().storage, os.urandom(12 * 2**20)
+    with storage.draft() as draft:
+        draft.write_bytes(data)
+        storage.install(draft, "segments/large.arrow")
+    with machine().storage.local("segments/large.arrow") as path:
+        assert path.read_bytes() == data
+
+
 def test_a_missing_index_is_named(machine):
     with pytest.raises(errors.NotFound, match="there is no index"):
         machine().snapshot()
@@ -186,6 +197,7 @@ def test_what_is_wrong_with_a_bucket_is_named(s3, publish, monkeypatch, tmp_path
             publish(open_index(location, cache=tmp_path / "cache"), "len(a)\n")
 
     fails(errors.Unavailable, "cannot reach", f"s3://indexes/a?endpoint=http://127.0.0.1:{free_port()}")
+    fails(errors.StorageError, "does not exist", f"s3://absent/a?endpoint={s3.endpoint}")
     fails(errors.InvalidRequest, "has the form", f"{s3.location()}&secret=a")
     fails(errors.InvalidRequest, "in a folder or", s3.endpoint)
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
