@@ -1,8 +1,8 @@
 """How well does `ask` answer questions in plain language, and how fast?
 
-The questions in `data/questions.tsv` are the development set: model-written and model-labelled, never trained on,
-but used to choose the design. A match counts when its library and its last name are an answer's. A question with
-no answer should get no match.
+The questions in `data/questions.tsv` are the development set: model-written and model-labelled, never trained
+on, but used to choose the design. A match counts when its library and its last name are an answer's. A
+question with no answer should get no match.
 
     python -m benchmarks.questions INDEX                 quality, on the library corpus
     python -m benchmarks.questions INDEX --speed CORPUS  time against `rg -n`, on the corpus that INDEX holds

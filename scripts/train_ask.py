@@ -1,8 +1,14 @@
 """Train the model that `idiomary ask` ships with, from indexes of openly licensed code.
 
-The translation table learns from docstrings and from callers' words. The reranker learns to find, from a comment,
-what the code below it calls. Its comments come from folders that neither the table nor the index it ranks over has
-seen; the table is then trained again on everything.
+The translation table learns from docstrings and from callers' words. The reranker learns to find, from a
+comment, what the code below it calls. Its comments come from folders that neither the table nor the index it
+ranks over has seen; the table is then trained again on everything.
+
+The shipped model's indexes are the library corpus, the large corpus, and these wheels, each unpacked into a
+repository: arviz==0.23.4 astropy==8.0.3 beets==2.14.1 cherrypy==18.10.0 dask==2026.11.0 feature_engine==1.9.4
+geopandas==1.2.1 ipython==9.19.1 nilearn==0.14.1 nltk==3.10.4 pvlib==0.16.1 pyjanitor==0.32.60
+scikit_image==0.26.0 scikit_learn==1.9.1 scipy==1.17.1 scrapy==2.20.0 seaborn==0.13.2 sphinx==9.0.4
+xarray==2026.9.0 yellowbrick==1.5 yt==4.4.4
 
 Usage: python scripts/train_ask.py INDEX [MORE_INDEXES_FOR_THE_TABLE...]
 """
@@ -26,7 +32,7 @@ from idiomary.ask.components import Component, Remark, Trait, callee, key, key_o
 from idiomary.ask.indexing import lot
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.model import SHIPPED, Model
-from idiomary.ask.words import distinct_terms
+from idiomary.ask.words import distinct_terms, words
 from idiomary.sast.python import documentation
 from idiomary.sast.python.library import is_library, library_types
 from idiomary.sast.python.references import is_standard, last_word, root
@@ -35,15 +41,15 @@ from idiomary.store.corpus import Corpus
 HELD_OUT_ONE_IN = 5
 QUESTIONS_PER_API = 12
 DESCRIPTIVE_RANK = 20
-STIFFNESS = 10.0
-MIN_COUNT = 0.7
+SIMULATED_QUESTIONS = 600
+STIFFNESS = 20.0
+SMOOTHING, MIN_COUNT = 30, 1.5
 DOCSTRING_REPEATS = 3  # a docstring is the best evidence that there is, but there is only one
 OPENING_CHARACTERS = 400
 NOT_TO_IMPORT = {"antigravity", "this", "idlelib", "turtle", "turtledemo", "tkinter"}
 
 
 class Texts(NamedTuple):
-    repository: str
     path: str
     components: list[Component]
     remarks: list[Remark]
@@ -52,7 +58,6 @@ class Texts(NamedTuple):
 def read(corpus: Corpus) -> list[Texts]:
     return [
         Texts(
-            file.repository,
             file.path,
             [defined.component for defined in file.extraction.components() if file.offers],
             list(file.extraction.remarks()),
@@ -78,25 +83,25 @@ def train_table(files: list[Texts], compiled: list[Component]) -> translation.Ta
     calls = Counter(name for _, callees in remarks for name in callees)
     pairs: list[translation.Sentences] = []
     for text, callees in remarks:
-        words = distinct_terms(text)
-        pairs.append((words, distinct_terms(" ".join(map(last_word, callees)))))
+        said = distinct_terms(text)
+        pairs.append((said, distinct_terms(" ".join(map(last_word, callees)))))
         if general := [name for name in callees if is_library(root(name))]:
-            pairs.append((words, list(map(key_of, callees))))
-            pairs.append((words, {library_key(name) for name in general}))
+            pairs.append((said, list(map(key_of, callees))))
+            pairs.append((said, {library_key(name) for name in general}))
     seen = set()
     for component in components:
         name = callee(component.module, component.name)
         if (name, component.summary) in seen:
             continue
         seen.add((name, component.summary))
-        words = distinct_terms(component.summary)
-        pairs.append((words, distinct_terms(component.name)))
+        said = distinct_terms(component.summary)
+        pairs.append((said, distinct_terms(component.name)))
         if is_library(root(name)) and not component.traits & Trait.PRIVATE:
-            pairs.append((words, [library_key(name)]))
+            pairs.append((said, [library_key(name)]))
             if calls[name]:
-                pairs += [(words | distinct_terms(component.name), [component.key])] * DOCSTRING_REPEATS
+                pairs += [(said | distinct_terms(component.name), [component.key])] * DOCSTRING_REPEATS
                 pairs.append((distinct_terms(component.details[:OPENING_CHARACTERS]), [component.key]))
-    table = translation.train(pairs, min_count=MIN_COUNT)
+    table = translation.train(pairs, smoothing=SMOOTHING, min_count=MIN_COUNT)
     private = np.array([key_of(name) for name in calls if not is_library(root(name))], np.uint64)
     return table.without(private)
 
@@ -105,15 +110,16 @@ def library_key(name: str) -> int:
     return int(library_of(np.array(key(root(name), ""), np.uint64)))
 
 
-def is_held_out(repository: str, path: str) -> bool:
-    return lot(f"{repository}/{path.rpartition('/')[0]}") % HELD_OUT_ONE_IN == 0
+def is_held_out(path: str) -> bool:
+    """By folder alone, so that a package's copies in other repositories are held out with it."""
+    return lot(path.rpartition("/")[0]) % HELD_OUT_ONE_IN == 0
 
 
 def without_held_out(corpus: Corpus) -> Inventory:
     """Their definitions stay, since their own comments are about them; their remarks go."""
     inventory = Inventory.of(corpus)
     owners = [
-        np.where(list(map(is_held_out, segment.column("repository"), segment.column("path"))), -1, owner)
+        np.where(list(map(is_held_out, segment.column("path"))), -1, owner)
         for segment, owner in zip(corpus.segments, corpus.owners, strict=True)
     ]
     inventory.remarks = type(inventory.remarks)([each.glossary.remarks for each in corpus.segments], owners)
@@ -121,7 +127,7 @@ def without_held_out(corpus: Corpus) -> Inventory:
 
 
 def draw_questions(files: list[Texts], inventory: Inventory) -> list[tuple[str, str]]:
-    """Each remark with its rarest callee: what is called everywhere, like `len`, is seldom what it is about."""
+    """Each remark with its rarest callee, since it is seldom about a call as common as `len`."""
     remarks = distinct_remarks(files)
     calls = Counter(name for _, callees in remarks for name in callees)
     texts = defaultdict(list)
@@ -129,13 +135,34 @@ def draw_questions(files: list[Texts], inventory: Inventory) -> list[tuple[str, 
         if len(callees) <= 3 and 3 <= len(distinct_terms(text)) <= 12:
             texts[min(callees, key=calls.__getitem__)].append(text)
     rng = random.Random(0)
-    general, own = [], []
+    general: list[tuple[str, str]] = []
+    own: list[tuple[str, str]] = []
     for name, group in texts.items():
         if root(name) and "._" not in name:
             is_shared = inventory.usage.repositories[np.array([key_of(name)], np.uint64)][0] > 1
             drawn = [(text, name) for text in rng.sample(group, min(len(group), QUESTIONS_PER_API))]
             (general if is_shared and is_library(root(name)) else own).extend(drawn)
-    return general + rng.sample(own, min(len(own), len(general) // 3))
+    return general + rng.sample(own, min(len(own), len(general) // 2))
+
+
+def simulate_questions(files: list[Texts], count: int) -> list[tuple[str, str]]:
+    """A few words from a docstring and a stray one, as from someone who half knows what a function does.
+
+    Comments alone undervalue docstrings, and so an organisation's own functions, because whoever wrote
+    a comment had already found the function.
+    """
+    rng = random.Random(0)
+    documented = [each for file in files for each in file.components if not each.traits & Trait.PRIVATE]
+    documented = [each for each in documented if len(words(each.summary)) >= 3]
+    questions = []
+    for component in rng.sample(documented, min(count, len(documented))):
+        kept = [word for word in words(component.summary)[:8] if rng.random() < 0.6]
+        extra = [
+            rng.choice(words(each.details[:OPENING_CHARACTERS]))
+            for each in (component, rng.choice(documented))
+        ]
+        questions.append((" ".join(kept + extra), callee(component.module, component.name)))
+    return questions
 
 
 def examples(assistant: Assistant, questions: list[tuple[str, str]]) -> Iterator[reranking.Example]:
@@ -159,13 +186,14 @@ def main() -> None:
     parser.add_argument("indexes", metavar="INDEX", type=Path, nargs="+")
     corpus, *more = (idiomary.open(index).corpus() for index in parser.parse_args().indexes)
     files, compiled = read(corpus), list(compiled_components())
-    held_out = [file for file in files if is_held_out(file.repository, file.path)]
+    held_out = [file for file in files if is_held_out(file.path)]
     files += [file for other in more for file in read(other)]
-    seen = [file for file in files if not is_held_out(file.repository, file.path)]
+    seen = [file for file in files if not is_held_out(file.path)]
     assistant = Assistant(without_held_out(corpus), Model(train_table(seen, compiled), {}))
-    weights = reranking.fit(
-        list(examples(assistant, draw_questions(held_out, assistant.inventory))), {}, STIFFNESS
+    questions = draw_questions(held_out, assistant.inventory) + simulate_questions(
+        held_out, SIMULATED_QUESTIONS
     )
+    weights = reranking.fit(list(examples(assistant, questions)), {}, STIFFNESS)
     Model(train_table(files, compiled), weights).save(SHIPPED)
 
 

@@ -6,27 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idiomary.ask import decoding, reranking, translation
+from idiomary.ask import decoding, reranking
 from idiomary.ask.callers import Votes
-from idiomary.ask.components import Component
+from idiomary.ask.components import Component, Pair
 from idiomary.ask.features import Evidence
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.model import Model, shipped
 from idiomary.ask.question import Question, read
-from idiomary.ask.words import distinct_terms
 from idiomary.sast.graph import Array
 
 Feature = Callable[[str, Component], float]
 
 _CONVINCING, _RELATED = 0.4, 0.1
 _FOLDS = 4
-_OWN_TABLE_SHARE = 0.5
 _STIFFNESS = 3.0
-
-
-class Pair(NamedTuple):
-    description: str
-    component: Component
 
 
 class Candidate(NamedTuple):
@@ -82,7 +75,7 @@ class Assistant:
 
     def relevant(self, question: Question, libraries: Collection[str] = ()) -> list[Candidate]:
         """The ranking, or nothing if even its best candidates account for little of the question."""
-        ranked = self.rank(question, libraries)
+        ranked = self.rank(question, libraries) if question.telling.any() else []
         if not any(each.relevance > _CONVINCING for each in ranked):
             return []
         return [each for each in ranked if each.relevance > _RELATED]
@@ -94,9 +87,9 @@ class Assistant:
         return replace(self, model=Model(self.translating(listed).model.table, weights))
 
     def translating(self, pairs: Sequence[Pair]) -> "Assistant":
-        """An assistant whose translation table is mixed with one trained on these pairs."""
-        sentences = [each for text, component in pairs for each in parallel(self.preprocess(text), component)]
-        table = self.model.table.mixed(translation.train(sentences), _OWN_TABLE_SHARE)
+        """An assistant whose translation table has learned these pairs too."""
+        own = Model.trained([Pair(self.preprocess(text), component) for text, component in pairs])
+        table = self.model.table.plus(own.table)
         return replace(self, model=replace(self.model, table=table))
 
     def held_out_examples(self, pairs: Sequence[Pair]) -> list[reranking.Example]:
@@ -111,13 +104,6 @@ class Assistant:
         found = []
         for description, component in pairs:
             if proposal := self.propose(self.read(description)):
-                right = [each.api == component.api for each in proposal.evidence.components]
+                right = [each.signature == component.signature for each in proposal.evidence.components]
                 found.append(reranking.Example(proposal.features, np.array(right)))
         return found
-
-
-def parallel(description: str, component: Component) -> list[translation.Sentences]:
-    """The description against the words of the component's signature, and against its key."""
-    words = distinct_terms(description)
-    signature = distinct_terms(f"{component.owner} {component.name} {component.parameters}")
-    return [(words, signature), (words, distinct_terms(component.name))]

@@ -23,9 +23,9 @@ class Trait(IntFlag):
 
 class Field(IntEnum):
     NAME = 0
-    OWNER = 1  # the class and the module
+    CONTEXT = 1  # the module, the class and the parameters
     SUMMARY = 2
-    DETAILS = 3  # the parameters, the bases and the whole docstring
+    DETAILS = 3  # the bases and the whole docstring
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,17 @@ class Component:
         return ".".join(filter(None, [self.module, self.owner, self.name]))
 
     @property
+    def signature(self) -> str:
+        return f"{self.api} {self.parameters}"
+
+    @property
     def key(self) -> int:
         return key(root(self.module), self.name)
+
+
+class Pair(NamedTuple):
+    description: str
+    component: Component
 
 
 class Remark(NamedTuple):
@@ -57,6 +66,7 @@ class Remark(NamedTuple):
     callees: list[str]
 
 
+@lru_cache(100_000)
 def callee(reference: str, word: str) -> str:
     """As much of a call as is known without any other file: `pandas.groupby`, or `.groupby`."""
     return f"{root(reference).removesuffix('()')}.{word}"
@@ -67,7 +77,7 @@ def key(library: str, word: str) -> int:
 
     It is odd, and so never equals the term of a word.
     """
-    return xxh32_intdigest(word.encode()) << 32 | xxh32_intdigest(library.encode()) | 1
+    return xxh32_intdigest(word.encode()) << 32 | xxh32_intdigest(library.encode(errors="replace")) | 1
 
 
 @lru_cache(100_000)

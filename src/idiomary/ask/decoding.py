@@ -13,11 +13,12 @@ from idiomary.ask.inventory import Inventory
 from idiomary.ask.question import Question, Word
 from idiomary.sast.graph import Array
 
-_FIELD_SHARES = np.array([0.35, 0.05, 0.35, 0.25])
+_FIELD_SHARES = np.array([0.35, 0.15, 0.35, 0.25])
 _FIELD_PADDING = np.array([1, 2, 4, 20])  # words that a field is taken to have besides its own
-_NAME_TRANSLATION_SHARE, _API_TRANSLATION_SHARE = 0.4, 0.8
-_MAX_SOURCES = 24
-_USAGE_WEIGHT, _VOTE_WEIGHT, _PRIVATE_PENALTY = 1.5, 1.5, 2.0
+# For each field that is translated, its share and how many of a word's likeliest sources are looked up.
+_TRANSLATED = {Field.NAME: (0.4, 40), Field.CONTEXT: (0.3, 8)}
+_API_SHARE = 0.8
+_USAGE_WEIGHT, _VOTE_WEIGHT, _PRIVATE_PENALTY = 1.5, 1.5, 1.0
 _MAX_NAMESAKES = 4
 
 
@@ -25,7 +26,9 @@ def channel(question: Question, inventory: Inventory) -> Array:
     """The log likelihood ratio of each component."""
     scores = np.zeros(len(inventory.components), np.float32)
     for word in question.words:
-        scores += np.log1p(_probability(word, inventory) / np.float32(word.frequency))
+        ratios = _probability(word, inventory)
+        ratios /= word.frequency
+        scores += np.log1p(ratios, out=ratios)
     return scores
 
 
@@ -33,9 +36,9 @@ def propose(scores: Array, votes: Votes, inventory: Inventory, allowed: Array, c
     """The best by words and use together, and half as many by words alone, since a new API has no use yet."""
     support = np.zeros(len(inventory.keys) + 1, np.float32)
     support[positions(inventory.keys, votes.for_api.keys)] = np.log1p(10 * votes.for_api.sums[:-1])
-    support = support[inventory.groups]
+    support = support.take(inventory.groups)
     matching = np.flatnonzero(allowed & (scores + support > 0))
-    plain = scores[matching] - _PRIVATE_PENALTY * (inventory.traits[matching] & Trait.PRIVATE > 0)
+    plain = scores[matching] - _PRIVATE_PENALTY * (inventory.traits[matching] & np.uint8(Trait.PRIVATE) > 0)
     groups, lots = inventory.groups[matching], inventory.components.lots[matching]
     popular = plain + _USAGE_WEIGHT * inventory.breadth[groups] + _VOTE_WEIGHT * support[matching]
     leading = best(popular, lots, 20 * count)
@@ -46,21 +49,17 @@ def propose(scores: Array, votes: Votes, inventory: Inventory, allowed: Array, c
 def _probability(word: Word, inventory: Inventory) -> Array:
     components = inventory.components
     lengths = components.lengths[word.fields, word.holders] + _FIELD_PADDING[word.fields]
-    likeliest = np.argsort(-word.probabilities * _is_word(word.sources), kind="stable")[:_MAX_SOURCES]
-    named, source = components.find(word.sources[likeliest])
-    translated = word.probabilities[likeliest][source] / components.lengths[Field.NAME, named]
-    by_text = np.bincount(
-        np.concatenate([word.holders, named]),
-        np.concatenate([_FIELD_SHARES[word.fields] / lengths, _NAME_TRANSLATION_SHARE * translated]),
-        len(components),
-    )
+    holders, amounts = [word.holders], [_FIELD_SHARES[word.fields] / lengths]
+    of_names = np.flatnonzero(word.sources % 2 == 0)  # keys are odd
+    likeliest = of_names[np.argsort(-word.probabilities[of_names], kind="stable")]
+    for field, (share, count) in _TRANSLATED.items():
+        found, source = components.find(word.sources[likeliest[:count]] | np.uint64(field))
+        holders.append(found)
+        amounts.append(share * word.probabilities[likeliest][source] / components.lengths[field, found])
+    by_text = np.bincount(np.concatenate(holders), np.concatenate(amounts), len(components))
     by_api = np.zeros(len(inventory.keys) + 1, np.float32)
-    by_api[positions(inventory.keys, word.sources)] = _API_TRANSLATION_SHARE * word.probabilities
-    return np.asarray(by_text.astype(np.float32) + by_api[inventory.groups])
-
-
-def _is_word(sources: Array) -> Array:
-    return sources & np.uint64(1) == 0
+    by_api[positions(inventory.keys, word.sources)] = _API_SHARE * word.probabilities
+    return np.asarray(by_text.astype(np.float32) + by_api.take(inventory.groups))
 
 
 def _repeats(groups: Array) -> Array:

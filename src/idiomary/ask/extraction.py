@@ -1,5 +1,6 @@
 """Read components and callers' words off one file's analysis."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
@@ -10,12 +11,14 @@ from idiomary.sast.graph import Analysis, Definition
 from idiomary.sast.python import documentation
 from idiomary.sast.python.references import last_word
 
+_CLASS, _PROPERTY, _METHOD, _PRIVATE, _DOCUMENTED, _ = map(int, Trait)  # enums' operators are slow
 _PROPERTIES = {"property", "cached_property"}
 _RESTATEMENTS = {"overload", "setter", "deleter"}
 _MAX_DETAILS = 4000
 # A long remark, or one about many calls, says little about any one of them.
 _MAX_REMARK = 200
 _MAX_CALLEES = 6
+_TWO_WORDS = re.compile(r"[^\W_][ _]+[^\W_]|[a-z][A-Z]|[^\0-~]")
 
 
 class Defined(NamedTuple):
@@ -45,7 +48,7 @@ class Extraction:
         }
         for qualified, number in numbers.items():
             owner, _, name = qualified[len(self._module) + 1 :].rpartition(".")
-            if name.startswith("__") and name.endswith("__"):
+            if (name.startswith("__") and name.endswith("__")) or not name.isidentifier():
                 continue
             definition, caller = definitions[number], numbers.get(f"{qualified}.__init__", number)
             called = definitions[caller]
@@ -56,7 +59,7 @@ class Extraction:
                 [*bases, self._docstrings[number], self._docstrings[caller] * (caller != number)]
             )
             parameters = " ".join(documentation.parameters(header))
-            traits = _traits(definition, owner, name, summary)
+            traits = traits_of(owner, name) | _traits(definition, summary)
             component = Component(self._module, owner, name, parameters, summary, details, traits)
             yield Defined(component, definition.start, called.start)
 
@@ -70,7 +73,7 @@ class Extraction:
         )
         for text, start, end in (*documentation.comments(self._source), *functions):
             called = set(names[bisect_left(offsets, start) : bisect_left(offsets, end)])
-            if 0 < len(called) <= _MAX_CALLEES and len(text) <= _MAX_REMARK:
+            if 0 < len(called) <= _MAX_CALLEES and len(text) <= _MAX_REMARK and _TWO_WORDS.search(text):
                 yield Remark(text, sorted(called))
 
     def callees(self) -> dict[str, bool]:
@@ -92,11 +95,12 @@ class Extraction:
         )
 
 
-def _traits(definition: Definition, owner: str, name: str, summary: str) -> int:
-    return (
-        definition.is_class * Trait.CLASS.value
-        | bool(definition.decorators & _PROPERTIES) * Trait.PROPERTY.value
-        | bool(owner) * Trait.METHOD.value
-        | (name.startswith("_") or owner.startswith("_")) * Trait.PRIVATE.value
-        | bool(summary) * Trait.DOCUMENTED.value
-    )
+def traits_of(owner: str, name: str) -> int:
+    """Those that a name shows."""
+    is_private = owner.startswith("_") or (name.startswith("_") and not name.endswith("__"))
+    return bool(owner) * _METHOD | is_private * _PRIVATE
+
+
+def _traits(definition: Definition, summary: str) -> int:
+    is_property = bool(definition.decorators & _PROPERTIES)
+    return definition.is_class * _CLASS | is_property * _PROPERTY | bool(summary) * _DOCUMENTED

@@ -1,5 +1,6 @@
 """The reranker's features: the paper's word, phrase and document levels, and what call sites add."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
@@ -11,13 +12,15 @@ from idiomary.ask.callers import Votes
 from idiomary.ask.components import Component, Field, Trait, library_of, word_of
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.question import Question
-from idiomary.ask.words import terms, weak_terms
+from idiomary.ask.words import terms
 from idiomary.sast.graph import Array
 
 Features = Iterator[tuple[str, Array]]
 
 _TEXTS = ("name", "owner", "module", "parameters", "summary")
+_SIGNATURE_SHARES = (0.6, 0.2, 0.08, 0.12)
 _MIN_FRAGMENT = 3
+_EXPECTED_WORDS = 8  # a longer question tells a story, of which no answer accounts for much
 
 
 class Bags:
@@ -63,7 +66,7 @@ class Evidence:
         texts = zip(*map(_texts, self.components), strict=True)
         self._bags = {name: Bags(question, each) for name, each in zip(_TEXTS, texts, strict=True)}
         self._in_details = np.array(
-            [np.isin(candidates, word.holders[word.fields == Field.DETAILS]) for word in question.words]
+            [_among(word.holders[word.fields == Field.DETAILS], candidates) for word in question.words]
         )
         self._stated = np.logical_or.reduce([self._in_details, *(bag.has for bag in self._bags.values())])
         self._by_name = self._bags["name"].mean(self._bags["name"].translated)
@@ -79,8 +82,9 @@ class Evidence:
         """The share of the question that each candidate, or its callers, account for."""
         question = self._question
         implied = np.maximum(self._by_name, self._by_api) > 5 * question.frequencies[:, None]
-        telling = question.importance * [word.term not in weak_terms() for word in question.words]
+        telling = question.importance * question.telling
         share = telling @ (self._stated | implied) / (telling.sum() or 1)
+        share *= max(1, len(question.words) / _EXPECTED_WORDS)
         return np.asarray(np.maximum(share, self._votes.coverage(self._keys)))
 
     def _gain(self, probabilities: Array) -> Array:
@@ -89,7 +93,7 @@ class Evidence:
         return np.asarray(ratios.sum(0) / np.sqrt(len(ratios)))
 
     def _mixtures(self) -> Features:
-        """All sources at once, so that a word which the library explains (`dataframe`) counts for little more."""
+        """All sources at once, so that a word which the library explains (`dataframe`) adds little."""
         name, owner, summary = (self._bags[text] for text in ("name", "owner", "summary"))
         lengths = self._inventory.components.lengths[Field.DETAILS, self._candidates]
         setting = 2 * self._by_library + 0.05 * owner.has
@@ -106,6 +110,11 @@ class Evidence:
                 np.minimum(setting + stated + detailed + implied, 5 * self._question.frequencies[:, None])
             ),
         )
+        signature = sum(
+            share * bag.summed(bag.translated + 0.4 * bag.equal) / (bag.lengths + 0.5)
+            for share, bag in zip(_SIGNATURE_SHARES, self._bags.values(), strict=False)
+        )
+        yield "signature explains", self._gain(np.asarray(signature))
         own = (stated + implied) / (self._question.frequencies[:, None] + setting)
         yield "best word", np.log1p(own).max(0)
 
@@ -143,9 +152,16 @@ class Evidence:
                 f"{text} opens by translation",
                 np.log1p(translations(question, openings)[0] / question.frequencies[0]),
             )
-        spelled = np.array([_spelled(question, component.name) for component in self.components])
-        yield "name is spelled", spelled[:, 0]
-        yield "name abbreviates", spelled[:, 1]
+        for text in ("name", "owner"):
+            names = [getattr(component, text) for component in self.components]
+            spellings = {name: _spelled(question, name) for name in set(names)}
+            covered, importance = np.array([spellings[name] for name in names]).T
+            yield f"{text} is spelled", covered
+            yield f"{text} abbreviates", importance
+        endings = np.array([each[-1] if each else 0 for each in self._bags["name"].texts], np.uint64)
+        yield "name ends with a match", np.isin(endings, question.terms)
+        written = set(re.findall(r"\w+", question.text.lower()))
+        yield "name is written", np.array([each.name.lower() in written for each in self.components])
 
     def _document(self) -> Features:
         lengths = self._inventory.components.lengths[Field.DETAILS, self._candidates]
@@ -156,7 +172,7 @@ class Evidence:
             yield f"is {str(trait.name).lower()}", self._inventory.traits[self._candidates] & trait > 0
         yield "module is private", np.array(["._" in "." + each.module for each in self.components])
         libraries = [terms(each.module.partition(".")[0]) for each in self.components]
-        yield "library is named", Bags(self._question, libraries).has.any(0)
+        yield "library is named", np.asarray(Bags(self._question, libraries).has.any(0))
         yield "library translates", self._gain(self._by_library)
 
     def _call_sites(self) -> Features:
@@ -174,13 +190,17 @@ class Evidence:
         yield "library votes", np.log1p(votes.for_library[libraries])
 
 
+def _among(holders: Array, candidates: Array) -> Array:
+    return np.asarray(np.isin(candidates, holders, kind="table"))
+
+
 @lru_cache(10_000)
 def _texts(component: Component) -> tuple[list[int], ...]:
     return tuple(terms(getattr(component, text)) for text in _TEXTS)
 
 
 def _spelled(question: Question, name: str) -> tuple[float, float]:
-    """How much of a name such as `listdir` the question's words spell, and the importance of those that do."""
+    """How much of a name such as `listdir` the question's words spell, and how important they are."""
     name = name.lower().replace("_", "")
     covered, importance = set[int](), 0.0
     for word, weight in zip(question.words, question.importance, strict=True):

@@ -1,6 +1,6 @@
 """Gather components, callers' words and callees into a glossary."""
 
-from itertools import chain
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,13 +9,12 @@ from xxhash import xxh32_intdigest
 
 from idiomary.ask.components import Component, Remark, key_of
 from idiomary.ask.extraction import Extraction
-from idiomary.ask.words import distinct_terms
+from idiomary.ask.words import bags
 from idiomary.sast.python.references import last_word, root
 from idiomary.store.glossary import CALLEE, COMPONENT, ENTRY, FIELDS, Entries, Glossary
 from idiomary.store.postings import Postings
 
 _MAX_LENGTH = 255
-_MIN_REMARK_WORDS = 2
 
 
 class GlossaryBuilder:
@@ -36,16 +35,16 @@ class GlossaryBuilder:
         self._callees += [(file, key_of(name), direct and not is_test) for name, direct in callees.items()]
 
     def add_component(self, file: int, component: Component, start: int = 0, header: int = 0) -> None:
-        owner = f"{root(component.module)} {last_word(component.module)} {component.owner}"
-        texts = (component.name, owner, component.summary, f"{component.parameters} {component.details}")
+        module = component.module
+        context = f"{root(module)} {last_word(module)} {component.owner} {component.parameters}"
+        texts = (component.name, context, component.summary, component.details)
         content = "\n".join([component.owner, component.name, component.parameters, component.summary])
         columns = (component.key, start, header, component.traits)
-        self._components.add(file, component.api, list(map(distinct_terms, texts)), content, *columns)
+        self._components.add(file, component.api, texts, content, *columns)
 
     def _add_remark(self, file: int, remark: Remark) -> None:
-        if len(bag := distinct_terms(remark.text)) >= _MIN_REMARK_WORDS:
-            identity = " ".join([remark.text, *remark.callees])
-            self._remarks.add(file, identity, [bag, set(), set(), set()], list(map(key_of, remark.callees)))
+        identity = " ".join([remark.text, *remark.callees])
+        self._remarks.add(file, identity, (remark.text, "", "", ""), list(map(key_of, remark.callees)))
 
     def build(self) -> Glossary:
         names, rows = pa.array(self._callee_names, pa.string()), np.array(self._callees, CALLEE)
@@ -68,18 +67,18 @@ class _EntriesBuilder:
         self._types = record, content
         self._records: list[tuple[Any, ...]] = []
         self._contents: list[object] = []
-        self._bags: list[set[int]] = []
+        self._texts: list[str] = []
 
-    def add(self, file: int, identity: str, bags: list[set[int]], content: object, *columns: int) -> None:
+    def add(self, file: int, identity: str, texts: Sequence[str], content: object, *columns: int) -> None:
         self._records.append((file, lot(identity), 0, *columns))
         self._contents.append(content)
-        self._bags += bags
+        self._texts += texts
 
     def build(self) -> Entries:
         records = np.array(self._records, self._types[0])
-        lengths = np.fromiter(map(len, self._bags), int)
+        terms, texts = bags(self._texts)
+        lengths = np.bincount(texts, minlength=len(self._texts))
         records["lengths"] = np.minimum(lengths, _MAX_LENGTH).reshape(-1, FIELDS)
-        rows, fields = np.divmod(np.repeat(np.arange(len(lengths), dtype="<u4"), lengths), FIELDS)
-        terms = np.fromiter(chain.from_iterable(self._bags), np.uint64) | fields
-        words = Postings.of(pa.array(terms), np.arange(len(terms)), rows.astype("<i4"))
+        rows, fields = np.divmod(texts.astype("<u4"), FIELDS)
+        words = Postings.of(pa.array(terms | fields), np.arange(len(terms)), rows.astype("<i4"))
         return Entries(records, pa.array(self._contents, self._types[1]), words)

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from idiomary.ask.components import Component, Trait, key, library_of
+from idiomary.ask.components import Component, Trait, callee, key, library_of
 from idiomary.ask.indexing import GlossaryBuilder, lot, stored_component
 from idiomary.ask.lookup import Lookup
 from idiomary.ask.usage import Usage
 from idiomary.sast.graph import Array
-from idiomary.sast.python.library import is_library
+from idiomary.sast.python.library import is_library, library_types
+from idiomary.sast.python.references import last_word
 from idiomary.store.corpus import Corpus
 from idiomary.store.glossary import Glossary
 
@@ -33,7 +34,7 @@ class Part(NamedTuple):
 
 class Inventory:
     def __init__(self, parts: Sequence[Part], packages: Iterable[str] = ()) -> None:
-        """What the parts call but do not define is added, unless it belongs in one of `packages`."""
+        """What the parts call but do not define is added. `packages` are those that they hold in full."""
         self.usage = Usage([part.glossary.callees for part in parts], [part.owners for part in parts])
         self._parts = [*parts, Part.of(self._undefined(parts, set(packages)))]
         glossaries, owners, _ = zip(*self._parts, strict=True)
@@ -51,7 +52,7 @@ class Inventory:
             Part(segment.glossary, owners, segment.texts.field("module"))
             for segment, owners in zip(corpus.segments, corpus.owners, strict=True)
         ]
-        return cls(parts or [Part.of([])], (name for name in corpus.packages if not is_library(name)))
+        return cls(parts or [Part.of([])], corpus.packages)
 
     def in_libraries(self, libraries: Iterable[str]) -> Array:
         """Which components belong to any of these top-level packages."""
@@ -60,8 +61,9 @@ class Inventory:
 
     def defining(self, api: str) -> list[int]:
         """The components that are defined under this name. Repositories may hold several."""
-        numbers = np.flatnonzero((self.components.lots == lot(api)) & (self.traits != Trait.UNDEFINED))
-        return [number for number in numbers.tolist() if self.component(number).api == api]
+        numbers = np.flatnonzero(self.components.lots == lot(api)).tolist()
+        defined = (number for number in numbers if not self.traits[number] & Trait.UNDEFINED)
+        return [number for number in defined if self.component(number).api == api]
 
     def _component(self, number: int) -> Component:
         record = self.components.records[number]
@@ -69,14 +71,16 @@ class Inventory:
         return stored_component(module, self.components.content(number), int(record["traits"]))
 
     def _undefined(self, parts: Sequence[Part], packages: set[str]) -> list[Component]:
-        """A method that a package's own object has, but the package does not define, is someone else's."""
+        """`getattr(a, b).save()` is keyed by where its chain began, but is no method of that library."""
         records = [(part.glossary.components.records, part.owners) for part in parts]
         defined = np.sort(
             np.concatenate([each["key"][owners[each["file"]] >= 0] for each, owners in records])
         )
+        declared = {callee(name, last_word(name).removesuffix("()")) for name in library_types()}
         found = set()
-        for callee, direct in self.usage.undefined(defined):
-            library, _, word = callee.partition(".")
-            if library and not word.startswith("_") and (direct or library not in packages):
+        for name, direct in self.usage.undefined(defined):
+            library, _, word = name.partition(".")
+            is_own = direct or (name in declared if is_library(library) else library not in packages)
+            if is_own and library and not word.startswith("_"):
                 found.add((library, word))
         return [Component(library, "", word, traits=Trait.UNDEFINED) for library, word in sorted(found)]

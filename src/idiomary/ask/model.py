@@ -1,13 +1,16 @@
 """What is learned: a translation table and the reranker's weights. They are stored as plain arrays."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from idiomary.ask.translation import Table
+from idiomary.ask.components import Pair
+from idiomary.ask.translation import Table, train
+from idiomary.ask.words import distinct_terms
 
 SHIPPED = Path(__file__).with_name("model.npz")  # made by `scripts/train_ask.py`
 
@@ -16,6 +19,13 @@ SHIPPED = Path(__file__).with_name("model.npz")  # made by `scripts/train_ask.py
 class Model:
     table: Table
     weights: dict[str, float]
+
+    @classmethod
+    def trained(cls, pairs: Iterable[Pair]) -> "Model":
+        """A table alone, from descriptions to the words of signatures."""
+        return cls(
+            train([(distinct_terms(text), distinct_terms(each.signature)) for text, each in pairs]), {}
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         table = self.table

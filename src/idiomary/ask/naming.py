@@ -1,7 +1,7 @@
 """Turn ranked components into answers that go by the names their callers use.
 
-Ranking joins calls to definitions by library and last name alone. Here, for the few that are shown, the calls are
-resolved: that tells `DataFrame.mean` from `Series.mean`, and finds `numpy.array`, which only C defines.
+Ranking joins calls to definitions by library and last name alone. Here, for the few that are shown, the calls
+are resolved: that tells `DataFrame.mean` from `Series.mean`, and finds `numpy.array`, which only C defines.
 """
 
 import math
@@ -22,7 +22,7 @@ _NAMESAKE_PENALTY = 2.0  # ten methods of one name would crowd out every other a
 
 class Answer(NamedTuple):
     api: str
-    definition: str  # where it is defined; empty if nothing is known
+    definition: str  # the name under which it is defined, as far as that is known
     score: float
 
 
@@ -42,7 +42,8 @@ class Naming:
             if sum(answer.score > group[0].score for answer in found.values()) >= k:
                 break
             for answer in self._namesakes(library, word, group):
-                found.setdefault(answer.api, answer)
+                if all(answer.definition != other.definition for other in found.values()):
+                    found.setdefault(answer.api, answer)
         return sorted(found.values(), key=lambda answer: (-answer.score, answer.api))[:k]
 
     def _namesakes(self, library: str, word: str, group: list[Candidate]) -> Iterator[Answer]:
@@ -64,7 +65,7 @@ class Naming:
             yield Answer(api, name, top + scores[name] - scores[ranked[0]] - repeat * _NAMESAKE_PENALTY)
 
     def _find_called(self, library: str, word: str) -> dict[str, Counter[str]]:
-        """The library's APIs of this name that are called, each with the public names that calls reach it by."""
+        """The library's APIs of this name that are called, each with the public names that calls use."""
         terms, resolver, wanted = self._corpus.word(word), self._resolver, callee(library, word)
         found: dict[str, Counter[str]] = defaultdict(Counter)
         for (reference, _), count in zip(terms.terms, terms.counts.tolist(), strict=True):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idiomary.ask.assistant import Pair
+from idiomary.ask.components import Pair
 from idiomary.ask.extraction import Extraction
 from idiomary.sast.python import documentation
 from idiomary.sast.python.modules import analyse

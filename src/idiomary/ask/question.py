@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from idiomary.ask.arrays import Tally
 from idiomary.ask.components import Field
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.translation import Table
@@ -18,6 +19,7 @@ MAX_WORDS = 24
 _QUOTED = re.compile(r"""(?<!\w)(?:'[^']*'|"[^"]*"|`(?![^\W\d]\w*(?:\.[^\W\d]|\())[^`]*`)(?!\w)""")
 _CONVENTION = re.compile(rf"\b({'|'.join(name for name in CONVENTIONS if len(name) > 1)})\b")
 _UNSEEN_FREQUENCY = 2e-5
+_CLIPPED_PROBABILITY = 0.02
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,11 @@ class Question:
     importance: Array  # each word's share of the question's information
     is_cut: bool
 
+    @property
+    def telling(self) -> Array:
+        """Which words say something on their own."""
+        return np.array([word.term not in weak_terms() for word in self.words], bool)
+
 
 def read(text: str, inventory: Inventory, table: Table) -> Question:
     plain = _QUOTED.sub(" ", text)
@@ -61,4 +68,11 @@ def _word(text: str, term: int, inventory: Inventory, table: Table) -> Word:
     holders, fields = inventory.components.find(np.array([term | field for field in Field], np.uint64))
     local = len(holders) / (inventory.size + 10_000)  # a small scope says little about what is common
     frequency = (table.frequency(np.array([term], np.uint64))[0] + local) / 2 + _UNSEEN_FREQUENCY
-    return Word(text, term, holders, fields, *table.row(term), frequency)
+    sources, probabilities = table.row(term)
+    # Names clip words: `dir`, `attr`, `col`.
+    clipped = {each for length in range(3, min(len(text) - 1, 8)) for each in terms(text[:length])} - {term}
+    row = Tally(
+        np.append(sources, np.fromiter(clipped, np.uint64)),
+        np.append(probabilities, np.full(len(clipped), _CLIPPED_PROBABILITY)),
+    )
+    return Word(text, term, holders, fields, row.keys, row.sums[:-1], frequency)

@@ -1,7 +1,7 @@
 """Fit the paper's log-linear reranker, p(component | question) ~ exp(weights . features).
 
-The objective is the paper's conditional log likelihood. With a few dozen dense features, Newton's method reaches
-its optimum in a few steps and has no learning rate or order of examples to tune.
+The objective is the paper's conditional log likelihood. With a few dozen dense features, Newton's method
+reaches its optimum in a few steps and has no learning rate or order of examples to tune.
 """
 
 from collections.abc import Mapping, Sequence

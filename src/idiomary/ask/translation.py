@@ -1,7 +1,7 @@
 """IBM Model 1: t(word | source), for a word of a description and a term on a component's side.
 
-A source is a word of a name, the key of one API, or the key of one library. Unlike the paper's, the M step adds
-a constant to each source's count, because otherwise a source seen once claims every word beside it.
+A source is a word of a name, the key of one API, or the key of one library. Unlike the paper's, the M step
+adds a constant to each source's count, because otherwise a source seen once claims every word beside it.
 """
 
 from collections.abc import Collection, Sequence
@@ -51,17 +51,14 @@ class Table:
         starts = np.append(0, np.cumsum(kept))[self.starts]
         return Table(self.words, self.frequencies, starts, self.sources[kept], self.probabilities[kept])
 
-    def mixed(self, other: "Table", share: float) -> "Table":
-        """The linear interpolation that gives `other` this share."""
-        tables = (self, 1 - share), (other, share)
+    def plus(self, other: "Table") -> "Table":
+        """The sum of two tables. Frequencies stay this one's, because a few pairs say little about them."""
+        tables = self, other
         return Table.of(
-            np.concatenate([np.repeat(table.words, np.diff(table.starts)) for table, _ in tables]),
-            np.concatenate([table.sources for table, _ in tables]),
-            np.concatenate([table.probabilities.astype(float) * weight for table, weight in tables]),
-            Tally(
-                np.concatenate([table.words for table, _ in tables]),
-                np.concatenate([table.frequencies * weight for table, weight in tables]),
-            ),
+            np.concatenate([np.repeat(table.words, np.diff(table.starts)) for table in tables]),
+            np.concatenate([table.sources for table in tables]),
+            np.concatenate([table.probabilities.astype(float) for table in tables]),
+            Tally(np.append(self.words, other.words), np.append(self.frequencies, 0 * other.frequencies)),
         )
 
 
@@ -78,7 +75,8 @@ def train(
         word_numbers[occurrences] * len(sources) + source_numbers[aligned], return_inverse=True
     )
     cell_words, cell_sources = np.divmod(cells, max(len(sources), 1))
-    probabilities = counts = np.ones(len(cells))
+    counts: Array = np.ones(len(cells))
+    probabilities = counts
     for _ in range(rounds):
         weights = probabilities[links]
         counts = np.bincount(links, weights / np.bincount(occurrences, weights)[occurrences])

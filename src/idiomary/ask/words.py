@@ -4,8 +4,15 @@ import re
 from functools import lru_cache
 from itertools import chain
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import Stemmer
 from xxhash import xxh3_64_intdigest
+
+from idiomary.ask.arrays import rows
+from idiomary.sast.graph import Array
+from idiomary.store.postings import numbers
 
 FIELD_BITS = 3  # a term's lowest bits are left clear, for the field in which it occurs
 
@@ -15,7 +22,7 @@ _PART = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|([A-Z]{{2,}}s?(?![a-z])|[A-Z]?[^\
 _EMPTY_WORDS = re.compile(
     r"a|an|the|this|that|these|those|it|its|i|we|you|my|our|your|me|us|they|them|their|be|are|was|were|been|do|does"
     r"|can|could|should|would|will|may|must|how|what|which|of|for|on|so|then|there|here|also|just|please|self|cls"
-    r"|python|[b-z]|\d{3,}"
+    r"|python|s|t|\d{3,}"
 )
 # These tell names apart (`to_dict`, `from_dict`), but alone they say nothing about a question.
 _WEAK_WORDS = "to from in into is as at by with and or if not has have use using when get"
@@ -28,16 +35,28 @@ def term(word: str) -> int:
 
 def words(text: str) -> list[str]:
     """In order, in lower case and not stemmed."""
-    return list(chain.from_iterable(map(_parts, _tokens(text))))
+    return list(chain.from_iterable(map(_parts, _spaced(text).split())))
 
 
 def terms(text: str) -> list[int]:
     """The term of each of the text's `words`."""
-    return list(chain.from_iterable(map(_terms, _tokens(text))))
+    return list(chain.from_iterable(map(_terms, _spaced(text).split())))
 
 
 def distinct_terms(text: str) -> set[int]:
-    return set(chain.from_iterable(map(_terms, set(_tokens(text)))))
+    return set(terms(text))
+
+
+def bags(texts: list[str]) -> tuple[Array, Array]:
+    """The distinct terms of many texts, and which text each is in. Only distinct tokens reach Python."""
+    split = pc.ascii_split_whitespace(pa.array(map(_spaced, texts), pa.string()))
+    tokens = split.flatten().dictionary_encode()
+    parts = list(map(_terms, tokens.dictionary.cast(pa.binary()).to_pylist()))
+    vocabulary, codes = np.unique(np.fromiter(chain.from_iterable(parts), np.uint64), return_inverse=True)
+    found, token = rows(np.cumsum([0, *map(len, parts)]), numbers(tokens.indices, np.int32))
+    pairs = np.sort(numbers(pc.list_parent_indices(split), np.int64)[token] << 32 | codes[found])
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+    return vocabulary[pairs & 0xFFFFFFFF], pairs >> 32
 
 
 @lru_cache(1)
@@ -45,8 +64,8 @@ def weak_terms() -> set[int]:
     return distinct_terms(_WEAK_WORDS)
 
 
-def _tokens(text: str) -> list[bytes]:
-    return text.encode(errors="replace").translate(_SEPARATORS).split()
+def _spaced(text: str) -> bytes:
+    return text.encode(errors="replace").translate(_SEPARATORS)
 
 
 def _parts(token: bytes) -> list[str]:

@@ -2,24 +2,24 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
+from functools import lru_cache, partial
 
 from idiomary.ask.assistant import Assistant
-from idiomary.ask.components import Trait
+from idiomary.ask.components import Component, Trait
 from idiomary.ask.inventory import Inventory
-from idiomary.ask.naming import Answer, Naming
+from idiomary.ask.naming import Naming
 from idiomary.ask.question import MAX_WORDS, Question
 from idiomary.engine.answers import Idiom, Place
 from idiomary.engine.query import check_range
 from idiomary.engine.search import place, search
 from idiomary.errors import InvalidRequest, NotFound
 from idiomary.sast.python import documentation
+from idiomary.sast.python.references import last_word, root
 from idiomary.store.corpus import Corpus, Location
 
 MAX_MATCHES = 50
 MAX_LENGTH = 2000
-
-_inventories: WeakKeyDictionary[Corpus, Inventory] = WeakKeyDictionary()
+_CACHED_MATCHES = 4096
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,36 @@ class AskResponse:
     note: str = ""  # why there is no match, or which part of the question was left unread
 
 
+class _Prepared:
+    """What all questions to one corpus share. Popular APIs answer many, and cost the most to search."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self.inventory = Inventory.of(corpus)
+        self.naming = Naming(corpus)
+        self.match = lru_cache(_CACHED_MATCHES)(partial(_match, corpus, self.inventory))
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> "_Prepared":
+        """Kept on the corpus, as a cached property would be, so that it is freed with its snapshot."""
+        prepared: _Prepared = vars(corpus).get(__name__) or vars(corpus).setdefault(__name__, cls(corpus))
+        return prepared
+
+
 def assistant_for(corpus: Corpus) -> Assistant:
     """The default assistant, from which a custom one starts."""
-    if corpus not in _inventories:
-        _inventories[corpus] = Inventory.of(corpus)
-    return Assistant(_inventories[corpus])
+    return Assistant(_Prepared.of(corpus).inventory)
+
+
+def component_named(corpus: Corpus, api: str) -> Component:
+    """For a pair of one's own: the component that a full name, public or not, stands for."""
+    inventory = assistant_for(corpus).inventory
+    numbers = inventory.defining(corpus.resolver.value(api))
+    if numbers:
+        return min(map(inventory.component, numbers), key=lambda component: component.signature)
+    called = Component(root(api), "", last_word(api), traits=Trait.UNDEFINED)
+    if called.key not in inventory.keys:
+        raise NotFound(f"nothing named {api!r} is defined or called here")
+    return called
 
 
 def ask(
@@ -66,9 +91,9 @@ def ask(
             raise NotFound(
                 f"no library named {library[:40]!r} is defined or called here; give a top-level import name"
             )
-    reading = assistant.read(question)
-    answers = Naming(corpus).answers(assistant.relevant(reading, libraries), k)
-    matches = [_match(corpus, assistant.inventory, answer) for answer in answers]
+    reading, prepared = assistant.read(question), _Prepared.of(corpus)
+    answers = prepared.naming.answers(assistant.relevant(reading, libraries), k)
+    matches = [prepared.match(answer.api, answer.definition) for answer in answers]
     return AskResponse(matches, _note(reading, found=bool(matches)))
 
 
@@ -83,14 +108,14 @@ def _note(question: Question, *, found: bool) -> str:
     return "Nothing here matches the question. Say what the function should do, and to what."
 
 
-def _match(corpus: Corpus, inventory: Inventory, answer: Answer) -> Match:
-    usage = search(corpus, [answer.api], 1, "exact")
+def _match(corpus: Corpus, inventory: Inventory, api: str, defined_as: str) -> Match:
+    usage = search(corpus, [api], 1, "exact")
     uses, idiom = usage.total_uses, next(iter(usage.idioms), None)
-    definitions = [_definition(corpus, inventory, number) for number in inventory.defining(answer.definition)]
+    definitions = [_definition(corpus, inventory, number) for number in inventory.defining(defined_as)]
     if not definitions:
-        return Match(answer.api, uses=uses, idiom=idiom)
+        return Match(api, uses=uses, idiom=idiom)
     location, signature, summary = min(definitions)
-    return Match(answer.api, signature, summary, place(corpus, location), uses, idiom)
+    return Match(api, signature, summary, place(corpus, location), uses, idiom)
 
 
 def _definition(corpus: Corpus, inventory: Inventory, number: int) -> tuple[Location, str, str]:

@@ -17,6 +17,8 @@ Batch = list[tuple[FileRecord, bytes]]
 
 # Code that no one would copy. It is counted like any other, but has less say and is shown last.
 _TEST = re.compile(r"(^|/)((\w*_)?tests?/|testing/|tests?(_[^/]*)?\.py$|conftest\.py$)|_tests?\.py$")
+# Narrower, because `django/test` and `numpy/testing` are there to be called.
+_TEST_CASES = re.compile(r"(^|/)(tests/|tests?(_[^/]*)?\.py$|conftest\.py$)|_tests?\.py$|^test/")
 _BORROWED = re.compile(r"(^|/)_?(vendor(ed)?|third_?party(_files)?|extern(als)?)/")
 _GENERATED_PATH = re.compile(r"_pb2(_grpc)?\.py$|(^|/)migrations/\d")
 _GENERATED_HEADER = re.compile(
@@ -33,7 +35,7 @@ def extract(batch: Batch) -> Segment:
             record, analysis = _read(unread, data)
             builder.add(record, analysis)
             if analysis:
-                is_test = bool(_TEST.search(record.path))
+                is_test = bool(_TEST_CASES.search(record.path))
                 glossary.add(file, Extraction(analysis, record.module), is_test=is_test)
         return builder.build(glossary.build())
     finally:

@@ -101,7 +101,7 @@ class Segment:
         return list(self._json("context", file)["cells"])
 
     def locate(self, file: int, line: int) -> tuple[str, str, int, int]:
-        """The repository, the path, the line and, in a notebook, the cell within which the line is counted."""
+        """The repository, the path, the line and, in a notebook, the cell in which it is counted."""
         path, cell = self.text("path", file), 0
         if path.lower().endswith(".ipynb") and (cells := self.cells(file)):
             cell, first_line = cells[bisect_right(cells, line, key=lambda entry: entry[1]) - 1]

@@ -24,6 +24,7 @@ _SUMMARY_END = re.compile(
 _RESTATED_SIGNATURE = re.compile(r"\s*[\w.]+\([^\n]*\)(?: *->[^\n]*)?\n")
 _ROLE = re.compile(r":[\w:]+:(?=`)|`+~?")
 _MAX_SUMMARY = 200
+_MAX_COMMENT = 400
 _COMMENTS = re.compile(rb"# ([^\n]*(?:\n[ \t]*#[^\n]*)*+)")
 _NOT_PROSE = re.compile(
     rb"noqa|type:|pylint|pyright|pragma|fmt:|TODO|FIXME|Copyright|[^\n]*(?: = |\w\([^\n]*\)\n)"
@@ -98,7 +99,7 @@ def comments(source: bytes) -> Iterator[Comment]:
     """Comments in prose, each with the code beside it or below it."""
     for match in _COMMENTS.finditer(source):
         start, end = match.span()
-        if _NOT_PROSE.match(source, match.start(1), end + 1):
+        if end - start > _MAX_COMMENT or _NOT_PROSE.match(source, match.start(1), end + 1):
             continue
         line = source.rfind(b"\n", 0, start) + 1
         if source[line:start].strip():

@@ -1,0 +1,75 @@
+import pytest
+
+from idiomary.ask.extraction import Extraction
+from idiomary.ask.words import terms, words
+from idiomary.sast.python import documentation
+from idiomary.sast.python.modules import analyse
+
+
+@pytest.mark.parametrize(
+    ("docstring", "summary"),
+    [
+        ("Add two\n    numbers. Then stop.", "Add two numbers."),
+        ("\n    Use e.g. NumPy\n\n    More.", "Use e.g. NumPy"),
+        ("Scale it\n    Args:\n        x: a number", "Scale it"),
+        ("Scale it\n    Parameters\n    ----------\n    x", "Scale it"),
+        ("Make a :class:`~Tree`\n    :param x: a number", "Make a Tree"),
+        ("sum(a, axis=None) -> int\n\nAdd up.", "Add up."),
+        (":param x: a number", ""),
+    ],
+)
+def test_summary(docstring, summary):
+    assert documentation.summary(docstring) == summary
+
+
+@pytest.mark.parametrize(
+    "docstring",
+    [
+        "Scale.\n\n    Args:\n        x (int): The size.\n\n    Returns:\n        int: Twice that.",
+        "Scale.\n\n    Parameters\n    ----------\n    x : int\n        The size.\n\n"
+        "    Returns\n    -------\n    int\n        Twice that.",
+        "Scale.\n\n    :param x: The size.\n    :return: Twice that.",
+    ],
+)
+def test_parameter_descriptions(docstring):
+    assert documentation.parameter_descriptions(docstring) == {"x": "The size.", "return": "Twice that."}
+
+
+@pytest.mark.parametrize(
+    ("source", "signature"),
+    [
+        (
+            b"async def f(self, a: dict[str, int] = {1: ':'},  # why: no\n b=2): pass",
+            "(a: dict[str, int]={1: ':'}, b=2)",
+        ),
+        (b"def f(a, (b, c)):\n pass", "(a, (b, c))"),
+        (b"class C(Base): pass", ""),
+    ],
+)
+def test_signature(source, signature):
+    assert documentation.signature(source, 0) == signature
+
+
+def test_prose_and_names_share_their_words():
+    assert words("parseHTTPHeaders of the read_csv2") == ["parse", "http", "headers", "read", "csv", "2"]
+    assert terms("sorting the values") == terms("sort_value")
+
+
+def test_remarks_describe_the_calls_beside_them():
+    source = """
+import os
+
+def clean(path):
+    '''Tidy up.'''
+    # drop the
+    # leftovers
+    os.remove(path)
+
+    # x = os.stat(path)
+    path.touch()  # start afresh
+"""
+    assert list(Extraction(analyse(source, "m"), "m").remarks()) == [
+        ("drop the\n    # leftovers", ["os.remove"]),
+        ("start afresh", [".touch"]),
+        ("clean Tidy up.", [".touch", "os.remove"]),
+    ]
