@@ -61,7 +61,9 @@ class Naming:
         ranked = sorted(scores, key=lambda name: (-scores[name], name))
         for repeat, name in enumerate(ranked):
             spellings = called.get(name) or Counter([self._resolver.public(name)])
-            api = min(spellings, key=lambda spelling: (-spellings[spelling], spelling)).removeprefix(BUILTINS)
+            api = min(spellings, key=lambda each: ("._" in each, -spellings[each], each)).removeprefix(
+                BUILTINS
+            )
             yield Answer(api, name, top + scores[name] - scores[ranked[0]] - repeat * _NAMESAKE_PENALTY)
 
     def _find_called(self, library: str, word: str) -> dict[str, Counter[str]]:
@@ -74,9 +76,15 @@ class Naming:
                 and callee(reference, word) == wanted
                 and (apis := resolver.apis(reference))
             ):
-                name = resolver.public(apis[0])
-                if root(name) == library:
-                    found[resolver.value(apis[0]) or apis[0]][name] += count
-                elif "()" not in reference:  # exported here, defined in another package
-                    found[apis[0]][reference] += count
+                names = [name for name in (resolver.public(apis[0]), reference) if _is_name_in(library, name)]
+                if names:
+                    found[resolver.value(apis[0]) or apis[0]][min(names, key=_plainness)] += count
         return dict(found)
+
+
+def _is_name_in(library: str, reference: str) -> bool:
+    return root(reference) == library and "()" not in reference
+
+
+def _plainness(name: str) -> tuple[bool, int]:
+    return "._" in name, name.count(".")
