@@ -14,7 +14,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from idiomary.errors import InvalidRequest
+from idiomary.errors import InvalidRequest, NotFound
 from idiomary.rpc.convert import message_type, service_named, snake_case, to_arguments, to_json
 from idiomary.rpc.paging import page_of
 from idiomary.rpc.v1.status_pb2 import StatusRequest
@@ -25,7 +25,12 @@ from idiomary_portal.statuses import json_failure
 def routes(access: Access) -> list[Route]:
     services = map(service_named, ["SearcherService", "StatusService"])
     methods = [method for service in services for method in service.methods]
-    return [_route(access, snake_case(each.name), message_type(each.input_type.name)) for each in methods]
+    queries = {snake_case(method.name): message_type(method.input_type.name) for method in methods}
+    unknown = NotFound(f"there is no such query; under /api/v1/ are {', '.join(queries)}")
+    return [
+        *(_route(access, query, request_type) for query, request_type in queries.items()),
+        Route("/api/{rest:path}", lambda _: json_failure(unknown), methods=["GET", "POST"]),
+    ]
 
 
 def _route(access: Access, query: str, request_type: type[Message]) -> Route:

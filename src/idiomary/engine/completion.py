@@ -1,8 +1,8 @@
 """Complete a partly typed API name.
 
 Names are read from the segments' sorted call terms, as they are written. Resolving each candidate's calls
-would make the counts exact, but costs more than a keystroke may. One scan serves all keystrokes that share an
-owner (`np.`) or the first two letters of a name.
+would make the counts exact, but costs more than a keystroke may. One scan serves all keystrokes that share a
+package (`np.`) or the first two letters of a name.
 """
 
 import re
@@ -106,9 +106,12 @@ class _Completer:
         return self._under(owner, self._scan(rf"^(?P<name>\S+) \S* {owner}$", start[:2]), start)
 
     def _offered(self, target: str, start: str) -> Tally:
-        instance = r"(?:\(\))?" if self._corpus.resolver.is_class(target) else ""
-        pattern = rf" {re.escape(target)}{instance}\.(?P<name>[^ (]+) "
-        return self._under(target, self._scan(pattern, ""), start)
+        if self._corpus.resolver.is_class(target):
+            pattern = rf" {re.escape(target)}(?:\(\))?\.(?P<name>[^ (]+) "
+            return self._under(target, self._scan(pattern, ""), start)
+        package = root(target)
+        within = f"{target}.{start}".removeprefix(package + ".")
+        return self._under(package, self._scan(rf" {re.escape(package)}\.(?P<name>[^ (]+) $", ""), within)
 
     def _under(self, owner: str, tally: Tally, start: str) -> Tally:
         start = start.lower()
@@ -119,7 +122,11 @@ class _Completer:
 def _package(corpus: Corpus, start: str) -> str:
     """The most imported module whose name begins so."""
     known = {start, *sys.stdlib_module_names, *PACKAGES, *corpus.packages}
-    imports = [(name, corpus.aliases(name, "=").total()) for name in known if name.startswith(start)]
+    imports = [
+        (name, corpus.aliases(name, "=")[CONVENTIONS.get(name, name)])
+        for name in known
+        if name.startswith(start)
+    ]
     return next((name for name, files in _ranked(imports) if files), "")
 
 
