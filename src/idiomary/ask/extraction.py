@@ -60,6 +60,8 @@ class Extraction:
             )
             parameters = " ".join(documentation.parameters(header))
             traits = traits_of(owner, name) | _traits(definition, summary)
+            if traits & _PRIVATE:  # seldom the answer, so not worth the space
+                details = ""
             component = Component(self._module, owner, name, parameters, summary, details, traits)
             yield Defined(component, definition.start, called.start)
 
