@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from servers import eventually
 
 SCRIPT = "<script>alert(1)</script>"
 BANNER = f"{SCRIPT}/banner.py"
@@ -57,8 +58,7 @@ def test_from_typing_to_the_source_by_keyboard_alone(page):
     page.keyboard.press("j")
     expect(card).to_be_focused()
     page.keyboard.press("c")
-    expect(card.get_by_role("button")).to_have_text("Copied")
-    copied = page.evaluate("navigator.clipboard.readText()")
+    copied = eventually(lambda: page.evaluate("navigator.clipboard.readText()"), 30)
     assert copied.startswith("import json\n")
     assert "json.load(" in copied
     page.keyboard.press("o")

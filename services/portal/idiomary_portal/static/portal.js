@@ -51,6 +51,7 @@ function navigateCompletions(event) {
   const chosen = options.find((option) => option.ariaSelected === "true");
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (step && options.length) {
+    pending.abort(); // a late answer would take the choice away
     const next = options.at(chosen ? (options.indexOf(chosen) + step) % options.length : Math.min(step, 0));
     for (const option of options) option.ariaSelected = String(option === next);
     input.setAttribute("aria-activedescendant", next.id);
