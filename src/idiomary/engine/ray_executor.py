@@ -13,7 +13,8 @@ import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,6 +27,7 @@ _BATCH_SECONDS = 0.05  # a round trip costs about 3 ms; longer batches would lea
 _MAX_BATCH = 64
 _BATCHES_PER_WORKER = 4  # in flight, so that one slow task does not hold up the rest
 _RETRIES = 5
+_CHECK_SECONDS = 5
 _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # on Linux too; or Ray seeks a route to 8.8.8.8
 _STORE_BYTES = 256 * 2**20  # Ray's default is a third of the machine's memory
 
@@ -37,20 +39,19 @@ class RayExecutor:
         A process has one Ray connection: an executor that finds one uses it, and leaves it open.
         """
         self._address, self._workers = address, workers
-        self._resources = ExitStack()
         self._connecting = threading.Lock()
         self._remote: Any = None
         if address:  # only a node of a real cluster needs an address that others can reach
             settings = _LOOPBACK if address.startswith(("ray://", "127.", "localhost:")) else {}
         else:
-            settings = private_settings(Path(self._resources.enter_context(TemporaryDirectory())))
+            settings = private_settings(Path(_home().name))
         with _environment(settings):
             with needs_extra("cluster"):
                 import ray
             self._ray: Any = ray
-            if not ray.is_initialized():
+            self._is_owner = not ray.is_initialized()
+            if self._is_owner:
                 self._connect()
-                self._resources.callback(ray.shutdown)
 
     def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         remaining, size = iter(tasks), 1
@@ -58,7 +59,7 @@ class RayExecutor:
         with self._translating():
             remote = self._reconnected()
             work = self._ray.put(self._ray.cloudpickle.dumps(function))
-            window = _BATCHES_PER_WORKER * max(int(self._ray.cluster_resources().get("CPU", 0)), 1)
+            window = _BATCHES_PER_WORKER * self._cores()
         try:
             while True:
                 while len(running) < window and (batch := list(islice(remaining, size))):
@@ -67,13 +68,12 @@ class RayExecutor:
                 if not running:
                     return
                 with self._translating():
-                    results, seconds, failure = pickle.loads(self._ray.get(running.popleft()))
+                    results, seconds, failure = pickle.loads(self._result(running.popleft()))
                 yield from results
                 if failure:
                     raise failure
-                size = max(
-                    1, min(int(_BATCH_SECONDS * len(results) / max(seconds, 1e-6)), 2 * size, _MAX_BATCH)
-                )
+                fitting = int(_BATCH_SECONDS * len(results) / max(seconds, 1e-6))
+                size = max(1, min(fitting, 2 * size, _MAX_BATCH))
         finally:
             with self._translating():
                 for each in running:
@@ -81,7 +81,9 @@ class RayExecutor:
 
     def close(self) -> None:
         """Disconnect, and stop the instance if this executor started it."""
-        self._resources.close()
+        if self._is_owner:
+            self._is_owner, self._address = False, None
+            self._ray.shutdown()
 
     def __enter__(self) -> Self:
         return self
@@ -89,7 +91,21 @@ class RayExecutor:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _result(self, reference: Any) -> Any:
+        while True:
+            with suppress(self._ray.exceptions.GetTimeoutError):
+                return self._ray.get(reference, timeout=_CHECK_SECONDS)
+            self._cores()
+
+    def _cores(self) -> int:
+        """With none, Ray would keep a task waiting for ever."""
+        if not (cores := int(self._ray.cluster_resources().get("CPU", 0))):
+            raise Unavailable("the Ray cluster has no workers")
+        return cores
+
     def _connect(self) -> None:
+        # Or a call after the connection has ended would start a new Ray, with none of these settings.
+        self._ray._private.auto_init_hook.enable_auto_connect = False
         options: dict[str, Any] = {"logging_level": logging.WARNING, "log_to_driver": False}
         if not self._address:
             self._ray._private.ray_constants.ENABLE_RAY_CLUSTER = False  # in case Ray was imported earlier
@@ -131,6 +147,12 @@ def private_settings(home: Path) -> dict[str, str]:
         "RAY_USAGE_STATS_REPORT_URL": "",  # or Ray reports that statistics are off
         **_LOOPBACK,
     }
+
+
+@cache
+def _home() -> TemporaryDirectory[str]:
+    """One for the life of the process, which remembers the token that Ray writes there."""
+    return TemporaryDirectory(prefix="idiomary-ray-")
 
 
 def _run(work: bytes, batch: bytes) -> bytes:
