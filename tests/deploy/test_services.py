@@ -58,7 +58,9 @@ class Cluster:
         found = dict(each.split("=") for each in line.split()) | {"TMPDIR": "/tmp", "HOME": "/tmp"}
         for source in container(self.pods[name]).get("envFrom", []):
             found |= self._content(*source.values())
-        found |= {each["name"]: each["value"] for each in container(self.pods[name])["env"]}
+        for each in container(self.pods[name])["env"]:
+            secret = each.get("valueFrom", {}).get("secretKeyRef")
+            found[each["name"]] = self._content(secret)[secret["key"]] if secret else each["value"]
         return {variable: self._moved(name, value) for variable, value in found.items()}
 
     def start(self, name):

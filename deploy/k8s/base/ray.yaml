@@ -22,9 +22,10 @@ spec:
         containers:
           - name: ray
             image: idiomary
-            envFrom:
-              - secretRef: {name: ray-token}
             env: &env
+              - name: RAY_AUTH_TOKEN  # in `env`, which KubeRay copies to the container that waits for the head
+                valueFrom:
+                  secretKeyRef: {name: ray-token, key: RAY_AUTH_TOKEN}
               - {name: RAY_AUTH_MODE, value: token}
               # gRPC's fork handlers sometimes abort the process that the head starts for each client.
               - {name: GRPC_ENABLE_FORK_SUPPORT, value: "0"}
@@ -66,7 +67,6 @@ spec:
             - name: ray
               image: idiomary
               envFrom:
-                - secretRef: {name: ray-token}
                 - secretRef: {name: bucket, optional: true}
               env: *env
               # KubeRay's own probes may need wget, which the image lacks.

@@ -57,7 +57,7 @@ class ElasticsearchCatalog:
             raise InvalidRequest(f"there is no certificate authority at {ca_certs}")
         try:
             node = node.replace(ca_certs=str(ca_certs) if ca_certs else None, connections_per_node=32)
-            self._transport = Transport([node], max_retries=2, retry_backoff_base=0.05, retry_backoff_cap=0.2)
+            self._transport = Transport([node], max_retries=2)
         except ValueError as error:
             raise InvalidRequest(f"cannot use these Elasticsearch settings: {error}") from error
         self._server = f"Elasticsearch at {node.host}:{node.port}"
