@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 import subprocess
 import threading
@@ -125,13 +126,15 @@ def test_operations_can_be_watched_listed_and_cancelled(indexer, git, write):
         call(server, "GetOperation", id="unknown")
 
 
-def test_a_killed_indexer_loses_nothing_and_resumes(indexer, git, write):
+@pytest.mark.parametrize("end", [signal.SIGKILL, signal.SIGTERM], ids=lambda end: end.name)
+def test_an_interrupted_indexer_loses_nothing_and_resumes(end, indexer, git, write):
     folders = [write({"a.py": f"len(a{number})"}, f"code/part{number:02}") for number in range(18)]
-    server = indexer()
+    server = indexer(grace_seconds=0.5)
     interrupted, queued = add(server, *folders[:17], git.url), add(server, folders[17])
     with git.fetch_begun():
         assert len(names(server)) == 16
-        server.kill()
+        server.process.send_signal(end)
+        server.process.wait(PATIENCE)
     git.open()
 
     server = indexer()

@@ -19,6 +19,7 @@ _PIPE_CLOSED = 141
 
 def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin beside the real work
+    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")  # or it notes each closed connection on standard error
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         options = _parser(arguments).parse_args(arguments)

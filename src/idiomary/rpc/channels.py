@@ -26,12 +26,14 @@ def _retrying(services: list[str], codes: list[str]) -> dict[str, object]:
     }
 
 
+# A server that stops answers CANCELLED to the calls that it has received but not begun.
+_GONE = ["UNAVAILABLE", "CANCELLED"]
 # The indexer is left out: a second attempt could start a second operation.
 _SERVICE_CONFIG = {
     "loadBalancingConfig": [{"round_robin": {}}],
     "methodConfig": [
-        _retrying(["SearcherService", "StatusService"], ["UNAVAILABLE"]),
-        _retrying(["EmbedderService", "MatcherService"], ["UNAVAILABLE", "RESOURCE_EXHAUSTED"]),
+        _retrying(["SearcherService", "StatusService"], _GONE),
+        _retrying(["EmbedderService", "MatcherService"], [*_GONE, "RESOURCE_EXHAUSTED"]),
     ],
 }
 _OPTIONS = {
