@@ -27,7 +27,7 @@ import numpy as np
 import idiomary
 from benchmarks.timing.figures import show_ratio
 from benchmarks.timing.indexing import measure_large_indexing
-from benchmarks.timing.searching import RG_RUNS, _list_lines
+from benchmarks.timing.searching import RG_RUNS, list_lines
 from benchmarks.timing.workload import Workload, draw_workload
 from idiomary.engine.interface import Queries
 from idiomary.idioms.matcher import vectors_of
@@ -113,7 +113,7 @@ def _searches(engines: list[Queries], corpus: Path, workload: Workload) -> tuple
         if engine.search(query).degraded:
             raise SystemExit("a search was answered without the matcher")
 
-    _list_lines(corpus, "len")  # brings the files into the page cache
+    list_lines(corpus, "len")  # brings the files into the page cache
     for query in workload.warm_up:
         for engine in engines:
             search(engine, query)
@@ -121,7 +121,7 @@ def _searches(engines: list[Queries], corpus: Path, workload: Workload) -> tuple
     for number, query in enumerate(distinct):
         times[query] = [_seconds(partial(search, engine, query)) for engine in engines]
         if number % max(len(distinct) // RG_RUNS, 1) == 0:
-            listings.append(_list_lines(corpus, query[0]))
+            listings.append(list_lines(corpus, query[0]))
     return 1000 * np.array([times[query] for query in workload.single]).T, 1000 * median(listings)
 
 

@@ -22,7 +22,7 @@ SLOWEST_SHOWN = 5
 
 
 def measure_warm_search(engine: Any, corpus: Path, workload: Workload, method: str | None) -> None:
-    _list_lines(corpus, "len")  # Brings the files into the page cache.
+    list_lines(corpus, "len")  # Brings the files into the page cache.
     for query in workload.warm_up:
         engine.search(list(query), method=method)
     _measure("one API", engine, corpus, workload.single, method)
@@ -52,7 +52,7 @@ def _measure(label: str, engine: Any, corpus: Path, queries: list[Apis], method:
         milliseconds[query] = (time.perf_counter() - start) * 1000
         unanswered += not answer.idioms
         if number % max(len(distinct) // RG_RUNS, 1) == 0:
-            listings.append(_list_lines(corpus, query[0]) * 1000)
+            listings.append(list_lines(corpus, query[0]) * 1000)
 
     middle, p99 = np.percentile([milliseconds[query] for query in queries], [50, 99])
     show_ratio(f"{label}, median / rg", middle, median(listings), "ms", limit=0.2)
@@ -64,6 +64,6 @@ def _measure(label: str, engine: Any, corpus: Path, queries: list[Apis], method:
         print(f"  {milliseconds[query]:8.1f} ms  {' '.join(query)}")
 
 
-def _list_lines(corpus: Path, api: str) -> float:
+def list_lines(corpus: Path, api: str) -> float:
     text = api.rpartition(".")[2] + "("
     return run("rg", "--no-config", "-n", "-F", "-g", "*.py", "-e", text, corpus, accept=(0, 1)).seconds

@@ -86,7 +86,7 @@ def test_targets_are_never_elided():
 
 def test_spans_count_characters_and_leave_out_own_names():
     found = excerpt('é = "日本😀" + m.api(größe, mode="ü")', 'mode="ü"', '"ü"')
-    assert [found.code[start:end] for start, end in found.shared] == [".api(", ', mode="ü")']
+    assert [found.code[start:end] for start, end in found.shared] == [".api(", 'mode="ü")']
 
 
 @pytest.mark.parametrize(

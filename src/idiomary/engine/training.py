@@ -24,8 +24,8 @@ _TEST_APIS = 300
 class Training:
     encoder: str = "ibm-granite/granite-embedding-small-english-r2"
     held_out: Collection[str] = ()  # by default, a fifth of the repositories
-    apis: int = 3000  # the most widely called ones are learned from
-    epochs: int = 4
+    apis: int = 1000  # the most widely called ones are learned from
+    epochs: int = 2
     seed: int = 0
 
 
@@ -39,13 +39,13 @@ def train(snapshot: Snapshot, settings: Training, device: str, progress: Progres
         settings.held_out or random.permutation(names)[: len(names) // _HELD_OUT_SHARE or 1].tolist()
     )
     taught, tested = Corpus(snapshot, set(names) - set(held_out)), Corpus(snapshot, held_out)
-    lessons = _lessons(taught, settings.apis, random, progress, patterns=64, sites=96, wandering=0.3)
+    lessons = _lessons(taught, settings.apis, random, progress, patterns=64, sites=96, wandering=0.2)
     tests = grown_patterns(tested, random, progress)
     if not lessons or not tests:
         raise InvalidRequest(
             f"training needs two repositories, each with an API that is called {_MIN_USES} times or more"
         )
-    lessons += [naming_lesson(taught, random, sites=64) for _ in range(len(lessons) // 8)]
+    lessons += [naming_lesson(taught, random, sites=64) for _ in range(len(lessons) // 12)]
     model = training.train(
         lessons,
         settings.encoder,

@@ -8,7 +8,7 @@ The uses that a description is held against are: the sample, counting credit; us
 likewise; and the first of the sample again, counting full worth, since now and then a one-off does recur.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +19,7 @@ from idiomary.idioms.patterns import ANY_LABEL
 from idiomary.idioms.salience import NEAR
 from idiomary.sast import slots
 from idiomary.sast.graph import Array
+from idiomary.store.postings import concatenate
 
 ANCHOR_WORTH = 0.5  # the call itself, which every description has in common with every use
 RECALL_WEIGHT = 0.8
@@ -29,7 +30,6 @@ BORROWED_WITNESS = 0.5
 FAR_WITNESSES = 0.5
 ARGUMENT_PRIOR, KEYWORD_PRIOR, OTHER_PRIOR, PRIOR_FADING = 1.0, 0.9, 0.2, 0.9
 BORROWED_VOTES = 10.0  # all borrowed uses together count as this many uses of the sample
-ANALOGOUS_WITNESS, ANALOGOUS_VOTES = 0.5, 1.0  # the same, for uses of other APIs
 VERBATIM_USES, VERBATIM_VOTE = 48, 0.3
 
 _API_SALT = np.uint64(0x9E3779B97F4A7C15)
@@ -50,56 +50,52 @@ class Evidence:
         return np.asarray((overlap + ANCHOR_WORTH) / (information[:, None] + self.content) * self.votes)
 
 
-def weigh(
-    own: Neighbourhoods, borrowed: Sequence[Neighbourhoods] = (), *, analogous: bool = False
-) -> Evidence:
+def weigh(own: Neighbourhoods, borrowed: Sequence[Neighbourhoods] = ()) -> Evidence:
     """Fill in each entry's topic and credit. `borrowed` holds uses that speak for each API in turn."""
-    count = len(own.sample)
-    extra = max((len(each.sample) for each in borrowed), default=0)
-    rows, columns = own.filled
-    pieces = [(own.entries[rows, columns], rows, own.sample.files[rows], own.sample.repositories[rows])]
-    for api, each in enumerate(borrowed):
-        # The n-th borrowed use of every API together stand for one use of them all.
-        picks = np.arange(extra) % len(each.sample)
-        slots_taken = np.nonzero(each.entries["worth"][picks])
-        sources = picks[slots_taken[0]]
-        found = each.entries[sources, slots_taken[1]]
-        found["origin"] = api
-        pieces.append(
-            (found, slots_taken[0] + count, each.sample.files[sources], each.sample.repositories[sources])
-        )
-    found, uses, files, repositories = map(np.concatenate, zip(*pieces, strict=True))
-    topics, mentions = occurrence_lists(
-        found["subject"] + _API_SALT * found["origin"].astype(np.uint64), uses, count + extra
-    )
+    count, extra = len(own.sample), max((len(each.sample) for each in borrowed), default=0)
+    found, uses, files, repositories = _pooled(own, borrowed, extra)
+    subjects = found["subject"] + _API_SALT * found["origin"].astype(np.uint64)
+    topics, mentions = occurrence_lists(subjects, uses, count + extra)
     is_own = uses < count
-    own_files = _distinct(topics[is_own], files[is_own], len(mentions))
-    own_repositories = _distinct(topics[is_own], repositories[is_own], len(mentions))
-    witnesses = FILE_WITNESS * np.maximum(own_files - 1, 0) + np.maximum(own_repositories - 1, 0)
-    witnesses += (ANALOGOUS_WITNESS if analogous else BORROWED_WITNESS) * (
-        _distinct(topics, repositories, len(mentions)) - np.maximum(own_repositories, 1)
+    own_files, own_repositories = (
+        np.maximum(_distinct(topics[is_own], groups[is_own], len(mentions)), 1)
+        for groups in (files, repositories)
     )
+    lenders = _distinct(topics, repositories, len(mentions)) - own_repositories
+    witnesses = (own_repositories - 1 + FILE_WITNESS * (own_files - 1) + BORROWED_WITNESS * lenders)[topics]
     # What lies far from the call is taken for coincidence until other code bears it out.
-    found["worth"] *= (found["distance"] <= NEAR) | (
-        witnesses[topics] >= min(FAR_WITNESSES, witnesses.max() / 4) + 1e-9
-    )
-    own.entries["worth"][rows, columns] = found["worth"][is_own]
-    credit = found["worth"] * (witnesses[topics] + DOUBT * _priors(found)) / (witnesses[topics] + DOUBT)
-    own.entries["topic"][rows, columns], own.entries["credit"][rows, columns] = topics[is_own], credit[is_own]
+    is_borne_out = witnesses > min(FAR_WITNESSES, witnesses.max(initial=0) / 4)
+    worth = found["worth"] * ((found["distance"] <= NEAR) | is_borne_out)
+    credit = worth * (witnesses + DOUBT * _priors(found)) / (witnesses + DOUBT)
+    for name, values in (("topic", topics), ("worth", worth), ("credit", credit)):
+        own.entries[name][own.filled] = values[is_own]
 
-    verbatim = min(count, VERBATIM_USES)
+    verbatim, shares = min(count, VERBATIM_USES), own.sample.votes / own.sample.votes.sum() * count
     content = np.append(np.bincount(uses, credit, count + extra), own.entries["worth"][:verbatim].sum(axis=1))
-    shares = [own.sample.votes / own.sample.votes.sum() * count]
-    shares += [
-        np.full(extra, (ANALOGOUS_VOTES if analogous else BORROWED_VOTES) / max(extra, 1)),
-        VERBATIM_VOTE * shares[0][:verbatim],
-    ]
-    votes = np.concatenate(shares)
+    votes = np.concatenate(
+        [shares, np.full(extra, BORROWED_VOTES) / max(extra, 1), VERBATIM_VOTE * shares[:verbatim]]
+    )
     return Evidence(
         mentions,
         (RECALL_WEIGHT * content + (1 + RECALL_WEIGHT) * ANCHOR_WORTH).astype(np.float32),
         (votes / votes.sum() * (1 + RECALL_WEIGHT)).astype(np.float32),
     )
+
+
+def _pooled(own: Neighbourhoods, borrowed: Sequence[Neighbourhoods], extra: int) -> Iterator[Array]:
+    """All entries, and the use, file and repository of each. Each API's n-th borrowed use joins the n-th."""
+    rows, columns = own.filled
+    pieces = [(own.at(rows, columns), rows, own.sample.files[rows], own.sample.repositories[rows])]
+    for api, each in enumerate(borrowed):
+        picks = np.arange(extra) % len(each.sample)
+        uses, columns = np.nonzero(each.entries["worth"][picks])
+        rows = picks[uses]
+        found = each.at(rows, columns)
+        found["origin"] = api
+        pieces.append(
+            (found, uses + len(own.sample), each.sample.files[rows], each.sample.repositories[rows])
+        )
+    return map(concatenate, zip(*pieces, strict=True))
 
 
 def _priors(entries: Array) -> Array:

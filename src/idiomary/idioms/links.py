@@ -77,7 +77,7 @@ def _follow_flow(nodes: Array, origin: int, link: int, previous: int) -> int:
         if node == origin:
             return NONE
         if nodes[node]["kind"] == wanted:
-            return node
+            return int(node)
 
 
 @step

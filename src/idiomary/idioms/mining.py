@@ -18,7 +18,7 @@ from idiomary.sast.graph import Array
 
 EXACT, HYBRID, NEURAL = METHODS = ("exact", "hybrid", "neural")
 
-RARE = 30  # an API with at most this many uses borrows evidence from others
+FEW_USES = 30  # an API with at most this many uses borrows evidence from others
 _BORROWED = 128
 _MAX_REJECTED = 16
 
@@ -30,11 +30,11 @@ class Search:
         self._uses, self._guide, self._method = uses, guide, method
         sample = sampling.draw(uses)
         self._neighbourhoods = explore(uses, sample)
-        lenders, analogous = uses.apart(), False
-        if guide and method == HYBRID and not lenders and uses.total <= RARE:
-            lenders, analogous = [each for each in [guide.analogous(uses, sample)] if each.parts], True
-        borrowed = [explore(each, sampling.draw(each, _BORROWED)) for each in lenders]
-        self._evidence = weigh(self._neighbourhoods, borrowed, analogous=analogous)
+        lenders = uses.apart()
+        if guide and method == HYBRID and not lenders and uses.total <= FEW_USES:
+            lenders = [guide.analogous(uses, sample)]
+        borrowed = [explore(each, sampling.draw(each, _BORROWED)) for each in lenders if each.parts]
+        self._evidence = weigh(self._neighbourhoods, borrowed)
 
     @cached_property
     def _candidates(self) -> growth.Candidates:

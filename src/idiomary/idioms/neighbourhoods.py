@@ -17,6 +17,7 @@ from idiomary.idioms.patterns import ANY_LABEL, NO_API, Pattern, Step
 from idiomary.idioms.salience import MAX_DISTANCE, Worth
 from idiomary.idioms.sampling import Sample
 from idiomary.idioms.uses import Anchors, Uses
+from idiomary.neural.forest import MAX_DEPTH
 from idiomary.sast import kinds, slots
 from idiomary.sast.graph import Array, label_id
 
@@ -30,24 +31,25 @@ FILLS = links.ROOT + 1  # not an edge: the entry gives a label to the hole that 
 
 ENTRY = np.dtype(
     [
-        ("path", "<u8"),
-        ("subject", "<u8"),
-        ("topic", "<i4"),
-        ("origin", "i1"),
+        ("path", "<u8"),  # a hash of the edges and labels that lead here
+        ("subject", "<u8"),  # the same for any queried API; for a call, only what it calls
+        ("feature", "<i4"),  # `path`, numbered within the sample
+        ("topic", "<i4"),  # `subject` and `origin`, numbered when the evidence is weighed
+        ("worth", "<f4"),
+        ("credit", "<f4"),  # its worth, times the trust that it recurs in code not yet seen
         ("node", "<i4"),
+        ("label", "<u4"),
         ("statement", "<i4"),
         ("block", "<i4"),  # the statement's parent
         ("extent", "<i4"),  # the statement's nodes, without any body
-        ("label", "<u4"),
-        ("worth", "<f4"),
-        ("credit", "<f4"),  # its worth, times the trust that it recurs in code not yet seen
-        ("feature", "<i4"),  # `path`, numbered within the sample
+        ("returns", "?"),  # whether the statement is a `return`
         ("parent", "<i2"),
         ("link", "u1"),
         ("slot", "u1"),
-        ("api", "i1"),
         ("distance", "u1"),
-        ("returns", "?"),  # whether the statement is a `return`
+        ("depth", "u1"),  # in edges
+        ("api", "i1"),  # the queried API that this node calls, if it is an anchor
+        ("origin", "i1"),  # the queried API at which its path begins
     ],
     align=True,
 )
@@ -63,6 +65,9 @@ class Neighbourhoods:
 
     def tree(self, row: int) -> Array:
         return self.entries[row, : self.sizes[row]]
+
+    def at(self, rows: Array, columns: Array) -> Array:
+        return self.entries.take(rows * MAX_ENTRIES + columns)  # indexing would copy field by field
 
     def pattern(self, row: int, chosen: list[int]) -> Pattern:
         """The pattern of the anchors, the chosen entries, and the paths that lead to them."""
@@ -203,6 +208,7 @@ def _enter(nodes: Array, worth: Worth, entries: Array, size: int, candidate: Arr
     entries[size] = candidate
     entry = entries[size]
     entry["api"] = api
+    entry["depth"] = entries[entry["parent"]]["depth"] + 1 if api == NO_API else 0
     statement = entry["statement"] = links.statement_of(nodes, wide(candidate["node"]))
     entry["returns"] = nodes[statement]["label"] == _RETURN
     entry["block"] = statement - nodes[statement]["parent"]
@@ -277,7 +283,7 @@ def _expand(nodes: Array, entries: Array, index: int, queue: Array, queued: int)
     if nodes[origin]["label"] == nodes[entries[0]["node"]]["label"] and _is_aside(entries, index):
         entry["worth"] = 0  # a second call of the API teaches nothing
         return queued
-    for link in range(links.COUNT):
+    for link in range(links.COUNT if entry["depth"] < MAX_DEPTH else 0):
         kind, is_anchor = nodes[origin]["kind"], entry["api"] != NO_API
         if (
             entry["distance"]

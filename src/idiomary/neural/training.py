@@ -10,7 +10,7 @@ from torch import Tensor
 
 from idiomary.neural import DIMENSIONS
 from idiomary.neural.encoder import encode
-from idiomary.neural.forest import EDGE_TYPES, EVERYTHING, MAX_DEPTH
+from idiomary.neural.forest import EDGE_TYPES, EVERYTHING, MAX_DEPTH, OWN_LABEL
 from idiomary.neural.labels import HASH_ROWS, TokenTable, tokens
 from idiomary.neural.lesson import Lesson, lesson_energies
 from idiomary.neural.model import TOP, Model
@@ -18,14 +18,17 @@ from idiomary.neural.network import Network, Paths
 from idiomary.sast.graph import Array
 
 MAX_TOKENS = 6000
+OWN_DIMENSIONS = 8
 # All of these are in steps of an embedding's byte.
 HASH_SPREAD, WORD_SPREAD, EDGE_SPREAD, START, FALL = 8.0, 6.0, 8.0, 110.0, 8.0
 SOFTNESS = 4.0
 MARGIN = 3.0  # how far a miss should stand out in its best dimension
 MISS_MARGIN = 15.0  # the root of the energy that each missing part should add
 GRADE = 0.1
-LABEL_RATE, EDGE_RATE = 0.3, 0.5
+# Labels learn slowly, since unseen ones share their hash rows: at 0.3, long runs lose 0.05 of precision.
+LABEL_RATE, EDGE_RATE = 0.05, 0.5
 LESSONS_PER_STEP = 2
+_ABOVE_ALL = 40 * TOP
 
 
 def train(
@@ -68,6 +71,7 @@ def train(
         for each in (network.labels, network.edges, network.ends)
     )
     labels, edges, ends = weights
+    edges[0, EVERYTHING] = _ABOVE_ALL
     model = Model(labels, edges, ends, known, near=0)
     return replace(model, near=_threshold(model, lessons[:: max(len(lessons) // 300, 1)]))
 
@@ -84,14 +88,17 @@ def _untrained(meanings: Array, generator: torch.Generator) -> Network:
     labels = torch.cat([HASH_SPREAD * noise(HASH_ROWS), 0 * noise(1), WORD_SPREAD * words / words.std()])
     edges = EDGE_SPREAD * noise(MAX_DEPTH, EDGE_TYPES) - FALL
     edges[0] += START
-    edges[0, EVERYTHING] = 4 * TOP
+    # A call's own label starts with a few dimensions to itself, so that nothing round the call can hide it.
+    edges[0, OWN_LABEL, :OWN_DIMENSIONS] += START / 2
+    edges[0, OWN_LABEL, OWN_DIMENSIONS:] -= START
+    edges[0, EVERYTHING] = _ABOVE_ALL
     return Network(labels, edges, 0 * edges)
 
 
 def _loss(vectors: Tensor, misses: Tensor) -> Tensor:
     """The max-margin loss, with a margin that grows with the miss, and a smooth count of false matches."""
     patterns, sites = vectors[: len(misses)], vectors[len(misses) :]
-    gaps = patterns.clamp(max=TOP)[:, None] - sites.clamp(min=0)[None]
+    gaps = patterns.clamp(max=TOP)[:, None] - sites.clamp(0, TOP)[None]
     # The hinge is flat for a miss that is wholly covered. Its best dimension still has a slope, if dimensions
     # that are tied, because the same path leads both, are left out.
     best = SOFTNESS * torch.logsumexp(gaps.masked_fill(gaps.abs() < 1e-3, -TOP) / SOFTNESS, dim=2)

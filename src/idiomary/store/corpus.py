@@ -4,7 +4,6 @@ Nothing here depends on how files are spread over segments, or on any other repo
 updated index answers as a fresh one does, and a limited query as an index of only those repositories.
 """
 
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -164,14 +163,18 @@ class Corpus:
 
     def most_called(self, count: int) -> list[str]:
         """The functions and classes that the most files call, as they are written."""
+        texts = map(self.label, self._labels_by_use)
+        return list(islice((text.removesuffix("(#)") for text in texts if not text.startswith("#")), count))
+
+    @cached_property
+    def _labels_by_use(self) -> Array:
         pairs = [np.empty(0, np.int64)]
         for segment, owner in zip(self.segments, self.owners, strict=True):
             labels = segment.nodes["label"][segment.sites["node"]].astype(np.int64)
             in_file = np.sort((labels << 31 | segment.site_files)[owner[segment.site_files] >= 0])
             pairs.append(in_file[np.diff(in_file, prepend=-1) > 0] >> 31)
         labels, files = np.unique(np.concatenate(pairs), return_counts=True)
-        texts = map(self.label, labels[np.argsort(-files, kind="stable")])
-        return list(islice((text.removesuffix("(#)") for text in texts if not text.startswith("#")), count))
+        return labels[np.argsort(-files, kind="stable")]
 
     def repositories_of(self, sites: Sites) -> Array:
         parts = zip(self.segments, self.owners, sites, strict=True)
@@ -181,12 +184,7 @@ class Corpus:
 
     def locate(self, position: int, row: int) -> Location:
         segment = self.segments[position]
-        file, line, cell = segment.site_files[row], int(segment.sites[row]["line"]), 0
-        path = segment.text("path", file)
-        if path.lower().endswith(".ipynb") and (cells := segment.cells(file)):
-            cell, first_line = cells[bisect_right(cells, line, key=lambda entry: entry[1]) - 1]
-            line -= first_line - 1
-        return Location(segment.text("repository", file), path, line, cell)
+        return Location(*segment.locate(segment.site_files[row], int(segment.sites[row]["line"])))
 
     def _word(self, word: str) -> Word:
         holders = self.snapshot.holding(word) if self.segments else set()

@@ -70,6 +70,8 @@ def opaque(array: Array) -> pa.Array:
     return pa.Array.from_buffers(pa.binary(array.itemsize), len(array), [None, data])
 
 
-def concatenate(records: list[Array]) -> Array:
+def concatenate(records: Sequence[Array]) -> Array:
     """Join records as bytes: NumPy would copy them field by field, many times slower."""
-    return np.concatenate([part.view(np.uint8) for part in records]).view(records[0].dtype)
+    return np.concatenate([np.ascontiguousarray(part).view(np.uint8) for part in records]).view(
+        records[0].dtype
+    )

@@ -25,6 +25,10 @@ _MAX_SIGNATURE_LINES = 8
 _TRY, _MATCH = label_id("try #:"), label_id("match #:")
 _BLANK = re.compile(rb"(?:[\s;]|#[^\n]*)*+")  # possessive, or a row of `#` takes exponential time
 
+# An example's invalid escapes are not the reader's problem. `catch_warnings` would not be safe in threads.
+_FILE_NAME = "<example>"
+warnings.filterwarnings("ignore", module=_FILE_NAME)
+
 
 @dataclass(frozen=True)
 class Excerpt:
@@ -40,8 +44,7 @@ def cut(graph: Graph, pattern: Set[int], anchors: Set[int], imports: list[Import
         cutter = _Cutter(graph, pattern, bare)
         code, shared = _join(list(cutter.lines()))
         try:
-            with warnings.catch_warnings(action="ignore"):
-                tree = ast.parse(code)
+            tree = ast.parse(code, _FILE_NAME)
         except (SyntaxError, ValueError):
             continue
         needed = _needed_imports(tree, imports, graph.span(min(anchors))[0], cutter.variables())
@@ -104,6 +107,8 @@ class _Cutter:
         yield from self._print(node, depth)
         nested = graph.label(node) == _MATCH
         if body:
+            if graph.slot(children[children.index(body[0]) - 1]) == slots.BODY and body[0] != children[0]:
+                yield depth + 1, [ELLIPSIS]
             yield from self._body(body, depth + 1)
         elif is_block and not nested:
             yield depth + 1, [ELLIPSIS]
@@ -149,7 +154,7 @@ def _join(lines: list[Line]) -> tuple[str, list[tuple[int, int]]]:
         code += "\n" * bool(code) + INDENT * depth
         for token in line:
             if token.shared:
-                continues = shared and code[shared[-1][1] :] in ("", " ")
+                continues = shared and code[shared[-1][1] :] in ("", " ", ", ")
                 shared.append((shared.pop()[0] if continues else len(code), len(code) + len(token.text)))
             code += token.text
     return code, shared

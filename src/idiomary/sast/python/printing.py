@@ -62,7 +62,9 @@ class Printer:
         kind = self.graph.kind(node)
         shared = node in self.shared and kind not in _OWN_NAMES
         return [
-            Token(word, shared and not word.isspace() and (kind not in _HEADED or _is_structure(word)))
+            Token(
+                word, shared and word not in (" ", "\n", ",") and (kind not in _HEADED or _is_structure(word))
+            )
             for word in layout.tokens(text)
         ]
 

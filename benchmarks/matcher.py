@@ -1,0 +1,145 @@
+"""How good is an index's matcher on repositories that it was not trained on?
+
+Grown patterns: ten patterns from the search of each of the 300 most widely called APIs, at up to 384 of that
+API's sites. The quantised embeddings' matches are held against exact matching over whole units.
+
+Size of a miss: at a site that contains a pattern, one of the pattern's labels is swapped for a similar one
+(same form, with a word in common), or for a random one so that the node is simply missing; or the whole
+pattern is swapped for one of another API.
+
+Origin: `like` gets three to five consecutive statements of a function, without imports, with every variable
+renamed and one literal or argument changed. It should find that function among its five places, in the whole
+index. A copy of the function counts as a miss.
+
+    python -m benchmarks.matcher INDEX CORPUS REPOSITORY...
+"""
+
+import argparse
+import ast
+import random
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+import idiomary
+from idiomary.engine.embedded import Engine
+from idiomary.engine.training import grown_patterns
+from idiomary.errors import InvalidRequest
+from idiomary.neural.forest import HOLE, Forest
+from idiomary.neural.labels import tokens
+from idiomary.neural.lesson import Lesson, mark
+from idiomary.neural.model import Model, energies
+
+
+def miss_energies(model: Model, lessons: list[Lesson], rng: random.Random) -> dict[str, list[int]]:
+    labels = sorted({label for lesson in lessons for label in lesson.forest.vocabulary} - {HOLE})
+    alike = defaultdict(list)
+    for label in labels:
+        form, _, word = tokens(label)
+        alike[form, word].append(label)
+    found = defaultdict(list)
+    for lesson in lessons:
+        forest, count = lesson.forest, len(lesson.misses)
+        sites = model.embed(forest)[count:]
+        for pattern in range(count):
+            last, holders = forest.starts[pattern + 1] - 1, np.flatnonzero(lesson.misses[pattern] == 0)
+            label = forest.vocabulary[forest.labels[last]]
+            similar = [other for other in alike.get(tokens(label)[::2], []) if other != label]
+            if label != HOLE and similar and len(holders):
+                site, stranger = sites[[rng.choice(holders)]], rng.choice(lessons)
+                queries = {
+                    "one similar label": _relabelled(model, forest, pattern, rng.choice(similar)),
+                    "one missing node": _relabelled(model, forest, pattern, rng.choice(labels)),
+                    "unrelated": model.embed(stranger.forest)[[rng.randrange(len(stranger.misses))]],
+                }
+                for name, query in queries.items():
+                    found[name].append(int(energies(query, site)[0, 0]))
+    return found
+
+
+def _relabelled(model: Model, forest: Forest, tree: int, label: str) -> np.ndarray:
+    """The embedding of one tree with another label on its last node."""
+    labels = forest.labels.copy()
+    labels[forest.starts[tree + 1] - 1] = len(forest.vocabulary)
+    starts = forest.starts[tree : tree + 2]
+    return model.embed(replace(forest, starts=starts, labels=labels, vocabulary=[*forest.vocabulary, label]))
+
+
+def snippets(corpus: Path, repositories: list[str], rng: random.Random) -> Iterator[tuple[str, Path, range]]:
+    """Disguised snippets, each with its file and the lines of its function."""
+    paths = sorted(path for name in repositories for path in (corpus / name).rglob("*.py"))
+    for path in rng.sample(paths, len(paths)):
+        functions = [
+            node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.FunctionDef)
+        ]
+        if functions:
+            function = rng.choice(functions)
+            body = function.body[ast.get_docstring(function) is not None :]
+            start = rng.randrange(max(len(body) - 2, 1))
+            code = ast.Module(body[start : start + rng.randint(3, 5)], [])
+            calls = [node for node in ast.walk(code) if isinstance(node, ast.Call)]
+            nested = any(isinstance(node, ast.FunctionDef | ast.ClassDef) for node in ast.walk(code))
+            if len(code.body) >= 3 and len(calls) >= 2 and any(call.args for call in calls) and not nested:
+                _disguise(code, function, calls, rng)
+                yield ast.unparse(code), path, range(function.lineno, function.end_lineno + 1)
+
+
+def _disguise(code: ast.Module, function: ast.FunctionDef, calls: list[ast.Call], rng: random.Random) -> None:
+    bound = {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)} - {"self"}
+    bound |= {
+        node.id
+        for node in ast.walk(function)
+        if isinstance(getattr(node, "ctx", None), ast.Store) and isinstance(node, ast.Name)
+    }
+    names = {name: f"v{number}" for number, name in enumerate(sorted(bound))}
+    for node in ast.walk(code):
+        if isinstance(node, ast.Name):
+            node.id = names.get(node.id, node.id)
+    literals = [node for node in ast.walk(code) if isinstance(node, ast.Constant)]
+    if literals and rng.random() < 0.5:
+        literal = rng.choice(literals)
+        literal.value = "changed" if isinstance(literal.value, str) else 977
+    else:
+        arguments = rng.choice([call.args for call in calls if call.args])
+        arguments[rng.randrange(len(arguments))] = ast.Constant(977)
+
+
+def finds_origin(engine: Engine, corpus: Path, code: str, path: Path, lines: range) -> bool:
+    try:
+        places = [similar.place for similar in engine.like(code, k=5).places]
+    except InvalidRequest:
+        return False
+    return any(corpus / place.repository / place.path == path and place.line in lines for place in places)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("index", type=Path)
+    parser.add_argument("corpus", type=Path, help="the folder of repositories that was indexed")
+    parser.add_argument("repositories", nargs="+", help="those that the model was not trained on")
+    parser.add_argument("--snippets", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    engine, rng = idiomary.open(options.index), random.Random(options.seed)
+    corpus = engine.corpus(options.repositories)
+    model = Model.load(options.index / "models" / f"{corpus.snapshot.manifest.model}.safetensors")
+    lessons = grown_patterns(corpus, np.random.default_rng(options.seed), lambda *_: None)
+    marks = mark(model, lessons)
+    print(f"{marks.patterns:,} grown patterns: recall {marks.recall:.4f}", end=", ")
+    print(f"mean precision {marks.precision:.3f}, rank correlation {marks.rank_correlation:.3f}")
+    print("median energy with 1, 2 and more parts lacking:", marks.energy_by_miss, "; near up to", model.near)
+    for name, values in miss_energies(model, lessons, rng).items():
+        print(f"median energy, {name}: {median(values):,.0f} ({len(values)} cases)")
+    cases = list(
+        zip(range(options.snippets), snippets(options.corpus, options.repositories, rng), strict=False)
+    )
+    hits = sum(finds_origin(engine, options.corpus, *case) for _, case in cases)
+    print(f"like finds the origin in its top five for {hits} of {len(cases)} snippets")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,62 @@
+import random
+import string
+
+import numpy as np
+import programs
+import pytest
+import transformers
+
+from idiomary.engine.training import Training
+from idiomary.errors import InvalidRequest, ModelError
+
+
+@pytest.fixture
+def encoder(tmp_path):
+    """A tiny transformer in a folder, so that the test needs no hub."""
+    words = [
+        "[PAD]",
+        "[UNK]",
+        "[CLS]",
+        "[SEP]",
+        *(prefix + c for c in string.ascii_lowercase for prefix in ("", "##")),
+    ]
+    folder = tmp_path / "encoder"
+    transformers.set_seed(0)
+    transformers.BertTokenizer(vocab={word: number for number, word in enumerate(words)}).save_pretrained(
+        folder
+    )
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 1}
+    transformers.BertModel(transformers.BertConfig(vocab_size=len(words), **sizes)).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture
+def engine(indexed):
+    rng = random.Random(3)
+    return indexed(first=programs.repository(rng), second=programs.repository(rng))
+
+
+def test_training_is_seeded_learns_and_its_model_can_be_used(engine, encoder, tmp_path):
+    steps = []
+    short = Training(encoder, held_out=["second"], epochs=1)
+    model = engine.train(
+        Training(encoder, held_out=["second"], epochs=12), progress=lambda *step: steps.append(step)
+    )
+    barely = engine.train(short)
+    assert np.array_equal(barely.edges, engine.train(short).edges)
+    assert model.card["marks"]["recall"] == 1
+    assert model.card["marks"]["precision"] > barely.card["marks"]["precision"]
+    assert steps[-1][0] == "Training"
+    assert steps[-1][1] == steps[-1][2]
+    model.save(tmp_path / "model")
+    assert engine.embed(tmp_path / "model") == model.name == engine.status().model
+
+
+def test_one_repository_cannot_be_split(indexed, encoder):
+    with pytest.raises(InvalidRequest, match="two repositories"):
+        indexed(programs.repository(random.Random(3))).train(Training(encoder))
+
+
+def test_a_missing_encoder_is_named(engine, tmp_path):
+    with pytest.raises(ModelError, match="cannot load the encoder"):
+        engine.train(Training(str(tmp_path), held_out=["second"]))
