@@ -5,13 +5,20 @@ unknown. Only what a query touches is resolved, and remembered, so a changed fil
 """
 
 from collections.abc import Callable, Mapping
+from functools import cache
 
 from idiomary.sast.graph import Outline
-from idiomary.sast.python.references import RECEIVER, last_word
+from idiomary.sast.python.references import RECEIVER, last_word, root
 
 _MAX_DEPTH = 120
 _EMPTY = Outline()
 _EMPTY_BASES = {"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"}
+_DESCRIPTORS = {
+    "builtins.classmethod",
+    "builtins.property",
+    "builtins.staticmethod",
+    "functools.cached_property",
+}
 
 
 class _Cycle(Exception):
@@ -29,10 +36,14 @@ class Resolver:
         self._outline = outline
         self._scripts = scripts
         self._library = library
+        self._libraries = set(map(root, library))
         self._values: dict[str, str] = {}
         self._ancestries: dict[str, list[str]] = {}
         self._apis: dict[str, tuple[str, ...]] = {}
         self._public: dict[str, str] = {}
+        self.is_class = cache(self._is_class)
+        self._enclosing = cache(self._find_enclosing)
+        self._star_sources = cache(self._find_star_sources)
 
     def apis(self, reference: str) -> tuple[str, ...]:
         """What calling this is a use of: a function, or a method of each class up to its definer."""
@@ -49,8 +60,8 @@ class Resolver:
         except _Cycle:
             return "" if "()" in reference else reference
 
-    def is_class(self, name: str) -> bool:
-        if name in self._home(name).classes or self._library.get(name + "()") == name + "()":
+    def _is_class(self, name: str) -> bool:
+        if self._is_declared_class(name):
             return True
         undefined = name not in self._home(name).functions and not self._outline(name)
         word = last_word(name).lstrip("_")
@@ -59,13 +70,17 @@ class Resolver:
     def public(self, name: str) -> str:
         """The shortest name under which its own package exports something."""
         if name not in self._public:
-            module = self._module_of(name)
+            module, _ = self._enclosing(name.rpartition(".")[0])
             head, dot, rest = name[len(module) + 1 :].partition(".")
             steps = module.split(".") if module else []
             shorter = (".".join([*steps[:length], head]) for length in range(1, len(steps)))
             found = next((option for option in shorter if self.value(option) == f"{module}.{head}"), "")
             self._public[name] = found + dot + rest if found else name
         return self._public[name]
+
+    def _listed(self, name: str) -> str:
+        """The name that the library would list something under. Public names are slow to find."""
+        return self.public(name) if root(name) in self._libraries else name
 
     def _find_apis(self, reference: str) -> tuple[str, ...]:
         path, _, word = reference.rpartition(".")
@@ -74,15 +89,24 @@ class Resolver:
             classes = self._ancestry(owner.removesuffix("()"), 0)
             for count, candidate in enumerate(classes, 1):
                 if self._defines(f"{candidate}.{word}"):
-                    classes = [name for name in classes[:count] if name in self._home(name).classes] or [
-                        candidate
-                    ]
+                    classes = list(filter(self._is_indexed, classes[:count])) or [candidate]
                     break
+            else:
+                if self._is_misinferred(path, classes, word):
+                    return ()
             return tuple(f"{name}.{word}" for name in classes)
         if not owner or "()" in path:
             return ()
         callee = self.value(reference)
         return (f"{owner}.{word}" if callee.endswith("()") else callee,)
+
+    def _is_misinferred(self, path: str, classes: list[str], word: str) -> bool:
+        """Whether a class was only inferred, as from one of several overloads, and surely lacks a method."""
+        if self.value(path.removesuffix("()")) == classes[0] or not all(map(self._is_indexed, classes)):
+            return False
+        bases = {self.value(base) for name in classes for base in self._home(name).classes[name]}
+        is_listed = f"{self._listed(classes[0])}.{word}()" in self._library
+        return bases <= {*classes, *_EMPTY_BASES} and not is_listed
 
     def _value(self, reference: str, depth: int) -> str:
         if reference not in self._values:
@@ -119,31 +143,54 @@ class Resolver:
 
     def _starred(self, module: str, word: str) -> str:
         """Where a name comes from that a module does not define itself."""
-        pending, seen, opaque = [module], {module}, []
-        while pending:
-            source = pending.pop()
+        opaque = []
+        for source, outline in self._star_sources(module):
             name = f"{source}.{word}"
-            if outline := self._outline(source):
-                if self._defines(name):
-                    return name
-                pending += [star for star in outline.stars if star not in seen]
-                seen.update(outline.stars)
-            elif name + "()" in self._library:
+            if _holds(outline, name) if outline else name + "()" in self._library:
                 return name
-            else:
+            if not outline:
                 opaque.append(name)
         own = f"{module}.{word}"
         return opaque[0] if len(opaque) == 1 and own + "()" not in self._library else own
+
+    def _find_star_sources(self, module: str) -> list[tuple[str, Outline | None]]:
+        """A module and all that it imports with `*`, the last import first."""
+        pending, seen, sources = [module], {module}, []
+        while pending:
+            source = pending.pop()
+            sources.append((source, outline := self._outline(source)))
+            if outline:
+                pending += [star for star in outline.stars if star not in seen]
+                seen.update(outline.stars)
+        return sources
 
     def _class_member(self, owner: str, word: str, depth: int) -> str:
         class_name = owner.removesuffix("()")
         for candidate in self._ancestry(class_name, depth):
             name = f"{candidate}.{word}"
-            if known := self._library.get(f"{self.public(candidate)}.{word}"):
+            if known := self._library.get(f"{self._listed(candidate)}.{word}"):
                 return self._declared(known, class_name, depth)
             if self._defines(name) or name + "()" in self._library:
-                return self._follow(name, class_name, depth)
-        return f"{class_name}.{word}"
+                member = self._follow(name, class_name, depth)
+                break
+        else:
+            member = name = f"{class_name}.{word}"
+        if member.endswith("()"):
+            return self._unwrapped(member, depth) or self._opaque(name, owner)
+        return self._opaque(name, owner) if member == name else member
+
+    def _unwrapped(self, instance: str, depth: int) -> str:
+        """What reading an attribute gives that holds this: a descriptor hands out something else."""
+        classes = self._ancestry(instance.removesuffix("()"), depth)
+        if not any(name in _DESCRIPTORS or self._defines(f"{name}.__get__") for name in classes):
+            return instance
+        result = self._value(f"{instance}.__get__()", depth)
+        return "" if result == instance else result
+
+    def _opaque(self, name: str, owner: str) -> str:
+        """A member that stands for itself. On an instance, a capital does not make it a class: `df.T`."""
+        is_guess = owner.endswith("()") and not self._is_declared_class(name) and self.is_class(name)
+        return "" if is_guess else name
 
     def _follow(self, name: str, receiver: str, depth: int) -> str:
         """What a name is bound to, if all that is known of it agrees; otherwise the name itself."""
@@ -162,7 +209,7 @@ class Resolver:
             return callee + "()"
         path, _, word = callee_reference.rpartition(".")
         owner = self._value(path, depth).removesuffix("()")
-        spellings = (callee_reference, f"{self.public(owner)}.{word}", self.public(callee))
+        spellings = (callee_reference, f"{self._listed(owner)}.{word}", self._listed(callee))
         known = next(filter(None, (self._library.get(name + "()") for name in spellings)), "")
         usual = RECEIVER if word in ("__enter__", "__aenter__") else ""
         declared = known or self._home(callee).functions.get(callee, usual)
@@ -186,14 +233,24 @@ class Resolver:
             self._ancestries[name] = list(dict.fromkeys(reversed(order)))[::-1]
         return self._ancestries[name]
 
-    def _module_of(self, name: str) -> str:
-        while (name := name.rpartition(".")[0]) and not self._outline(name):
-            pass
-        return name
+    def _find_enclosing(self, path: str) -> tuple[str, Outline]:
+        """The longest indexed module with which a dotted name begins."""
+        while path and not self._outline(path):
+            path = path.rpartition(".")[0]
+        return path, self._outline(path) or _EMPTY
 
     def _home(self, name: str) -> Outline:
-        return self._outline(self._module_of(name)) or _EMPTY
+        return self._enclosing(name.rpartition(".")[0])[1]
+
+    def _is_indexed(self, class_name: str) -> bool:
+        return class_name in self._home(class_name).classes
+
+    def _is_declared_class(self, name: str) -> bool:
+        return self._is_indexed(name) or self._library.get(name + "()") == name + "()"
 
     def _defines(self, name: str) -> bool:
-        home = self._home(name)
-        return name in home.functions or name in home.classes or name in home.values
+        return _holds(self._home(name), name)
+
+
+def _holds(outline: Outline, name: str) -> bool:
+    return name in outline.functions or name in outline.classes or name in outline.values
