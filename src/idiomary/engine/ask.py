@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from itertools import islice
 
 from idiomary.ask.assistant import Assistant
 from idiomary.ask.components import Component, Trait
@@ -10,16 +10,18 @@ from idiomary.ask.inventory import Inventory
 from idiomary.ask.naming import Naming
 from idiomary.ask.question import MAX_WORDS, Question
 from idiomary.engine.answers import Idiom, Place
+from idiomary.engine.names import Names
 from idiomary.engine.query import check_range
-from idiomary.engine.search import place, search
+from idiomary.engine.search import idioms_of, place
 from idiomary.errors import InvalidRequest, NotFound
+from idiomary.idioms.mining import EXACT, Search
+from idiomary.idioms.uses import find_uses
 from idiomary.sast.python import documentation
 from idiomary.sast.python.references import last_word, root
 from idiomary.store.corpus import Corpus, Location
 
 MAX_MATCHES = 50
 MAX_LENGTH = 2000
-_CACHED_MATCHES = 4096
 
 
 @dataclass(frozen=True)
@@ -39,12 +41,11 @@ class AskResponse:
 
 
 class _Prepared:
-    """What all questions to one corpus share. Popular APIs answer many, and cost the most to search."""
+    """What all questions to one corpus share."""
 
     def __init__(self, corpus: Corpus) -> None:
         self.inventory = Inventory.of(corpus)
         self.naming = Naming(corpus)
-        self.match = lru_cache(_CACHED_MATCHES)(partial(_match, corpus, self.inventory))
 
     @classmethod
     def of(cls, corpus: Corpus) -> "_Prepared":
@@ -93,7 +94,7 @@ def ask(
             )
     reading, prepared = assistant.read(question), _Prepared.of(corpus)
     answers = prepared.naming.answers(assistant.relevant(reading, libraries), k)
-    matches = [prepared.match(answer.api, answer.definition) for answer in answers]
+    matches = [_match(corpus, prepared.inventory, answer.api, answer.definition) for answer in answers]
     return AskResponse(matches, _note(reading, found=bool(matches)))
 
 
@@ -109,13 +110,19 @@ def _note(question: Question, *, found: bool) -> str:
 
 
 def _match(corpus: Corpus, inventory: Inventory, api: str, defined_as: str) -> Match:
-    usage = search(corpus, [api], 1, "exact")
-    uses, idiom = usage.total_uses, next(iter(usage.idioms), None)
+    uses, idiom = _usage(corpus, api)
     definitions = [_definition(corpus, inventory, number) for number in inventory.defining(defined_as)]
     if not definitions:
         return Match(api, uses=uses, idiom=idiom)
     location, signature, summary = min(definitions)
     return Match(api, signature, summary, place(corpus, location), uses, idiom)
+
+
+def _usage(corpus: Corpus, api: str) -> tuple[int, Idiom | None]:
+    """As `search` finds it, less the slow look for similar names when nothing calls the API."""
+    uses = find_uses(corpus, Names(corpus).readings(api)[:1])
+    examples = list(islice(Search(uses, EXACT).examples(), 1)) if uses.parts else []
+    return uses.total, next(iter(idioms_of(uses, examples)), None)
 
 
 def _definition(corpus: Corpus, inventory: Inventory, number: int) -> tuple[Location, str, str]:

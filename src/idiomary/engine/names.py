@@ -28,13 +28,14 @@ class Names:
         self._resolver = corpus.resolver
 
     def interpret(self, query: str) -> tuple[Api | None, Interpretation]:
-        readings = self._readings(query)
+        readings = self.readings(query)
         if not readings:
             return None, Interpretation(query, suggestions=_counts(self._suggestions(query)))
         chosen, *others = readings
         return chosen, Interpretation(query, chosen.name, chosen.count, _counts(others))
 
-    def _readings(self, query: str) -> list[Api]:
+    def readings(self, query: str) -> list[Api]:
+        """The called APIs that a name may mean, the likeliest first."""
         if query.startswith("."):
             return _found([self._methods(last_word(query))])
         return self._qualified(query) if "." in query else self._bare(query)
@@ -167,7 +168,7 @@ class Names:
         for other, _, _ in sorted(scored, key=lambda match: (-match[1], match[0])):
             if len(near) < _MAX_COMPARED and self._corpus.word(other).terms:
                 near.append(other)
-        siblings = [api for other in near if dot for api in self._readings(f"{owner}.{other}")[:1]]
+        siblings = [api for other in near if dot for api in self.readings(f"{owner}.{other}")[:1]]
         siblings.sort(key=lambda api: last_word(api.name).lower() != word.lower())
         elsewhere = [
             api for other in near[:_MAX_LISTED] for api in self._bare(other)[: 1 + 2 * (other == word)]
