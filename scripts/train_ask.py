@@ -10,7 +10,7 @@ geopandas==1.2.1 ipython==9.19.1 nilearn==0.14.1 nltk==3.10.4 pvlib==0.16.1 pyja
 scikit_image==0.26.0 scikit_learn==1.9.1 scipy==1.17.1 scrapy==2.20.0 seaborn==0.13.2 sphinx==9.0.4
 xarray==2026.9.0 yellowbrick==1.5 yt==4.4.4
 
-Usage: python scripts/train_ask.py INDEX [MORE_INDEXES_FOR_THE_TABLE...]
+Usage: python scripts/train_ask.py INDEX [MORE_INDEXES_FOR_THE_TABLE...] [--output FILE]
 """
 
 import argparse
@@ -184,7 +184,9 @@ def distinct_remarks(files: list[Texts]) -> list[tuple[str, tuple[str, ...]]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("indexes", metavar="INDEX", type=Path, nargs="+")
-    corpus, *more = (idiomary.open(index).corpus() for index in parser.parse_args().indexes)
+    parser.add_argument("--output", metavar="FILE", type=Path, default=SHIPPED)
+    options = parser.parse_args()
+    corpus, *more = (idiomary.open(index).corpus() for index in options.indexes)
     files, compiled = read(corpus), list(compiled_components())
     held_out = [file for file in files if is_held_out(file.path)]
     files += [file for other in more for file in read(other)]
@@ -194,7 +196,7 @@ def main() -> None:
         held_out, SIMULATED_QUESTIONS
     )
     weights = reranking.fit(list(examples(assistant, questions)), {}, STIFFNESS)
-    Model(train_table(files, compiled), weights).save(SHIPPED)
+    Model(train_table(files, compiled), weights).save(options.output)
 
 
 if __name__ == "__main__":
