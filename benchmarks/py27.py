@@ -1,17 +1,18 @@
 """Function Assistant's benchmark: find a function from its held-out description, in 27 projects.
 
 Every component of a project is ranked, and ties score their expectation. Translation tables are trained on
-the training sets, and the reranker's weights on the pooled validation sets. Components have no summary or
-usage, which would tell which of them were trained on. The shipped model is not used either: it has read later
-versions of some of these projects.
+the training sets, and the reranker's weights on the pooled validation sets. A component is documented by
+its siblings' training descriptions and never by its own, which would tell that it was trained on. The shipped
+model is not used: it has read later versions of some of these projects.
 
-    python -m benchmarks.py27 FOLDER [--split valid]
+    python -m benchmarks.py27 FOLDER [--split valid] [--signatures-only]
 """
 
 import argparse
 import csv
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -23,13 +24,14 @@ from idiomary.ask.components import Component, Pair
 from idiomary.ask.extraction import traits_of
 from idiomary.ask.inventory import Inventory, Part
 from idiomary.ask.model import Model
-from idiomary.ask.words import term
+from idiomary.ask.words import distinct_terms, term
 from idiomary.sast.graph import Array
 
 Scorer = Callable[[str], Array]
 Rows = list[tuple[str, int]]
 
-SHORTLIST = 300
+SHORTLIST = 200
+SIBLINGS = 3
 STIFFNESS = 1.0
 
 
@@ -64,6 +66,28 @@ class Project:
 
     def pairs(self, name: str) -> list[Pair]:
         return [Pair(text, self.components[number]) for text, number in self.splits[name]]
+
+    def documented(self) -> "Project":
+        """The nearest namesake's description is a summary. Other namesakes' and neighbours' are details."""
+        namesakes, neighbours = defaultdict(list), defaultdict(list)
+        for pair in self.pairs("train"):
+            namesakes[pair.component.name].append(pair)
+            neighbours[pair.component.module, pair.component.owner].append(pair)
+        terms = {each: distinct_terms(each.signature) for each in self.components}
+
+        def nearest(component: Component, pairs: list[Pair]) -> list[str]:
+            own = terms[component]
+            others = [(terms[other], text) for text, other in pairs if other is not component]
+            others.sort(key=lambda other: -len(own & other[0]) / len(own | other[0]))
+            return [text for _, text in others]
+
+        components = []
+        for each in self.components:
+            summary, *more = nearest(each, namesakes[each.name]) or [""]
+            nearby = nearest(each, neighbours[each.module, each.owner])
+            details = " ".join([each.details, *more[:SIBLINGS], *nearby[:SIBLINGS]])
+            components.append(replace(each, summary=summary, details=details))
+        return replace(self, components=components)
 
     def summed(self, values: Array) -> Array:
         return np.bincount(self.holders, values, len(self.components))
@@ -162,8 +186,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--split", choices=("valid", "test"), default="test")
+    parser.add_argument("--signatures-only", action="store_true", help="use no sibling's description")
     options = parser.parse_args()
     projects = [Project.read(path.parent) for path in sorted(options.folder.glob("*/components.tsv"))]
+    projects = [project if options.signatures_only else project.documented() for project in projects]
     trained = list(assistants(projects))
     examples = [
         example
