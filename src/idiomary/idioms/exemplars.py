@@ -97,38 +97,51 @@ def _appraise(
     taken, shown = np.zeros((len(rows), MAX_ENTRIES), np.bool_), np.zeros((len(rows), MAX_ENTRIES), np.bool_)
     costs, information = np.zeros(len(rows)), np.zeros(len(rows), np.float32)
     overlap = np.zeros((len(rows), width), np.float32)
-    statements, counted, blocks = [np.empty(MAX_ENTRIES, np.int64) for _ in range(3)]
+    statements = np.empty(2 * MAX_ENTRIES, np.int64)
     for number in range(len(rows)):
         tree = entries[rows[number], : sizes[rows[number]]]
         for feature in features:
             _take(tree, taken[number], _nearest(tree, taken[number], feature))
-        count = 0
-        for index in range(len(tree)):
-            wanted = taken[number, index] or tree[index]["api"] != NO_API
-            if wanted and not among(statements, count, wide(tree[index]["statement"])):
-                statements[count] = tree[index]["statement"]
-                count += 1
-        block_count = counted_count = 0
-        for index in range(len(tree)):
-            entry = tree[index]
-            if not among(statements, count, wide(entry["statement"])):
-                continue
-            if not among(counted, counted_count, wide(entry["statement"])):
-                counted[counted_count] = entry["statement"]
-                counted_count += 1
-                has_gap = not among(statements, count, wide(entry["statement"] + entry["extent"]))
-                costs[number] += RETURN_COST * entry["returns"]
-                costs[number] += 1 + NODE_COST * entry["extent"] + GAP_COST * has_gap
-                block = wide(entry["block"])
-                if not among(statements, count, block) and not among(blocks, block_count, block):
-                    blocks[block_count] = block
-                    block_count += 1
-            shown[number, index] = True
-            if entry["worth"]:
+        count, costs[number] = _printed(tree, taken[number], statements)
+        for index, entry in enumerate(tree):
+            shown[number, index] = among(statements, count, wide(entry["statement"]))
+            if shown[number, index] and entry["worth"]:
                 information[number] += entry["worth"]
                 add_overlap(overlap[number], mentions, entry)
-        costs[number] += HEADER_COST * block_count
     return taken, shown, costs, overlap, information
+
+
+@step
+def _printed(tree: Array, taken: Array, statements: Array) -> tuple[int, float]:
+    """List the statements and headers that an occurrence shows. Returns their number, and the cost of reading."""
+    count, cost = 0, 0.0
+    for index, entry in enumerate(tree):
+        if (taken[index] or entry["api"] != NO_API) and not among(
+            statements, count, wide(entry["statement"])
+        ):
+            statements[count] = entry["statement"]
+            count += 1
+            cost += 1 + NODE_COST * entry["extent"] + RETURN_COST * entry["returns"]
+    total, outermost = count, tree[0]["block"]
+    for entry in tree:
+        if among(statements, count, wide(entry["statement"])):
+            outermost = min(outermost, entry["block"])
+    for position in range(count):
+        entry = tree[_first_in(tree, statements[position])]
+        cost += GAP_COST * (not among(statements, count, wide(entry["statement"] + entry["extent"])))
+        if entry["block"] != outermost and not among(statements, total, wide(entry["block"])):
+            statements[total] = entry["block"]
+            total += 1
+            cost += HEADER_COST
+    return total, cost
+
+
+@step
+def _first_in(tree: Array, statement: int) -> int:
+    index = 0
+    while tree[index]["statement"] != statement:
+        index += 1
+    return index
 
 
 @step
