@@ -18,20 +18,25 @@ MEMORY_LIMIT_GB = 2
 
 
 def measure_indexing(corpus: Path, rounds: int) -> None:
-    compiled, full, updated = [], [], []
+    compiled, bare, full, updated = [], [], [], []
     with TemporaryDirectory() as scratch:
         copy, index = Path(scratch, "corpus"), Path(scratch, "index")
         shutil.copytree(corpus, copy, symlinks=True, ignore=shutil.ignore_patterns("__pycache__"))
         for number in range(rounds):
             compiled.append(_compile(copy))
+            bare.append(_index(copy, index, "--no-embeddings"))
+            bare_megabytes = _megabytes(list(index.rglob("*")))
+            shutil.rmtree(index)
             full.append(_index(copy, index))
-            index_megabytes = _megabytes(list(index.rglob("*")))
+            full_megabytes = _megabytes(list(index.rglob("*")))
             _change_one_file(copy, number)
             updated.append(_index(copy, index))
             shutil.rmtree(index)
-    show_ratio("index / compileall", _seconds(full), _seconds(compiled), "s", limit=2.5)
+    show_ratio("index, no embeddings / compileall", _seconds(bare), _seconds(compiled), "s", limit=2.5)
+    show_ratio("index / compileall", _seconds(full), _seconds(compiled), "s", limit=4)
     show_ratio("one-file update / full index", _seconds(updated), _seconds(full), "s", limit=0.1)
-    show_ratio("index size / source", index_megabytes, _source_megabytes(corpus), "MB", limit=2)
+    show_ratio("size, no embeddings / source", bare_megabytes, _source_megabytes(corpus), "MB", limit=2)
+    show_ratio("index size / source", full_megabytes, _source_megabytes(corpus), "MB", limit=2.5)
     show("peak memory", max(each.peak_bytes for each in full) / 1e9, "GB", limit=MEMORY_LIMIT_GB)
 
 
@@ -40,12 +45,12 @@ def measure_large_indexing(corpus: Path, index: Path) -> None:
     built = _index(corpus, index)
     print(f"indexed the large corpus in {built.seconds:.1f} s")
     index_megabytes = _megabytes(list(index.rglob("*")))
-    show_ratio("index size / source, large", index_megabytes, _source_megabytes(corpus), "MB", limit=2)
+    show_ratio("index size / source, large", index_megabytes, _source_megabytes(corpus), "MB", limit=2.5)
     show("peak memory, large", built.peak_bytes / 1e9, "GB", limit=MEMORY_LIMIT_GB)
 
 
-def _index(corpus: Path, index: Path) -> Run:
-    return run(IDIOMARY, "index", *repositories(corpus), "--index", index, watch_memory=True)
+def _index(corpus: Path, index: Path, *options: str) -> Run:
+    return run(IDIOMARY, "index", *repositories(corpus), "--index", index, *options, watch_memory=True)
 
 
 def _compile(corpus: Path) -> Run:

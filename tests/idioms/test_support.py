@@ -140,3 +140,11 @@ def test_copies_count_once_but_all_are_listed(indexed):
     (idiom,) = answer.idioms
     assert (answer.total_uses, answer.total_units, idiom.support, idiom.repository_count) == (2, 1, 1, 2)
     assert [use.repository for use in engine.uses("json.load", idiom=idiom.id).uses] == ["first", "second"]
+
+
+def test_like_elements_do_not_multiply_the_pattern(indexed):
+    """Twelve equal siblings in a pattern would take 12! steps to fail at the site that has eleven."""
+    table = "def f{0}():\n    return lexer.words([{1}])\n"
+    sites = [table.format(number, "(re.M, x), " * (12 if number else 11)) for number in range(8)]
+    idioms = indexed("import lexer, re\n" + "".join(sites)).search("lexer.words", method="exact").idioms
+    assert {idiom.support for idiom in idioms} == {8}

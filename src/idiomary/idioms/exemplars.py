@@ -67,27 +67,35 @@ def close(
 
 @kernel
 def _close(tree: Array, taken: Array, shown: Array, present: Array, contained: Array, votes: Array) -> None:
-    before = support = 0
-    for use in range(len(votes)):
-        before += contained[use] * votes[use]
-    for index in range(len(tree)):
-        parent = towards_anchor(tree, index) if shown[index] else NONE
+    before = _support(contained, contained, votes)
+    for index, entry in enumerate(tree):
+        if not shown[index] or not entry["worth"] or _has_feature(tree, taken, entry["feature"]):
+            continue
+        parent = towards_anchor(tree, index)
         while parent != NONE and shown[parent] and not taken[parent] and not tree[parent]["worth"]:
             parent = towards_anchor(tree, parent)
-        if (
-            not shown[index]
-            or taken[index]
-            or not tree[index]["worth"]
-            or (parent != NONE and not taken[parent])
-        ):
-            continue
-        having, support = present[tree[index]["feature"]], 0
-        for use in range(len(votes)):
-            support += wide(contained[use] & having[use]) * votes[use]
-        if support >= CLOSING_SHARE * before:
+        having = present[entry["feature"]]
+        if (parent == NONE or taken[parent]) and _support(contained, having, votes) >= CLOSING_SHARE * before:
             _take(tree, taken, index)
             for use in range(len(votes)):
                 contained[use] &= having[use]
+
+
+@step
+def _support(contained: Array, having: Array, votes: Array) -> int:
+    support = 0
+    for use in range(len(votes)):
+        support += wide(contained[use] & having[use]) * votes[use]
+    return support
+
+
+@step
+def _has_feature(tree: Array, taken: Array, feature: int) -> bool:
+    """A second copy of a feature teaches nothing, and many would take factorial time to match."""
+    for index in range(len(tree)):  # noqa: SIM110
+        if taken[index] and tree[index]["feature"] == feature:
+            return True
+    return False
 
 
 @kernel

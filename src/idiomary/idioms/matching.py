@@ -1,8 +1,7 @@
 """Exact matching. A match maps the pattern's nodes to distinct nodes of one unit, keeping labels and edges.
 
-Each site is tried twice. The first try lets nodes coincide, so a failed branch can only be its parent's
-fault and the search jumps straight back there; that rejects nearly all sites in polynomial time. Only where
-it succeeds with coinciding nodes does full backtracking follow.
+The search backjumps: a step that finds no node returns to the latest step that could be at fault, which is its
+parent or one that holds a node it wanted. Plain backtracking would retry every unrelated branch in between.
 """
 
 import numpy as np
@@ -40,61 +39,68 @@ def matched_rows(pattern: Pattern, part: SegmentUses) -> Array:
 @kernel
 def _occurrences(nodes: Array, steps: Array, starts: Array, anchors: Anchors) -> Array:
     found = np.zeros((len(starts) - 1, anchors.starts[1]), np.bool_)
-    image = np.empty(len(steps), np.int64)
+    image, culprits = np.empty(len(steps), np.int64), np.zeros(len(steps), np.int64)
     # Sites go outermost, so that each one's nodes come from memory once for all patterns.
     for lead in range(anchors.starts[1]):
         for pattern in range(len(starts) - 1):
-            found[pattern, lead] = _embed(
-                nodes, steps, starts[pattern], starts[pattern + 1], anchors, lead, image
-            )
+            own = steps[starts[pattern] : starts[pattern + 1]]
+            found[pattern, lead] = _embed(nodes, own, anchors, lead, image, culprits)
     return found
 
 
 @kernel
 def _embed_all(nodes: Array, steps: Array, anchors: Anchors, leads: Array) -> Array:
-    images = np.empty((len(leads), len(steps)), np.int64)
+    images, culprits = np.empty((len(leads), len(steps)), np.int64), np.zeros(len(steps), np.int64)
     for index in range(len(leads)):
-        if not _embed(nodes, steps, wide(0), len(steps), anchors, leads[index], images[index]):
+        if not _embed(nodes, steps, anchors, leads[index], images[index], culprits):
             images[index] = NONE
     return images
 
 
 @step
-def _embed(
-    nodes: Array, steps: Array, first: int, last: int, anchors: Anchors, lead: int, image: Array
-) -> bool:
-    size = last - first
+def _embed(nodes: Array, steps: Array, anchors: Anchors, lead: int, image: Array, culprits: Array) -> bool:
+    """`culprits` holds, for each step, a bit for each earlier step that has limited its choice."""
     image[0] = anchors.nodes[lead]
-    for injective in (False, True):
-        index, node = 1, NONE
-        while 0 < index < size:
-            wanted = steps[first + index]
-            while True:
-                if wanted["link"] == links.ROOT:
-                    node = next_anchor(anchors, wanted["api"], lead, node)
-                else:
-                    node = links.follow(nodes, image[wanted["parent"]], wide(wanted["link"]), node)
-                if node == NONE or (
-                    (wanted["label"] == ANY_LABEL or wanted["label"] == nodes[node]["label"])
-                    and wanted["slot"]
-                    == links.slot_of(nodes, image[max(wanted["parent"], 0)], wide(wanted["link"]), node)
-                    and (wanted["api"] == NO_API or calls_api(anchors, wanted["api"], node))
-                    and not (injective and among(image, index, node))
-                ):
-                    break
-            if node != NONE:
-                image[index] = node
-                index, node = index + 1, NONE
+    index, node = 1, wide(NONE)
+    while 0 < index < len(steps):
+        wanted = steps[index]
+        parent, link = max(wide(wanted["parent"]), 0), wide(wanted["link"])
+        if node == NONE:
+            culprits[index] = _bit(parent)
+        while True:
+            if link == links.ROOT:
+                node = next_anchor(anchors, wanted["api"], lead, node)
             else:
-                index = index - 1 if injective else max(wanted["parent"], 0)
-                node = image[index]
-        if index == 0:
-            return False
-        while index > 1 and not among(image, index - 1, image[index - 1]):
+                node = links.follow(nodes, image[parent], link, node)
+            if node == NONE:
+                break
+            if (
+                (wanted["label"] == ANY_LABEL or wanted["label"] == nodes[node]["label"])
+                and wanted["slot"] == links.slot_of(nodes, image[parent], link, node)
+                and (wanted["api"] == NO_API or calls_api(anchors, wanted["api"], node))
+            ):
+                holder = 0
+                while holder < index and image[holder] != node:
+                    holder += 1
+                if holder == index:
+                    break
+                culprits[index] |= _bit(holder)
+        if node != NONE:
+            image[index] = node
+            index, node = index + 1, NONE
+        else:
+            blamed = culprits[index]
             index -= 1
-        if index == 1:
-            break
-    return True
+            while not blamed & _bit(index) and index:
+                index -= 1
+            culprits[index] |= blamed
+            node = image[index]
+    return index > 0
+
+
+@step
+def _bit(index: int) -> int:
+    return 1 << min(index, 62)  # later steps share the last bit, and so are all retried
 
 
 @step
