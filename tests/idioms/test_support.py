@@ -16,6 +16,7 @@ from idiomary.idioms.mining import Search
 from idiomary.idioms.patterns import ANY_LABEL, NO_API, Pattern, Step
 from idiomary.idioms.uses import find_uses
 from idiomary.sast import kinds, slots
+from idiomary.sast.graph import label_id
 
 QUERIES = [["json.load"], ["json.load", "os.getcwd"], ["json.dump", "os.path.join", "open"]]
 
@@ -148,3 +149,16 @@ def test_like_elements_do_not_multiply_the_pattern(indexed):
     sites = [table.format(number, "(re.M, x), " * (12 if number else 11)) for number in range(8)]
     idioms = indexed("import lexer, re\n" + "".join(sites)).search("lexer.words", method="exact").idioms
     assert {idiom.support for idiom in idioms} == {8}
+
+
+def test_a_variable_with_many_reads_is_matched_without_trying_every_combination(indexed):
+    corpus = indexed("import math\nmath.cos(x)\n" + "print(x)\n" * 2000).corpus()
+    uses = find_uses(corpus, [Names(corpus).interpret("math.cos")[0]])
+    local = label_id("local")
+    start = [Step(-1, links.ROOT, 0, ANY_LABEL, 0), Step(0, links.CHILD, slots.FIRST, local, NO_API)]
+    peers = [Step(1, links.PEER, 0, local, NO_API)] * 5
+    patterns = [
+        Pattern((*start, *peers, Step(6, links.PARENT, slots.FIRST, label_id(call), NO_API)))
+        for call in ("builtins.print(#)", "builtins.len(#)")
+    ]
+    assert matching.occurrences(patterns, uses).tolist() == [[True], [False]]

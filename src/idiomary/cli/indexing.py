@@ -3,8 +3,10 @@
 from argparse import BooleanOptionalAction, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+import idiomary
 from idiomary.cli.options import (
     FOUND,
     NOTHING,
@@ -54,9 +56,15 @@ def index(options: Namespace) -> int:
     with _reporting_the_rest(options):
         answer = index_with_progress(engine, specs, embeddings=options.embeddings, replace=options.replace)
     report(options, answer, _show_changes)
-    if isinstance(engine, Engine) and any(each.parsed >= each.status.files for each in answer.repositories):
+    is_new = any(each.parsed >= each.status.files for each in answer.repositories)
+    if isinstance(engine, Engine) and is_new and not _is_compiled():
         engine.warm_up()  # so that the first search after installing is as quick as any other
     return FOUND
+
+
+def _is_compiled() -> bool:
+    """Whether Numba has kept the last kernel that a search runs. Asking Numba would take half a second."""
+    return any(Path(idiomary.__file__).parent.glob("idioms/__pycache__/matching.*.nbi"))
 
 
 def sync(options: Namespace) -> int:

@@ -121,7 +121,7 @@ def _appraise(
 
 @step
 def _printed(tree: Array, taken: Array, statements: Array) -> tuple[int, float]:
-    """List the statements and headers that an occurrence shows. Returns their number, and the cost of reading."""
+    """List the statements and headers that an occurrence shows. Returns how many, and their cost."""
     count, cost = 0, 0.0
     for index, entry in enumerate(tree):
         if (taken[index] or entry["api"] != NO_API) and not among(

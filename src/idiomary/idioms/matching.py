@@ -1,7 +1,8 @@
 """Exact matching. A match maps the pattern's nodes to distinct nodes of one unit, keeping labels and edges.
 
-The search backjumps: a step that finds no node returns to the latest step that could be at fault, which is its
-parent or one that holds a node it wanted. Plain backtracking would retry every unrelated branch in between.
+The search backjumps: a step that finds no node returns to the latest step that could be at fault, which is
+its parent or one that holds a node that would have suited its whole branch. Plain backtracking would retry
+every unrelated branch in between, and a variable with a thousand reads would take it hours.
 """
 
 import numpy as np
@@ -39,51 +40,43 @@ def matched_rows(pattern: Pattern, part: SegmentUses) -> Array:
 @kernel
 def _occurrences(nodes: Array, steps: Array, starts: Array, anchors: Anchors) -> Array:
     found = np.zeros((len(starts) - 1, anchors.starts[1]), np.bool_)
-    image, culprits = np.empty(len(steps), np.int64), np.zeros(len(steps), np.int64)
+    image, scratch = np.empty(len(steps), np.int64), np.zeros((2, len(steps)), np.int64)
     # Sites go outermost, so that each one's nodes come from memory once for all patterns.
     for lead in range(anchors.starts[1]):
         for pattern in range(len(starts) - 1):
             own = steps[starts[pattern] : starts[pattern + 1]]
-            found[pattern, lead] = _embed(nodes, own, anchors, lead, image, culprits)
+            found[pattern, lead] = _embed(nodes, own, anchors, lead, image, scratch)
     return found
 
 
 @kernel
 def _embed_all(nodes: Array, steps: Array, anchors: Anchors, leads: Array) -> Array:
-    images, culprits = np.empty((len(leads), len(steps)), np.int64), np.zeros(len(steps), np.int64)
+    images, scratch = np.empty((len(leads), len(steps)), np.int64), np.zeros((2, len(steps)), np.int64)
     for index in range(len(leads)):
-        if not _embed(nodes, steps, anchors, leads[index], images[index], culprits):
+        if not _embed(nodes, steps, anchors, leads[index], images[index], scratch):
             images[index] = NONE
     return images
 
 
 @step
-def _embed(nodes: Array, steps: Array, anchors: Anchors, lead: int, image: Array, culprits: Array) -> bool:
-    """`culprits` holds, for each step, a bit for each earlier step that has limited its choice."""
+def _embed(nodes: Array, steps: Array, anchors: Anchors, lead: int, image: Array, scratch: Array) -> bool:
+    culprits = scratch[0]  # for each step, a bit for each earlier step that has limited its choice
     image[0] = anchors.nodes[lead]
-    index, node = 1, wide(NONE)
+    index, node = wide(1), wide(NONE)
     while 0 < index < len(steps):
-        wanted = steps[index]
-        parent, link = max(wide(wanted["parent"]), 0), wide(wanted["link"])
+        parent = max(wide(steps[index]["parent"]), 0)
         if node == NONE:
             culprits[index] = _bit(parent)
         while True:
-            if link == links.ROOT:
-                node = next_anchor(anchors, wanted["api"], lead, node)
-            else:
-                node = links.follow(nodes, image[parent], link, node)
+            node = _next_option(nodes, steps[index], anchors, lead, image[parent], node)
             if node == NONE:
                 break
-            if (
-                (wanted["label"] == ANY_LABEL or wanted["label"] == nodes[node]["label"])
-                and wanted["slot"] == links.slot_of(nodes, image[parent], link, node)
-                and (wanted["api"] == NO_API or calls_api(anchors, wanted["api"], node))
-            ):
-                holder = 0
-                while holder < index and image[holder] != node:
-                    holder += 1
-                if holder == index:
-                    break
+            holder = 0
+            while holder < index and image[holder] != node:
+                holder += 1
+            if holder == index:
+                break
+            if _suits(nodes, steps, anchors, lead, index, node, scratch[1]):
                 culprits[index] |= _bit(holder)
         if node != NONE:
             image[index] = node
@@ -96,6 +89,37 @@ def _embed(nodes: Array, steps: Array, anchors: Anchors, lead: int, image: Array
             culprits[index] |= blamed
             node = image[index]
     return index > 0
+
+
+@step
+def _suits(
+    nodes: Array, steps: Array, anchors: Anchors, lead: int, top: int, node: int, image: Array
+) -> bool:
+    """Whether the branch from one step would match at a node, if its nodes did not have to be distinct."""
+    image[top] = node
+    index, node = top + 1, wide(NONE)
+    while top < index < len(steps) and steps[index]["parent"] >= top:
+        parent = wide(steps[index]["parent"])
+        image[index] = _next_option(nodes, steps[index], anchors, lead, image[parent], node)
+        index, node = (parent, image[parent]) if image[index] == NONE else (index + 1, NONE)
+    return index > top
+
+
+@step
+def _next_option(nodes: Array, wanted: Array, anchors: Anchors, lead: int, origin: int, node: int) -> int:
+    """The next node after `node` that has a step's edge from `origin`, and its label."""
+    link = wide(wanted["link"])
+    while True:
+        if link == links.ROOT:
+            node = next_anchor(anchors, wanted["api"], lead, node)
+        else:
+            node = links.follow(nodes, origin, link, node)
+        if node == NONE or (
+            (wanted["label"] == ANY_LABEL or wanted["label"] == nodes[node]["label"])
+            and wanted["slot"] == links.slot_of(nodes, origin, link, node)
+            and (wanted["api"] == NO_API or calls_api(anchors, wanted["api"], node))
+        ):
+            return node
 
 
 @step

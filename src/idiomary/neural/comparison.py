@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from idiomary.errors import InvalidRequest
+from idiomary.errors import InvalidRequest, needs_extra
 from idiomary.neural import DIMENSIONS
 from idiomary.sast.graph import Array
 
@@ -67,10 +67,8 @@ def open_device(name: str) -> Device:
         return Cpu()
     if name != "cuda":
         raise InvalidRequest(f"there is no device {name!r}: choose cpu or cuda")
-    try:
+    with needs_extra("torch"):
         from idiomary.neural.cuda import Cuda
-    except ModuleNotFoundError as error:
-        raise InvalidRequest(f"the cuda device needs {error.name}: pip install 'idiomary[torch]'") from error
     return Cuda.open()
 
 
