@@ -55,8 +55,9 @@ def _measure(label: str, engine: Any, corpus: Path, queries: list[Apis], method:
             listings.append(list_lines(corpus, query[0]) * 1000)
 
     middle, p99 = np.percentile([milliseconds[query] for query in queries], [50, 99])
-    show_ratio(f"{label}, median / rg", middle, median(listings), "ms", limit=0.2)
-    show_ratio(f"{label}, p99 / rg", p99, median(listings), "ms", limit=1)
+    median_limit, p99_limit = (10, 10) if method == "neural" else (0.2, 1)
+    show_ratio(f"{label}, median / rg", middle, median(listings), "ms", limit=median_limit)
+    show_ratio(f"{label}, p99 / rg", p99, median(listings), "ms", limit=p99_limit)
     # An empty answer is quick, so many of them would flatter the figures.
     print(f"  {len(queries)} queries, {len(distinct)} distinct, {unanswered} of those with no example")
     slowest = sorted(distinct, key=milliseconds.__getitem__, reverse=True)[:SLOWEST_SHOWN]

@@ -103,3 +103,9 @@ def test_spans_count_characters_and_leave_out_own_names():
 )
 def test_imports_are_those_that_the_code_needs(source, imports):
     assert excerpt(source).imports == imports
+
+
+def test_long_names_in_a_tuple_of_targets_are_kept():
+    names = [letter * 50 for letter in "abcde"]
+    code = excerpt(f"({', '.join(names)}), last = m.api()").code
+    assert all(name in code for name in names)

@@ -13,6 +13,8 @@ _COMMA = Token(",")
 _MAX_RECEIVER = 100
 _MAX_ITEMS = 6
 _OWN_NAMES = (kinds.VARIABLE, kinds.BINDING, kinds.TEMPLATE)
+_DELETE = label_id("del #")
+_NEVER_ELIDED = (kinds.KEYWORD, kinds.FRAGMENT, kinds.NAME, kinds.VARIABLE)
 _HEADED = (kinds.STATEMENT, kinds.BLOCK, kinds.DEFINITION)
 
 
@@ -39,7 +41,7 @@ class Printer:
             return self._header(node, template)
         if (
             self.terse
-            and slot != slots.TARGET  # nothing can be assigned to `...`
+            and not self._is_target(node)
             and kind in (kinds.CALL, kinds.COLLECTION)
             and (items := self._kept_items(node, template))
         ):
@@ -109,18 +111,20 @@ class Printer:
                     return line
         return line
 
+    def _is_target(self, node: int) -> bool:
+        """Whether the node is assigned to or deleted, alone or as an element. `...` can be neither."""
+        graph = self.graph
+        while graph.slot(node) != slots.TARGET and graph.label(graph.parent(node)) == _TUPLE:
+            node = graph.parent(node)
+        return graph.slot(node) == slots.TARGET or graph.label(graph.parent(node)) == _DELETE
+
     def _elided(self, node: int) -> list[Token]:
         """What stands for a long part, or nothing if the code needs it to parse or to make sense."""
         graph = self.graph
         kind, slot = graph.kind(node), graph.slot(node)
         if slot == slots.RECEIVER:
             return [Token("("), ELLIPSIS, Token(")")]
-        if slot in (slots.TARGET, slots.DECORATOR) or kind in (
-            kinds.KEYWORD,
-            kinds.FRAGMENT,
-            kinds.NAME,
-            kinds.VARIABLE,
-        ):
+        if slot == slots.DECORATOR or kind in _NEVER_ELIDED or self._is_target(node):
             return []
         if kind == kinds.CALL:
             head = self._head(node, list(graph.template(node)))
