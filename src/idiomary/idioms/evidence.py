@@ -69,6 +69,8 @@ def weigh(own: Neighbourhoods, borrowed: Sequence[Neighbourhoods] = ()) -> Evide
     credit = worth * (witnesses + DOUBT * _priors(found)) / (witnesses + DOUBT)
     for name, values in (("topic", topics), ("worth", worth), ("credit", credit)):
         own.entries[name][own.filled] = values[is_own]
+    by_topic, by_path = (np.bincount(each)[each] for each in (topics[is_own], found["feature"][is_own]))
+    own.entries["oddity"][own.filled] = worth[is_own] * np.clip((by_topic - 2 * by_path) / count, 0, 1)
 
     verbatim, shares = min(count, VERBATIM_USES), own.sample.votes / own.sample.votes.sum() * count
     content = np.append(np.bincount(uses, credit, count + extra), own.entries["worth"][:verbatim].sum(axis=1))

@@ -26,6 +26,7 @@ RETURN_COST = 0.5  # a `return` cannot be pasted just anywhere, and names no res
 HEADER_COST = 1.5
 QUALITY_COST = 3.0
 RENAMED_COST = 8.0
+ODDITY_COST = 15.0  # for doing the usual thing in an unusual way, as `json.dump(x, open(path))` does
 GAIN_WORTH = 20.0
 
 
@@ -50,6 +51,7 @@ def rank(
     added = gains(closeness, explained)
     costs += QUALITY_COST * (1 - neighbourhoods.sample.quality[rows])
     costs += RENAMED_COST * ~neighbourhoods.sample.as_named[rows]
+    costs += ODDITY_COST * (neighbourhoods.entries["oddity"][rows] * shown).sum(axis=1)
     costs -= GAIN_WORTH * added / np.sqrt(added.max() + 1e-9)
     order = np.argsort(costs, kind="stable")
     return Occurrences(rows[order], costs[order], taken[order], shown[order], closeness[order])

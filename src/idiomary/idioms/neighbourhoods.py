@@ -37,6 +37,7 @@ ENTRY = np.dtype(
         ("topic", "<i4"),  # `subject` and `origin`, numbered when the evidence is weighed
         ("worth", "<f4"),
         ("credit", "<f4"),  # its worth, times the trust that it recurs in code not yet seen
+        ("oddity", "<f4"),  # its worth, times how much more often its topic comes by other paths
         ("node", "<i4"),
         ("label", "<u4"),
         ("statement", "<i4"),

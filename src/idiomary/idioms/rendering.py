@@ -35,6 +35,7 @@ class Renderer:
         self._uses = uses
         self._neighbourhoods = neighbourhoods
         self._shown: set[str] = set()  # shapes and pattern ids
+        self._lines: list[set[str]] = []
 
     def best(self, occurrences: Occurrences, contained: Array) -> Example | None:
         best, lowest, misses = None, np.inf, 0
@@ -46,7 +47,7 @@ class Renderer:
             chosen, supporters = exemplars.close(occurrences, index, contained, self._neighbourhoods)
             pattern = self._neighbourhoods.pattern(row, chosen)
             excerpt = None if pattern.id in self._shown else self._cut(row, chosen)
-            if excerpt and excerpt.shape not in self._shown:
+            if excerpt and self._is_new(excerpt):
                 misses += best is not None
                 cost += _LINE_COST * excerpt.code.count("\n") + _ELISION_COST * excerpt.code.count("...")
                 cost += _NO_IMPORT_COST * (not excerpt.imports)
@@ -58,6 +59,7 @@ class Renderer:
         entries = self._neighbourhoods.tree(occurrences.rows[index])[chosen]
         information = float(entries["credit"][entries["label"] != ANY_LABEL].sum())
         self._shown.update([pattern.id, excerpt.shape])
+        self._lines.append(_lines_of(excerpt))
         others = [
             row for row in occurrences.rows.tolist() if supporters[row] and row != occurrences.rows[index]
         ]
@@ -68,6 +70,10 @@ class Renderer:
             information,
             occurrences.closeness[index],
         )
+
+    def _is_new(self, excerpt: Excerpt) -> bool:
+        """Whether it is neither an earlier example under other names, nor a part of one."""
+        return excerpt.shape not in self._shown and not any(map(_lines_of(excerpt).issubset, self._lines))
 
     def _cut(self, row: int, chosen: list[int]) -> Excerpt | None:
         sample, tree = self._neighbourhoods.sample, self._neighbourhoods.tree(row)
@@ -88,3 +94,7 @@ class Renderer:
             self._uses.corpus.locate(part.position, part.rows[sample.leads[row]])
             for part, row in zip(parts, varied, strict=True)
         ]
+
+
+def _lines_of(excerpt: Excerpt) -> set[str]:
+    return {line.strip() for line in excerpt.code.splitlines()} - {"..."}
