@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from idiomary.errors import InvalidRequest
+from idiomary.errors import InvalidRequest, MissingExtra
 from idiomary.neural import DIMENSIONS
 from idiomary.neural.comparison import MAX_SLACK, open_device
 
@@ -143,5 +143,5 @@ def test_an_unknown_device_is_refused():
 def test_cuda_without_torch_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     monkeypatch.delitem(sys.modules, "idiomary.neural.cuda", raising=False)
-    with pytest.raises(InvalidRequest, match=r"^.*needs torch: pip install 'idiomary\[torch\]'$"):
+    with pytest.raises(MissingExtra, match=r"^this needs torch.*pip install '\.\[torch\]'$"):
         open_device("cuda")

@@ -17,7 +17,7 @@ def excerpt(source, *also):
     graph = analysis.graph
     anchors = {call.node for call in analysis.calls if call.word == "api"}
     named = {node for node in range(len(graph.nodes)) if graph.text(node) in also}
-    return cut(graph, anchors | named, anchors, analysis.imports)
+    return cut(graph, [anchors | named], analysis.imports)
 
 
 CASES = {
@@ -109,3 +109,9 @@ def test_long_names_in_a_tuple_of_targets_are_kept():
     names = [letter * 50 for letter in "abcde"]
     code = excerpt(f"({', '.join(names)}), last = m.api()").code
     assert all(name in code for name in names)
+
+
+def test_unconnected_trees_each_lose_the_blocks_round_them():
+    analysis = analyse("if a:\n    m.first()\nfor b in c:\n    m.second(b)\n", "main")
+    trees = [{call.node} for call in analysis.calls]
+    assert cut(analysis.graph, trees, []).code == "m.first()\n...\nm.second(b)"

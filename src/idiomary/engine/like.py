@@ -78,7 +78,7 @@ def _similar(corpus: Corpus, position: int, rows: Array, energy: int) -> Similar
     segment = corpus.segments[position]
     file = int(segment.site_files[rows[0]])
     calls = set((segment.sites["node"][rows] - segment.first_nodes[file]).tolist())
-    excerpt = cut(segment.graph(file), calls, calls, segment.imports(file))
+    excerpt = cut(segment.graph(file), [{call} for call in calls], segment.imports(file))
     first = rows[segment.sites["line"][rows].argmin()]
     return SimilarPlace(
         place(corpus, corpus.locate(position, first)), energy, excerpt.code if excerpt else ""

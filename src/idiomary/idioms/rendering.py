@@ -79,10 +79,17 @@ class Renderer:
         sample, tree = self._neighbourhoods.sample, self._neighbourhoods.tree(row)
         part = self._uses.parts[sample.parts[row]]
         segment, file = part.segment, int(part.units["file"][sample.leads[row]])
-        nodes = tree["node"] - segment.first_nodes[file]
-        anchors = set(nodes[tree["api"] != NO_API].tolist())
-        shared = set(nodes[chosen][tree["label"][chosen] != ANY_LABEL].tolist())
-        return cut(segment.graph(file), shared | anchors, anchors, segment.imports(file))
+        nodes = (tree["node"] - segment.first_nodes[file]).tolist()
+        parents, labels, apis = (tree[name].tolist() for name in ("parent", "label", "api"))
+        trees: list[set[int]] = []
+        tree_of: dict[int, set[int]] = {}
+        for index in sorted({*chosen, *np.flatnonzero(tree["api"] != NO_API).tolist()}):
+            if index not in chosen:  # an API that the pattern does not join to the others
+                trees.append(set())
+            tree_of[index] = tree_of[parents[index]] if index in chosen else trees[-1]
+            if labels[index] != ANY_LABEL or apis[index] != NO_API:
+                tree_of[index].add(nodes[index])
+        return cut(segment.graph(file), trees, segment.imports(file))
 
     def _sources(self, rows: list[int]) -> list[Location]:
         """The first row, then other good ones, from as many repositories as possible."""

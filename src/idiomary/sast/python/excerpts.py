@@ -6,7 +6,7 @@ An excerpt always parses. `...` stands for whatever is left out, and nothing els
 import ast
 import re
 import warnings
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from idiomary.sast import kinds, slots
@@ -38,36 +38,37 @@ class Excerpt:
     shape: str  # equal for excerpts that differ only in their variables and strings
 
 
-def cut(graph: Graph, pattern: Set[int], anchors: Set[int], imports: list[Import]) -> Excerpt | None:
-    """Print the code round a pattern's nodes. None if that is not valid Python, as with Python 2."""
+def cut(graph: Graph, trees: Sequence[Set[int]], imports: list[Import]) -> Excerpt | None:
+    """Print the code round the nodes of a pattern's trees. None if it is not valid, as with Python 2."""
     for bare in (False, True):
-        cutter = _Cutter(graph, pattern, bare)
+        cutter = _Cutter(graph, trees, bare)
         code, shared = _join(list(cutter.lines()))
         try:
             tree = ast.parse(code, _FILE_NAME)
         except (SyntaxError, ValueError):
             continue
-        needed = _needed_imports(tree, imports, graph.span(min(anchors))[0], cutter.variables())
+        needed = _needed_imports(tree, imports, graph.span(min(trees[0]))[0], cutter.variables())
         return Excerpt(code, shared, needed, _shape(tree))
     return None
 
 
 class _Cutter:
-    def __init__(self, graph: Graph, pattern: Set[int], bare: bool) -> None:
+    def __init__(self, graph: Graph, trees: Sequence[Set[int]], bare: bool) -> None:
         """`bare` prints only the expressions that hold the pattern, not the statements round them."""
-        self.graph, self.pattern, self.bare = graph, pattern, bare
-        self.paths = {node: self._path(node) for node in pattern}
+        self.graph, self.bare = graph, bare
+        self.pattern = {node for tree in trees for node in tree}
+        self.paths = {node: self._path(node) for node in self.pattern}
         self.kept = {node for path in self.paths.values() for node in path}
-        statements = [
-            [node for node in path if graph.slot(node) <= slots.CLAUSE] for path in self.paths.values()
-        ]
-        # Blocks round all of the pattern say nothing about it, but a clause cannot do without its block.
-        shared_depth = sum(
-            len(set(level)) == 1 for level in zip(*(path[:-1] for path in statements), strict=False)
-        )
-        if any(graph.slot(path[shared_depth]) == slots.CLAUSE for path in statements):
-            shared_depth -= 1
-        self.top = sorted({path[shared_depth] for path in statements})
+        tops = {statement for tree in trees for statement in self._outermost(tree)}
+        self.top = sorted(top for top in tops if tops.isdisjoint(self._path(top)[:-1]))
+
+    def _outermost(self, tree: Set[int]) -> set[int]:
+        """Blocks round all of a tree say nothing about it, but a clause cannot do without its block."""
+        slot = self.graph.slot
+        statements = [[node for node in self.paths[each] if slot(node) <= slots.CLAUSE] for each in tree]
+        depth = sum(len(set(level)) == 1 for level in zip(*(path[:-1] for path in statements), strict=False))
+        depth -= any(slot(path[depth]) == slots.CLAUSE for path in statements)
+        return {path[depth] for path in statements}
 
     def _path(self, node: int) -> list[int]:
         path = [node]
