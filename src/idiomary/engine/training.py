@@ -25,7 +25,7 @@ class Training:
     encoder: str = "ibm-granite/granite-embedding-small-english-r2"
     held_out: Collection[str] = ()  # by default, a fifth of the repositories
     apis: int = 1000  # the most widely called ones are learned from
-    epochs: int = 2
+    epochs: int = 1
     seed: int = 0
 
 

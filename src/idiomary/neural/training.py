@@ -20,13 +20,13 @@ from idiomary.sast.graph import Array
 MAX_TOKENS = 6000
 OWN_DIMENSIONS = 8
 # All of these are in steps of an embedding's byte.
-HASH_SPREAD, WORD_SPREAD, EDGE_SPREAD, START, FALL = 8.0, 6.0, 8.0, 110.0, 8.0
+HASH_SPREAD, WORD_SPREAD, EDGE_SPREAD, START, FALL = 10.0, 6.0, 8.0, 110.0, 3.0
 SOFTNESS = 4.0
 MARGIN = 3.0  # how far a miss should stand out in its best dimension
 MISS_MARGIN = 15.0  # the root of the energy that each missing part should add
 GRADE = 0.1
 # Labels learn slowly, since unseen ones share their hash rows: at 0.3, long runs lose 0.05 of precision.
-LABEL_RATE, EDGE_RATE = 0.05, 0.5
+LABEL_RATE, EDGE_RATE = 0.1, 0.3
 LESSONS_PER_STEP = 2
 _ABOVE_ALL = 40 * TOP
 
