@@ -24,7 +24,7 @@ def segment_of(code: str, corpus: Corpus) -> Segment:
         if (target := _usual_meaning(name, is_called, corpus))
     ]
     # The first line keeps a coding comment in the snippet, which is already text, from taking effect.
-    text = "; ".join(["...", *imports]) + "\n" + code
+    text = "; ".join(["pass", *imports]) + "\n" + code
     segment = extract([(FileRecord("", "snippet.py", "snippet", 0), text.encode(errors="replace"))])
     if not len(segment.sites):
         reason = segment.text("problem", 0) or "it calls nothing that has a name"
