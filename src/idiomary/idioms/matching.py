@@ -108,16 +108,16 @@ def _suits(
 @step
 def _next_option(nodes: Array, wanted: Array, anchors: Anchors, lead: int, origin: int, node: int) -> int:
     """The next node after `node` that has a step's edge from `origin`, and its label."""
-    link = wide(wanted["link"])
+    link, api = wide(wanted["link"]), wide(wanted["api"])
     while True:
         if link == links.ROOT:
-            node = next_anchor(anchors, wanted["api"], lead, node)
+            node = next_anchor(anchors, api, lead, node)
         else:
             node = links.follow(nodes, origin, link, node)
         if node == NONE or (
             (wanted["label"] == ANY_LABEL or wanted["label"] == nodes[node]["label"])
             and wanted["slot"] == links.slot_of(nodes, origin, link, node)
-            and (wanted["api"] == NO_API or calls_api(anchors, wanted["api"], node))
+            and (api == NO_API or calls_api(anchors, api, node))
         ):
             return node
 

@@ -68,7 +68,7 @@ class Neighbourhoods:
         return self.entries[row, : self.sizes[row]]
 
     def at(self, rows: Array, columns: Array) -> Array:
-        return self.entries.take(rows * MAX_ENTRIES + columns)  # indexing would copy field by field
+        return np.asarray(self.entries.take(rows * MAX_ENTRIES + columns))  # indexing copies field by field
 
     def pattern(self, row: int, chosen: list[int]) -> Pattern:
         """The pattern of the anchors, the chosen entries, and the paths that lead to them."""
