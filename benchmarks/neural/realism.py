@@ -61,5 +61,5 @@ def _text(part: SegmentUses, unit: int, context: int) -> str | None:
         breaks = np.flatnonzero(np.frombuffer(graph.source, np.uint8) == ord("\n"))
         lines = breaks.searchsorted(graph.ranges[statements, 0]) + 1
         near = statements[abs(lines[:, None] - chosen["line"]).min(axis=1) <= context].tolist()
-    excerpt = cut(graph, {*anchors, *near}, anchors, [])
+    excerpt = cut(graph, [{*anchors, *near}], [])
     return excerpt and excerpt.code
