@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from idiomary.idioms import links
 from idiomary.sast.graph import Array
 
 ANY_LABEL = 0  # a hole: some node must be there
@@ -41,7 +40,3 @@ class Pattern:
         for index, step in reversed(list(enumerate(self.steps))):
             below[step.parent].append(xxh3_64_hexdigest(repr((*step[1:], sorted(below[index]))).encode()))
         return xxh3_64_hexdigest(repr(sorted(below[-1])).encode())[:8]
-
-    @property
-    def is_connected(self) -> bool:
-        return all(step.link != links.ROOT for step in self.steps[1:])

@@ -15,6 +15,7 @@ from idiomary.store.corpus import Location
 
 MAX_SOURCES = 5
 _MAX_TRIED = 6
+_COMPARED = 2
 # Costs are in lines of code, as for occurrences. They are for what only the printed text reveals.
 _LINE_COST = 0.5
 _ELISION_COST = 0.5
@@ -38,17 +39,17 @@ class Renderer:
         self._lines: list[set[str]] = []
 
     def best(self, occurrences: Occurrences, contained: Array) -> Example | None:
-        best, lowest, misses = None, np.inf, 0
+        best, lowest, compared = None, np.inf, 0
         for index, (row, cost) in enumerate(
             zip(occurrences.rows[:_MAX_TRIED], occurrences.costs, strict=False)
         ):
-            if cost >= lowest or (best and misses):
+            if cost >= lowest or compared == _COMPARED:
                 break
             chosen, supporters = exemplars.close(occurrences, index, contained, self._neighbourhoods)
             pattern = self._neighbourhoods.pattern(row, chosen)
             excerpt = None if pattern.id in self._shown else self._cut(row, chosen)
             if excerpt and self._is_new(excerpt):
-                misses += best is not None
+                compared += 1
                 cost += _LINE_COST * excerpt.code.count("\n") + _ELISION_COST * excerpt.code.count("...")
                 cost += _NO_IMPORT_COST * (not excerpt.imports)
                 if cost < lowest:
