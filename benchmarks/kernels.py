@@ -21,8 +21,9 @@ from idiomary.errors import IdiomaryError
 from idiomary.neural import DIMENSIONS
 from idiomary.neural.comparison import open_device
 
-QUERIES = (1, 16, 256)
+QUERIES = (1, 8, 32, 256)
 THRESHOLD = 1000
+FILES = 4000
 EAGER_BATCHES = {"cpu": (1 << 11, 1 << 14, 1 << 18), "cuda": (1 << 18, 1 << 22)}  # in pairs
 
 
@@ -39,7 +40,7 @@ def eager(queries: Tensor, targets: Tensor, pairs: int) -> Tensor:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--device", default="cpu", choices=list(EAGER_BATCHES))
-    parser.add_argument("--targets", type=int, default=2_000_000, help="enough to exceed the caches")
+    parser.add_argument("--targets", type=int, default=7_000_000, help="by default, the paper's scale")
     parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
     try:
@@ -60,7 +61,7 @@ def main() -> None:
     random = np.random.default_rng(0)
     vectors = random.integers(0, 256, (options.targets, DIMENSIONS), np.uint8)
     lots = random.integers(0, 1 << 32, len(vectors), np.uint32)
-    targets, eligible = device.load(vectors), np.ones(len(vectors), np.bool_)
+    targets, visible = device.load(vectors, lots, np.arange(len(vectors)) % FILES), np.ones(FILES, np.bool_)
     floats = partial(torch.tensor, dtype=torch.float32, device=options.device)
     batches = EAGER_BATCHES[options.device]
 
@@ -73,7 +74,7 @@ def main() -> None:
         baseline = max(rate(count * len(few), partial(eager, floats(queries), few, size)) for size in batches)
         rates = (
             rate(count * len(rows), partial(device.within, queries, targets, rows, THRESHOLD)),
-            rate(count * len(vectors), partial(device.nearest, queries, targets, eligible, lots, 10, 1)),
+            rate(count * len(vectors), partial(device.nearest, queries, targets, visible, 10, 1)),
         )
         print(f"{count:>8}{baseline:>10,.1f}" + "".join(f"{r:>10,.0f}{r / baseline:>7.0f}x" for r in rates))
     if options.device == "cpu":

@@ -41,7 +41,12 @@ def judge_calls(
         columns = (column[chosen] for column in (forest.depths, forest.edges, forest.labels))
         vectors = model.embed(Forest(starts, *columns, forest.vocabulary))
         # An exact match has no energy at all; the model's learned threshold is for near ones.
-        yield triple, device.within(vectors[1:], device.load(vectors), np.zeros(1), 0)[:, 0]
+        yield (
+            triple,
+            device.within(vectors[1:], device.load(vectors, *np.zeros((2, len(vectors)))), np.zeros(1), 0)[
+                :, 0
+            ],
+        )
 
 
 @kernel

@@ -28,7 +28,7 @@ def interpreted():
 @pytest.fixture(params=["cpu", "interpreter", "interpreter with little memory", "cuda"])
 def device(request):
     if request.param.startswith("interpreter"):
-        free = 600_000 if "little" in request.param else 1 << 30
+        free = 200_000 if "little" in request.param else 1 << 30
         return request.getfixturevalue("interpreted").Cuda(torch.device("cpu"), lambda: free)
     if request.param == "cuda" and not torch.cuda.is_available():
         pytest.skip("needs an NVIDIA GPU")
@@ -48,11 +48,17 @@ def energy(queries, targets):
     return (queries[:, None] - targets[None]).clamp(min=0).square().sum(dim=2).numpy()
 
 
+def load(device, vectors, lots=None):
+    """Each target is in a file of its own."""
+    numbers = np.arange(len(vectors))
+    return device.load(vectors, numbers if lots is None else lots, numbers)
+
+
 def check_nearest(device, queries, targets, eligible, limit, slack):
     lots = np.random.default_rng(3).integers(0, 1 << 32, len(targets), np.uint32)
     expected = (energy(queries, targets) + slack * targets.sum(axis=1, dtype=np.int64)) << 32 | lots
     order = np.flatnonzero(eligible)[expected[:, eligible].argsort()[:, :limit]]
-    keys, rows = device.nearest(queries, device.load(targets), eligible, lots, limit, slack)
+    keys, rows = device.nearest(queries, load(device, targets, lots), eligible, limit, slack)
     assert keys.dtype == np.uint64
     assert rows.tolist() == order.tolist()
     assert keys.tolist() == np.take_along_axis(expected, order, 1).tolist()
@@ -63,7 +69,7 @@ def test_within_follows_the_formula(device, height, width):
     queries, targets = vectors(height, 0), vectors(150, 1)
     rows = np.random.default_rng(2).integers(0, len(targets), width, np.int32)
     energies = energy(queries, targets[rows])
-    found = device.within(queries, device.load(targets), rows, energies[0, 0])
+    found = device.within(queries, load(device, targets), rows, energies[0, 0])
     assert found.dtype == np.bool_
     assert found.tolist() == (energies <= energies[0, 0]).tolist()
 
@@ -79,60 +85,62 @@ def test_within_follows_the_formula(device, height, width):
     ],
 )
 def test_extremes_are_exact(device, threshold, expected):
-    targets = device.load(filled(0, 254, 255))
+    targets = load(device, filled(0, 254, 255))
     assert device.within(filled(255), targets, np.arange(3), threshold).tolist() == [expected]
 
 
 @pytest.mark.parametrize(
-    ("height", "limit", "slack"), [(1, 1, 0), (5, 10, 40), (3, 1000, MAX_SLACK), (40, 5, 1)]
+    ("height", "limit", "slack"), [(1, 1, 0), (5, 10, 40), (3, 1000, MAX_SLACK), (19, 2, 1)]
 )
 def test_nearest_follows_the_formula(device, height, limit, slack):
-    eligible = np.random.default_rng(2).random(400) < 0.6
-    eligible[128:256] = False
-    check_nearest(device, vectors(height, 0), vectors(400, 1), eligible, limit, slack)
+    eligible = np.random.default_rng(2).random(1100) < 0.6
+    eligible[256:512] = False
+    check_nearest(device, vectors(height, 0), vectors(1100, 1), eligible, limit, slack)
 
 
 def test_a_long_scan_misses_nothing():
     eligible = np.random.default_rng(2).random(40_000) < 0.9
     device, queries, targets = open_device("cpu"), vectors(2, 0), vectors(40_000, 1)
     check_nearest(device, queries, targets, eligible, 500, 2)
-    found = device.within(queries, targets, np.flatnonzero(eligible), 5000 * DIMENSIONS)
+    found = device.within(queries, load(device, targets), np.flatnonzero(eligible), 5000 * DIMENSIONS)
     assert np.array_equal(found, energy(queries, targets[eligible]) <= 5000 * DIMENSIONS)
 
 
 def test_lots_settle_ties(device):
     lots = np.random.default_rng(0).permutation(300).astype(np.uint32) + (2**32 - 300)
-    keys, rows = device.nearest(filled(1), device.load(filled(*[9] * 300)), np.ones(300, bool), lots, 3, 0)
+    keys, rows = device.nearest(filled(1), load(device, filled(*[9] * 300), lots), np.ones(300, bool), 3, 0)
     assert keys.tolist() == [lots[rows[0]].tolist()] == [[2**32 - 300, 2**32 - 299, 2**32 - 298]]
 
 
 def test_empty_batches_give_empty_answers(device):
-    targets, lots = device.load(vectors(5, 0)), np.arange(5)
+    targets = load(device, vectors(5, 0))
     assert device.within(vectors(0, 0), targets, np.arange(5), 1).shape == (0, 5)
-    assert device.within(vectors(2, 0), device.load(vectors(0, 0)), np.arange(0), 1).shape == (2, 0)
-    keys, rows = device.nearest(vectors(2, 0), targets, np.zeros(5, bool), lots, 3, 0)
+    assert device.within(vectors(2, 0), load(device, vectors(0, 0)), np.arange(0), 1).shape == (2, 0)
+    keys, rows = device.nearest(vectors(2, 0), targets, np.zeros(5, bool), 3, 0)
     assert keys.shape == rows.shape == (2, 0)
 
 
 def test_mapped_vectors_are_read_as_they_lie(device, tmp_path):
     filled(1, 2, 3).tofile(tmp_path / "vectors")
     mapped = np.memmap(tmp_path / "vectors", np.uint8, "r").reshape(3, DIMENSIONS)
-    assert np.shares_memory(open_device("cpu").load(mapped), mapped)
-    assert device.within(filled(2), device.load(mapped), np.arange(3), 0).tolist() == [[False, True, True]]
+    assert np.shares_memory(load(open_device("cpu"), mapped).vectors, mapped)
+    assert device.within(filled(2), load(device, mapped), np.arange(3), 0).tolist() == [[False, True, True]]
 
 
 def test_malformed_arguments_never_reach_a_kernel():
     device, some = open_device("cpu"), vectors(3, 0)
     for row in (-1, 3):
         with pytest.raises(IndexError, match="outside the 3 targets"):
-            device.within(some, some, np.array([0, row]), 0)
+            device.within(some, load(device, some), np.array([0, row]), 0)
     for wrong in (some[:, 1:], some.astype(np.float32), some[0]):
         with pytest.raises(ValueError, match="must be uint8"):
-            device.load(wrong)
+            load(device, wrong)
     with pytest.raises(ValueError, match="one entry for each target"):
-        device.nearest(some, some, np.ones(3, bool), np.arange(2), 1, 0)
+        load(device, some, np.arange(2))
+    with pytest.raises(ValueError, match="an entry for each file"):
+        device.nearest(some, load(device, some), np.ones(2, bool), 1, 0)
     with pytest.raises(ValueError, match="slack"):
-        device.nearest(some, some, np.ones(3, bool), np.arange(3), 1, MAX_SLACK + 1)
+        device.nearest(some, load(device, some), np.ones(3, bool), 1, MAX_SLACK + 1)
 
 
 def test_an_unknown_device_is_refused():

@@ -4,8 +4,10 @@ import string
 import numpy as np
 import programs
 import pytest
+import torch
 import transformers
 
+import idiomary
 from idiomary.engine.training import Training
 from idiomary.errors import InvalidRequest, ModelError
 
@@ -60,3 +62,17 @@ def test_one_repository_cannot_be_split(indexed, encoder):
 def test_a_missing_encoder_is_named(engine, tmp_path):
     with pytest.raises(ModelError, match="cannot load the encoder"):
         engine.train(Training(str(tmp_path), held_out=["second"]))
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs an NVIDIA GPU")
+def test_a_model_trained_on_a_gpu_answers_alike_on_both_devices(engine, encoder, tmp_path):
+    on_gpu = idiomary.open(engine.corpus().snapshot.storage.root, device="cuda")
+    model = on_gpu.train(Training(encoder, held_out=["second"], epochs=12))
+    barely = on_gpu.train(Training(encoder, held_out=["second"]))
+    assert model.card["marks"]["precision"] > barely.card["marks"]["precision"]
+    model.save(tmp_path / "model")
+    on_gpu.embed(tmp_path / "model")
+    for api in engine.corpus().most_called(5):
+        for method in ("hybrid", "neural"):
+            assert on_gpu.search(api, method=method) == engine.search(api, method=method)
+        assert on_gpu.like(f"x = {api}(y)") == engine.like(f"x = {api}(y)")

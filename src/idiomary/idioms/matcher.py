@@ -30,18 +30,16 @@ class Matcher(Protocol):
 class LocalMatcher:
     def __init__(self, device: Device) -> None:
         self._device = device
-        self._loaded: dict[str, tuple[Targets, Array]] = {}
+        self._loaded: dict[str, Targets] = {}
 
     def within(self, corpus: Corpus, queries: Array, sites: Sites, threshold: int) -> Array:
         pairs = zip(self._targets(corpus), sites, strict=True)
-        return np.hstack(
-            [self._device.within(queries, targets, rows, threshold) for (targets, _), rows in pairs]
-        )
+        return np.hstack([self._device.within(queries, targets, rows, threshold) for targets, rows in pairs])
 
     def nearest(self, corpus: Corpus, queries: Array, limit: int, slack: int) -> Nearest:
         found = [
-            self._device.nearest(queries, targets, visible, lots, limit, slack)
-            for (targets, lots), visible in zip(self._targets(corpus), corpus.visible_sites, strict=True)
+            self._device.nearest(queries, targets, owner >= 0, limit, slack)
+            for targets, owner in zip(self._targets(corpus), corpus.owners, strict=True)
         ]
         keys, rows = map(np.hstack, zip(*found, strict=True))
         positions = np.repeat(np.arange(len(found)), [each.shape[1] for each, _ in found])
@@ -49,12 +47,12 @@ class LocalMatcher:
         scores = (np.take_along_axis(keys, best, 1) >> 32).astype(np.int64)
         return Nearest(scores, positions[best], np.take_along_axis(rows, best, 1))
 
-    def _targets(self, corpus: Corpus) -> list[tuple[Targets, Array]]:
+    def _targets(self, corpus: Corpus) -> list[Targets]:
         """Only the segments of the snapshot last asked about stay loaded."""
         known = self._loaded
         loaded = self._loaded = {
             entry.name: known.get(entry.name)
-            or (self._device.load(vectors_of(segment)), np.ascontiguousarray(segment.sites["lot"]))
+            or self._device.load(vectors_of(segment), segment.sites["lot"], segment.site_files)
             for entry, segment in zip(corpus.snapshot.manifest.segments, corpus.segments, strict=True)
         }
         return [loaded[entry.name] for entry in corpus.snapshot.manifest.segments]

@@ -1,7 +1,7 @@
 """Compare many queries with many targets by their energy, `E(q, t) = sum(max(0, q - t) ** 2)`."""
 
 from abc import ABC, abstractmethod
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,55 +9,71 @@ from idiomary.errors import InvalidRequest, needs_extra
 from idiomary.neural import DIMENSIONS
 from idiomary.sast.graph import Array
 
-Targets: TypeAlias = Any  # what a device's `load` gave; only that device can read it
-
 MAX_SLACK = 1 << 15  # keeps a score below 2**31, so that a key fits the signed integers of a GPU
+NO_KEY = 2**63 - 1  # above every real key
+
+
+class Targets(NamedTuple):
+    """Only the device that loaded these can read their columns."""
+
+    size: int
+    file_count: int
+    vectors: Any
+    lots: Any
+    files: Any
 
 
 class Device(ABC):
     """Every device gives the same answers. Arguments are checked here, because kernels check nothing."""
 
-    def load(self, vectors: Array) -> Targets:
-        return self._load(_checked(vectors))
+    def load(self, vectors: Array, lots: Array, files: Array) -> Targets:
+        """Each target has a lot, which settles ties whatever the order of storage, and a file's number."""
+        lots, files = np.asarray(lots, np.uint32), np.asarray(files, np.int32)
+        if not lots.shape == files.shape == (len(_checked(vectors)),):
+            raise ValueError("`lots` and `files` must have one entry for each target")
+        file_count = int(files.view(np.uint32).max()) + 1 if len(files) else 0
+        return Targets(len(vectors), file_count, *self._load(_checked(vectors), lots, files))
 
     def within(self, queries: Array, targets: Targets, rows: Array, threshold: int) -> Array:
         """For each query and each of `rows`, whether the energy is at most `threshold`."""
         queries, rows = _checked(queries), np.ascontiguousarray(rows, np.int64)
         if not len(queries) or not len(rows):
             return np.zeros((len(queries), len(rows)), np.bool_)
-        if rows.view(np.uint64).max() >= len(targets):  # unsigned, so that negative rows fail too
-            raise IndexError(f"a row lies outside the {len(targets)} targets")
+        if rows.view(np.uint64).max() >= targets.size:  # unsigned, so that negative rows fail too
+            raise IndexError(f"a row lies outside the {targets.size} targets")
         return self._within(queries, targets, rows, min(max(int(threshold), -1), DIMENSIONS * 255**2))
 
     def nearest(
-        self, queries: Array, targets: Targets, eligible: Array, lots: Array, limit: int, slack: int
+        self, queries: Array, targets: Targets, visible: Array, limit: int, slack: int
     ) -> tuple[Array, Array]:
-        """For each query, the `limit` lowest keys of eligible targets, ascending, and their rows.
+        """For each query, the `limit` lowest keys of the targets in visible files, ascending, and their rows.
 
-        A key is `(E + slack * sum(t)) << 32 | lot`. Slack favours targets that hold little besides the query,
-        and lots settle ties without regard to the order of storage. Only wholly equal keys come in any order.
+        A key is `(E + slack * sum(t)) << 32 | lot`. Slack favours targets that hold little besides the query.
+        Only wholly equal keys come in any order.
         """
-        queries = _checked(queries)
-        eligible, lots = np.ascontiguousarray(eligible, np.bool_), np.ascontiguousarray(lots, np.uint32)
-        if not eligible.shape == lots.shape == (len(targets),):
-            raise ValueError("`eligible` and `lots` must have one entry for each target")
+        queries, visible = _checked(queries), np.ascontiguousarray(visible, np.bool_)
+        if len(visible) < targets.file_count:
+            raise ValueError("`visible` must have an entry for each file")
         if limit < 0 or not 0 <= slack <= MAX_SLACK:
             raise ValueError(f"`limit` must not be negative, and `slack` must be from 0 to {MAX_SLACK}")
-        shape = len(queries), min(limit, int(np.count_nonzero(eligible)))
+        shape = len(queries), min(limit, targets.size) if visible.any() else 0
         if 0 in shape:
             return np.zeros(shape, np.uint64), np.zeros(shape, np.int64)
-        return self._nearest(queries, targets, eligible, lots, shape[1], int(slack))
+        keys, rows = self._nearest(queries, targets, visible, shape[1], int(slack))
+        found = np.count_nonzero(keys[0] < NO_KEY)
+        return keys[:, :found], rows[:, :found]
 
     @abstractmethod
-    def _load(self, vectors: Array) -> Targets: ...
+    def _load(self, *columns: Array) -> tuple[Any, ...]: ...
 
     @abstractmethod
     def _within(self, queries: Array, targets: Targets, rows: Array, threshold: int) -> Array: ...
 
     @abstractmethod
     def _nearest(
-        self, queries: Array, targets: Targets, eligible: Array, lots: Array, limit: int, slack: int
-    ) -> tuple[Array, Array]: ...
+        self, queries: Array, targets: Targets, visible: Array, limit: int, slack: int
+    ) -> tuple[Array, Array]:
+        """Rows that cannot be filled end in `NO_KEY`."""
 
 
 def open_device(name: str) -> Device:

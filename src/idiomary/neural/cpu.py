@@ -17,7 +17,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from idiomary.compiled import kernel, step, wide
-from idiomary.neural.comparison import Device
+from idiomary.neural.comparison import NO_KEY, Device, Targets
 from idiomary.sast.graph import Array
 
 _LANES = 16  # of 32 bits in the widest register; LLVM splits vectors for narrower ones
@@ -28,24 +28,24 @@ _CACHE_LINE = 64
 _SPAN = 1 << 13  # rows listed at once
 _ROOM = _SPAN + _AHEAD  # past a list's end lie stale but valid rows, so that no read needs a check
 _GROUP = 4  # queries that share each load from a tile
-_LAST_KEY = np.uint64(2**64 - 1)
 _I16, _I32, _I64 = map(ir.IntType, (16, 32, 64))
 
 
 class Cpu(Device):
-    def _load(self, vectors: Array) -> Array:
-        return vectors
+    def _load(self, *columns: Array) -> tuple[Array, ...]:
+        return tuple(map(_frozen, columns))
 
-    def _within(self, queries: Array, targets: Array, rows: Array, threshold: int) -> Array:
+    def _within(self, queries: Array, targets: Targets, rows: Array, threshold: int) -> Array:
         found = np.empty((len(queries), len(rows)), np.bool_)
-        _within(_paired(queries), _frozen(targets), _frozen(rows), threshold, found)
+        _within(_paired(queries), targets.vectors, _frozen(rows), threshold, found)
         return found
 
     def _nearest(
-        self, queries: Array, targets: Array, eligible: Array, lots: Array, limit: int, slack: int
+        self, queries: Array, targets: Targets, visible: Array, limit: int, slack: int
     ) -> tuple[Array, Array]:
-        keys, rows = np.full((len(queries), limit), _LAST_KEY), np.zeros((len(queries), limit), np.int64)
-        _nearest(_paired(queries), _frozen(targets), _frozen(eligible), _frozen(lots), slack, keys, rows)
+        keys, rows = np.full((len(queries), limit), NO_KEY, np.uint64), np.zeros((len(queries), limit), int)
+        columns = targets.vectors, targets.lots, targets.files, _frozen(visible)
+        _nearest(_paired(queries), *columns, slack, keys, rows)
         order = np.lexsort((rows, keys))
         return np.take_along_axis(keys, order, 1), np.take_along_axis(rows, order, 1)
 
@@ -82,20 +82,27 @@ def _within(queries: Array, targets: Array, rows: Array, threshold: int, found: 
 
 @kernel
 def _nearest(
-    queries: Array, targets: Array, eligible: Array, lots: Array, slack: int, keys: Array, rows: Array
+    queries: Array,
+    targets: Array,
+    lots: Array,
+    files: Array,
+    visible: Array,
+    slack: int,
+    keys: Array,
+    rows: Array,
 ) -> None:
     """Each query's `keys` and `rows` are a heap, with the worst key on top."""
     tile, energies, penalties = _scratch(queries.shape[1]), _scratch(len(queries)), _scratch(1)[0]
     penalties[:] = 0
     chosen = np.zeros(_ROOM, np.int64)
     for first in range(0, len(targets), _SPAN):
-        count = _choose(eligible, first, chosen)
+        count = _choose(files, visible, first, chosen)
         for start in range(0, count, _BLOCK):
             _compare(queries, targets, chosen[start:], tile, energies)
             if slack:
                 _penalise(tile, len(tile), slack, penalties)
             for query in range(len(queries)):
-                worst = np.int32(min(keys[query, 0] >> np.uint64(32), np.uint64(2**31 - 1)))
+                worst = np.int32(keys[query, 0] >> np.uint64(32))
                 if not _any_within(energies, query, penalties, worst):
                     continue
                 for lane in range(min(_BLOCK, count - start)):
@@ -114,11 +121,11 @@ def _scratch(height: int) -> Array:
 
 
 @step
-def _choose(eligible: Array, first: int, chosen: Array) -> int:
+def _choose(files: Array, visible: Array, first: int, chosen: Array) -> int:
     count = np.uint64(0)
-    for row in range(first, min(first + _SPAN, len(eligible))):
+    for row in range(first, min(first + _SPAN, len(files))):
         chosen[count] = row
-        count += np.uint64(eligible[np.uint64(row)])  # no branch to mispredict
+        count += np.uint64(visible[np.uint32(files[np.uint64(row)])])  # no branch to mispredict
     return wide(count)
 
 
