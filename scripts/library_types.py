@@ -84,7 +84,7 @@ def outline(module: str) -> Outline | None:
     return None
 
 
-RESOLVER = Resolver(outline, {}, {})
+RESOLVER = Resolver(outline, lambda _: "", {})
 
 
 def home(name: str) -> Outline:

@@ -119,7 +119,7 @@ def without_held_out(corpus: Corpus) -> Inventory:
     """Their definitions stay, since their own comments are about them; their remarks go."""
     inventory = Inventory.of(corpus)
     owners = [
-        np.where(list(map(is_held_out, segment.column("path"))), -1, owner)
+        np.where(list(map(is_held_out, segment.texts.field("path").to_pylist())), -1, owner)
         for segment, owner in zip(corpus.segments, corpus.owners, strict=True)
     ]
     inventory.remarks = type(inventory.remarks)([each.glossary.remarks for each in corpus.segments], owners)

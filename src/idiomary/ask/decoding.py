@@ -6,7 +6,7 @@ large. Taken as a ratio to that frequency it is 1 wherever nothing matches, so o
 
 import numpy as np
 
-from idiomary.ask.arrays import best, positions
+from idiomary.ask.arrays import best
 from idiomary.ask.callers import Votes
 from idiomary.ask.components import Field, Trait
 from idiomary.ask.inventory import Inventory
@@ -25,18 +25,20 @@ _MAX_NAMESAKES = 4
 def channel(question: Question, inventory: Inventory) -> Array:
     """The log likelihood ratio of each component."""
     scores = np.zeros(len(inventory.components), np.float32)
+    probabilities = np.zeros_like(scores)
     for word in question.words:
-        ratios = _probability(word, inventory)
-        ratios /= word.frequency
-        scores += np.log1p(ratios, out=ratios)
+        holders, amounts = _probabilities(word, inventory)
+        np.add.at(probabilities, holders, amounts)
+        scores[holders] += np.log1p(probabilities[holders] / word.frequency)  # a repeated holder adds once
+        probabilities[holders] = 0
     return scores
 
 
 def propose(scores: Array, votes: Votes, inventory: Inventory, allowed: Array, count: int) -> Array:
     """The best by words and use together, and half as many by words alone, since a new API has no use yet."""
-    support = np.zeros(len(inventory.keys) + 1, np.float32)
-    support[positions(inventory.keys, votes.for_api.keys)] = np.log1p(10 * votes.for_api.sums[:-1])
-    support = support.take(inventory.groups)
+    support = np.zeros_like(scores)
+    voted, ballots = inventory.keyed(votes.for_api.keys)
+    support[voted] = np.log1p(10 * votes.for_api.sums[ballots])
     matching = np.flatnonzero(allowed & (scores + support > 0))
     plain = scores[matching] - _PRIVATE_PENALTY * (inventory.traits[matching] & np.uint8(Trait.PRIVATE) > 0)
     groups, lots = inventory.groups[matching], inventory.components.lots[matching]
@@ -46,7 +48,8 @@ def propose(scores: Array, votes: Votes, inventory: Inventory, allowed: Array, c
     return np.asarray(matching[list(dict.fromkeys([*varied, *best(plain, lots, count // 2)]))])
 
 
-def _probability(word: Word, inventory: Inventory) -> Array:
+def _probabilities(word: Word, inventory: Inventory) -> tuple[Array, Array]:
+    """The components that could give rise to a word, once for each way, and how likely each way is."""
     components = inventory.components
     lengths = components.lengths[word.fields, word.holders] + _FIELD_PADDING[word.fields]
     holders, amounts = [word.holders], [_FIELD_SHARES[word.fields] / lengths]
@@ -56,10 +59,9 @@ def _probability(word: Word, inventory: Inventory) -> Array:
         found, source = components.find(word.sources[likeliest[:count]] | np.uint64(field))
         holders.append(found)
         amounts.append(share * word.probabilities[likeliest][source] / components.lengths[field, found])
-    by_text = np.bincount(np.concatenate(holders), np.concatenate(amounts), len(components))
-    by_api = np.zeros(len(inventory.keys) + 1, np.float32)
-    by_api[positions(inventory.keys, word.sources)] = _API_SHARE * word.probabilities
-    return np.asarray(by_text.astype(np.float32) + by_api.take(inventory.groups))
+    found, source = inventory.keyed(word.sources)
+    amounts.append(_API_SHARE * word.probabilities[source])
+    return np.concatenate([*holders, found]), np.concatenate(amounts, dtype=np.float32)
 
 
 def _repeats(groups: Array) -> Array:

@@ -1,15 +1,17 @@
 """Gather components, callers' words and callees into a glossary."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from xxhash import xxh32_intdigest
 
-from idiomary.ask.components import Component, Remark, key_of
+from idiomary.ask.components import Component, Field, Remark, Trait, key_of
 from idiomary.ask.extraction import Extraction
 from idiomary.ask.words import bags
+from idiomary.sast.graph import Array
 from idiomary.sast.python.references import last_word, root
 from idiomary.store.glossary import CALLEE, COMPONENT, ENTRY, FIELDS, Entries, Glossary
 from idiomary.store.postings import Postings
@@ -52,6 +54,16 @@ class GlossaryBuilder:
         return Glossary(self._components.build(), self._remarks.build(), callees)
 
 
+def called_only(libraries: list[str], words: list[str], keys: Array) -> Glossary:
+    """What `add_component` makes of names that nothing defines, each in a file of its own, but at once."""
+    records, texts = np.zeros(len(keys), COMPONENT), [""] * (FIELDS * len(keys))
+    records["file"], records["key"], records["traits"] = np.arange(len(keys)), keys, Trait.UNDEFINED
+    records["lot"] = list(map(lot, map(".".join, zip(libraries, words, strict=True))))
+    texts[Field.NAME :: FIELDS], texts[Field.CONTEXT :: FIELDS] = words, libraries
+    contents = pa.array([f"\n{word}\n\n" for word in words], pa.string())
+    return replace(GlossaryBuilder().build(), components=_entries(records, contents, texts))
+
+
 def lot(identity: str) -> int:
     return xxh32_intdigest(identity.encode())
 
@@ -75,10 +87,17 @@ class _EntriesBuilder:
         self._texts += texts
 
     def build(self) -> Entries:
-        records = np.array(self._records, self._types[0])
-        terms, texts = bags(self._texts)
-        lengths = np.bincount(texts, minlength=len(self._texts))
-        records["lengths"] = np.minimum(lengths, _MAX_LENGTH).reshape(-1, FIELDS)
-        rows, fields = np.divmod(texts.astype("<u4"), FIELDS)
-        words = Postings.of(pa.array(terms | fields), np.arange(len(terms)), rows.astype("<i4"))
-        return Entries(records, pa.array(self._contents, self._types[1]), words)
+        record, content = self._types
+        return _entries(np.array(self._records, record), pa.array(self._contents, content), self._texts)
+
+
+def _entries(records: Array, contents: pa.Array, texts: list[str]) -> Entries:
+    """`texts` has each record's fields in turn."""
+    terms, holders = bags(texts)
+    records["lengths"] = np.minimum(np.bincount(holders, minlength=len(texts)), _MAX_LENGTH).reshape(
+        -1, FIELDS
+    )
+    rows, fields = np.divmod(holders.astype("<u4"), FIELDS)
+    return Entries(
+        records, contents, Postings.of(pa.array(terms | fields), np.arange(len(terms)), rows.astype("<i4"))
+    )

@@ -1,14 +1,16 @@
 """Everything that a question may be answered with: the components of one scope, and how they are used."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from idiomary.ask.components import Component, Trait, callee, key, library_of
-from idiomary.ask.indexing import GlossaryBuilder, lot, stored_component
+from idiomary.ask.arrays import positions, rows
+from idiomary.ask.components import Component, Trait, callee, key, key_of, library_of
+from idiomary.ask.indexing import GlossaryBuilder, called_only, lot, stored_component
 from idiomary.ask.lookup import Lookup
 from idiomary.ask.usage import Usage
 from idiomary.sast.graph import Array
@@ -36,15 +38,19 @@ class Inventory:
     def __init__(self, parts: Sequence[Part], packages: Iterable[str] = ()) -> None:
         """What the parts call but do not define is added. `packages` are those that they hold in full."""
         self.usage = Usage([part.glossary.callees for part in parts], [part.owners for part in parts])
-        self._parts = [*parts, Part.of(self._undefined(parts, set(packages)))]
+        self._parts = [*parts, self._undefined(parts, set(packages))]
         glossaries, owners, _ = zip(*self._parts, strict=True)
         self.components = Lookup([each.components for each in glossaries], owners)
         self.remarks = Lookup([each.remarks for each in glossaries], owners)
-        self.keys, self.groups = np.unique(self.components.records["key"], return_inverse=True)
+        keys = self.components.records["key"]
+        self._by_key = np.argsort(keys)
+        is_first = np.diff(in_order := keys[self._by_key], prepend=np.uint64(0)) > 0
+        self.keys, self._starts = in_order[is_first], np.append(np.flatnonzero(is_first), len(keys))
+        self.groups = np.empty(len(keys), np.int32)  # each component's place in `keys`
+        self.groups[self._by_key] = np.cumsum(is_first) - 1
         self.traits = self.components.records["traits"].copy()
         self.breadth = np.log1p(self.usage.breadth[self.keys])  # for each of `keys`
         self.size = int(self.components.records["lengths"].sum())  # in words
-        self.component = lru_cache(10_000)(self._component)
 
     @classmethod
     def of(cls, corpus: Corpus) -> "Inventory":
@@ -52,35 +58,50 @@ class Inventory:
             Part(segment.glossary, owners, segment.texts.field("module"))
             for segment, owners in zip(corpus.segments, corpus.owners, strict=True)
         ]
-        return cls(parts or [Part.of([])], corpus.packages)
+        return cls(parts or [Part.of([])], corpus.modules.packages)
 
     def in_libraries(self, libraries: Iterable[str]) -> Array:
         """Which components belong to any of these top-level packages."""
         wanted = library_of(np.array([key(library, "") for library in libraries], np.uint64))
         return np.asarray(np.isin(library_of(self.keys), wanted)[self.groups])
 
+    def keyed(self, keys: Array) -> tuple[Array, Array]:
+        """The components that have any of these keys, and which key each has."""
+        found, causes = rows(self._starts, positions(self.keys, keys))
+        return self._by_key[found], causes
+
     def defining(self, api: str) -> list[int]:
         """The components that are defined under this name. Repositories may hold several."""
-        numbers = np.flatnonzero(self.components.lots == lot(api)).tolist()
+        namesakes, _ = self.keyed(np.array([key_of(api)], np.uint64))
+        numbers = np.sort(namesakes[self.components.lots[namesakes] == lot(api)]).tolist()
         defined = (number for number in numbers if not self.traits[number] & Trait.UNDEFINED)
         return [number for number in defined if self.component(number).api == api]
 
-    def _component(self, number: int) -> Component:
+    def component(self, number: int) -> Component:
         record = self.components.records[number]
         module = self._parts[self.components.part(number)].modules[record["file"]].as_py()
         return stored_component(module, self.components.content(number), int(record["traits"]))
 
-    def _undefined(self, parts: Sequence[Part], packages: set[str]) -> list[Component]:
+    def _undefined(self, parts: Sequence[Part], packages: set[str]) -> Part:
         """`getattr(a, b).save()` is keyed by where its chain began, but is no method of that library."""
         records = [(part.glossary.components.records, part.owners) for part in parts]
-        defined = np.sort(
-            np.concatenate([each["key"][owners[each["file"]] >= 0] for each, owners in records])
-        )
-        declared = {callee(name, last_word(name).removesuffix("()")) for name in library_types()}
-        found = set()
-        for name, direct in self.usage.undefined(defined):
-            library, _, word = name.partition(".")
-            is_own = direct or (name in declared if is_library(library) else library not in packages)
-            if is_own and library and not word.startswith("_"):
-                found.add((library, word))
-        return [Component(library, "", word, traits=Trait.UNDEFINED) for library, word in sorted(found)]
+        defined = np.concatenate([each["key"][owners[each["file"]] >= 0] for each, owners in records])
+        names, keys, is_direct = self.usage.undefined(np.sort(defined))
+        halves = pc.split_pattern(names, ".", max_splits=1)
+        libraries, words = pc.list_element(halves, 0).dictionary_encode(), pc.list_element(halves, 1)
+        kinds = [
+            (bool(name), is_library(name), name in packages) for name in libraries.dictionary.to_pylist()
+        ]
+        is_named, is_known, is_held = np.array(kinds, bool).reshape(-1, 3)[libraries.indices.to_numpy()].T
+        is_own = is_direct | np.where(is_known, np.isin(keys, _declared()), ~is_held)
+        kept = is_own & is_named & ~np.asarray(pc.starts_with(words, "_"))
+        modules = libraries.filter(kept).dictionary_decode()
+        glossary = called_only(modules.to_pylist(), words.filter(kept).to_pylist(), keys[kept])
+        return Part(glossary, np.zeros(len(modules), np.int32), modules)
+
+
+@cache
+def _declared() -> Array:
+    return np.array(
+        [key_of(callee(name, last_word(name).removesuffix("()"))) for name in library_types()], np.uint64
+    )

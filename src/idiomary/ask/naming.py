@@ -6,14 +6,16 @@ are resolved: that tells `DataFrame.mean` from `Series.mean`, and finds `numpy.a
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from idiomary.ask.assistant import Candidate
 from idiomary.ask.components import Trait, callee
 from idiomary.sast.python.references import BUILTINS, root
+from idiomary.sast.python.resolution import Resolver
 from idiomary.store.corpus import Corpus
+from idiomary.store.words import Word
 
 _SHARE_WEIGHT = 0.5
 _UNRANKED_PENALTY = 0.5
@@ -28,9 +30,8 @@ class Answer(NamedTuple):
 
 class Naming:
     def __init__(self, corpus: Corpus) -> None:
-        self._corpus = corpus
         self._resolver = corpus.resolver
-        self._called = lru_cache(2048)(self._find_called)
+        self._called = lru_cache(2048)(partial(_called, corpus.word, corpus.resolver))
 
     def answers(self, candidates: Sequence[Candidate], k: int) -> list[Answer]:
         """`candidates` come best first."""
@@ -66,20 +67,21 @@ class Naming:
             )
             yield Answer(api, name, top + scores[name] - scores[ranked[0]] - repeat * _NAMESAKE_PENALTY)
 
-    def _find_called(self, library: str, word: str) -> dict[str, Counter[str]]:
-        """The library's APIs of this name that are called, each with the public names that calls use."""
-        terms, resolver, wanted = self._corpus.word(word), self._resolver, callee(library, word)
-        found: dict[str, Counter[str]] = defaultdict(Counter)
-        for (reference, _), count in zip(terms.terms, terms.counts.tolist(), strict=True):
-            if (
-                reference.startswith(library)
-                and callee(reference, word) == wanted
-                and (apis := resolver.apis(reference))
-            ):
-                names = [name for name in (resolver.public(apis[0]), reference) if _is_name_in(library, name)]
-                if names:
-                    found[resolver.value(apis[0]) or apis[0]][min(names, key=_plainness)] += count
-        return dict(found)
+
+def _called(
+    read: Callable[[str], Word], resolver: Resolver, library: str, word: str
+) -> dict[str, Counter[str]]:
+    """The library's APIs of this name that are called, each with the public names that calls use."""
+    terms, wanted = read(word), callee(library, word)
+    found: dict[str, Counter[str]] = defaultdict(Counter)
+    for reference, count in zip(terms.references, terms.counts, strict=True):
+        if reference.startswith(library) and callee(reference, word) == wanted:
+            for api in resolver.apis(reference)[:1]:
+                if names := [
+                    name for name in (resolver.public(api), reference) if _is_name_in(library, name)
+                ]:
+                    found[resolver.value(api) or api][min(names, key=_plainness)] += count
+    return dict(found)
 
 
 def _is_name_in(library: str, reference: str) -> bool:

@@ -53,7 +53,7 @@ def export(corpus: Corpus, path: str | os.PathLike[str]) -> None:
     with Path(path).open("w", encoding="utf-8") as output:
         for file in files(corpus):
             for component, start, header in file.extraction.components() if file.offers else ():
-                outline = corpus.outline(component.module)
+                outline = corpus.modules.outline(component.module)
                 bases = outline.classes.get(component.api, []) if outline else []
                 described: dict[str, str] = {}
                 for each in dict.fromkeys([header, start]):

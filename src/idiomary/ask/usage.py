@@ -1,8 +1,9 @@
 """The usage prior: how widely each library's names are called."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
 
 from idiomary.ask.arrays import Tally, positions
 from idiomary.ask.components import library_of, word_of
@@ -29,11 +30,20 @@ class Usage:
         self.library_breadth = Tally(library_of(called), breadth)
         self.library_reach = Tally(library_of(called), self.repositories.sums[:-1] - 1)
 
-    def undefined(self, defined: Array) -> Iterator[tuple[str, bool]]:
-        """The callees whose key is not among these sorted ones, and whether a call names each in full."""
-        for part, owner, keys in zip(self._parts, self._owners, self._keys, strict=True):
+    def undefined(self, defined: Array) -> tuple[pa.Array, Array, Array]:
+        """The callees that lack these sorted keys: names, keys, and whether a call names each in full."""
+        names, keys, directs = [], [], []
+        missing = self.breadth.keys[positions(defined, self.breadth.keys) < 0]
+        for part, owner, own in zip(self._parts, self._owners, self._keys, strict=True):
             visible = owner[part.rows["file"]] >= 0
             called = np.logical_or.reduceat(visible, part.starts[:-1])
-            direct = np.logical_or.reduceat(visible & part.rows["direct"], part.starts[:-1])
-            chosen = np.flatnonzero(called & (positions(defined, keys) < 0))
-            yield from zip(part.terms.take(chosen).to_pylist(), direct[chosen].tolist(), strict=True)
+            chosen = np.flatnonzero(called & (positions(missing, own) >= 0))
+            names.append(part.terms.take(chosen))
+            keys.append(own[chosen])
+            directs.append(np.logical_or.reduceat(visible & part.rows["direct"], part.starts[:-1])[chosen])
+        distinct, first, numbers = np.unique(np.concatenate(keys), return_index=True, return_inverse=True)
+        return (
+            pa.concat_arrays(names).take(first),
+            distinct,
+            np.bincount(numbers, np.concatenate(directs)) > 0,
+        )

@@ -40,23 +40,9 @@ class AskResponse:
     note: str = ""  # why there is no match, or which part of the question was left unread
 
 
-class _Prepared:
-    """What all questions to one corpus share."""
-
-    def __init__(self, corpus: Corpus) -> None:
-        self.inventory = Inventory.of(corpus)
-        self.naming = Naming(corpus)
-
-    @classmethod
-    def of(cls, corpus: Corpus) -> "_Prepared":
-        """Kept on the corpus, as a cached property would be, so that it is freed with its snapshot."""
-        prepared: _Prepared = vars(corpus).get(__name__) or vars(corpus).setdefault(__name__, cls(corpus))
-        return prepared
-
-
 def assistant_for(corpus: Corpus) -> Assistant:
     """The default assistant, from which a custom one starts."""
-    return Assistant(_Prepared.of(corpus).inventory)
+    return Assistant(corpus.derived(Inventory.of))
 
 
 def component_named(corpus: Corpus, api: str) -> Component:
@@ -92,9 +78,9 @@ def ask(
             raise NotFound(
                 f"no library named {library[:40]!r} is defined or called here; give a top-level import name"
             )
-    reading, prepared = assistant.read(question), _Prepared.of(corpus)
-    answers = prepared.naming.answers(assistant.relevant(reading, libraries), k)
-    matches = [_match(corpus, prepared.inventory, answer.api, answer.definition) for answer in answers]
+    reading, inventory = assistant.read(question), corpus.derived(Inventory.of)
+    answers = corpus.derived(Naming).answers(assistant.relevant(reading, libraries), k)
+    matches = [_match(corpus, inventory, answer.api, answer.definition) for answer in answers]
     return AskResponse(matches, _note(reading, found=bool(matches)))
 
 

@@ -248,7 +248,7 @@ class Engine:
 
         return Guide(
             self._embedder,
-            self._matcher or LocalMatcher(open_device(self._device)),
+            self._matcher or LocalMatcher(open_device(self._device), all_cores=self._device == "cpu"),
             self._executor.map if self._executor else None,
         )
 

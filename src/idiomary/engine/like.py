@@ -37,10 +37,10 @@ def like(corpus: Corpus, code: str, k: int, guide: Guide) -> LikeResponse:
     if not model:
         raise InvalidRequest(f"`like` needs the matcher, but {NO_EMBEDDINGS}")
     snippet = embedded(segment_of(code, corpus), guide.embedder, model)
-    if not any(map(np.any, corpus.visible_sites)):
+    if not corpus.call_count:
         return LikeResponse([], [])
     calls = np.argsort(snippet.sites["node"])[:_MAX_CALLS]
-    queries, labels = vectors_of(snippet)[calls], snippet.nodes["label"][snippet.sites["node"][calls]]
+    queries, labels = vectors_of(snippet)[calls], snippet.label_at(calls)
     nearest = guide.matcher.nearest(corpus, queries, max(_SITES_PER_CALL, k), _SLACK)
     return LikeResponse(
         _places(corpus, queries, labels, nearest, k), _additions(corpus, snippet, calls, labels, nearest)
@@ -55,13 +55,11 @@ def _places(corpus: Corpus, queries: Array, labels: Array, nearest: Nearest, k: 
             unit = corpus.segments[position].sites["unit"].item(row)
             promise.setdefault((position, unit), {}).setdefault(query, int(scores[-1]) - score)
     compared, near = [], corpus.snapshot.manifest.near
-    for position, unit in sorted(promise, key=lambda unit: -sum(promise[unit].values()))[
-        : _UNITS_COMPARED + k
-    ]:
+    promising = sorted(promise, key=lambda unit: -sum(promise[unit].values()))[: _UNITS_COMPARED + k]
+    for (position, _), rows in zip(promising, _calls_in(corpus, promising), strict=True):
         segment = corpus.segments[position]
-        rows = corpus.sites_in(position, unit)
         targets = vectors_of(segment)[rows]
-        is_other = labels[:, None] != segment.nodes["label"][segment.sites["node"][rows]]
+        is_other = labels[:, None] != segment.label_at(rows)
         energy = energies(queries, targets) + is_other * (near + 1)
         scores = energy + _SLACK * targets.sum(axis=1, dtype=np.int64)
         compared.append(
@@ -72,6 +70,15 @@ def _places(corpus: Corpus, queries: Array, labels: Array, nearest: Nearest, k: 
         if len(places) < k and (energy <= near).any():
             places.append(_similar(corpus, position, rows[energy <= near], int(energy.sum())))
     return places
+
+
+def _calls_in(corpus: Corpus, units: list[tuple[int, int]]) -> list[Array]:
+    """Each segment is read once, for all of its units."""
+    found = {
+        position: iter(corpus.segments[position].sites_in([unit for at, unit in units if at == position]))
+        for position in {position for position, _ in units}
+    }
+    return [next(found[position]) for position, _ in units]
 
 
 def _similar(corpus: Corpus, position: int, rows: Array, energy: int) -> SimilarPlace:
@@ -89,15 +96,12 @@ def _additions(
     corpus: Corpus, snippet: Segment, calls: Array, labels: Array, nearest: Nearest
 ) -> list[Idiom]:
     """Idioms of the nearest calls of the same APIs that the snippet does not contain yet."""
-    names = {label: snippet.labels[int(snippet.label_ids.searchsorted(label))].as_py() for label in labels}
+    names = {label: str(snippet.label(label)) for label in labels}
     found = []
     # Functions say more about what a snippet is for than methods and builtins do.
     for label in sorted(names, key=lambda label: names[label].startswith(("#", "builtins.")))[:_SUBJECTS]:
         sites = sites_among(corpus, Nearest(*(column[labels == label] for column in nearest)))
-        same = [
-            rows[each.nodes["label"][each.sites["node"][rows]] == label]
-            for each, rows in zip(corpus.segments, sites, strict=True)
-        ]
+        same = [rows[each.label_at(rows) == label] for each, rows in zip(corpus.segments, sites, strict=True)]
         uses = find_uses(corpus, [Api(names[label].removesuffix("(#)"), same)])
         if uses.parts:
             own = segment_uses(0, snippet, [calls[labels == label]])

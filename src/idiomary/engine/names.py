@@ -6,6 +6,7 @@ the most widely used reading wins.
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 
@@ -47,7 +48,7 @@ class Names:
         rest = query[len(head) :]
         meanings = self._corpus.aliases(head, "=")
         if head not in CONVENTIONS and (
-            is_library(head) or head in meanings or head in self._corpus.packages
+            is_library(head) or head in meanings or head in self._corpus.modules.packages
         ):
             # Only the package's own names may stand in for it, as the class does in `datetime.now`.
             own = [name for name in (*meanings, f"{head}.{head}") if root(name) == head]
@@ -69,9 +70,9 @@ class Names:
     def _bare(self, word: str) -> list[Api]:
         terms = self._corpus.word(word)
         uses: Counter[str] = Counter()
-        for term, count in zip(terms.terms, terms.counts.tolist(), strict=True):
-            if not self._is_method(term.reference):
-                uses[self._resolver.apis(term.reference)[0]] += count
+        for reference, count in zip(terms.references, terms.counts, strict=True):
+            if not self._is_method(reference):
+                uses[self._resolver.apis(reference)[0]] += count
         renamed = [name for name in self._corpus.aliases(word, "=") if last_word(name) != word]
         functions = self._by_use(map(self._calls_of, _most(uses)))
         functions.sort(key=lambda api: api.name != word)  # the builtin, if there is one
@@ -96,21 +97,19 @@ class Names:
         for word in map(self._corpus.word, words):
             terms = [
                 number
-                for number, (reference, _) in enumerate(word.terms)
+                for number, reference in enumerate(word.references)
                 if (is_method or "()" not in reference) and target in self._resolver.apis(reference)
             ]
             parts.append(word.select(terms))
             for number in [] if is_method else terms:
-                spellings[word.terms[number].reference] += word.counts[number]
+                spellings[word.references[number]] += word.counts[number]
         name = name or next(iter(_most(spellings)), "") or self._resolver.public(target)
         return Api(name.removeprefix(BUILTINS), self._corpus.union(parts))
 
     def _methods(self, word: str) -> Api:
         terms = self._corpus.word(word)
-        return Api(
-            "." + word,
-            terms.select([n for n, term in enumerate(terms.terms) if self._is_method(term.reference)]),
-        )
+        methods = [number for number, reference in enumerate(terms.references) if self._is_method(reference)]
+        return Api("." + word, terms.select(methods))
 
     def _is_method(self, reference: str) -> bool:
         if not reference or "()" in reference:
@@ -123,9 +122,9 @@ class Names:
         terms = self._corpus.word(word)
         classes: Counter[str] = Counter()
         unknown = []
-        for number, term in enumerate(terms.terms):
-            if term.receiver == variable:
-                if apis := self._resolver.apis(term.reference):
+        for number, receiver in enumerate(terms.receivers):
+            if receiver == variable:
+                if apis := self._resolver.apis(terms.references[number]):
                     classes[apis[0]] += terms.counts[number]
                 else:
                     unknown.append(number)
@@ -141,9 +140,9 @@ class Names:
     def _ending_in(self, query: str) -> list[Api]:
         terms = self._corpus.word(last_word(query))
         uses: Counter[str] = Counter()
-        for term, count in zip(terms.terms, terms.counts.tolist(), strict=True):
-            for number, api in enumerate(self._resolver.apis(term.reference)):
-                if api.endswith("." + query) or (not number and term.reference.endswith("." + query)):
+        for reference, count in zip(terms.references, terms.counts, strict=True):
+            for number, api in enumerate(self._resolver.apis(reference)):
+                if api.endswith("." + query) or (not number and reference.endswith("." + query)):
                     uses[api] += count
         return self._by_use(map(self._calls_of, _most(uses)))
 
@@ -157,23 +156,27 @@ class Names:
 
     def _suggestions(self, query: str) -> list[Api]:
         """The same owner with a near last name, then that last name or a near one anywhere."""
-        from rapidfuzz import distance, process
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
 
         owner, dot, word = query.rpartition(".")
+        words, folded = self._corpus.derived(_vocabulary)
         scored = process.extract(
-            word, list(self._corpus.words()), scorer=distance.OSA.normalized_similarity,
-            processor=str.lower, score_cutoff=_NEAR_ENOUGH, limit=None,
-        )  # fmt: skip
-        near: list[str] = []
-        for other, _, _ in sorted(scored, key=lambda match: (-match[1], match[0])):
-            if len(near) < _MAX_COMPARED and self._corpus.word(other).terms:
-                near.append(other)
+            word.lower(), folded, scorer=OSA.normalized_similarity, score_cutoff=_NEAR_ENOUGH, limit=None
+        )
+        ranked = sorted((-score, words[number]) for _, score, number in scored)
+        near = list(islice((other for _, other in ranked if self._corpus.word(other).counts), _MAX_COMPARED))
         siblings = [api for other in near if dot for api in self.readings(f"{owner}.{other}")[:1]]
         siblings.sort(key=lambda api: last_word(api.name).lower() != word.lower())
         elsewhere = [
             api for other in near[:_MAX_LISTED] for api in self._bare(other)[: 1 + 2 * (other == word)]
         ]
         return _found(siblings + elsewhere)
+
+
+def _vocabulary(corpus: Corpus) -> tuple[list[str], list[str]]:
+    words = list(corpus.words())
+    return words, [word.lower() for word in words]
 
 
 def _most(counts: Counter[str]) -> list[str]:

@@ -6,7 +6,6 @@ which `len` does not. Its units are damped by repository, as votes for idioms ar
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from idiomary.sast import kinds
 from idiomary.sast.graph import Array, label_id
 from idiomary.sast.python.references import BUILTIN_NAMES, BUILTINS
 from idiomary.store.corpus import Corpus
+from idiomary.store.segment import Segment
 
 MAX_LISTED = 100
 _SAMPLE_SIZE = 1000
@@ -26,8 +26,6 @@ _MIN_LIFT = 3
 _MIN_LIFT_OF_BUILTINS = 8  # at 3, `str` goes with `json.load`, and `float` with `numpy.mean`
 _MIN_SHARE = 0.02
 _BUILTIN_CALLS = np.array([label_id(f"{BUILTINS}{name}(#)") for name in BUILTIN_NAMES])
-
-_frequencies: WeakKeyDictionary[Corpus, tuple[Array, Array]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -106,7 +104,7 @@ def _companions(uses: Uses, sampled: int, k: int) -> list[Companion]:
     corpus = uses.corpus
     written, originals, repositories = _calls_beside(uses)
     labels, label_of_call, calls = np.unique(written, return_inverse=True, return_counts=True)
-    everywhere, shares = _call_shares(corpus)
+    everywhere, shares = corpus.derived(_call_shares)
     places = np.minimum(everywhere.searchsorted(labels), len(everywhere) - 1)
     lift = calls / len(written) / shares[places] * (everywhere[places] == labels)
 
@@ -118,10 +116,10 @@ def _companions(uses: Uses, sampled: int, k: int) -> list[Companion]:
     )
     votes = np.bincount(pairs // width, in_repository**REPOSITORY_DAMPING)
 
-    own = np.concatenate([part.segment.nodes["label"][part.anchors.nodes] for part in uses.parts])
+    own = np.concatenate([part.segment.label_at(part.rows) for part in uses.parts])
     is_common = units >= max(_MIN_SHARE * sampled, min(sampled, 2))
     # In a small corpus the sampled units hold many of all calls, and no share can grow by much.
-    enough = np.sqrt(sum(map(np.count_nonzero, corpus.visible_sites)) / len(written))
+    enough = np.sqrt(corpus.call_count / len(written))
     needed = np.where(np.isin(labels, _BUILTIN_CALLS), _MIN_LIFT_OF_BUILTINS, _MIN_LIFT)
     telling = np.flatnonzero(is_common & (lift >= np.minimum(needed, enough)))
     telling = telling[np.isin(labels[telling], own, invert=True)]
@@ -159,11 +157,6 @@ def _calls_beside(uses: Uses) -> tuple[Array, Array, Array]:
 
 def _call_shares(corpus: Corpus) -> tuple[Array, Array]:
     """The labels of the corpus's calls, sorted, and the share of all calls that each has."""
-    if corpus not in _frequencies:
-        parts = zip(corpus.segments, corpus.visible_sites, strict=True)
-        written = np.concatenate(
-            [each.nodes["label"][each.sites["node"][visible]] for each, visible in parts]
-        )
-        labels, calls = np.unique(written, return_counts=True)
-        _frequencies[corpus] = labels, calls / len(written)
-    return _frequencies[corpus]
+    written = np.concatenate(list(map(Segment.label_at, corpus.segments, corpus.visible_sites())))
+    labels, calls = np.unique(written, return_counts=True)
+    return labels, calls / len(written)

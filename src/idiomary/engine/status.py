@@ -3,6 +3,7 @@
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import pyarrow.compute as pc
 
 from idiomary.engine.answers import FileProblem, RepositoryStatus
 from idiomary.store.snapshot import Snapshot
@@ -30,11 +31,10 @@ def _counted(snapshot: Snapshot) -> list[RepositoryStatus]:
             owner[live],
             np.column_stack([files["nodes"] > 0, files["functions"], files["calls"]])[live],
         )
-        for file, reason in enumerate(segment.column("problem")):
-            if reason and live[file]:
-                problems[owner[file]].append(
-                    FileProblem(segment.text("path", file), reason, bool(files[file]["nodes"]))
-                )
+        for file in pc.indices_nonzero(pc.binary_length(segment.texts.field("problem"))).to_pylist():
+            if live[file]:
+                path, reason = segment.text("path", file), segment.text("problem", file)
+                problems[owner[file]].append(FileProblem(path, reason, bool(files[file]["nodes"])))
     return [
         RepositoryStatus(
             name, record.location, record.commit, record.indexed_at, file_count, functions, calls,

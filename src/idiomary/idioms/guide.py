@@ -13,8 +13,9 @@ from idiomary.idioms.uses import Api, Uses, find_uses
 from idiomary.neural import DIMENSIONS
 from idiomary.neural.embedder import Embedder
 from idiomary.sast.graph import Array
-from idiomary.store.corpus import Corpus, Sites
+from idiomary.store.corpus import Corpus
 from idiomary.store.segment import VECTOR, Segment
+from idiomary.store.words import Sites
 
 _SITES_PER_FOREST = 20_000
 ANALOGY_QUERIES = 6

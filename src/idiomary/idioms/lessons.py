@@ -69,7 +69,7 @@ def _wander(tree: Array, chosen: list[int], random: np.random.Generator, wanders
 
 def naming_lesson(corpus: Corpus, random: np.random.Generator, *, sites: int) -> Lesson:
     """Calls of anything, and the bare label of each: a scan of the whole corpus must tell APIs apart."""
-    visible = [np.flatnonzero(each) for each in corpus.visible_sites]
+    visible = corpus.visible_sites()
     position = random.choice(len(visible), p=np.array(list(map(len, visible))) / sum(map(len, visible)))
     forest, _ = unfolding.unfold_sites(corpus.segments[position], random.choice(visible[position], sites))
     labels = forest.labels[forest.starts[:-1]]

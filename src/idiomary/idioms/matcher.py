@@ -1,14 +1,19 @@
 """The matcher: embedded queries against the embeddings of a corpus's call sites."""
 
+from functools import partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from idiomary.idioms.threads import threaded
 from idiomary.neural import DIMENSIONS
 from idiomary.neural.comparison import Device, Targets
 from idiomary.sast.graph import Array
-from idiomary.store.corpus import Corpus, Sites
+from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
+from idiomary.store.words import Sites
+
+_THREADED_SITES = 1_000_000  # about 5 ms of scanning
 
 
 class Nearest(NamedTuple):
@@ -28,19 +33,21 @@ class Matcher(Protocol):
 
 
 class LocalMatcher:
-    def __init__(self, device: Device) -> None:
-        self._device = device
+    def __init__(self, device: Device, *, all_cores: bool = False) -> None:
+        self._device, self._all_cores = device, all_cores
         self._loaded: dict[str, Targets] = {}
 
     def within(self, corpus: Corpus, queries: Array, sites: Sites, threshold: int) -> Array:
-        pairs = zip(self._targets(corpus), sites, strict=True)
-        return np.hstack([self._device.within(queries, targets, rows, threshold) for targets, rows in pairs])
+        compare = partial(self._device.within, queries, threshold=threshold)
+        is_long = self._all_cores and sum(map(len, sites)) > _THREADED_SITES // 8  # scattered ones cost more
+        return np.hstack(threaded(compare, self._targets(corpus), sites, worthwhile=is_long))
 
     def nearest(self, corpus: Corpus, queries: Array, limit: int, slack: int) -> Nearest:
-        found = [
-            self._device.nearest(queries, targets, owner >= 0, limit, slack)
-            for targets, owner in zip(self._targets(corpus), corpus.owners, strict=True)
-        ]
+        scan = partial(self._device.nearest, queries, limit=limit, slack=slack)
+        is_long = self._all_cores and corpus.call_count > _THREADED_SITES
+        found = threaded(
+            scan, self._targets(corpus), [each >= 0 for each in corpus.owners], worthwhile=is_long
+        )
         keys, rows = map(np.hstack, zip(*found, strict=True))
         positions = np.repeat(np.arange(len(found)), [each.shape[1] for each, _ in found])
         best = np.argsort(keys, axis=1)[:, :limit]

@@ -11,8 +11,11 @@ from idiomary.compiled import kernel, step, wide
 from idiomary.idioms import links
 from idiomary.idioms.links import NONE
 from idiomary.idioms.patterns import ANY_LABEL, NO_API, STEP, Pattern
+from idiomary.idioms.threads import threaded
 from idiomary.idioms.uses import Anchors, SegmentUses, Uses
 from idiomary.sast.graph import Array
+
+_THREADED_PAIRS = 100_000  # of a pattern and a site; about 5 ms of work
 
 
 def embed(pattern: Pattern, part: SegmentUses, leads: Array) -> Array:
@@ -24,7 +27,11 @@ def occurrences(patterns: list[Pattern], uses: Uses) -> Array:
     """Whether each pattern occurs at each call of the first API."""
     steps = np.array([step for pattern in patterns for step in pattern.steps], STEP)
     starts = np.cumsum([0, *(len(pattern.steps) for pattern in patterns)])
-    return np.hstack([_occurrences(part.segment.nodes, steps, starts, part.anchors) for part in uses.parts])
+
+    def match(part: SegmentUses) -> Array:
+        return _occurrences(part.segment.nodes, steps, starts, part.anchors)
+
+    return np.hstack(threaded(match, uses.parts, worthwhile=uses.total * len(patterns) > _THREADED_PAIRS))
 
 
 def occurs(pattern: Pattern, part: SegmentUses) -> bool:

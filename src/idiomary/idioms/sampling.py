@@ -35,48 +35,60 @@ class Sample:
 
 
 def draw(uses: Uses, size: int = SAMPLE_SIZE) -> Sample:
-    columns = []
-    for number, part in enumerate(uses.parts):
-        leads = _closest(part)
-        units, sites = part.units.take(leads), part.leads.take(leads)
-        files = units["file"]
-        # A site is a copy of another if it has the same place in a copy of the same unit.
-        identity = units["fingerprint"] + (sites["node"] - units["root"]).astype(np.uint64)
-        quality = part.segment.files["quality"][files]
-        place = np.full(len(files), number), leads, uses.corpus.owners[part.position][files]
-        columns.append(
-            (
-                *place,
-                identity,
-                sites["lot"],
-                np.bincount(files)[files],
-                quality,
-                files,
-                part.segment.nodes["label"][sites["node"]],
-            )
-        )
-    parts, leads, owners, identity, lots, in_file, quality, files, labels = map(
-        np.concatenate, zip(*columns, strict=True)
+    candidates = [_closest(part) for part in uses.parts]
+    votes = _votes(uses, candidates)
+    lots = np.concatenate(
+        [part.leads["lot"][each] for part, each in zip(uses.parts, candidates, strict=True)]
     )
-    votes = np.ceil(_VOTE_SCALE * quality * in_file ** (FILE_DAMPING - 1))
-    votes *= (np.bincount(owners, votes)[owners] / _VOTE_SCALE + 1) ** (REPOSITORY_DAMPING - 1)
     priority = votes / (lots + 1.0)
-    rows = np.arange(len(votes))
+    rows, floor = np.arange(len(votes)), 0.0
     if len(rows) > size:
         order = np.argpartition(-priority, size)
-        rows = order[:size]
-        votes = np.maximum(votes, priority[order[size]] * 2**32)
-    rows = rows[np.argsort(-priority[rows])]
-    rows = rows[np.sort(np.unique(identity[rows], return_index=True)[1])]
-    shares = np.ceil(votes[rows] / votes[rows].sum() * _VOTE_SCALE).astype(np.int32)
+        rows, floor = np.sort(order[:size]), priority[order[size]] * 2**32
+    by_part = np.split(rows, rows.searchsorted(np.cumsum(list(map(len, candidates)))[:-1]))
+    leads = np.concatenate(candidates)
+    described = (_describe(uses, number, leads[each]) for number, each in enumerate(by_part) if len(each))
+    identity, parts, quality, labels, files, owners = map(np.concatenate, zip(*described, strict=True))
+    kept = np.argsort(-priority[rows])
+    kept = kept[np.sort(np.unique(identity[kept], return_index=True)[1])]
+    votes = np.maximum(votes[rows[kept]], floor)
     return Sample(
-        parts[rows],
-        leads[rows],
-        shares,
-        quality[rows],
-        labels[rows] == label_id(f"{uses.apis[0].name}(#)"),
-        np.unique(parts[rows] << 32 | files[rows], return_inverse=True)[1],
-        owners[rows],
+        parts[kept],
+        leads[rows[kept]],
+        np.ceil(votes / votes.sum() * _VOTE_SCALE).astype(np.int32),
+        quality[kept],
+        labels[kept] == label_id(f"{uses.apis[0].name}(#)"),
+        np.unique(parts[kept] << 32 | files[kept], return_inverse=True)[1],
+        owners[kept],
+    )
+
+
+def _votes(uses: Uses, candidates: list[Array]) -> Array:
+    """Worked out file by file, since files are far fewer than a common API's uses."""
+    columns = []
+    for part, leads in zip(uses.parts, candidates, strict=True):
+        in_file = np.bincount(part.units["file"][leads])
+        files = np.flatnonzero(in_file)
+        columns.append(
+            (in_file[files], part.segment.files["quality"][files], uses.corpus.owners[part.position][files])
+        )
+    in_file, quality, owners = map(np.concatenate, zip(*columns, strict=True))
+    votes = np.ceil(_VOTE_SCALE * quality * in_file ** (FILE_DAMPING - 1))
+    votes *= (np.bincount(owners, votes * in_file)[owners] / _VOTE_SCALE + 1) ** (REPOSITORY_DAMPING - 1)
+    return np.repeat(votes, in_file)  # uses lie in node order, and so file by file
+
+
+def _describe(uses: Uses, number: int, leads: Array) -> tuple[Array, ...]:
+    part = uses.parts[number]
+    units, nodes = part.units.take(leads), part.leads["node"][leads]
+    files = units["file"]
+    return (
+        units["fingerprint"] + (nodes - units["root"]).astype(np.uint64),  # equal for a site's copies
+        np.full(len(leads), number),
+        part.segment.files["quality"][files],
+        part.segment.nodes["label"][nodes],
+        files,
+        uses.corpus.owners[part.position][files],
     )
 
 

@@ -1,14 +1,16 @@
 """The uses of a query: the calls of its APIs, in the units that call them all."""
 
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from idiomary.compiled import kernel
 from idiomary.sast.graph import Array
-from idiomary.store.corpus import Corpus, Sites
+from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
+from idiomary.store.words import Sites
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,9 @@ class Uses:
     def originals(self) -> Array:
         """For each call of the first API, a number for its unit that copies of the unit share."""
         prints = [part.units["fingerprint"] for part in self.parts]
-        return np.unique(np.concatenate([np.empty(0, np.uint64), *prints]), return_inverse=True)[1]
+        return np.unique(np.concatenate([np.empty(0, np.uint64), *prints]), return_inverse=True)[1].astype(
+            np.int32
+        )
 
     @cached_property
     def repositories(self) -> Array:
@@ -65,10 +69,10 @@ class Uses:
 
     def count_units(self, chosen: Array) -> int:
         """How many units hold these calls of the first API. Copies count once."""
-        return int(np.count_nonzero(np.bincount(self.originals[chosen])))
+        return _count_distinct(self.originals, chosen)
 
     def count_repositories(self, chosen: Array) -> int:
-        return int(np.count_nonzero(np.bincount(self.repositories[chosen])))
+        return _count_distinct(self.repositories, chosen)
 
     def sites_of(self, api: int) -> Sites:
         rows = {part.position: part.rows_of(api) for part in self.parts}
@@ -96,10 +100,14 @@ def find_uses(corpus: Corpus, apis: list[Api]) -> Uses:
     parts = []
     for position, segment in enumerate(corpus.segments if apis else []):
         rows = [api.sites[position] for api in apis]
+        if not all(map(len, rows)):
+            continue
         if len(rows) > 1:
             units = [segment.sites["unit"][each] for each in rows]
-            common = reduce(np.intersect1d, units)
-            rows = [each[np.isin(unit, common)] for each, unit in zip(rows, units, strict=True)]
+            called = np.zeros(len(segment.units), np.uint8)  # how many of the APIs each unit calls
+            for unit in units:
+                called[unit] += 1
+            rows = [each[called[unit] == len(apis)] for each, unit in zip(rows, units, strict=True)]
         if len(rows[0]):
             parts.append(segment_uses(position, segment, rows))
     return Uses(corpus, parts, apis)
@@ -110,3 +118,11 @@ def segment_uses(position: int, segment: Segment, rows: list[Array]) -> SegmentU
     bounds = np.column_stack([segment.unit_bounds[leads["unit"] + end] for end in (0, 1)])
     anchors = Anchors(segment.sites["node"][all_rows], np.cumsum([0, *map(len, rows)]), bounds)
     return SegmentUses(position, segment, all_rows, anchors, leads, segment.units.take(leads["unit"]))
+
+
+@kernel
+def _count_distinct(groups: Array, chosen: Array) -> int:
+    seen = np.zeros(groups.max() + 1, np.bool_)
+    for index in range(len(groups)):
+        seen[groups[index]] |= chosen[index]
+    return int(seen.sum())

@@ -11,7 +11,8 @@ from idiomary.rpc.channels import Peer
 from idiomary.rpc.models import call_model
 from idiomary.rpc.v1.matcher_pb2 import Targets, TargetSegment
 from idiomary.sast.graph import Array
-from idiomary.store.corpus import Corpus, Sites
+from idiomary.store.corpus import Corpus
+from idiomary.store.words import Sites
 
 
 @dataclass(frozen=True)

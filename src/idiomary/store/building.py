@@ -14,7 +14,7 @@ from idiomary.sast.graph import NODE, Analysis, Array
 from idiomary.sast.python.references import last_word
 from idiomary.store.glossary import Glossary
 from idiomary.store.postings import Postings, concatenate
-from idiomary.store.segment import FILE, SITE, TEXT, UNIT, Segment, pack_ranges
+from idiomary.store.segment import FILE, SITE, TEXT, UNIT, Segment, name_hash, pack_ranges
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class FileRecord:
 class SegmentBuilder:
     def __init__(self) -> None:
         self._compress = zstandard.ZstdCompressor(level=3).compress
-        self._files: list[tuple[int, int, int, int, float]] = []
+        self._files: list[tuple[float, ...]] = []
         self._texts: list[tuple[str | bytes, ...]] = []
         self._units: list[tuple[int, int, int]] = []
         self._nodes = [np.empty(0, NODE)]
@@ -44,8 +44,9 @@ class SegmentBuilder:
     def add(self, record: FileRecord, analysis: Analysis | None) -> None:
         """A file that could not be read is kept too, so that it is reported and not tried again."""
         names = (record.repository, record.path, record.module, record.problem)
+        hashes = record.digest, name_hash(record.module), name_hash(last_word(record.module))
         if analysis is None:
-            self._files.append((record.digest, 0, 0, 0, 0))
+            self._files.append((*hashes, 0, 0, 0, 0))
             self._texts.append((*names, b"", b"", b"", b""))
             return
         graph, file = analysis.graph, len(self._files)
@@ -57,7 +58,7 @@ class SegmentBuilder:
             json.dumps(vars(analysis.outline)).encode(),
         )
         self._files.append(
-            (record.digest, len(graph.nodes), analysis.functions, len(analysis.calls), record.quality)
+            (*hashes, len(graph.nodes), analysis.functions, len(analysis.calls), record.quality)
         )
         self._texts.append((*names, *map(self._compress, blobs)))
         roots = np.flatnonzero(graph.nodes["kind"] == kinds.UNIT)

@@ -93,10 +93,10 @@ class SqliteCatalog:
             if entered < len(set(segments)):
                 raise CatalogIncomplete(f"the catalog {self._path} lacks some segments")
             query = (
-                f"SELECT {column} FROM segments CROSS JOIN words ON segment = id "
+                f"SELECT json_group_array({column}) FROM segments CROSS JOIN words ON segment = id "
                 f"WHERE {_NAMED} AND word BETWEEN ? AND ?"
             )
-            return {value for (value,) in database.execute(query, [names, first, last])}
+            return set(json.loads(database.execute(query, [names, first, last]).fetchone()[0]))
 
     @contextmanager
     def _connect(self, mode: str) -> Iterator[sqlite3.Connection]:

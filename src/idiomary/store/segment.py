@@ -1,7 +1,8 @@
 """A segment: the graphs, call sites and compressed source of some files.
 
 On disk it is one Arrow IPC file with a single row, whose list columns are the arrays below, so it is mapped
-into memory and used as it lies. Segments share nothing with each other.
+into memory and used as it lies. Segments share nothing with each other. `site_files` and `packages` follow
+from the rest, and are stored so that no reader has to pass over a whole segment.
 """
 
 import json
@@ -13,7 +14,9 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import zstandard
+from xxhash import xxh3_64_intdigest
 
 from idiomary.sast.graph import NODE, Array, Graph, Import, Outline
 from idiomary.store.glossary import Glossary
@@ -22,6 +25,8 @@ from idiomary.store.postings import Postings, numbers, opaque
 FILE = np.dtype(
     [
         ("digest", "<u8"),  # of the file's bytes and module name
+        ("module", "<u8"),  # a hash of that name
+        ("stem", "<u8"),  # and of its last word
         ("nodes", "<i4"),  # how many it has; 0 if it could not be read
         ("functions", "<i4"),
         ("calls", "<i4"),
@@ -76,8 +81,36 @@ class Segment:
     def site_files(self) -> Array:
         return np.asarray(self.units["file"][self.sites["unit"]])
 
-    def column(self, name: str) -> list[str]:
-        return list(self.texts.field(name).to_pylist())
+    @cached_property
+    def packages(self) -> Postings:
+        """The first word of a reference, and a space -> terms of `calls`."""
+        roots = pc.replace_substring_regex(self.calls.terms, "^[^ ]* ([^ .]*).*", r"\1 ")
+        terms = np.arange(len(roots), dtype="<i4")
+        return Postings.of(roots, terms, terms)
+
+    @cached_property
+    def repositories(self) -> tuple[list[str], Array]:
+        """Their names, and which one each file is in."""
+        encoded = self.texts.field("repository").dictionary_encode()
+        return encoded.dictionary.to_pylist(), numbers(encoded.indices, np.int32)
+
+    def sites_in(self, units: list[int]) -> list[Array]:
+        """The rows of each unit's calls, in node order."""
+        wanted = np.zeros(len(self.files), bool)
+        wanted[self.units["file"][units]] = True
+        rows = np.flatnonzero(wanted.take(self.site_files))
+        rows = rows[np.argsort(self.sites["node"][rows])]
+        firsts, ends = self.sites["unit"][rows].searchsorted(np.add(units, [[0], [1]])).tolist()
+        return [rows[first:end] for first, end in zip(firsts, ends, strict=True)]
+
+    def label_at(self, rows: Array | slice) -> Array:
+        """The labels of some sites."""
+        return np.asarray(self.nodes["label"][self.sites["node"][rows]])
+
+    def label(self, identity: int) -> str | None:
+        place = int(self.label_ids.searchsorted(np.uint32(identity)))
+        is_here = place < len(self.label_ids) and self.label_ids[place] == identity
+        return self.labels[place].as_py() if is_here else None
 
     def text(self, name: str, file: int) -> Any:
         return self.texts.field(name)[file].as_py()
@@ -109,17 +142,25 @@ class Segment:
         return self.text("repository", file), path, line, cell
 
     def outline(self, file: int) -> Outline:
-        return Outline(**self._json("outline", file))
+        """Kept, since the next snapshot will mostly share this segment."""
+        if file not in self._outlines:
+            self._outlines[file] = Outline(**self._json("outline", file))
+        return self._outlines[file]
+
+    @cached_property
+    def _outlines(self) -> dict[int, Outline]:
+        return {}
 
     def _json(self, name: str, file: int) -> Any:
         return json.loads(zstandard.decompress(self.text(name, file)))
 
     def write(self, sink: pa.NativeFile) -> None:
         arrays = {"texts": self.texts, "labels": self.labels, "model": pa.array([self.model])}
-        arrays |= {
-            name: opaque(getattr(self, name)) for name in ("files", "units", "nodes", "label_ids", "vectors")
-        }
-        arrays |= self.calls.arrays("calls") | self.aliases.arrays("aliases") | self.glossary.arrays()
+        for name in ("files", "units", "nodes", "label_ids", "site_files", "vectors"):
+            arrays[name] = opaque(getattr(self, name))
+        for name in ("calls", "aliases", "packages"):
+            arrays |= getattr(self, name).arrays(name)
+        arrays |= self.glossary.arrays()
         row = pa.record_batch({name: pa.ListArray.from_arrays([0, len(a)], a) for name, a in arrays.items()})
         with pa.ipc.new_file(sink, row.schema) as writer:
             writer.write(row)
@@ -128,7 +169,7 @@ class Segment:
     def read(cls, path: Path) -> "Segment":
         row = pa.ipc.open_file(pa.memory_map(str(path))).get_batch(0)
         arrays = {name: row[name].values for name in row.schema.names}
-        return cls(
+        segment = cls(
             files=numbers(arrays["files"], FILE),
             texts=arrays["texts"],
             units=numbers(arrays["units"], UNIT),
@@ -141,6 +182,14 @@ class Segment:
             model=arrays["model"][0].as_py(),
             vectors=numbers(arrays["vectors"], VECTOR),
         )
+        vars(segment).update(
+            site_files=numbers(arrays["site_files"], "<i4"), packages=Postings.read(arrays, "packages", "<i4")
+        )
+        return segment
+
+
+def name_hash(name: str) -> int:
+    return xxh3_64_intdigest(name.encode(errors="surrogatepass"))
 
 
 def pack_ranges(ranges: Array) -> bytes:

@@ -68,7 +68,8 @@ class Snapshot:
         numbers = {name: number for number, name in enumerate(self.repositories)}
         owners = []
         for entry, segment in zip(self.manifest.segments, self.segments, strict=True):
-            owner = np.array([numbers.get(name, -1) for name in segment.column("repository")], np.int32)
+            names, of_file = segment.repositories
+            owner = np.array([numbers.get(name, -1) for name in names], np.int32)[of_file]
             owner[entry.dead] = -1
             owners.append(owner)
         return owners

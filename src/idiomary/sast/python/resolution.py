@@ -5,7 +5,6 @@ unknown. Only what a query touches is resolved, and remembered, so a changed fil
 """
 
 from collections.abc import Callable, Mapping
-from functools import cache
 
 from idiomary.sast.graph import Outline
 from idiomary.sast.python.references import RECEIVER, last_word, root
@@ -29,21 +28,21 @@ class Resolver:
     def __init__(
         self,
         outline: Callable[[str], Outline | None],
-        scripts: Mapping[str, str],
+        script: Callable[[str], str],
         library: Mapping[str, str],
     ) -> None:
-        """`scripts` gives the full name of each module that its neighbours import by its bare name."""
+        """`script` gives the full name of a module that its neighbours import by its bare name, or ""."""
         self._outline = outline
-        self._scripts = scripts
+        self._script = script
         self._library = library
         self._libraries = set(map(root, library))
         self._values: dict[str, str] = {}
         self._ancestries: dict[str, list[str]] = {}
         self._apis: dict[str, tuple[str, ...]] = {}
         self._public: dict[str, str] = {}
-        self.is_class = cache(self._is_class)
-        self._enclosing = cache(self._find_enclosing)
-        self._star_sources = cache(self._find_star_sources)
+        self._classes: dict[str, bool] = {}
+        self._homes: dict[str, tuple[str, Outline]] = {}
+        self._stars: dict[str, list[tuple[str, Outline | None]]] = {}
 
     def apis(self, reference: str) -> tuple[str, ...]:
         """What calling this is a use of: a function, or a method of each class up to its definer."""
@@ -60,9 +59,12 @@ class Resolver:
         except _Cycle:
             return "" if "()" in reference else reference
 
-    def _is_class(self, name: str) -> bool:
-        if self._is_declared_class(name):
-            return True
+    def is_class(self, name: str) -> bool:
+        if name not in self._classes:
+            self._classes[name] = self._is_declared_class(name) or self._looks_like_class(name)
+        return self._classes[name]
+
+    def _looks_like_class(self, name: str) -> bool:
         undefined = name not in self._home(name).functions and not self._outline(name)
         word = last_word(name).lstrip("_")
         return undefined and "." in name and word[:1].isupper() and name + "()" not in self._library
@@ -134,8 +136,8 @@ class Resolver:
     def _module_member(self, module: str, word: str, depth: int) -> str:
         name = f"{module}.{word}"
         if not self._outline(module):
-            in_script = f"{self._scripts.get(module)}.{word}"
-            home = self._home(in_script) if module in self._scripts else _EMPTY
+            in_script = f"{(script := self._script(module))}.{word}"
+            home = self._home(in_script) if script else _EMPTY
             return in_script if in_script in home.functions or in_script in home.classes else name
         if not self._defines(name) and not self._outline(name):
             name = self._starred(module, word)
@@ -144,7 +146,9 @@ class Resolver:
     def _starred(self, module: str, word: str) -> str:
         """Where a name comes from that a module does not define itself."""
         opaque = []
-        for source, outline in self._star_sources(module):
+        if module not in self._stars:
+            self._stars[module] = self._star_sources(module)
+        for source, outline in self._stars[module]:
             name = f"{source}.{word}"
             if _holds(outline, name) if outline else name + "()" in self._library:
                 return name
@@ -153,7 +157,7 @@ class Resolver:
         own = f"{module}.{word}"
         return opaque[0] if len(opaque) == 1 and own + "()" not in self._library else own
 
-    def _find_star_sources(self, module: str) -> list[tuple[str, Outline | None]]:
+    def _star_sources(self, module: str) -> list[tuple[str, Outline | None]]:
         """A module and all that it imports with `*`, the last import first."""
         pending, seen, sources = [module], {module}, []
         while pending:
@@ -233,11 +237,14 @@ class Resolver:
             self._ancestries[name] = list(dict.fromkeys(reversed(order)))[::-1]
         return self._ancestries[name]
 
-    def _find_enclosing(self, path: str) -> tuple[str, Outline]:
+    def _enclosing(self, path: str) -> tuple[str, Outline]:
         """The longest indexed module with which a dotted name begins."""
-        while path and not self._outline(path):
-            path = path.rpartition(".")[0]
-        return path, self._outline(path) or _EMPTY
+        if path not in self._homes:
+            module = path
+            while module and not self._outline(module):
+                module = module.rpartition(".")[0]
+            self._homes[path] = module, self._outline(module) or _EMPTY
+        return self._homes[path]
 
     def _home(self, name: str) -> Outline:
         return self._enclosing(name.rpartition(".")[0])[1]

@@ -1,0 +1,122 @@
+"""Count calls by how they are written, from the segments' sorted call terms.
+
+Resolving each name's calls would make the counts exact, but costs more than a keystroke may. One reading of
+the terms serves all keystrokes that share a package (`np.`) or the first two letters of a name.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from idiomary.sast.graph import Array
+from idiomary.sast.python.references import root
+from idiomary.store.corpus import Corpus
+from idiomary.store.postings import numbers
+from idiomary.store.segment import Segment
+
+Tally = list[tuple[str, int]]  # names with their calls, most called first
+
+
+class _Terms(NamedTuple):
+    words: pa.Array
+    references: pa.Array
+    receivers: pa.Array
+    calls: Array  # those that are visible
+
+
+class Spellings:
+    """Each method gives the `limit` most called names that go on from `start`, in any case."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._starting = lru_cache(maxsize=64)(partial(_read, corpus.segments, corpus.owners, _starting))
+        self._in_package = lru_cache(maxsize=64)(partial(_read, corpus.segments, corpus.owners, _in_package))
+
+    def functions(self, start: str, limit: int) -> Tally:
+        terms = self._starting(start[:2])
+        return _most(terms.references, terms.calls, limit, _begin(terms.words, start) & _is_function(terms))
+
+    def methods(self, start: str, limit: int) -> Tally:
+        terms = self._starting(start[:2])
+        is_method = _marks(pc.match_substring(terms.references, "()")) | _equal(terms.references, "")
+        return _under("", _most(terms.words, terms.calls, limit, _begin(terms.words, start) & is_method))
+
+    def on_variable(self, variable: str, start: str, limit: int) -> Tally:
+        terms = self._starting(start[:2], variable)
+        return _under(variable, _most(terms.words, terms.calls, limit, _begin(terms.words, start)))
+
+    def in_module(self, module: str, start: str, limit: int) -> Tally:
+        """However deep."""
+        terms = self._in_package(root(module))
+        chosen = _begin(terms.references, f"{module}.{start}") & _is_function(terms)
+        return _most(terms.references, terms.calls, limit, chosen)
+
+    def in_class(self, name: str, start: str, limit: int) -> Tally:
+        terms = self._in_package(root(name))
+        chosen = np.zeros(len(terms.calls), bool)
+        for owner in (name, name + "()"):
+            chosen |= _marks(pc.equal(terms.references, pc.binary_join_element_wise(owner, terms.words, ".")))
+        return _under(name, _most(terms.words, terms.calls, limit, chosen & _begin(terms.words, start)))
+
+
+def _starting(segment: Segment, start: str, receiver: str = "") -> Array:
+    prefixes = {"".join(letters) for letters in product(*({c.lower(), c.upper()} for c in start))}
+    found = np.concatenate([np.arange(span.start, span.stop) for span in map(segment.calls.span, prefixes)])
+    return found[_marks(pc.ends_with(segment.calls.terms.take(found), " " + receiver))] if receiver else found
+
+
+def _in_package(segment: Segment, package: str) -> Array:
+    packages = segment.packages
+    span = packages.span(package + " ")
+    return packages.rows[packages.starts[span.start] : packages.starts[span.stop]]
+
+
+def _read(
+    segments: Sequence[Segment], owners: Sequence[Array], choose: Callable[..., Array], *wanted: str
+) -> _Terms:
+    texts, counts = [pa.nulls(0, pa.string())], [np.empty(0, int)]
+    for segment, owner in zip(segments, owners, strict=True):
+        terms, starts = choose(segment, *wanted), segment.calls.starts
+        calls = starts[terms + 1] - starts[terms]
+        if len(terms) and owner.min() < 0:
+            firsts = np.cumsum(calls) - calls
+            rows = np.arange(calls.sum()) + np.repeat(starts[terms] - firsts, calls)
+            calls = np.add.reduceat(owner[segment.site_files[rows]] >= 0, firsts, dtype=int)
+        texts.append(segment.calls.terms.take(terms[calls > 0]))
+        counts.append(calls[calls > 0])
+    fields = pc.split_pattern(pa.concat_arrays(texts), " ")
+    words, references, receivers = (pc.list_element(fields, field) for field in range(3))
+    return _Terms(words, references, receivers, np.concatenate(counts))
+
+
+def _most(names: pa.Array, calls: Array, limit: int, chosen: Array) -> Tally:
+    encoded = names.filter(chosen).dictionary_encode()
+    totals = np.bincount(numbers(encoded.indices, np.int32), calls[chosen]).astype(int)
+    table = pa.table({"name": encoded.dictionary, "calls": totals})
+    best = pc.select_k_unstable(table, limit, [("calls", "descending"), ("name", "ascending")])
+    return list(zip(*table.take(best).to_pydict().values(), strict=True))
+
+
+def _under(owner: str, tally: Tally) -> Tally:
+    return [(f"{owner}.{name}", count) for name, count in tally]
+
+
+def _is_function(terms: _Terms) -> Array:
+    is_plain = ~_marks(pc.match_substring(terms.references, "(")) & ~_equal(terms.references, "")
+    return np.asarray(is_plain & _equal(terms.receivers, ""))
+
+
+def _begin(texts: pa.Array, start: str) -> Array:
+    return _marks(pc.starts_with(pc.utf8_lower(texts), start.lower()))
+
+
+def _equal(texts: pa.Array, text: str) -> Array:
+    return _marks(pc.equal(texts, text))
+
+
+def _marks(booleans: pa.Array) -> Array:
+    return np.asarray(booleans.to_numpy(zero_copy_only=False))
