@@ -1,5 +1,6 @@
 """The modules that one scope can see. They are found by hash, so that opening a scope reads no names."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -52,8 +53,9 @@ class Modules:
         return self._named(np.flatnonzero(self._names == self._stems))
 
     def _rows(self, module: str) -> range:
-        wanted = np.uint64(name_hash(module))
-        return range(self._names.searchsorted(wanted), self._names.searchsorted(wanted, "right"))
+        wanted, names = name_hash(module), self._names.data
+        first = bisect_left(names, wanted)
+        return range(first, bisect_right(names, wanted, first))
 
     def _at(self, rows: Array | range) -> Iterator[tuple[Segment, int]]:
         return ((self._segments[self._positions[row]], int(self._files[row])) for row in rows)

@@ -44,11 +44,11 @@ def cut(graph: Graph, trees: Sequence[Set[int]], imports: list[Import]) -> Excer
         cutter = _Cutter(graph, trees, bare)
         code, shared = _join(list(cutter.lines()))
         try:
-            tree = ast.parse(code, _FILE_NAME)
+            syntax = list(ast.walk(ast.parse(code, _FILE_NAME)))
         except (SyntaxError, ValueError):
             continue
-        needed = _needed_imports(tree, imports, graph.span(min(trees[0]))[0], cutter.variables())
-        return Excerpt(code, shared, needed, _shape(tree))
+        needed = _needed_imports(syntax, imports, graph.span(min(trees[0]))[0], cutter.variables())
+        return Excerpt(code, shared, needed, _shape(syntax))
     return None
 
 
@@ -161,8 +161,10 @@ def _join(lines: list[Line]) -> tuple[str, list[tuple[int, int]]]:
     return code, shared
 
 
-def _needed_imports(tree: ast.AST, imports: list[Import], offset: int, variables: set[str]) -> list[str]:
-    names = {_dotted(node) for node in ast.walk(tree)} - {""}
+def _needed_imports(
+    syntax: list[ast.AST], imports: list[Import], offset: int, variables: set[str]
+) -> list[str]:
+    names = set(map(_dotted, syntax)) - {""}
     heads = set(map(root, names)) - variables
     visible = [each for each in imports if each.start <= offset < each.end and root(each.name) in heads]
     statements = set()
@@ -187,10 +189,10 @@ def _dotted(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
-def _shape(tree: ast.AST) -> str:
+def _shape(syntax: list[ast.AST]) -> str:
     """The node types, attributes, keywords, numbers and called names, level by level."""
     parts: list[object] = []
-    for node in ast.walk(tree):
+    for node in syntax:
         parts.append(type(node).__name__)
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
             parts.append(node.func.id)

@@ -1,8 +1,9 @@
 """Print one statement of a graph by filling its holes, with `...` for long parts outside the pattern."""
 
 import keyword
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from functools import lru_cache
 
 from idiomary.sast import kinds, slots
 from idiomary.sast.graph import Graph, label_id
@@ -60,15 +61,9 @@ class Printer:
             for token in (self._own(node, part) if isinstance(part, str) else self.tokens(part))
         ]
 
-    def _own(self, node: int, text: str) -> list[Token]:
+    def _own(self, node: int, text: str) -> Sequence[Token]:
         kind = self.graph.kind(node)
-        shared = node in self.shared and kind not in _OWN_NAMES
-        return [
-            Token(
-                word, shared and word not in (" ", "\n", ",") and (kind not in _HEADED or _is_structure(word))
-            )
-            for word in layout.tokens(text)
-        ]
+        return _marked(text, node in self.shared and kind not in _OWN_NAMES, kind in _HEADED)
 
     def _string(self, node: int) -> list[Token]:
         """A literal is printed as it was written, since white space in it is content."""
@@ -144,7 +139,7 @@ class Printer:
         before = self._fill(node, template[:2]) if has_receiver else []
         own = self._own(node, str(template[2 * has_receiver]))
         opener = next((index for index, token in enumerate(own) if token.is_one_of(OPENERS)), None)
-        head = [] if opener is None else before + own[: opener + 1]
+        head = [] if opener is None else [*before, *own[: opener + 1]]
         balance = sum(token.is_one_of(OPENERS) - token.is_one_of(CLOSERS) for token in head)
         return (
             layout.one_line(head)
@@ -184,6 +179,14 @@ class Printer:
 
 END_OF_LINE = Token("\r")
 _TUPLE, _DICTIONARY = label_id("(#, #)"), label_id("{#: #}")
+
+
+@lru_cache(maxsize=2048)  # most texts are the same few brackets, commas and names
+def _marked(text: str, shared: bool, is_headed: bool) -> tuple[Token, ...]:
+    return tuple(
+        Token(word, shared and word not in (" ", "\n", ",") and (not is_headed or _is_structure(word)))
+        for word in layout.tokens(text)
+    )
 
 
 def _is_structure(word: str) -> bool:
