@@ -1,59 +1,125 @@
-"""What do indexing and searching cost, beside familiar tools on the same machine in the same run?
+"""What does each feature cost through each interface, beside familiar tools in the same run?
 
-    index      the small corpus against `compileall`: time, an update, size and memory
-    search     warm searches of the large corpus against `rg -n`
-    one-shot   the `idiomary search` command on the large corpus, from start to exit
+    index    the whole corpus by the command, against `compileall`: time, size and memory
+    query    every query through the command, Python, gRPC, JSON and MCP, against `rg -n` and ast-grep
+    change   adding, updating, compacting and removing one repository through the command, Python and gRPC
+    shape    only on request: the same code as thousands of repositories, before and after many updates
 
-The last two first index the large corpus and report that run's memory, unless `--index` exists already.
+A corpus is a folder of repositories, and is never changed. Of several, the last is compared with the first.
+`--indexes DIR` keeps each index as DIR/NAME, after its corpus's folder. One that is there already serves the
+queries, and is left as it is. The modules in `benchmarks/timing` give each part's method.
+
 Targets are for two cores: on a bigger machine, run under `taskset -c 0,1`.
 
-    python -m benchmarks.speed --small CORPUS --large CORPUS
+    python -m benchmarks.speed SMALL PAPER
+    python -m benchmarks.speed PAPER --indexes DIR --part query --feature search ask --interface Python
 """
 
 import argparse
 import os
+import random
+import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import idiomary
-from benchmarks.timing.indexing import measure_indexing, measure_large_indexing
-from benchmarks.timing.searching import measure_one_shot, measure_warm_search
-from benchmarks.timing.workload import draw_workload
+from benchmarks.timing.changing import CHANGE_FEATURES, modest_copy, time_changes, time_rerun
+from benchmarks.timing.features import QUERY_FEATURES, count_functions, plan_queries
+from benchmarks.timing.indexing import measure_large_indexing, source_megabytes, time_indexing
+from benchmarks.timing.interfaces import INTERFACES
+from benchmarks.timing.searching import match_calls, time_queries
+from benchmarks.timing.shape import measure_shape
+from benchmarks.timing.table import show_slowest, show_table
+from benchmarks.timing.targets import Measured, show_scaling, show_targets
+from benchmarks.timing.workload import HEAVIEST, draw_workload
+from benchmarks.usage.corpus import repositories
 
-CORPUS_OF_PART = {"index": "small", "search": "large", "one-shot": "large"}
+USUAL_PARTS = ("index", "query", "change")
+FEATURES = QUERY_FEATURES + CHANGE_FEATURES
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--small", type=Path, help="a folder of repositories to index")
-    parser.add_argument("--large", type=Path, help="a folder of repositories to search")
-    parser.add_argument("--part", action="append", choices=CORPUS_OF_PART, help="repeatable (default: all)")
-    parser.add_argument("--index", type=Path, help="the large corpus's index: reused, or built and kept")
-    parser.add_argument("--method", help="the search method (default: the engine's)")
-    parser.add_argument("--rounds", type=int, default=3, help="of indexing")
-    parser.add_argument("--queries", type=int, default=300, help="of one API; a third as many of several")
-    parser.add_argument("--seed", type=int, default=0)
-    options = parser.parse_args()
-    parts = set(options.part or CORPUS_OF_PART)
-    for part in sorted(parts):
-        corpus = getattr(options, CORPUS_OF_PART[part])
-        if corpus is None or not corpus.is_dir():
-            parser.error(f"the {part} part needs a folder as --{CORPUS_OF_PART[part]}")
+    options = _read_options()
+    print(f"{len(os.sched_getaffinity(0))} cores, load average {os.getloadavg()[0]:.1f}, seed {options.seed}")
+    measured = []
+    for corpus in options.corpora:
+        with TemporaryDirectory() as scratch:
+            measured.append(_measure(corpus, Path(scratch), options))
+    if len(measured) > 1:
+        show_scaling(measured[0], measured[-1])
 
-    print(f"{len(os.sched_getaffinity(0))} cores, load average {os.getloadavg()[0]:.1f}")
-    if "index" in parts:
-        measure_indexing(options.small, options.rounds)
-    if parts == {"index"}:
-        return
-    with TemporaryDirectory() as scratch:
-        index = options.index or Path(scratch, "index")
-        if not index.exists():
-            measure_large_indexing(options.large, index)
-        workload = draw_workload(options.large, options.queries, options.seed)
-        if "search" in parts:
-            measure_warm_search(idiomary.open(index), options.large, workload, options.method)
-        if "one-shot" in parts:
-            measure_one_shot(index, workload, options.method)
+
+def _measure(corpus: Path, scratch: Path, options: argparse.Namespace) -> Measured:
+    parts, interfaces = set(options.part), {name: INTERFACES[name] for name in options.interface}
+    index = options.indexes / corpus.name if options.indexes else scratch / "index"
+    own = scratch / "index" if index.exists() else index  # The index that this run may write.
+    indexing = time_indexing(corpus, own, options.rounds) if "index" in parts else None
+    if not index.exists():
+        measure_large_indexing(corpus, index)
+    measured = Measured(corpus.name, count_functions(index), source_megabytes(corpus), indexing)
+    size = f"{measured.functions:,} functions, {measured.source_megabytes:,.0f} MB"
+    print(f"\n== {corpus.name}: {len(repositories(corpus)):,} repositories, {size}", flush=True)
+
+    if parts & {"query", "shape"}:
+        workload = draw_workload(corpus, options.queries, options.seed)
+        features = plan_queries(index, workload, options.feature)
+    if "query" in parts and features:
+        columns = {name: (interface, index) for name, interface in interfaces.items()}
+        measured.table |= time_queries(corpus, features, columns, workload.single)
+        if "search" in features and not options.no_ast_grep:
+            measured.ast_grep_seconds = match_calls(corpus, *HEAVIEST[0])
+    if "change" in parts and set(CHANGE_FEATURES) & set(options.feature):
+        if not own.exists():
+            print("Changes go to a copy of the index, which is checksummed whenever a process opens it.")
+            shutil.copytree(index, own)
+        with modest_copy(corpus) as repository:
+            changes = time_changes(repository, own, interfaces, options.rounds)
+            measured.table |= {name: row for name, row in changes.items() if name in options.feature}
+            measured.rerun_seconds = time_rerun(corpus, repository, own) if indexing else None
+    if measured.table:
+        show_table(measured.table, list(interfaces))
+        show_slowest(measured.table)
+    show_targets(measured)
+    if "shape" in parts:
+        sizes = {"count": options.repositories, "updates": options.updates}
+        measure_shape(corpus, index, features, workload.single, seed=options.seed, **sizes)
+    return measured
+
+
+def _read_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    add = parser.add_argument
+    add("corpora", metavar="CORPUS", type=_corpus, nargs="+")
+    add("--indexes", metavar="DIR", type=Path, help="where indexes are reused from, or built and kept")
+    add("--part", nargs="+", choices=(*USUAL_PARTS, "shape"), default=USUAL_PARTS)
+    add("--feature", nargs="+", choices=FEATURES, default=FEATURES, metavar="NAME", help=" ".join(FEATURES))
+    add("--interface", nargs="+", choices=INTERFACES, default=list(INTERFACES))
+    add("--no-ast-grep", action="store_true", help="leave out the slowest peer of a search")
+    add(
+        "--queries",
+        type=_count,
+        default=200,
+        help="default searches; other features get fewer (default: 200)",
+    )
+    add("--rounds", type=_count, default=2, help="of changes, and of indexing a small corpus (default: 2)")
+    add("--repositories", type=_count, default=5000, help="of the other shape (default: 5000)")
+    add("--updates", type=_count, default=200, help="of the other shape (default: 200)")
+    add("--seed", type=int, default=random.randrange(10**6), help="default: a fresh one")
+    options = parser.parse_args()
+    if options.indexes and len({corpus.name for corpus in options.corpora}) < len(set(options.corpora)):
+        parser.error("two corpora have the same name, so they would share an index")
+    return options
+
+
+def _corpus(text: str) -> Path:
+    if not (Path(text).is_dir() and repositories(Path(text))):
+        raise argparse.ArgumentTypeError(f"{text} is not a folder of repositories")
+    return Path(text).resolve()
+
+
+def _count(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
-"""Times `idiomary index` against `compileall`, which also parses every file and writes a result.
+"""Times `idiomary index` on a whole corpus against `compileall`, which also parses and writes every file.
 
-The two alternate on a scratch copy of the corpus, so that drift in the machine's speed falls on both. Each
-round ends by adding a function to one file and indexing again.
+On a small corpus the two alternate for some rounds, so that drift in the machine's speed falls on both. A
+larger one is indexed once.
 """
 
 import shutil
@@ -9,75 +9,82 @@ import sys
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
-from benchmarks.timing.figures import show, show_ratio
 from benchmarks.timing.processes import IDIOMARY, Run, run
-from benchmarks.usage.corpus import repositories, source_files
+from benchmarks.timing.searching import list_lines
+from benchmarks.usage.corpus import repositories
 
-MEMORY_LIMIT_GB = 2
+SMALL_MEGABYTES = 150
 
 
-def measure_indexing(corpus: Path, rounds: int) -> None:
-    compiled, bare, full, updated = [], [], [], []
+class Build(NamedTuple):
+    seconds: float
+    megabytes: float
+    resident_gigabytes: float
+    anonymous_gigabytes: float
+
+
+class Indexing(NamedTuple):
+    compileall_seconds: float
+    full: Build
+    bare: Build | None  # Without embeddings, on a small corpus.
+
+
+def time_indexing(corpus: Path, index: Path, rounds: int) -> Indexing:
+    """Leaves the corpus's index at `index`, where there must be nothing yet."""
+    is_small = source_megabytes(corpus) < SMALL_MEGABYTES
+    list_lines(corpus, "len")  # Brings the files into the page cache.
+    compiled, bare, full = [], [], []
     with TemporaryDirectory() as scratch:
-        copy, index = Path(scratch, "corpus"), Path(scratch, "index")
-        shutil.copytree(corpus, copy, symlinks=True, ignore=shutil.ignore_patterns("__pycache__"))
-        for number in range(rounds):
-            compiled.append(_compile(copy))
-            bare.append(_index(copy, index, "--no-embeddings"))
-            bare_megabytes = _megabytes(list(index.rglob("*")))
+        run(IDIOMARY, "index", __file__, "--index", scratch)  # The first run ever compiles kernels.
+    for number in range(rounds if is_small else 1):
+        if number:
             shutil.rmtree(index)
-            full.append(_index(copy, index))
-            full_megabytes = _megabytes(list(index.rglob("*")))
-            _change_one_file(copy, number)
-            updated.append(_index(copy, index))
-            shutil.rmtree(index)
-    show_ratio("index, no embeddings / compileall", _seconds(bare), _seconds(compiled), "s", limit=2.5)
-    show_ratio("index / compileall", _seconds(full), _seconds(compiled), "s", limit=4)
-    show_ratio("one-file update / full index", _seconds(updated), _seconds(full), "s", limit=0.1)
-    show_ratio("size, no embeddings / source", bare_megabytes, _source_megabytes(corpus), "MB", limit=2)
-    show_ratio("index size / source", full_megabytes, _source_megabytes(corpus), "MB", limit=2.5)
-    show("peak memory", max(each.peak_bytes for each in full) / 1e9, "GB", limit=MEMORY_LIMIT_GB)
+        compiled.append(compile_all(corpus).seconds)
+        if is_small:
+            with TemporaryDirectory() as scratch:
+                bare.append(build(corpus, Path(scratch), "--no-embeddings"))
+        full.append(build(corpus, index))
+    return Indexing(median(compiled), _typical(full), _typical(bare) if bare else None)
 
 
 def measure_large_indexing(corpus: Path, index: Path) -> None:
-    """Builds the index once, for the figures that must hold at any size."""
-    built = _index(corpus, index)
-    print(f"indexed the large corpus in {built.seconds:.1f} s")
-    index_megabytes = _megabytes(list(index.rglob("*")))
-    show_ratio("index size / source, large", index_megabytes, _source_megabytes(corpus), "MB", limit=2.5)
-    show("peak memory, large", built.peak_bytes / 1e9, "GB", limit=MEMORY_LIMIT_GB)
+    """Builds the index once, with no peer, for measurements that need one."""
+    print(f"indexed {corpus.name} in {build(corpus, index).seconds:.1f} s", flush=True)
 
 
-def _index(corpus: Path, index: Path, *options: str) -> Run:
-    return run(IDIOMARY, "index", *repositories(corpus), "--index", index, *options, watch_memory=True)
-
-
-def _compile(corpus: Path) -> Run:
-    # Status 1 means that some file is newer than this interpreter. Watching memory evens out its small cost.
-    result = run(
-        sys.executable, "-m", "compileall", "-q", "-f", "-j2", corpus, accept=(0, 1), watch_memory=True
+def build(corpus: Path, index: Path, *options: str) -> Build:
+    ran = run(IDIOMARY, "index", *repositories(corpus), "--index", index, *options, watch_memory=True)
+    return Build(
+        ran.seconds, _megabytes(list(index.rglob("*"))), ran.resident_bytes / 1e9, ran.anonymous_bytes / 1e9
     )
-    for folder in list(corpus.rglob("__pycache__")):
-        shutil.rmtree(folder)
-    return result
 
 
-def _change_one_file(corpus: Path, number: int) -> None:
-    """Edits a middling file of the biggest repository, where an update has the most to avoid redoing."""
-    files = max((sorted(folder.rglob("*.py")) for folder in repositories(corpus)), key=len)
-    files = sorted((file for file in files if not file.is_symlink()), key=lambda file: file.stat().st_size)
-    with files[len(files) // 2].open("a") as file:
-        file.write(f"\n\ndef added_{number}(items):\n    return sorted(items)\n")
+def compile_all(folder: Path) -> Run:
+    command = sys.executable, "-m", "compileall", "-q", "-f", "-j2"
+    with TemporaryDirectory() as scratch:
+        elsewhere = {"PYTHONPYCACHEPREFIX": scratch, "PYTHONDONTWRITEBYTECODE": ""}
+        run(*command, Path(__file__).parent, env=elsewhere)  # Its own modules are compiled anew there too.
+        # Status 1 means that some file is newer than this interpreter. Watching memory evens out its cost.
+        return run(*command, folder, env=elsewhere, accept=(0, 1), watch_memory=True)
 
 
-def _seconds(runs: list[Run]) -> float:
-    return median(each.seconds for each in runs)
+def sources_in(folder: Path) -> list[Path]:
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix in (".py", ".ipynb") and path.is_file() and not path.is_symlink()
+    )
 
 
-def _source_megabytes(corpus: Path) -> float:
-    return _megabytes(source_files(corpus) + source_files(corpus, "*.ipynb"))
+def source_megabytes(folder: Path) -> float:
+    return _megabytes(sources_in(folder))
 
 
 def _megabytes(paths: list[Path]) -> float:
     return sum(path.stat().st_size for path in paths if path.is_file()) / 1e6
+
+
+def _typical(builds: list[Build]) -> Build:
+    return Build(*map(median, zip(*builds, strict=True)))

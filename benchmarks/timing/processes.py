@@ -1,7 +1,8 @@
 """Runs a command, measuring its wall time and the peak memory of its whole process tree.
 
-Memory is the sum of resident sizes, sampled from Linux's /proc. Pages that processes share count once for
-each, so the figure errs on the high side.
+Memory is a sum over the processes, sampled ten times a second. Pages that they share count once for each, so
+the resident size errs on the high side. It includes mapped files, which the kernel can take back at any time;
+anonymous memory does not.
 """
 
 import os
@@ -9,12 +10,13 @@ import subprocess
 import sysconfig
 import threading
 import time
-from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 IDIOMARY = Path(sysconfig.get_path("scripts")) / "idiomary"
 SAMPLE_SECONDS = 0.1
@@ -22,47 +24,42 @@ SAMPLE_SECONDS = 0.1
 
 class Run(NamedTuple):
     seconds: float
-    peak_bytes: int
+    status: int
+    resident_bytes: int = 0
+    anonymous_bytes: int = 0
 
 
-def run(*command: str | Path, accept: Container[int] = (0,), watch_memory: bool = False) -> Run:
-    """Runs the command to its end; an exit status outside `accept` ends the benchmark."""
-    done = threading.Event()
+def run(
+    *command: str | Path,
+    accept: Container[int] = (0,),
+    watch_memory: bool = False,
+    text: str = "",
+    env: Mapping[str, str] | None = None,
+) -> Run:
+    """Runs the command, with `text` as its input. An exit status outside `accept` ends the benchmark."""
+    done, pipes = threading.Event(), dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     start = time.perf_counter()
     with (
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process,
+        subprocess.Popen(command, env={**os.environ, **(env or {})}, **pipes) as process,
         ThreadPoolExecutor(1) as watcher,
     ):
-        peak = watcher.submit(_peak_bytes, process.pid, done) if watch_memory else None
+        peaks = watcher.submit(_peaks, psutil.Process(process.pid), done) if watch_memory else None
         try:
-            _, errors = process.communicate()
+            _, errors = process.communicate(text.encode())
             seconds = time.perf_counter() - start
         finally:
             done.set()
     if process.returncode not in accept:
-        words = " ".join(map(str, command))
+        words = " ".join(map(str, command[:20]))
         raise SystemExit(f"{words} exited with {process.returncode}:\n{errors.decode(errors='replace')}")
-    return Run(seconds, peak.result() if peak else 0)
+    return Run(seconds, process.returncode, *(peaks.result() if peaks else ()))
 
 
-def _peak_bytes(root: int, done: threading.Event) -> int:
-    peak = 0
+def _peaks(root: psutil.Process, done: threading.Event) -> tuple[int, int]:
+    resident = anonymous = 0
     while not done.wait(SAMPLE_SECONDS):
-        peak = max(peak, _tree_bytes(root))
-    return peak
-
-
-def _tree_bytes(root: int) -> int:
-    pages: dict[int, int] = defaultdict(int)
-    children: dict[int, list[int]] = defaultdict(list)
-    for pid in (int(entry.name) for entry in Path("/proc").iterdir() if entry.name.isdigit()):
-        with suppress(OSError):  # The process may have ended since it was listed.
-            # The command's name, in parentheses, may hold spaces. See proc_pid_stat(5) for the rest.
-            fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
-            children[int(fields[1])].append(pid)
-            pages[pid] = int(fields[21])
-
-    def total(pid: int) -> int:
-        return pages[pid] + sum(map(total, children[pid]))
-
-    return total(root) * os.sysconf("SC_PAGE_SIZE")
+        with suppress(psutil.NoSuchProcess):  # It ended after it was listed.
+            sizes = [process.memory_info() for process in (root, *root.children(recursive=True))]
+            resident = max(resident, sum(size.rss for size in sizes))
+            anonymous = max(anonymous, sum(size.rss - size.shared for size in sizes))
+    return resident, anonymous

@@ -1,70 +1,79 @@
-"""Times searches against `rg -n` merely listing one call's lines in the corpus's Python files.
+"""Times queries against `rg -n` merely listing one call's lines in the corpus's Python files.
 
-A warm search is timed on its first run only, in a process warmed by other queries, so no cache of answers can
-help. The runs of `rg` are spread among the searches, so that drift in the machine's speed falls on both.
+A request is timed on its first run only, in a process warmed by other requests, so no cache of answers can
+help. The interfaces take turns at each request, and the runs of `rg` are spread among them, so that drift in
+the machine's speed falls on all alike.
 """
 
-import time
+from collections.abc import Mapping
+from contextlib import ExitStack
+from functools import cache
+from itertools import cycle
+from math import ceil, sqrt
 from pathlib import Path
 from statistics import median
-from typing import Any
 
-import numpy as np
-
-from benchmarks.timing.figures import show, show_ratio
-from benchmarks.timing.processes import IDIOMARY, run
-from benchmarks.timing.workload import HEAVIEST, Workload
+from benchmarks.timing.features import Feature
+from benchmarks.timing.interfaces import Interface
+from benchmarks.timing.processes import run
+from benchmarks.timing.table import Row, Table
 from benchmarks.usage.queries import Apis
 
 RG_RUNS = 9
-ONE_SHOT_RUNS = 7
-SLOWEST_SHOWN = 5
 
 
-def measure_warm_search(engine: Any, corpus: Path, workload: Workload, method: str | None) -> None:
+def time_queries(
+    corpus: Path,
+    features: Mapping[str, Feature],
+    columns: Mapping[str, tuple[Interface, Path]],
+    listed: list[Apis],
+) -> Table:
+    """Each column is an interface to an index. `rg` looks for the names in `listed`."""
     list_lines(corpus, "len")  # Brings the files into the page cache.
-    for query in workload.warm_up:
-        engine.search(list(query), method=method)
-    _measure("one API", engine, corpus, workload.single, method)
-    _measure("several APIs", engine, corpus, workload.multi, method)
+    listings, names, rows = [], cycle(listed), {}
+    rg_every = ceil(sum(len(feature.requests) for feature in features.values()) / RG_RUNS)
+    with ExitStack() as running:
+        timers = {
+            column: cache(running.enter_context(interface.open(index)))
+            for column, (interface, index) in columns.items()
+        }
+        turn = 0
+        for name, feature in features.items():
+            shares = {column: _share(interface, feature) for column, (interface, _) in columns.items()}
+            shares = {column: share for column, share in shares.items() if share.requests}
+            for column, share in shares.items():
+                for request in share.warm_up:
+                    timers[column](request)
+            for request in feature.requests:
+                # Whoever goes first finds the processor's caches cold.
+                for column in reversed(shares) if turn % 2 else shares:
+                    if request in shares[column].requests:
+                        timers[column](request)
+                if turn % rg_every == 0:
+                    listings.append(list_lines(corpus, next(names)[0]))
+                turn += 1
+            rows[name] = {
+                column: list(map(timers[column], share.requests)) for column, share in shares.items()
+            }
+    return {name: Row("rg", 1000 * median(listings), cells) for name, cells in rows.items() if cells}
 
 
-def measure_one_shot(index: Path, workload: Workload, method: str | None) -> None:
-    options = ["--index", str(index), "--json", *(["--method", method] if method else [])]
-
-    def seconds(query: Apis) -> float:
-        return run(IDIOMARY, "search", *query, *options, accept=(0, 1)).seconds
-
-    # Not counted: the very first search after installing compiles kernels, which are then kept on disk.
-    print(f"first command: {seconds(HEAVIEST[0]):.2f} s")
-    times = [seconds(query) for query in dict.fromkeys([*workload.single[:ONE_SHOT_RUNS], *HEAVIEST])]
-    show("one-shot search, median", median(times), "s", limit=1.5)
-    show("one-shot search, slowest", max(times), "s", limit=1.5)
-
-
-def _measure(label: str, engine: Any, corpus: Path, queries: list[Apis], method: str | None) -> None:
-    distinct = list(dict.fromkeys(queries))
-    milliseconds: dict[Apis, float] = {}
-    listings, unanswered = [], 0
-    for number, query in enumerate(distinct):
-        start = time.perf_counter()
-        answer = engine.search(list(query), method=method)
-        milliseconds[query] = (time.perf_counter() - start) * 1000
-        unanswered += not answer.idioms
-        if number % max(len(distinct) // RG_RUNS, 1) == 0:
-            listings.append(list_lines(corpus, query[0]) * 1000)
-
-    middle, p99 = np.percentile([milliseconds[query] for query in queries], [50, 99])
-    median_limit, p99_limit = (10, 10) if method == "neural" else (0.2, 1)
-    show_ratio(f"{label}, median / rg", middle, median(listings), "ms", limit=median_limit)
-    show_ratio(f"{label}, p99 / rg", p99, median(listings), "ms", limit=p99_limit)
-    # An empty answer is quick, so many of them would flatter the figures.
-    print(f"  {len(queries)} queries, {len(distinct)} distinct, {unanswered} of those with no example")
-    slowest = sorted(distinct, key=milliseconds.__getitem__, reverse=True)[:SLOWEST_SHOWN]
-    for query in dict.fromkeys(slowest + [query for query in HEAVIEST if query in milliseconds]):
-        print(f"  {milliseconds[query]:8.1f} ms  {' '.join(query)}")
+def _share(interface: Interface, feature: Feature) -> Feature:
+    """A command takes a second, so it gets few requests. Its first run may compile and keep kernels."""
+    requests = list(filter(interface.takes, feature.requests))
+    if interface.is_warm:
+        return Feature(requests, feature.warm_up)
+    distinct = list(dict.fromkeys(requests))
+    return Feature(distinct[: ceil(sqrt(len(distinct) / 3))], feature.warm_up[:1])
 
 
 def list_lines(corpus: Path, api: str) -> float:
     text = api.rpartition(".")[2] + "("
     return run("rg", "--no-config", "-n", "-F", "-g", "*.py", "-e", text, corpus, accept=(0, 1)).seconds
+
+
+def match_calls(corpus: Path, function: str) -> float:
+    """The seconds that ast-grep needs to list a function's calls."""
+    return run(
+        "ast-grep", "run", "--lang=python", f"--pattern={function}($$$)", corpus, accept=(0, 1)
+    ).seconds

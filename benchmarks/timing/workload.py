@@ -1,21 +1,26 @@
 """Draws queries in proportion to use: each is a random call from a random sample of the corpus's files.
 
 Imported names, builtins and methods (as ".name") all count. A multi-API query is two or three names called
-in one random function. A query drawn twice is kept twice, so that percentiles weigh it by its use.
+in one random function, and a snippet is up to three of such a function's statements. A query drawn twice is
+kept twice, so that percentiles weigh it by its use.
 """
 
+import ast
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.usage import syntax
 from benchmarks.usage.corpus import parse, source_files
-from benchmarks.usage.facts import find_sites
+from benchmarks.usage.facts import Site, find_sites
 from benchmarks.usage.names import Kind
 from benchmarks.usage.queries import Apis
+from benchmarks.usage.questions import load_questions
 
 SAMPLED_FILES = 1000
 WARM_UP_QUERIES = 20
+SNIPPET_STATEMENTS, STATEMENT_LINES = 3, 10
 HEAVIEST = [("isinstance",), ("len",)]
 
 
@@ -23,36 +28,67 @@ HEAVIEST = [("isinstance",), ("len",)]
 class Workload:
     single: list[Apis]
     multi: list[Apis]
-    warm_up: list[Apis]  # None of these is timed.
+    warm_up: list[Apis]  # None of these is in another list.
+    spare: list[Apis]  # A second draw like `single`.
+    # The rest hold nothing twice, and are in random order.
+    seldom: list[Apis]  # Called once in the sampled files.
+    snippets: list[str]
+    prefixes: list[str]
+    questions: list[str]
 
 
 def draw_workload(corpus: Path, queries: int, seed: int) -> Workload:
     rng = random.Random(seed)
     files = source_files(corpus)
     calls: list[Apis] = []
-    functions: dict[tuple[Path, int], set[str]] = defaultdict(set)
+    functions: dict[tuple[Path, int], list[Site]] = defaultdict(list)
     for file in rng.sample(files, min(SAMPLED_FILES, len(files))):
         for site in find_sites(parse(file.read_bytes())):
             if site.kind is not Kind.LOCAL:
                 calls.append((site.name,))
                 if site.function is not None:
-                    functions[file, site.function].add(site.name)
+                    functions[file, site.function].append(site)
     together = [
-        tuple(sorted(rng.sample(sorted(names), min(len(names), rng.choice((2, 3))))))
-        for names in functions.values()
-        if len(names) > 1
+        tuple(sorted(rng.sample(names, min(len(names), rng.choice((2, 3))))))
+        for sites in functions.values()
+        if len(names := sorted({site.name for site in sites})) > 1
     ]
 
-    def draw(population: list[Apis], count: int) -> list[Apis]:
+    def draw(population, count):
         return rng.choices(population, k=count) if population else []
 
-    single = draw(calls, queries)
+    def shuffled(items):
+        distinct = list(dict.fromkeys(filter(None, items)))
+        return rng.sample(distinct, len(distinct))
+
+    single, spare = draw(calls, queries), draw(calls, queries)
     single += [query for query in HEAVIEST if query not in single]
     multi = draw(together, max(queries // 3, 1))
-    timed = {*single, *multi}
+    timed = {*single, *spare, *multi}
     warm_up = [
         query
         for population in (calls, together)
         for query in draw([query for query in population if query not in timed], WARM_UP_QUERIES)
     ]
-    return Workload(single, multi, warm_up)
+    return Workload(
+        single,
+        multi,
+        warm_up,
+        spare,
+        seldom=shuffled(
+            query for query, count in Counter(calls).items() if count == 1 and query not in warm_up
+        ),
+        snippets=shuffled(_snippet(sites, rng) for sites in draw(list(functions.values()), queries)),
+        prefixes=shuffled(name[: rng.randint(2, max(len(name), 2))] for (name,) in spare),
+        questions=shuffled(question for question, answers in load_questions().items() if answers),
+    )
+
+
+def _snippet(sites: list[Site], rng: random.Random) -> str:
+    statements = [
+        statement
+        for statement in dict.fromkeys(site.statement for site in sites)
+        if not syntax.blocks(statement) and statement.end_lineno - statement.lineno < STATEMENT_LINES
+    ]
+    start = rng.randint(0, max(len(statements) - SNIPPET_STATEMENTS, 0))
+    return "\n".join(map(ast.unparse, statements[start : start + SNIPPET_STATEMENTS]))

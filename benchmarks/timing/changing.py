@@ -1,0 +1,69 @@
+"""Times changes to a corpus's index, against `compileall` on the repository that they concern.
+
+A scratch copy of one modest repository is added, updated after a change to one file, compacted and removed.
+"""
+
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from uuid import uuid4
+
+from benchmarks.timing.indexing import compile_all, source_megabytes
+from benchmarks.timing.interfaces import Interface, Request
+from benchmarks.timing.processes import IDIOMARY, run
+from benchmarks.timing.table import Row, Table
+from benchmarks.usage.corpus import repositories
+
+CHANGE_FEATURES = ("index", "update", "compact", "remove")
+MODEST_MEGABYTES = 2
+
+
+@contextmanager
+def modest_copy(corpus: Path) -> Iterator[Path]:
+    original = min(repositories(corpus), key=lambda folder: abs(source_megabytes(folder) - MODEST_MEGABYTES))
+    with TemporaryDirectory() as scratch:
+        yield shutil.copytree(original, Path(scratch, f"copy-of-{original.name}"), symlinks=True)
+
+
+def time_changes(repository: Path, index: Path, interfaces: Mapping[str, Interface], rounds: int) -> Table:
+    read = Request("index", (str(repository),))
+    steps = read, read, Request("compact"), Request("remove", repository.name)
+    cells = {feature: defaultdict(list) for feature in CHANGE_FEATURES}
+    for column, interface in interfaces.items():
+        if not all(map(interface.takes, steps)):
+            continue
+        with interface.open(index) as timer:
+            if interface.is_warm:  # This loads the model, and starts the workers.
+                timer(read), timer(steps[-1])
+            for _ in range(rounds):
+                for feature, request in zip(CHANGE_FEATURES, steps, strict=True):
+                    if feature == "update":
+                        add_function(_middling_file(repository))
+                    cells[feature][column].append(timer(request))
+    compileall_ms = 1000 * median(compile_all(repository).seconds for _ in range(rounds))
+    return {feature: Row("compileall", compileall_ms, dict(row)) for feature, row in cells.items() if row}
+
+
+def time_rerun(corpus: Path, repository: Path, index: Path) -> float:
+    """The seconds for the command that indexes every repository, when one file has changed since it ran."""
+    run(IDIOMARY, "index", repository, "--index", index)
+    add_function(_middling_file(repository))
+    seconds = run(IDIOMARY, "index", *repositories(corpus), repository, "--index", index).seconds
+    run(IDIOMARY, "remove", repository.name, "--index", index)
+    return seconds
+
+
+def add_function(file: Path) -> None:
+    """Its one call is of a name that no query asks for."""
+    with file.open("a") as text:
+        text.write(f"\n\ndef added(items):\n    return items.added_{uuid4().hex}()\n")
+
+
+def _middling_file(repository: Path) -> Path:
+    files = (file for file in sorted(repository.rglob("*.py")) if not file.is_symlink())
+    by_size = sorted(files, key=lambda file: file.stat().st_size)
+    return by_size[len(by_size) // 2]

@@ -1,0 +1,163 @@
+"""Times one request through each way of reaching an index.
+
+Every interface has a process of its own, so none warms another's caches. The clock is the caller's, and stops
+once the answer is decoded.
+"""
+
+import multiprocessing
+import os
+import re
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
+from typing import Any, NamedTuple
+
+import idiomary
+from benchmarks.timing.processes import IDIOMARY, run
+from tests.services.launching import Service
+
+
+class Call(NamedTuple):
+    argument: str = ""
+    results: str = ""  # The field of its answer that may be empty.
+    tool: str = ""  # Its name in MCP.
+
+
+QUERIES = {
+    "search": Call("apis", "idioms", "get_examples"),
+    "uses": Call("apis", "uses", "list_uses"),
+    "like": Call("code", "places"),
+    "mine": Call(results="idioms"),
+    "ask": Call("question", "matches", "find_apis"),
+    "complete": Call("prefix", "apis"),
+    "status": Call(results="repositories"),
+}
+CALLS = QUERIES | {"index": Call("sources"), "remove": Call("name"), "compact": Call()}
+
+
+class Request(NamedTuple):
+    call: str
+    subject: tuple[str, ...] | str = ()
+    method: str = ""  # Of a search; empty for the default.
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        given = {CALLS[self.call].argument: self.subject, "method": self.method}
+        return {name: value for name, value in given.items() if value}
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return (self.subject,) if isinstance(self.subject, str) else self.subject
+
+
+class Timing(NamedTuple):
+    request: Request
+    seconds: float
+    empty: bool
+
+
+Timer = Callable[[Request], Timing]
+
+
+@contextmanager
+def _command(index: Path) -> Iterator[Timer]:
+    def timer(request: Request) -> Timing:
+        text, words = (request.subject, ["-"]) if request.call == "like" else ("", request.words)
+        flags = ["--json"] * (request.call in QUERIES) + ["--method", request.method] * bool(request.method)
+        ran = run(IDIOMARY, request.call, *words, "--index", index, *flags, text=text, accept=(0, 1))
+        return Timing(request, ran.seconds, empty=ran.status == 1)
+
+    yield timer
+
+
+@contextmanager
+def _python(index: Path) -> Iterator[Timer]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        yield lambda request: process.submit(_time_embedded, index, request).result()
+
+
+@contextmanager
+def _grpc(index: Path) -> Iterator[Timer]:
+    with _server(index) as server:
+        yield partial(_time, partial(_call, idiomary.connect(server.address)))
+
+
+@contextmanager
+def _json(index: Path) -> Iterator[Timer]:
+    import httpx2
+
+    def post(request: Request) -> bool:
+        response = client.post(f"/api/v1/{request.call}", json=request.arguments)
+        return bool(response.raise_for_status().json().get(CALLS[request.call].results))
+
+    with (
+        _server(index, http="127.0.0.1:0") as server,
+        httpx2.Client(base_url=server.logged("portal")["url"], timeout=None, trust_env=False) as client,
+    ):
+        server.logged("ready")
+        yield partial(_time, post)
+
+
+@contextmanager
+def _mcp(index: Path) -> Iterator[Timer]:
+    from anyio.from_thread import start_blocking_portal
+    from mcp import Client, StdioServerParameters
+
+    def call_tool(request: Request) -> bool:
+        result = loop.call(client.call_tool, CALLS[request.call].tool, request.arguments)
+        if result.is_error:
+            raise RuntimeError(f"{request} failed over MCP: {result.content}")
+        return bool(re.search(r"\.(py|ipynb)\b", result.content[0].text))  # Every result cites a file.
+
+    server = StdioServerParameters(
+        command=str(IDIOMARY), args=["mcp", f"--index={index}"], env={**os.environ}
+    )
+    with start_blocking_portal() as loop, loop.wrap_async_context_manager(Client(server)) as client:
+        yield partial(_time, call_tool)
+
+
+@contextmanager
+def _server(index: Path, **flags: str) -> Iterator[Service]:
+    """It may index scratch folders. By default it would keep its state in the index."""
+    with (
+        TemporaryDirectory() as state,
+        Service(index=index, state=state, root=gettempdir(), **flags) as server,
+    ):
+        yield server
+
+
+_open_once = cache(idiomary.open)
+
+
+def _time_embedded(index: Path, request: Request) -> Timing:
+    return _time(partial(_call, _open_once(index)), request)
+
+
+def _call(engine: Any, request: Request) -> bool:
+    answer = getattr(engine, request.call)(**request.arguments)
+    return request.call not in QUERIES or bool(getattr(answer, QUERIES[request.call].results))
+
+
+def _time(finds: Callable[[Request], bool], request: Request) -> Timing:
+    start = time.perf_counter()
+    found = finds(request)
+    return Timing(request, time.perf_counter() - start, empty=not found)
+
+
+class Interface(NamedTuple):
+    open: Callable[[Path], AbstractContextManager[Timer]]
+    takes: Callable[[Request], bool]
+    is_warm: bool = True
+
+
+INTERFACES = {
+    "CLI": Interface(_command, lambda request: request.call != "complete", is_warm=False),
+    "Python": Interface(_python, lambda request: True),
+    "gRPC": Interface(_grpc, lambda request: True),
+    "JSON": Interface(_json, lambda request: request.call in QUERIES),
+    "MCP": Interface(_mcp, lambda request: bool(CALLS[request.call].tool) and not request.method),
+}

@@ -1,0 +1,124 @@
+"""The benchmarks still run. Their times are not judged here."""
+
+import importlib
+import pkgutil
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import benchmarks
+import idiomary
+
+ROOT = Path(benchmarks.__file__).parents[1]
+MODULES = [module.name for module in pkgutil.walk_packages(benchmarks.__path__, "benchmarks.")]
+LEAST = "--queries", 3, "--rounds", 1, "--seed", 0
+
+EVERY = ["CLI", "Python", "gRPC", "JSON", "MCP"]
+CELLS = {
+    **dict.fromkeys(["search", "search-rare", "search-middling", "search-common", "search-several"], EVERY),
+    **dict.fromkeys(["uses", "ask"], EVERY),
+    **dict.fromkeys(["search-exact", "search-neural", "like", "mine", "status"], EVERY[:4]),
+    "complete": ["Python", "gRPC", "JSON"],
+    **dict.fromkeys(["index", "update", "compact", "remove"], EVERY[:3]),
+}
+
+needs_peers = pytest.mark.skipif(
+    not (shutil.which("rg") and shutil.which("ast-grep")), reason="needs ripgrep and ast-grep on the PATH"
+)
+
+
+def module_text(number):
+    """Over ten of these, `len` is very common, each `step` middling and each `only` rare."""
+    steps = (
+        f"def step_{step}(items):\n    return tools.step_{(number + step) % 30}(items, {number})\n"
+        for step in range(20)
+    )
+    return "\n".join(
+        [
+            "import json\nfrom kit0 import tools\n",
+            f"def load_{number}(path):\n    with open(path) as file:\n        data = json.load(file)\n"
+            f"    return isinstance(data, list) and len(data) + len(path) + data.only_{number}()\n",
+            *steps,
+            *(f"def idle_{each}():\n    pass\n" for each in range(60)),
+        ]
+    )
+
+
+@pytest.fixture
+def corpus(write, tmp_path):
+    for kit in range(2):
+        files = {f"kit{kit}/part{number}.py": module_text(number) for number in range(5 * kit, 5 * kit + 5)}
+        write({f"kit{kit}/__init__.py": "", **files}, f"corpus/kit{kit}")
+    return tmp_path / "corpus"
+
+
+def speed(*arguments):
+    command = [sys.executable, "-m", "benchmarks.speed", *map(str, (*arguments, *LEAST))]
+    ran = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    assert ran.returncode == 0, ran.stderr
+    return ran.stdout
+
+
+def measured_cells(output):
+    (_, _, *columns), *rows = (re.split(r" *\| ", line) for line in output.splitlines() if " | " in line)
+    figures = re.compile(r"[\d.,]+ / [\d.,]+  [\d.,e-]+x")
+    return {
+        feature: [column for column, cell in zip(columns, cells, strict=True) if figures.fullmatch(cell)]
+        for feature, _, *cells in rows
+    }
+
+
+def stamps(folder):
+    return {
+        path: (path.stat().st_size, path.stat().st_ctime_ns) for path in folder.rglob("*") if path.is_file()
+    }
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_a_benchmark_imports(module):
+    importlib.import_module(module)
+
+
+@needs_peers
+def test_every_feature_is_timed_through_every_interface_that_has_it(corpus):
+    before = stamps(corpus)
+    output = speed(corpus)
+    assert measured_cells(output) == CELLS
+    assert re.search(
+        r"^search, empty answers: " + ", ".join(rf"{name} 0 of \d" for name in EVERY), output, re.M
+    )
+    for label in ("index / compileall", "one-file update", "peak memory", "gRPC adds", "/ ast-grep"):
+        assert label in output
+    assert stamps(corpus) == before
+
+
+@needs_peers
+def test_the_other_shape_has_the_same_uses_and_a_reused_index_is_left_alone(corpus, tmp_path):
+    indexes = tmp_path / "indexes"
+    idiomary.open(indexes / "corpus").index(sorted(corpus.iterdir()))
+    before = stamps(corpus), stamps(indexes)
+    output = speed(
+        corpus, "--indexes", indexes, "--part", "query", "change", "shape", "--feature", "uses", "remove",
+        "--interface", "gRPC", "--repositories", 6, "--updates", 2,
+    )  # fmt: skip
+    assert "corpus as 6 repositories" in output
+    assert re.findall(r"total of uses differs +(\d+)", output) == ["0", "0"]
+    assert "uses, updated / ordinary" in output
+    assert (stamps(corpus), stamps(indexes)) == before
+
+
+def test_the_last_corpus_is_compared_with_the_first(capsys):
+    from benchmarks.timing.indexing import Build, Indexing
+    from benchmarks.timing.targets import Measured, show_scaling
+
+    def measured(functions, seconds):
+        return Measured("corpus", functions, 1, Indexing(1, Build(seconds, 1, 1, 1), None))
+
+    show_scaling(measured(1000, 1), measured(10_000, 12))
+    show_scaling(measured(1000, 1), measured(10_000, 14))
+    verdicts = re.findall(r"per function .* = (\S+) +target 1.3x +(\w+)", capsys.readouterr().out)
+    assert verdicts == [("1.200x", "met"), ("1.400x", "MISSED")]
