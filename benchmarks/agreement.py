@@ -3,9 +3,10 @@
 For every file that `ast` can parse, each call must be a call node on the same line,
 and each method call a call site under the same word. The file must not be reported as broken.
 
-Usage: python -m benchmarks.agreement FOLDER...
+    python -m benchmarks.agreement FOLDER...
 """
 
+import argparse
 import ast
 import importlib.util
 import sys
@@ -50,7 +51,11 @@ def check(path: Path) -> str | None:
 
 
 def main() -> int:
-    paths = [path for folder in sys.argv[1:] for path in Path(folder).rglob("*.py") if path.is_file()]
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folders", metavar="FOLDER", type=Path, nargs="+")
+    paths = [
+        path for folder in parser.parse_args().folders for path in folder.rglob("*.py") if path.is_file()
+    ]
     with ProcessPoolExecutor() as pool:
         verdicts = dict(zip(paths, pool.map(check, paths, chunksize=50), strict=True))
     faults = {path: verdict for path, verdict in verdicts.items() if verdict}

@@ -20,12 +20,14 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from statistics import median
 
 import numpy as np
 
 import idiomary
+from benchmarks.usage.corpus import parse
 from idiomary.engine.embedded import Engine
 from idiomary.engine.training import grown_patterns
 from idiomary.errors import InvalidRequest
@@ -73,9 +75,7 @@ def snippets(corpus: Path, repositories: list[str], rng: random.Random) -> Itera
     """Disguised snippets, each with its file and the lines of its function."""
     paths = sorted(path for name in repositories for path in (corpus / name).rglob("*.py"))
     for path in rng.sample(paths, len(paths)):
-        functions = [
-            node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.FunctionDef)
-        ]
+        functions = [node for node in ast.walk(parse(path.read_bytes())) if isinstance(node, ast.FunctionDef)]
         if functions:
             function = rng.choice(functions)
             body = function.body[ast.get_docstring(function) is not None :]
@@ -134,10 +134,8 @@ def main() -> None:
     print("median energy with 1, 2 and more parts lacking:", marks.energy_by_miss, "; near up to", model.near)
     for name, values in miss_energies(model, lessons, rng).items():
         print(f"median energy, {name}: {median(values):,.0f} ({len(values)} cases)")
-    cases = list(
-        zip(range(options.snippets), snippets(options.corpus, options.repositories, rng), strict=False)
-    )
-    hits = sum(finds_origin(engine, options.corpus, *case) for _, case in cases)
+    cases = list(islice(snippets(options.corpus, options.repositories, rng), options.snippets))
+    hits = sum(finds_origin(engine, options.corpus, *case) for case in cases)
     print(f"like finds the origin in its top five for {hits} of {len(cases)} snippets")
 
 

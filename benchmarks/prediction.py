@@ -21,6 +21,7 @@ from typing import Any
 
 import numpy as np
 
+import idiomary
 from benchmarks.usage.baselines import BASELINES
 from benchmarks.usage.cases import Case, load_cases
 from benchmarks.usage.corpus import repositories
@@ -98,8 +99,6 @@ def main() -> None:
         parser.error(f"no API is used on both sides of a fold of {options.corpus}")
     methods = {}
     if options.index:
-        import idiomary  # The baselines need no product.
-
         engine = idiomary.open(options.index)
         engine.index(repositories(options.corpus))
         methods = {name or "idiomary": evaluate(engine, cases, name) for name in options.method or [None]}

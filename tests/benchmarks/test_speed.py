@@ -34,7 +34,7 @@ needs_peers = pytest.mark.skipif(
 def module_text(number):
     """Over ten of these, `len` is very common, each `step` middling and each `only` rare."""
     steps = (
-        f"def step_{step}(items):\n    return tools.step_{(number + step) % 30}(items, {number})\n"
+        f"def step_{step}(items):\n    return tools.step_{(4 * number + step) % 40}(items, {number})\n"
         for step in range(20)
     )
     return "\n".join(
