@@ -85,10 +85,13 @@ def draw_workload(corpus: Path, queries: int, seed: int) -> Workload:
 
 
 def _snippet(sites: list[Site], rng: random.Random) -> str:
+    """Empty if it would call only imported bare names, which may mean nothing without their imports."""
     statements = [
         statement
         for statement in dict.fromkeys(site.statement for site in sites)
         if not syntax.blocks(statement) and statement.end_lineno - statement.lineno < STATEMENT_LINES
     ]
     start = rng.randint(0, max(len(statements) - SNIPPET_STATEMENTS, 0))
-    return "\n".join(map(ast.unparse, statements[start : start + SNIPPET_STATEMENTS]))
+    chosen = statements[start : start + SNIPPET_STATEMENTS]
+    named = (site for site in sites if site.kind is Kind.BUILTIN or isinstance(site.call.func, ast.Attribute))
+    return "\n".join(map(ast.unparse, chosen)) if any(site.statement in chosen for site in named) else ""

@@ -1,17 +1,20 @@
 """The benchmarks still run. Their times are not judged here."""
 
 import importlib
+import os
 import pkgutil
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from servers import program
 
 import benchmarks
 import idiomary
+from benchmarks.timing.indexing import Build, Indexing
+from benchmarks.timing.targets import Measured, show_scaling
 
 ROOT = Path(benchmarks.__file__).parents[1]
 MODULES = [module.name for module in pkgutil.walk_packages(benchmarks.__path__, "benchmarks.")]
@@ -25,10 +28,6 @@ CELLS = {
     "complete": ["Python", "gRPC", "JSON"],
     **dict.fromkeys(["index", "update", "compact", "remove"], EVERY[:3]),
 }
-
-needs_peers = pytest.mark.skipif(
-    not (shutil.which("rg") and shutil.which("ast-grep")), reason="needs ripgrep and ast-grep on the PATH"
-)
 
 
 def module_text(number):
@@ -56,11 +55,21 @@ def corpus(write, tmp_path):
     return tmp_path / "corpus"
 
 
-def speed(*arguments):
-    command = [sys.executable, "-m", "benchmarks.speed", *map(str, (*arguments, *LEAST))]
-    ran = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
-    assert ran.returncode == 0, ran.stderr
-    return ran.stdout
+@pytest.fixture
+def speed():
+    path = os.pathsep.join(
+        [*(str(Path(program(peer)).parent) for peer in ("rg", "ast-grep")), os.environ["PATH"]]
+    )
+
+    def speed(*arguments):
+        command = [sys.executable, "-m", "benchmarks.speed", *map(str, (*arguments, *LEAST))]
+        ran = subprocess.run(
+            command, cwd=ROOT, env={**os.environ, "PATH": path}, capture_output=True, text=True
+        )
+        assert ran.returncode == 0, ran.stderr
+        return ran.stdout
+
+    return speed
 
 
 def measured_cells(output):
@@ -83,8 +92,7 @@ def test_a_benchmark_imports(module):
     importlib.import_module(module)
 
 
-@needs_peers
-def test_every_feature_is_timed_through_every_interface_that_has_it(corpus):
+def test_every_feature_is_timed_through_every_interface_that_has_it(speed, corpus):
     before = stamps(corpus)
     output = speed(corpus)
     assert measured_cells(output) == CELLS
@@ -96,8 +104,7 @@ def test_every_feature_is_timed_through_every_interface_that_has_it(corpus):
     assert stamps(corpus) == before
 
 
-@needs_peers
-def test_the_other_shape_has_the_same_uses_and_a_reused_index_is_left_alone(corpus, tmp_path):
+def test_the_other_shape_has_the_same_uses_and_a_reused_index_is_left_alone(speed, corpus, tmp_path):
     indexes = tmp_path / "indexes"
     idiomary.open(indexes / "corpus").index(sorted(corpus.iterdir()))
     before = stamps(corpus), stamps(indexes)
@@ -112,9 +119,6 @@ def test_the_other_shape_has_the_same_uses_and_a_reused_index_is_left_alone(corp
 
 
 def test_the_last_corpus_is_compared_with_the_first(capsys):
-    from benchmarks.timing.indexing import Build, Indexing
-    from benchmarks.timing.targets import Measured, show_scaling
-
     def measured(functions, seconds):
         return Measured("corpus", functions, 1, Indexing(1, Build(seconds, 1, 1, 1), None))
 
