@@ -1,7 +1,6 @@
 """An index on a shared volume or in a bucket, as several machines see it."""
 
 import itertools
-import json
 import os
 import pickle
 import time
@@ -13,7 +12,6 @@ import idiomary
 from idiomary import errors
 from idiomary.engine.embedded import Engine
 from idiomary.neural.model import Model
-from idiomary.store.manifest import Manifest, _checksum
 from idiomary.store.opening import open_index
 
 
@@ -142,7 +140,7 @@ def test_a_corpus_travels_by_reference_and_keeps_its_snapshot_and_scope(machine,
     assert len(sent) < 3000
     assert pickle.loads(sent) is pickle.loads(sent)
     assert pickle.loads(sent).words() == {"len"}
-    assert pickle.loads(sent).word("len").counts.sum() == 5000
+    assert pickle.loads(sent).word("len").counts == [5000]
 
 
 @in_a_bucket
@@ -204,9 +202,3 @@ def test_what_is_wrong_with_a_bucket_is_named(s3, publish, monkeypatch, tmp_path
     fails(errors.StorageError, "refuses these credentials", s3.location())
     monkeypatch.delenv("AWS_ACCESS_KEY_ID")
     fails(errors.InvalidRequest, "needs credentials", s3.location())
-
-
-def test_a_manifest_without_the_newer_fields_is_read():
-    content = {"segments": [], "repositories": {}, "model": "", "near": 0}
-    older = json.dumps({"format": 1, "checksum": _checksum(content), **content})
-    assert Manifest.decode(older.encode()) == Manifest()

@@ -4,7 +4,7 @@ Queries import their modules when they are first made: those load Numba, which i
 """
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -43,6 +43,8 @@ if TYPE_CHECKING:
     from idiomary.idioms.matcher import Matcher
     from idiomary.neural.model import Model
 
+_SCOPES_KEPT = 16
+
 
 class Engine:
     """Each query sees the latest whole snapshot. One engine may serve many threads."""
@@ -68,8 +70,7 @@ class Engine:
         self._executor = executor
         self._embedder = embedder or LocalEmbedder(self._directory.model_folder, device)
         self._matcher = matcher
-        self._snapshot: Snapshot | None = None
-        self._corpora = lru_cache(maxsize=16)(Corpus)
+        self._corpora: tuple[Snapshot, Callable[[frozenset[str] | None], Corpus]] | None = None
 
     def search(
         self,
@@ -178,7 +179,7 @@ class Engine:
             update = Update(writer, replace=replace, progress=progress)
             update.run(specs_of(sources), self._executor or LocalExecutor(), self._embedder)
             self._embed_the_rest(writer, progress)
-        statuses = {status.name: status for status in repository_statuses(self._directory.snapshot())}
+        statuses = {status.name: status for status in repository_statuses(self.corpus(Only(update.changes)))}
         response = IndexResponse(
             [RepositoryChange(statuses[name], **vars(change)) for name, change in update.changes.items()]
         )
@@ -218,12 +219,11 @@ class Engine:
         if verify:
             self._directory.snapshot(verify=True)
         corpus = self.corpus(repositories)
-        names = _scope(corpus.snapshot, repositories)
-        everything = repository_statuses(corpus.snapshot)
-        statuses = [each for each in everything if names is None or each.name in names]
         # Repositories share segments, so these two would tell of the others.
-        segments, size = (len(corpus.segments), self._directory.size()) if names is None else (0, 0)
-        return StatusResponse(statuses, FORMAT, segments, size, corpus.snapshot.manifest.model)
+        segments, size = (len(corpus.segments), self._directory.size()) if corpus.scope is None else (0, 0)
+        return StatusResponse(
+            repository_statuses(corpus), FORMAT, segments, size, corpus.snapshot.manifest.model
+        )
 
     def warm_up(self) -> None:
         """Load the search kernels, which are compiled the first time that an installation runs them."""
@@ -236,10 +236,16 @@ class Engine:
     def corpus(self, repositories: Collection[str] = ()) -> Corpus:
         """The latest snapshot, limited to some repositories."""
         snapshot = self._directory.snapshot()
-        if snapshot is not self._snapshot:
-            self._snapshot = snapshot
-            self._corpora.cache_clear()
-        return self._corpora(snapshot, _scope(snapshot, repositories))
+        known = self._corpora
+        # Most readings of a repository change no code, and what queries have learned of it then holds.
+        if known and (known[0] is snapshot or known[0].manifest.holds_same_code(snapshot.manifest)):
+            scoped = known[1]
+        else:
+            scoped = lru_cache(maxsize=_SCOPES_KEPT)(partial(Corpus, snapshot))
+        self._corpora = snapshot, scoped
+        corpus = scoped(_scope(snapshot, repositories))
+        corpus.snapshot = snapshot
+        return corpus
 
     @cached_property
     def _guide(self) -> "Guide":

@@ -1,46 +1,38 @@
 """What an index holds, and what it had to leave out."""
 
-from weakref import WeakKeyDictionary
+from collections import defaultdict
 
 import numpy as np
 import pyarrow.compute as pc
 
 from idiomary.engine.answers import FileProblem, RepositoryStatus
-from idiomary.store.snapshot import Snapshot
-
-_statuses: WeakKeyDictionary[Snapshot, list[RepositoryStatus]] = WeakKeyDictionary()
+from idiomary.store.corpus import Corpus
 
 
-def repository_statuses(snapshot: Snapshot) -> list[RepositoryStatus]:
-    """By name. A snapshot never changes, so its files are counted once."""
-    if snapshot not in _statuses:
-        _statuses[snapshot] = _counted(snapshot)
-    return _statuses[snapshot]
+def repository_statuses(corpus: Corpus) -> list[RepositoryStatus]:
+    """By name."""
+    totals, problems = corpus.derived(_counted)
+    statuses = []
+    for number, name in enumerate(corpus.snapshot.repositories):
+        if corpus.scope is None or name in corpus.scope:
+            record = corpus.snapshot.manifest.repositories[name]
+            found = [FileProblem(path, reason, False) for path, reason in record.skipped.items()]
+            found = sorted(found + problems.get(number, []), key=lambda problem: problem.path)
+            files, functions, calls = totals[number]
+            origin = record.location, record.commit, record.indexed_at
+            statuses.append(RepositoryStatus(name, *origin, files, functions, calls, found))
+    return statuses
 
 
-def _counted(snapshot: Snapshot) -> list[RepositoryStatus]:
-    records = [snapshot.manifest.repositories[name] for name in snapshot.repositories]
-    problems = [
-        [FileProblem(path, reason, False) for path, reason in record.skipped.items()] for record in records
-    ]
-    totals = np.zeros((len(records), 3), int)
-    for segment, owner in zip(snapshot.segments, snapshot.owners, strict=True):
+def _counted(corpus: Corpus) -> tuple[list[list[int]], dict[int, list[FileProblem]]]:
+    """For each repository, its files, functions and calls, and the files that were not read in full."""
+    totals, problems = np.zeros((len(corpus.snapshot.repositories), 3), int), defaultdict(list)
+    for segment, owner in zip(corpus.segments, corpus.owners, strict=True):
         files, live = segment.files, owner >= 0
-        np.add.at(
-            totals,
-            owner[live],
-            np.column_stack([files["nodes"] > 0, files["functions"], files["calls"]])[live],
-        )
+        counts = np.column_stack([files["nodes"] > 0, files["functions"], files["calls"]])
+        np.add.at(totals, owner[live], counts[live])
         for file in pc.indices_nonzero(pc.binary_length(segment.texts.field("problem"))).to_pylist():
             if live[file]:
                 path, reason = segment.text("path", file), segment.text("problem", file)
-                problems[owner[file]].append(FileProblem(path, reason, bool(files[file]["nodes"])))
-    return [
-        RepositoryStatus(
-            name, record.location, record.commit, record.indexed_at, file_count, functions, calls,
-            sorted(found, key=lambda problem: problem.path),
-        )
-        for name, record, (file_count, functions, calls), found in zip(
-            snapshot.repositories, records, totals.tolist(), problems, strict=True
-        )
-    ]  # fmt: skip
+                problems[int(owner[file])].append(FileProblem(path, reason, bool(files[file]["nodes"])))
+    return totals.tolist(), problems

@@ -120,9 +120,8 @@ class IndexDirectory:
 
     def sweep(self) -> None:
         """Delete the segments and catalog entries that the manifest neither names nor keeps in retirement."""
-        data, version = self.storage.read_manifest()
-        manifest = Manifest.decode(data)
-        names = {entry.name for entry in manifest.segments} | set(manifest.retired)
+        version, snapshot = self.latest()
+        names = {*snapshot.by_name, *snapshot.manifest.retired}
         self.storage.sweep(set(map(_segment_key, names)), version)
         if self.catalog:
             with suppress(StorageError, Unavailable):  # stale entries are harmless until the next writer
@@ -134,10 +133,11 @@ class IndexDirectory:
             for anew in (False, True):  # the damage may be only in the local copy
                 with self.storage.local(_segment_key(entry.name), anew=anew) as path:
                     now = stamp(path.stat())
-                    if now == entry.stamp and not verify:
-                        return Segment.read(path)
-                    if (_checksum(path) if verify else _checksum_as_of(path, now)) == entry.name:
-                        return Segment.read(path)
+                    is_untouched = now == entry.stamp and not verify
+                    if is_untouched or entry.name == (
+                        _checksum(path) if verify else _checksum_as_of(path, now)
+                    ):
+                        return Segment.read(path, now)
         except FileNotFoundError:
             raise SegmentMissing(f"segment {entry.name} is missing") from None
         raise IndexDamaged(f"segment {entry.name} fails its checksum")

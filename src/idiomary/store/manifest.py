@@ -1,7 +1,7 @@
 """The manifest: which segments and repositories make up the index. Replacing it publishes a snapshot."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
 from xxhash import xxh3_64_hexdigest
 
@@ -37,31 +37,38 @@ class Manifest:
     retired: dict[str, float] = field(default_factory=dict)  # segments kept for slow readers, and until when
 
     def encode(self) -> bytes:
-        content = asdict(self)
-        return json.dumps({"format": FORMAT, "checksum": _checksum(content), **content}).encode()
+        """The checksum is that of the same bytes with an empty one."""
+        data = json.dumps({"format": FORMAT, "checksum": "", **vars(self)}, default=vars).encode()
+        return data.replace(b'""', b'"%s"' % xxh3_64_hexdigest(data).encode(), 1)
+
+    def holds_same_code(self, other: "Manifest") -> bool:
+        """Whether the two differ at most in when and from where the code was read."""
+        return (self.segments, self.repositories.keys(), self.model) == (
+            other.segments,
+            other.repositories.keys(),
+            other.model,
+        )
 
     @classmethod
     def decode(cls, data: bytes) -> "Manifest":
         try:
             content = json.loads(data)
-            if (version := content.pop("format")) > FORMAT:
+            if (version := content["format"]) > FORMAT:
                 raise IndexTooNew(
                     f"the index has the newer format {version}, and this release reads format {FORMAT}; "
                     "upgrade Idiomary"
                 )
-            if content.pop("checksum") != _checksum(content):
+            if (checksum := content["checksum"]) != xxh3_64_hexdigest(
+                data.replace(checksum.encode(), b"", 1)
+            ):
                 raise IndexDamaged("its manifest fails its checksum")
             return cls(
                 [SegmentEntry(**entry) for entry in content["segments"]],
                 {name: Repository(**entry) for name, entry in content["repositories"].items()},
                 content["model"],
                 content["near"],
-                content.get("generation", 0),
-                content.get("retired", {}),
+                content["generation"],
+                content["retired"],
             )
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise IndexDamaged("its manifest cannot be read") from error
-
-
-def _checksum(content: object) -> str:
-    return xxh3_64_hexdigest(json.dumps(content).encode())

@@ -62,6 +62,7 @@ class Segment:
     glossary: Glossary
     model: str = ""  # whose embeddings `vectors` are, if there are any
     vectors: Array = field(default_factory=lambda: np.empty(0, VECTOR))  # one for each site
+    stamp: str = ""  # of its file, when that was found to be whole
 
     @property
     def sites(self) -> Array:
@@ -166,7 +167,7 @@ class Segment:
             writer.write(row)
 
     @classmethod
-    def read(cls, path: Path) -> "Segment":
+    def read(cls, path: Path, stamp: str) -> "Segment":
         row = pa.ipc.open_file(pa.memory_map(str(path))).get_batch(0)
         arrays = {name: row[name].values for name in row.schema.names}
         segment = cls(
@@ -181,6 +182,7 @@ class Segment:
             glossary=Glossary.read(arrays),
             model=arrays["model"][0].as_py(),
             vectors=numbers(arrays["vectors"], VECTOR),
+            stamp=stamp,
         )
         vars(segment).update(
             site_files=numbers(arrays["site_files"], "<i4"), packages=Postings.read(arrays, "packages", "<i4")

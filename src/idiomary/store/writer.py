@@ -1,6 +1,7 @@
 """Change an index. Nothing shows until the manifest is replaced, so a crash leaves the last state whole."""
 
 import time
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -63,7 +64,7 @@ class Writer:
         if repository not in snapshot.manifest.repositories:
             return {}
         found = {}
-        wanted = snapshot.repositories.index(repository)
+        wanted = bisect_left(snapshot.repositories, repository)
         for position, (segment, owner) in enumerate(zip(snapshot.segments, snapshot.owners, strict=True)):
             if len(files := np.flatnonzero(owner == wanted)):
                 paths = segment.texts.field("path").take(files).to_pylist()
@@ -99,7 +100,10 @@ class Writer:
         """Segments first, then the catalog, then the manifest."""
         self._flush()
         self._rewrite(self._worth_rewriting())
-        entries = [replace(held.entry, dead=np.flatnonzero(~held.live).tolist()) for held in self._held]
+        entries = [
+            SegmentEntry(held.entry.name, held.segment.stamp, np.flatnonzero(~held.live).tolist())
+            for held in self._held
+        ]
         generation = self._snapshot.manifest.generation + 1
         manifest = Manifest(entries, self.repositories, self.model, self.near, generation, self._retired())
         replace(

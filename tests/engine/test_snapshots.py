@@ -1,0 +1,75 @@
+"""What an engine keeps, and lets go of, from one snapshot to the next."""
+
+import gc
+import shutil
+import weakref
+
+import pytest
+
+import idiomary
+from idiomary.store import directory
+
+CODE = '''
+import json
+def read(path):
+    """Read the settings."""
+    with open(path) as file:
+        return json.load(file)
+'''
+
+
+@pytest.fixture
+def project(write):
+    return write({"settings.py": CODE})
+
+
+@pytest.fixture
+def engine(project, tmp_path):
+    engine = idiomary.open(tmp_path / "index")
+    engine.index(project)
+    return engine
+
+
+def query_everything(engine):
+    for method in ("exact", "hybrid", "neural"):
+        engine.search("json.load", method=method)
+    engine.search("json.laod")
+    engine.like("json.load(x)")
+    engine.ask("read the settings")
+    engine.complete("js")
+    engine.profile("open")
+    engine.mine()
+    engine.status()
+
+
+def test_an_old_snapshot_is_freed_without_the_garbage_collector(engine, project):
+    query_everything(engine)  # compiling and importing make cycles of their own
+    (project / "settings.py").write_text(CODE + "print(1)\n")
+    engine.index(project)
+    gc.disable()
+    try:
+        query_everything(engine)
+        old = weakref.ref(engine.corpus().segments[0])
+        (project / "settings.py").write_text(CODE + "print(2)\n")
+        engine.index(project)
+        query_everything(engine)
+        assert old() is None
+    finally:
+        gc.enable()
+
+
+def test_reading_unchanged_code_keeps_what_queries_learned_but_shows_the_new_origin(
+    engine, project, tmp_path
+):
+    before = engine.corpus()
+    query_everything(engine)
+    engine.index(shutil.copytree(project, tmp_path / "moved" / "project"), replace=True)
+    assert engine.corpus() is before
+    assert engine.status().repositories[0].location == str(tmp_path / "moved" / "project")
+
+
+def test_a_copied_index_is_checksummed_only_until_it_is_written_to(engine, project, tmp_path, monkeypatch):
+    copy = shutil.copytree(tmp_path / "index", tmp_path / "copy")
+    idiomary.open(copy).index(project)
+    monkeypatch.setattr(directory, "_checksum_as_of", lambda *_: pytest.fail("a segment was read whole"))
+    assert idiomary.open(copy).uses("json.load").total == 1
