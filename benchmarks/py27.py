@@ -18,7 +18,6 @@ from pathlib import Path
 import numpy as np
 
 from idiomary.ask import decoding, reranking, translation
-from idiomary.ask.arrays import positions
 from idiomary.ask.assistant import Assistant
 from idiomary.ask.components import Component, Pair
 from idiomary.ask.extraction import traits_of
@@ -26,6 +25,7 @@ from idiomary.ask.inventory import Inventory, Part
 from idiomary.ask.model import Model
 from idiomary.ask.words import distinct_terms, term
 from idiomary.sast.graph import Array
+from idiomary.store.arrays import positions
 
 Scorer = Callable[[str], Array]
 Rows = list[tuple[str, int]]

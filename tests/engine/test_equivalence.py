@@ -6,6 +6,8 @@ import programs
 import pytest
 
 import idiomary
+from idiomary.engine import indexing
+from idiomary.idioms import matcher, matching
 from idiomary.store import writer
 
 QUERIES = [
@@ -60,6 +62,21 @@ def test_a_limited_query_answers_as_an_index_of_those_repositories(chosen, index
     repositories["three"] |= EXTRAS
     whole, part = indexed(**repositories), indexed(**{name: repositories[name] for name in chosen})
     assert answers(whole, repositories=chosen) == answers(part) != answers(whole)
+
+
+def test_threads_change_nothing(indexed, monkeypatch):
+    monkeypatch.setattr(writer, "SEGMENT_NODES", 50)
+    monkeypatch.setattr(indexing, "_BATCH_BYTES", 500)
+    engine = indexed(programs.repository(random.Random(0)))
+    assert engine.status().segments > 2
+
+    def ask():
+        return [engine.search(query) for query in QUERIES], engine.like("json.load(a)")
+
+    alone = ask()
+    monkeypatch.setattr(matching, "_THREADED_PAIRS", 0)
+    monkeypatch.setattr(matcher, "_THREADED_SITES", 0)
+    assert ask() == alone
 
 
 def test_the_order_of_a_querys_names_does_not_matter(indexed):

@@ -5,10 +5,10 @@ This is how APIs that have no docstring in the index are found, and it needs no 
 
 import numpy as np
 
-from idiomary.ask.arrays import Tally, best
 from idiomary.ask.components import library_of, word_of
 from idiomary.ask.lookup import Lookup
 from idiomary.ask.question import Question
+from idiomary.ask.scores import Tally, best
 from idiomary.sast.graph import Array
 
 _VOTERS = 300

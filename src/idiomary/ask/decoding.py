@@ -6,11 +6,11 @@ large. Taken as a ratio to that frequency it is 1 wherever nothing matches, so o
 
 import numpy as np
 
-from idiomary.ask.arrays import best
 from idiomary.ask.callers import Votes
 from idiomary.ask.components import Field, Trait
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.question import Question, Word
+from idiomary.ask.scores import best
 from idiomary.sast.graph import Array
 
 _FIELD_SHARES = np.array([0.35, 0.15, 0.35, 0.25])

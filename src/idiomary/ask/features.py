@@ -7,13 +7,13 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from idiomary.ask.arrays import positions
 from idiomary.ask.callers import Votes
 from idiomary.ask.components import Component, Field, Trait, library_of, word_of
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.question import Question
 from idiomary.ask.words import terms
 from idiomary.sast.graph import Array
+from idiomary.store.arrays import positions
 
 Features = Iterator[tuple[str, Array]]
 

@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from idiomary.ask.arrays import positions, rows
 from idiomary.ask.components import Component, Trait, callee, key, key_of, library_of
 from idiomary.ask.indexing import GlossaryBuilder, called_only, lot, stored_component
 from idiomary.ask.lookup import Lookup
@@ -16,6 +15,7 @@ from idiomary.ask.usage import Usage
 from idiomary.sast.graph import Array
 from idiomary.sast.python.library import is_library, library_types
 from idiomary.sast.python.references import last_word
+from idiomary.store.arrays import positions, rows
 from idiomary.store.corpus import Corpus
 from idiomary.store.glossary import Glossary
 

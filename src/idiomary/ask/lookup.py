@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from idiomary.ask.arrays import positions, rows
 from idiomary.sast.graph import Array
+from idiomary.store.arrays import concatenate, numbers, positions, rows
 from idiomary.store.glossary import Entries
-from idiomary.store.postings import concatenate, numbers
 
 
 class Lookup:

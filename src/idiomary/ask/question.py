@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from idiomary.ask.arrays import Tally
 from idiomary.ask.components import Field
 from idiomary.ask.inventory import Inventory
+from idiomary.ask.scores import Tally
 from idiomary.ask.translation import Table
 from idiomary.ask.words import terms, weak_terms, words
 from idiomary.sast.graph import Array

@@ -10,8 +10,9 @@ from itertools import chain
 
 import numpy as np
 
-from idiomary.ask.arrays import Tally, positions, rows, spans
+from idiomary.ask.scores import Tally
 from idiomary.sast.graph import Array
+from idiomary.store.arrays import positions, rows, spans
 
 Sentences = tuple[Collection[int], Collection[int]]  # a description's terms, and their possible sources
 

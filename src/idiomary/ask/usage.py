@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from idiomary.ask.arrays import Tally, positions
 from idiomary.ask.components import library_of, word_of
+from idiomary.ask.scores import Tally
 from idiomary.sast.graph import Array
+from idiomary.store.arrays import positions
 from idiomary.store.postings import Postings
 
 

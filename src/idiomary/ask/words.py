@@ -10,9 +10,8 @@ import pyarrow.compute as pc
 import Stemmer
 from xxhash import xxh3_64_intdigest
 
-from idiomary.ask.arrays import rows
 from idiomary.sast.graph import Array
-from idiomary.store.postings import numbers
+from idiomary.store.arrays import numbers, rows
 
 FIELD_BITS = 3  # a term's lowest bits are left clear, for the field in which it occurs
 

@@ -93,12 +93,12 @@ class Names:
         words = {last_word(target), last_word(name or target)}
         if not is_method:
             words.update(self._corpus.aliases(last_word(target), "as"))
-        parts, spellings = [], Counter[str]()
+        parts, spellings, apis = [], Counter[str](), self._resolver.apis
         for word in map(self._corpus.word, words):
             terms = [
                 number
                 for number, reference in enumerate(word.references)
-                if (is_method or "()" not in reference) and target in self._resolver.apis(reference)
+                if (is_method or "()" not in reference) and target in (apis(reference) or [reference])
             ]
             parts.append(word.select(terms))
             for number in [] if is_method else terms:

@@ -17,6 +17,7 @@ from idiomary.idioms.uses import Uses
 from idiomary.sast import kinds
 from idiomary.sast.graph import Array, label_id
 from idiomary.sast.python.references import BUILTIN_NAMES, BUILTINS
+from idiomary.store.arrays import spans
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
 
@@ -143,10 +144,9 @@ def _calls_beside(uses: Uses) -> tuple[Array, Array, Array]:
         # Originals are numbered by fingerprint, so the first are a fair sample wherever they are stored.
         leads = leads[uses.originals[start + leads] < _SAMPLE_SIZE]
         first, end = part.anchors.bounds[leads].T
-        sizes = end - first
-        nodes = np.arange(sizes.sum()) + np.repeat(first - (np.cumsum(sizes) - sizes), sizes)
+        nodes, of_unit = spans(first, end - first)
         is_call = part.segment.nodes["kind"][nodes] == kinds.CALL
-        lead = np.repeat(start + leads, sizes)[is_call]
+        lead = start + leads[of_unit[is_call]]
         columns.append(
             (part.segment.nodes["label"][nodes[is_call]], uses.originals[lead], uses.repositories[lead])
         )

@@ -15,8 +15,8 @@ import pyarrow.compute as pc
 
 from idiomary.sast.graph import Array
 from idiomary.sast.python.references import root
+from idiomary.store.arrays import numbers, rows
 from idiomary.store.corpus import Corpus
-from idiomary.store.postings import numbers
 from idiomary.store.segment import Segment
 
 Tally = list[tuple[str, int]]  # names with their calls, most called first
@@ -82,10 +82,9 @@ def _read(
     for segment, owner in zip(segments, owners, strict=True):
         terms, starts = choose(segment, *wanted), segment.calls.starts
         calls = starts[terms + 1] - starts[terms]
-        if len(terms) and owner.min() < 0:
-            firsts = np.cumsum(calls) - calls
-            rows = np.arange(calls.sum()) + np.repeat(starts[terms] - firsts, calls)
-            calls = np.add.reduceat(owner[segment.site_files[rows]] >= 0, firsts, dtype=int)
+        if (owner < 0).any():
+            sites, of_term = rows(starts, terms)
+            calls = np.bincount(of_term[owner[segment.site_files[sites]] >= 0], minlength=len(terms))
         texts.append(segment.calls.terms.take(terms[calls > 0]))
         counts.append(calls[calls > 0])
     fields = pc.split_pattern(pa.concat_arrays(texts), " ")

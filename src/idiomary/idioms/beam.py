@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from idiomary.idioms import links
+from idiomary.idioms.exploration import FILLS
 from idiomary.idioms.growth import SEEDS
 from idiomary.idioms.guide import Guide
-from idiomary.idioms.neighbourhoods import FILLS, Neighbourhoods
+from idiomary.idioms.neighbourhoods import Neighbourhoods
 from idiomary.idioms.patterns import ANY_LABEL, NO_API
 from idiomary.idioms.uses import Uses
 from idiomary.sast import slots

@@ -19,7 +19,7 @@ from idiomary.idioms.patterns import ANY_LABEL
 from idiomary.idioms.salience import NEAR
 from idiomary.sast import slots
 from idiomary.sast.graph import Array
-from idiomary.store.postings import concatenate
+from idiomary.store.arrays import concatenate
 
 ANCHOR_WORTH = 0.5  # the call itself, which every description has in common with every use
 RECALL_WEIGHT = 0.8

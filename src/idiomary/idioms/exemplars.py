@@ -10,9 +10,10 @@ import numpy as np
 
 from idiomary.compiled import kernel, step, wide
 from idiomary.idioms.evidence import Evidence, add_overlap
+from idiomary.idioms.exploration import MAX_ENTRIES, towards_anchor
 from idiomary.idioms.links import NONE
 from idiomary.idioms.matching import among
-from idiomary.idioms.neighbourhoods import MAX_ENTRIES, Neighbourhoods, towards_anchor
+from idiomary.idioms.neighbourhoods import Neighbourhoods
 from idiomary.idioms.patterns import NO_API
 from idiomary.idioms.selection import gains
 from idiomary.sast.graph import Array

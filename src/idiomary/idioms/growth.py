@@ -12,8 +12,9 @@ import numpy as np
 
 from idiomary.compiled import kernel, step, wide
 from idiomary.idioms.evidence import Evidence, add_overlap
+from idiomary.idioms.exploration import MAX_ENTRIES, towards_anchor
 from idiomary.idioms.links import NONE
-from idiomary.idioms.neighbourhoods import MAX_ENTRIES, Neighbourhoods, towards_anchor
+from idiomary.idioms.neighbourhoods import Neighbourhoods
 from idiomary.idioms.patterns import NO_API, Pattern
 from idiomary.sast.graph import Array
 

@@ -12,8 +12,9 @@ from xxhash import xxh3_64_intdigest
 from idiomary.sast import kinds
 from idiomary.sast.graph import NODE, Analysis, Array
 from idiomary.sast.python.references import last_word
+from idiomary.store.arrays import concatenate
 from idiomary.store.glossary import Glossary
-from idiomary.store.postings import Postings, concatenate
+from idiomary.store.postings import Postings
 from idiomary.store.segment import FILE, SITE, TEXT, UNIT, Segment, name_hash, pack_ranges
 
 

@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 
 from idiomary.sast.graph import Array
-from idiomary.store.postings import Postings, concatenate, numbers, opaque
+from idiomary.store.arrays import concatenate, numbers, opaque
+from idiomary.store.postings import Postings
 
 FIELDS = 4  # the most bags of words that an entry has
 ENTRY = np.dtype(

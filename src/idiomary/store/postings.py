@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from idiomary.sast.graph import Array
+from idiomary.store.arrays import numbers, opaque
 
 
 @dataclass(frozen=True)
@@ -66,22 +67,3 @@ class Postings:
 
     def __getstate__(self) -> dict[str, object]:
         return {"terms": self.terms, "starts": self.starts, "rows": self.rows}
-
-
-def numbers(array: pa.Array, dtype: np.typing.DTypeLike) -> Array:
-    """View a fixed-width Arrow array without copying it."""
-    size = np.dtype(dtype).itemsize
-    return np.frombuffer(array.buffers()[1] or b"", dtype, len(array), array.offset * size)
-
-
-def opaque(array: Array) -> pa.Array:
-    """View records as an Arrow array, which `numbers` turns back."""
-    data = pa.py_buffer(np.ascontiguousarray(array).view(np.uint8))
-    return pa.Array.from_buffers(pa.binary(array.itemsize), len(array), [None, data])
-
-
-def concatenate(records: Sequence[Array]) -> Array:
-    """Join records as bytes: NumPy would copy them field by field, many times slower."""
-    return np.concatenate([np.ascontiguousarray(part).view(np.uint8) for part in records]).view(
-        records[0].dtype
-    )

@@ -19,8 +19,9 @@ import zstandard
 from xxhash import xxh3_64_intdigest
 
 from idiomary.sast.graph import NODE, Array, Graph, Import, Outline
+from idiomary.store.arrays import numbers, opaque
 from idiomary.store.glossary import Glossary
-from idiomary.store.postings import Postings, numbers, opaque
+from idiomary.store.postings import Postings
 
 FILE = np.dtype(
     [

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from idiomary.sast.graph import Array
-from idiomary.store.postings import numbers
+from idiomary.store.arrays import numbers
 from idiomary.store.snapshot import Snapshot
 
 Sites = list[Array]  # for each segment, rows of its site table in node order

@@ -106,6 +106,8 @@ class Resolver:
         """Whether a class was only inferred, as from one of several overloads, and surely lacks a method."""
         if self.value(path.removesuffix("()")) == classes[0] or not all(map(self._is_indexed, classes)):
             return False
+        if any(self._defines(f"{name}.__getattr__") for name in classes):
+            return False
         bases = {self.value(base) for name in classes for base in self._home(name).classes[name]}
         is_listed = f"{self._listed(classes[0])}.{word}()" in self._library
         return bases <= {*classes, *_EMPTY_BASES} and not is_listed

@@ -1,8 +1,30 @@
-"""The few array operations that sparse tables need."""
+"""Views between Arrow and NumPy, and the few operations that sparse tables need."""
+
+from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
 
 from idiomary.sast.graph import Array
+
+
+def numbers(array: pa.Array, dtype: np.typing.DTypeLike) -> Array:
+    """View a fixed-width Arrow array without copying it."""
+    size = np.dtype(dtype).itemsize
+    return np.frombuffer(array.buffers()[1] or b"", dtype, len(array), array.offset * size)
+
+
+def opaque(array: Array) -> pa.Array:
+    """View records as an Arrow array, which `numbers` turns back."""
+    data = pa.py_buffer(np.ascontiguousarray(array).view(np.uint8))
+    return pa.Array.from_buffers(pa.binary(array.itemsize), len(array), [None, data])
+
+
+def concatenate(records: Sequence[Array]) -> Array:
+    """Join records as bytes: NumPy would copy them field by field, many times slower."""
+    return np.concatenate([np.ascontiguousarray(part).view(np.uint8) for part in records]).view(
+        records[0].dtype
+    )
 
 
 def positions(sorted_keys: Array, keys: Array) -> Array:
@@ -22,22 +44,3 @@ def spans(starts: Array, lengths: Array) -> tuple[Array, Array]:
 def rows(starts: Array, chosen: Array) -> tuple[Array, Array]:
     """`spans` for some rows of a table whose row `n` begins at `starts[n]`. Row -1 is empty."""
     return spans(starts[chosen], np.where(chosen < 0, 0, starts[chosen + 1] - starts[chosen]))
-
-
-def best(scores: Array, lots: Array, count: int) -> Array:
-    """The positions of the highest scores, in order. Lots break ties, so that storage order never does."""
-    found = np.arange(len(scores))
-    if len(scores) > count:
-        found = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
-    return found[np.lexsort((lots[found], -scores[found]))[:count]]
-
-
-class Tally:
-    """The sum of the amounts of each key."""
-
-    def __init__(self, keys: Array, amounts: Array) -> None:
-        self.keys, numbers = np.unique(keys, return_inverse=True)
-        self.sums = np.bincount(numbers, amounts, len(self.keys) + 1)
-
-    def __getitem__(self, keys: Array) -> Array:
-        return np.asarray(self.sums[positions(self.keys, keys)], float)
