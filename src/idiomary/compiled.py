@@ -5,6 +5,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import config
+
+from idiomary.kernel_cache import kernel_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -13,7 +16,13 @@ wide = cast(Callable[[Any], int], np.int64)
 
 
 def kernel(function: Function) -> Function:
-    return cast(Function, numba.njit(function, cache=True, nogil=True, error_model="numpy"))
+    # Numba reads this setting as it wraps a function. Other libraries' functions keep their own place.
+    folder, theirs = kernel_folder(), config.CACHE_DIR
+    config.CACHE_DIR = str(folder or "")
+    try:
+        return cast(Function, numba.njit(function, cache=bool(folder), nogil=True, error_model="numpy"))
+    finally:
+        config.CACHE_DIR = theirs
 
 
 def step(function: Function) -> Function:

@@ -1,5 +1,7 @@
 """Every failure that Idiomary reports. Messages say what failed and what to do about it."""
 
+import shlex
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -86,6 +88,6 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise MissingExtra(
-            f"this needs {error.name}; in Idiomary's folder, run: pip install '.[{extra}]'"
-        ) from error
+        # This interpreter's pip finds Idiomary installed, so it fetches only the extra's own packages.
+        command = shlex.join([sys.executable, "-m", "pip", "install", f"idiomary[{extra}]"])
+        raise MissingExtra(f"this needs {error.name}; run: {command}") from error

@@ -143,5 +143,5 @@ def test_an_unknown_device_is_refused():
 def test_cuda_without_torch_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     monkeypatch.delitem(sys.modules, "idiomary.neural.cuda", raising=False)
-    with pytest.raises(MissingExtra, match=r"^this needs torch.*pip install '\.\[torch\]'$"):
+    with pytest.raises(MissingExtra, match=r"^this needs torch.*pip install 'idiomary\[torch\]'$"):
         open_device("cuda")

@@ -69,4 +69,4 @@ def test_a_missing_extra_is_named(arguments):
     program = "import sys; sys.modules.update(mcp=None, starlette=None); import idiomary.cli.__main__"
     result = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True)
     assert result.returncode == 2
-    assert result.stderr.endswith("pip install '.[portal]'\n")
+    assert result.stderr.endswith("pip install 'idiomary[portal]'\n")

@@ -1,0 +1,56 @@
+"""Where compiled kernels are kept. Asking does not import Numba.
+
+Numba renews a kernel only when its own file changes, though the machine code also holds functions and
+constants from other files. So the folder is named by all the source that a kernel could draw on.
+"""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from xxhash import xxh3_64_hexdigest
+
+_PACKAGE = Path(__file__).parent
+_OUT_OF_REACH = {"ask", "cli", "engine", "rpc"}  # the layers that no kernel may import
+
+
+@cache
+def kernel_folder() -> Path | None:
+    """In the first place that this user alone can write to, since what is found there gets run."""
+    for place in filter(Path.is_absolute, _places()):
+        with suppress(OSError):
+            place.mkdir(mode=0o700, parents=True, exist_ok=True)
+            status = place.lstat()
+            if status.st_uid == os.geteuid() and not status.st_mode & 0o022 and os.access(place, os.W_OK):
+                return _renewed(place / xxh3_64_hexdigest(bytes(_PACKAGE)))
+    return None
+
+
+def is_compiled() -> bool:
+    """Whether the last kernel that a search runs has been kept."""
+    folder = kernel_folder()
+    return folder is not None and any(folder.glob("*/matching.*.nbi"))
+
+
+def _places() -> Iterator[Path]:
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        yield Path(chosen, "idiomary").absolute()
+    yield _PACKAGE / "__pycache__" / "kernels"
+    # Unlike `Path.expanduser`, this does not raise for a user who has no home.
+    caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    yield Path(caches, "idiomary", "kernels")
+    yield Path(os.environ.get("TMPDIR") or "/tmp", f"idiomary-kernels-{os.geteuid()}")
+
+
+def _renewed(installation: Path) -> Path:
+    """The folder for the present source. Those for earlier versions are deleted."""
+    modules = _PACKAGE.rglob("[!.]*.py")
+    sources = sorted(path for path in modules if path.relative_to(_PACKAGE).parts[0] not in _OUT_OF_REACH)
+    folder = installation / xxh3_64_hexdigest(b"\0".join(map(Path.read_bytes, sources)))
+    folder.mkdir(parents=True, exist_ok=True)
+    for outdated in set(installation.iterdir()) - {folder}:
+        shutil.rmtree(outdated, ignore_errors=True)
+    return folder
