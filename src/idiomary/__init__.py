@@ -13,11 +13,12 @@ __all__ = ["IdiomaryError", "connect", "open"]
 __version__ = "0.1.0"
 
 
-def open(directory: str | os.PathLike[str], *, device: str = "cpu") -> "Engine":
-    """The index in a folder. The folder is made when something is first indexed."""
+def open(location: str | os.PathLike[str], *, device: str = "cpu") -> "Engine":
+    """The index in a folder or at an `s3://` URL. It is made when something is first indexed."""
     from idiomary.engine.embedded import Engine  # importing the package itself stays free
+    from idiomary.store.opening import open_index
 
-    return Engine(directory, device=device)
+    return Engine(open_index(location), device=device)
 
 
 def connect(

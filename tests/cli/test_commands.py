@@ -1,10 +1,11 @@
+import ast
 import json
 import re
 import socket
 
 import pytest
 
-from idiomary.cli import main, terminal
+from idiomary.cli import main
 
 SOURCE = 'import json\nwith open(path) as f:\n    data = json.load(f)\nprint("[bold]:smile:\x1b[2J\u202e")\n'
 
@@ -16,9 +17,7 @@ def run(write, tmp_path, capsys, monkeypatch):
         monkeypatch.delenv(name, raising=False)
 
     def run(*arguments):
-        terminal.console.cache_clear()
         status = main([*map(str, arguments), "--index", str(tmp_path / "index")])
-        terminal.console.cache_clear()
         return status, *capsys.readouterr()
 
     assert run("index", write({"a.py": SOURCE}))[0] == 0
@@ -106,3 +105,44 @@ def test_in_indexes_a_source_and_looks_only_there(run, write):
     other = write({"b.py": "import json\njson.load(f)\n"}, "other")
     assert run("uses", "json.load", "--in", other)[1] == "other/b.py:2\n"
     assert run("uses", "json.load")[1] == "other/b.py:2\nproject/a.py:3\n"
+
+
+def test_piped_idioms_can_be_pasted(run, write):
+    snippet = write({"a.py": "json.load(f)\n"}, "snippet") / "a.py"
+    for arguments in (["search", "json.load", "--explain"], ["like", snippet], ["ask", "load json"]):
+        calls = [node for node in ast.walk(ast.parse(run(*arguments)[1])) if isinstance(node, ast.Call)]
+        assert "json.load(f)" in map(ast.unparse, calls), arguments
+
+
+def test_a_terminal_shows_the_same_text_with_the_pattern_bold(run, monkeypatch):
+    piped = run("search", "json.load")[1]
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    styled = run("search", "json.load")[1]
+    assert re.sub(r"\x1b\[[\d;]*m", "", styled) == piped
+    assert "\x1b[1mload" in styled
+    assert "\x1b[2mdata" in styled
+
+
+def test_output_survives_a_narrow_encoding(run, command, write, tmp_path):
+    run("index", write({"\u00e9.py": "len(a)\n"}))
+    done = command("uses", "len", "--index", tmp_path / "index", env={"PYTHONIOENCODING": "ascii"})
+    assert done.stdout == "project/\\xe9.py:1\n"
+
+
+def test_a_client_imports_no_engine(command):
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unanswered.getsockname()[1]}"
+        done = command("search", "len", "--server", address, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.split()[-1] for line in done.stderr.splitlines()}
+    assert imported & {"grpc", "numpy", "rich"} == {"grpc"}
+
+
+def test_an_index_may_lie_in_a_bucket(s3, write, tmp_path, command):
+    options = {"cwd": write([], "empty"), "env": {"XDG_CACHE_HOME": str(tmp_path / "caches")}}
+    where = ["--index", s3.location()]
+    assert command("index", write({"a.py": SOURCE}), "--no-embeddings", *where, **options).returncode == 0
+    assert command("uses", "json.load", *where, **options).stdout == "project/a.py:3\n"
+    assert command("index", tmp_path / "project", "--index", "gs://shop/index", **options).returncode == 2
+    assert not any(options["cwd"].iterdir())

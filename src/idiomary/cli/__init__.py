@@ -1,10 +1,11 @@
 """The `idiomary` command. It exits with 0 for results, 1 for none and 2 for an error."""
 
 import argparse
+import gc
 import os
 import sys
-import traceback
 from collections.abc import Sequence
+from io import TextIOWrapper
 from typing import NoReturn
 
 from idiomary import __version__
@@ -15,12 +16,25 @@ from idiomary.errors import IdiomaryError
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
+_BRIEF = {"search", "uses", "ask", "like", "status"}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command. With no `arguments` it is the process's own, and the process is set up for it."""
+    if arguments is not None:
+        return _run(arguments)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin beside the real work
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")  # or it notes each closed connection on standard error
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    if _BRIEF.intersection(sys.argv[1:2]):
+        gc.set_threshold(1_000_000)  # nearly all their objects are modules', which no collection frees
+    status = _run(sys.argv[1:])
+    gc.freeze()  # or the interpreter collects all modules on its way out, which takes a fifth of a search
+    return status
+
+
+def _run(arguments: Sequence[str]) -> int:
     try:
         options = _parser(arguments).parse_args(arguments)
         status = int(options.run(options))
@@ -34,6 +48,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
     except Exception:  # Python's own status would be 1, which here means "nothing found"
+        import traceback
+
         complain(traceback.format_exc())
     return FAILED
 
@@ -41,8 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         """Arguments may hold credentials, so they are not echoed as they came."""
-        self.print_usage(sys.stderr)
-        complain(message)
+        complain(f"{message}; see `{self.prog} --help`")
         self.exit(FAILED)
 
 

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from idiomary.cli.options import FOUND, NOTHING, Commands, add_query, open_for_query, report
+from idiomary.cli.options import FOUND, NOTHING, Commands, add_count, add_query, querying, report
 from idiomary.cli.terminal import counted, example, place, safe, say
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ _MAX_SIGNATURE = 160
 def register(commands: Commands) -> None:
     parser = add_query(commands, "ask", ask)
     parser.add_argument("question", metavar="TEXT", nargs="+", help='such as "read a csv file in chunks"')
-    parser.add_argument("-k", type=int, default=10, help="the most APIs to show (default: 10)")
+    add_count(parser, "APIs", 10)
     parser.add_argument(
         "--library", metavar="NAME", action="append", default=[], help="answer only with its APIs; repeatable"
     )
@@ -23,9 +23,9 @@ def register(commands: Commands) -> None:
 
 def ask(options: Namespace) -> int:
     """Find the APIs that do what a question says, each with an example."""
-    engine, repositories = open_for_query(options)
     question = " ".join(options.question)
-    answer = engine.ask(question, k=options.k, libraries=options.library, repositories=repositories)
+    with querying(options) as (engine, repositories):
+        answer = engine.ask(question, k=options.k, libraries=options.library, repositories=repositories)
     report(options, answer, _show_matches)
     return FOUND if answer.matches else NOTHING
 
@@ -49,4 +49,4 @@ def _show_match(rank: int, match: "Match") -> None:
         say(safe("# defined at ", "blue"), place(match.source, "blue"))
     if match.idiom:
         say(safe("# used at ", "blue"), place(match.idiom.sources[0], "blue"))
-        say(example(match.idiom))
+        say(*example(match.idiom))

@@ -5,11 +5,10 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from idiomary.cli.options import FOUND, NOTHING, Commands, add_query, open_for_query, report
+from idiomary.cli.options import FOUND, NOTHING, Commands, add_count, add_query, querying, report
 from idiomary.cli.searching import show_idiom
 from idiomary.cli.terminal import place, safe, say
 from idiomary.errors import InvalidRequest, UnreadableFile
-from idiomary.sources import decode
 
 if TYPE_CHECKING:
     from idiomary.engine.answers import LikeResponse, MineResponse
@@ -20,47 +19,44 @@ _MAX_BYTES = 1 << 24
 def register(commands: Commands) -> None:
     parser = add_query(commands, "like", like)
     parser.add_argument("file", metavar="FILE", help="a few lines of Python, or - for standard input")
-    parser.add_argument("-k", type=int, default=5, help="the most places to show (default: 5)")
-    add_query(commands, "mine", mine).add_argument(
-        "-k", type=int, default=20, help="the most idioms to show (default: 20)"
-    )
+    add_count(parser, "places", 5)
+    add_count(add_query(commands, "mine", mine), "idioms", 20)
 
 
 def like(options: Namespace) -> int:
     """Find code like a snippet, and show what others usually add to it."""
+    from idiomary.sources import decode
+
     try:
         with sys.stdin.buffer if options.file == "-" else Path(options.file).open("rb") as file:
             code = decode(options.file, file.read(_MAX_BYTES)).text
     except (OSError, UnreadableFile) as error:
-        raise InvalidRequest(f"cannot read {options.file}: {error}") from error
-    engine, repositories = open_for_query(options)
-    answer = engine.like(code, k=options.k, repositories=repositories)
+        raise InvalidRequest(f"cannot read {options.file}: {getattr(error, 'strerror', error)}") from error
+    with querying(options) as (engine, repositories):
+        answer = engine.like(code, k=options.k, repositories=repositories)
     report(options, answer, _show_like)
     return FOUND if answer.places else NOTHING
 
 
 def mine(options: Namespace) -> int:
     """Show the top idioms of the whole index, or of some repositories."""
-    engine, repositories = open_for_query(options)
-    answer = engine.mine(k=options.k, repositories=repositories)
+    with querying(options) as (engine, repositories):
+        answer = engine.mine(k=options.k, repositories=repositories)
     report(options, answer, _show_mined)
     return FOUND if answer.idioms else NOTHING
 
 
 def _show_like(answer: "LikeResponse") -> None:
-    say(safe("Places like it" if answer.places else "Nothing here is like it.", "bold"))
+    if not answer.places:
+        say("Nothing here is like it.", stderr=True)
+        return
+    say(safe("# Places like it", "bold"))
     for similar in answer.places:
         fit = f"differs by {similar.energy:,}" if similar.energy else "contains it"
-        say(
-            "\n",
-            safe("# ", "blue"),
-            place(similar.place, "blue"),
-            safe(f"  {fit}", "yellow"),
-            "\n",
-            similar.code,
-        )
+        say(safe("\n# ", "blue"), place(similar.place, "blue"), safe(f"  {fit}", "yellow"))
+        say(similar.code)
     if answer.additions:
-        say(safe("\nWhat others add", "bold"))
+        say(safe("\n# What others add", "bold"))
     for rank, idiom in enumerate(answer.additions, 1):
         show_idiom(rank, idiom)
 

@@ -3,25 +3,28 @@
 from argparse import BooleanOptionalAction, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-import idiomary
 from idiomary.cli.options import (
     FOUND,
     NOTHING,
     Commands,
     add_command,
     add_json,
+    compiling,
     index_with_progress,
     open_engine,
     report,
+    server_of,
 )
 from idiomary.cli.terminal import counted, progress_bar, safe, say
 from idiomary.errors import InvalidRequest
+from idiomary.kernel_cache import is_compiled, kernel_folder
 
 if TYPE_CHECKING:
     from idiomary.engine.answers import IndexResponse, RepositoryStatus, StatusResponse
+    from idiomary.engine.embedded import Engine
+    from idiomary.rpc.client import Client
 
 _PROBLEMS_SHOWN = 3
 
@@ -46,7 +49,6 @@ def register(commands: Commands) -> None:
 
 def index(options: Namespace) -> int:
     """Add repositories to the index, or bring them up to date."""
-    from idiomary.engine.embedded import Engine
     from idiomary.engine.indexing import SourceSpec
 
     if options.name and len(options.sources) > 1:
@@ -56,26 +58,18 @@ def index(options: Namespace) -> int:
     with _reporting_the_rest(options):
         answer = index_with_progress(engine, specs, embeddings=options.embeddings, replace=options.replace)
     report(options, answer, _show_changes)
-    is_new = any(each.parsed >= each.status.files for each in answer.repositories)
-    if isinstance(engine, Engine) and is_new and not _is_compiled():
-        engine.warm_up()  # so that the first search after installing is as quick as any other
+    if not server_of(options) and kernel_folder() and not is_compiled():
+        with compiling(options):  # now, so that the first search after installing is as quick as any other
+            cast("Engine", engine).warm_up()
     return FOUND
-
-
-def _is_compiled() -> bool:
-    """Whether Numba has kept the last kernel that a search runs. Asking Numba would take half a second."""
-    return any(Path(idiomary.__file__).parent.glob("idioms/__pycache__/matching.*.nbi"))
 
 
 def sync(options: Namespace) -> int:
     """Have a server read its repositories again."""
-    from idiomary.rpc.client import Client
-
-    client = open_engine(options)
-    if not isinstance(client, Client):
+    if not server_of(options):
         raise InvalidRequest("`sync` needs --server; for a local index, run `idiomary index` again")
     with _reporting_the_rest(options), progress_bar() as progress:
-        answer = client.sync(options.names, progress=progress)
+        answer = cast("Client", open_engine(options)).sync(options.names, progress=progress)
     report(options, answer, _show_changes)
     return FOUND
 

@@ -1,5 +1,6 @@
 """The commands that make and apply a model: `train` and `embed`."""
 
+import os
 from argparse import Namespace
 from pathlib import Path
 
@@ -23,9 +24,11 @@ def register(commands: Commands) -> None:
         action="append",
         help="a repository to test on; repeatable",
     )
-    parser.add_argument("--apis", type=int, help="how many of the most widely called APIs to learn from")
-    parser.add_argument("--epochs", type=int)
-    parser.add_argument("--seed", type=int)
+    parser.add_argument(
+        "--apis", metavar="N", type=int, help="how many of the most widely called APIs to learn from"
+    )
+    parser.add_argument("--epochs", metavar="N", type=int, help="how many passes to make over the lessons")
+    parser.add_argument("--seed", metavar="N", type=int, help="for all random choices")
 
 
 def embed(options: Namespace) -> int:
@@ -40,8 +43,9 @@ def train(options: Namespace) -> int:
     """Train a matcher model on the index, and test it on repositories that are held out."""
     from idiomary.engine.training import Training
 
-    if options.output.is_dir() or not options.output.absolute().parent.is_dir():
-        raise InvalidRequest(f"cannot save a model as {options.output}; name a file in an existing folder")
+    folder = options.output.absolute().parent
+    if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK) or options.output.is_dir():
+        raise InvalidRequest(f"cannot save a model as {options.output}; name a file in a writable folder")
     names = ("encoder", "held_out", "apis", "epochs", "seed")
     settings = Training(**{name: value for name in names if (value := getattr(options, name)) is not None})
     with progress_bar() as progress:

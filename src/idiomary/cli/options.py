@@ -2,11 +2,13 @@
 
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import idiomary
 from idiomary.cli.terminal import progress_bar
+from idiomary.kernel_cache import is_compiled
 
 if TYPE_CHECKING:
     from idiomary.engine.answers import IndexResponse
@@ -33,7 +35,9 @@ def add_command(commands: Commands, name: str, run: Callable[[Namespace], int]) 
     parser.set_defaults(run=run)
     where = parser.add_mutually_exclusive_group()
     where.add_argument(
-        "--index", metavar="DIR", help="the index's folder (default: $IDIOMARY_INDEX, or .idiomary)"
+        "--index",
+        metavar="DIR",
+        help="the index's folder or s3:// URL (default: $IDIOMARY_INDEX, or .idiomary)",
     )
     where.add_argument(
         "--server", metavar="HOST:PORT", help="use a server's index (default: $IDIOMARY_SERVER)"
@@ -65,23 +69,41 @@ def add_query(commands: Commands, name: str, run: Callable[[Namespace], int]) ->
     return parser
 
 
+def add_count(parser: ArgumentParser, things: str, default: int) -> None:
+    text = f"the most {things} to show (default: {default})"
+    parser.add_argument("-k", metavar="N", type=int, default=default, help=text)
+
+
 def open_engine(options: Namespace) -> "Index":
-    """A flag wins over both variables, and $IDIOMARY_SERVER over $IDIOMARY_INDEX."""
-    if not options.index and (server := _setting(options, "server")):
+    if server := server_of(options):
         tls = options.tls or os.environ.get("IDIOMARY_TLS", "").lower() not in ("", "0", "false", "no")
         return idiomary.connect(server, tls=tls, **{name: _setting(options, name) for name in _CONNECTION})
     return idiomary.open(_setting(options, "index") or ".idiomary", device=options.device)
+
+
+def server_of(options: Namespace) -> str | None:
+    """A flag wins over both variables, and $IDIOMARY_SERVER over $IDIOMARY_INDEX."""
+    return None if options.index else _setting(options, "server")
 
 
 def _setting(options: Namespace, name: str) -> Any:
     return getattr(options, name) or os.environ.get(f"IDIOMARY_{name.upper()}")
 
 
-def open_for_query(options: Namespace) -> tuple["Index", list[str]]:
+@contextmanager
+def querying(options: Namespace) -> Iterator[tuple["Index", list[str]]]:
     """The engine, and the repositories that the query is limited to."""
     engine = open_engine(options)
     changes = index_with_progress(engine, options.sources).repositories if options.sources else []
-    return engine, [*options.repo, *(change.status.name for change in changes)]
+    with compiling(options):
+        yield engine, [*options.repo, *(change.status.name for change in changes)]
+
+
+def compiling(options: Namespace) -> AbstractContextManager[object]:
+    """Explains the wait of an installation's first search."""
+    if server_of(options) or is_compiled():
+        return nullcontext()
+    return progress_bar("Compiling, once for this installation")
 
 
 def index_with_progress(engine: "Index", sources: Sequence["SourceLike"], **settings: Any) -> "IndexResponse":

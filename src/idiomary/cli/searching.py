@@ -4,7 +4,7 @@ import math
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from idiomary.cli.options import FOUND, NOTHING, Commands, add_query, open_for_query, report
+from idiomary.cli.options import FOUND, NOTHING, Commands, add_count, add_query, querying, report
 from idiomary.cli.terminal import counted, example, place, safe, say
 
 if TYPE_CHECKING:
@@ -17,38 +17,44 @@ _APIS = "names such as json.load, np.mean, df.groupby or .groupby"
 def register(commands: Commands) -> None:
     parser = add_query(commands, "search", search)
     parser.add_argument("apis", metavar="API", nargs="+", help=_APIS)
-    parser.add_argument("-k", type=int, default=10, help="the most idioms to show (default: 10)")
+    add_count(parser, "idioms", 10)
     parser.add_argument(
         "--method", metavar="hybrid|exact|neural", help="how patterns are grown (default: hybrid)"
     )
     parser.add_argument("--explain", action="store_true", help="also show reusability and diversity by size")
     parser = add_query(commands, "uses", uses)
     parser.add_argument("apis", metavar="API", nargs="+", help=_APIS)
-    parser.add_argument("--limit", type=int, default=100, help="the most call sites to list (default: 100)")
+    parser.add_argument(
+        "--limit", metavar="N", type=int, default=100, help="the most call sites to list (default: 100)"
+    )
     parser.add_argument("--idiom", metavar="ID", help="list only the uses behind this idiom")
     parser.add_argument("--page-token", metavar="TOKEN", default="", help="go on from an earlier answer")
 
 
 def search(options: Namespace) -> int:
     """Show how one API is used, or several together."""
-    engine, repositories = open_for_query(options)
-    answer = engine.search(
-        options.apis, k=options.k, method=options.method, explain=options.explain, repositories=repositories
-    )
+    with querying(options) as (engine, repositories):
+        answer = engine.search(
+            options.apis,
+            k=options.k,
+            method=options.method,
+            explain=options.explain,
+            repositories=repositories,
+        )
     report(options, answer, _show_idioms)
     return FOUND if answer.idioms else NOTHING
 
 
 def uses(options: Namespace) -> int:
     """List the call sites of an API, or those behind one idiom."""
-    engine, repositories = open_for_query(options)
-    answer = engine.uses(
-        options.apis,
-        limit=options.limit,
-        idiom=options.idiom,
-        page_token=options.page_token,
-        repositories=repositories,
-    )
+    with querying(options) as (engine, repositories):
+        answer = engine.uses(
+            options.apis,
+            limit=options.limit,
+            idiom=options.idiom,
+            page_token=options.page_token,
+            repositories=repositories,
+        )
     report(options, answer, _show_uses)
     return FOUND if answer.uses else NOTHING
 
@@ -58,7 +64,7 @@ def _show_idioms(answer: "SearchResponse") -> None:
     if answer.notice:
         say(safe(answer.notice, "dim"), stderr=True)
     if answer.total_uses:
-        names = safe(", ".join(api.api for api in answer.apis), "bold")
+        names = safe("# " + ", ".join(api.api for api in answer.apis), "bold")
         say(names, f": {counted(answer.total_uses, 'call')} in {counted(answer.total_units, 'place')}")
     for rank, idiom in enumerate(answer.idioms, 1):
         show_idiom(rank, idiom, answer.total_units)
@@ -97,7 +103,7 @@ def show_idiom(rank: int, idiom: "Idiom", total: int = 0, api: str = "") -> None
         safe(", ".join(["", *details]), "yellow"),
     )
     say(safe("# ", "blue"), place(idiom.sources[0], "blue"))
-    say(example(idiom))
+    say(*example(idiom))
 
 
 def _show_uses(answer: "UsesResponse") -> None:

@@ -1,18 +1,20 @@
-"""Write to a terminal or a pipe. Whatever comes from source code or a user is printed as text."""
+"""Write to a terminal or a pipe. Whatever comes from source code or a user is printed as text.
 
+Rich is imported only for a terminal: it would add a tenth to the time of a piped search.
+"""
+
+import os
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import TYPE_CHECKING
-
-from rich.console import Console
-from rich.style import Style
-from rich.text import Text
-
-from idiomary.sources import redact
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 if TYPE_CHECKING:
+    from rich.console import Console
+
     from idiomary.engine.answers import Idiom, Place
 
 # Control characters, and the marks that reorder text. Each is replaced by one character, so spans stay right.
@@ -25,25 +27,33 @@ _COLOURS = {
 }
 
 
-@cache
-def console(*, stderr: bool = False) -> Console:
-    found = Console(stderr=stderr, soft_wrap=True, markup=False, highlight=False, emoji=False)
-    if reconfigure := getattr(found.file, "reconfigure", None):
-        reconfigure(errors="backslashreplace")
-    return found
+class Styled(NamedTuple):
+    plain: str
+    style: str = ""  # in Rich's words
+    link: str | None = None
 
 
-def safe(text: str, style: str | Style = "") -> Text:
-    return Text(_UNSAFE.sub("\N{REPLACEMENT CHARACTER}", text), style)
+def safe(text: str, style: str = "") -> Styled:
+    return Styled(_UNSAFE.sub("\N{REPLACEMENT CHARACTER}", text), style)
 
 
-def say(*parts: str | Text, stderr: bool = False) -> None:
-    console(stderr=stderr).print(
-        Text.assemble(*(safe(part) if isinstance(part, str) else part for part in parts))
+def say(*parts: str | Styled, stderr: bool = False) -> None:
+    stream = sys.stderr if stderr else sys.stdout
+    pieces = [safe(part) if isinstance(part, str) else part for part in parts]
+    if not _is_terminal(stream):
+        print("".join(piece.plain for piece in pieces), file=stream, flush=True)
+        return
+    from rich.style import Style
+    from rich.text import Text
+
+    _console(stream).print(
+        Text.assemble(*((plain, Style.parse(style) + Style(link=link)) for plain, style, link in pieces))
     )
 
 
 def complain(message: str) -> None:
+    from idiomary.sources import redact
+
     for line in redact(message).splitlines():
         say(safe("idiomary: ", "bold red"), line, stderr=True)
 
@@ -52,41 +62,60 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def place(where: "Place", style: str = "") -> Text:
+def place(where: "Place", style: str = "") -> Styled:
     cell = f"cell {where.cell}:" if where.cell else ""
     text = f"{where.repository}/{where.path}:{cell}{where.line}".replace("\n", "\\n")
     link = where.url if where.url and not _UNSAFE.search(where.url) else None
-    return safe(text, Style.parse(style) + Style(link=link))
+    return safe(text, style)._replace(link=link)
 
 
-def example(idiom: "Idiom") -> Text:
+def example(idiom: "Idiom") -> Iterator[Styled]:
     """An idiom's imports and code, with the shared pattern bold and the place's own names quiet."""
-    code = safe(idiom.code)
-    if console().is_terminal:
-        from pygments.lexers.python import PythonLexer
-
-        for start, kind, word in PythonLexer().get_tokens_unprocessed(code.plain):
-            colour = next(
-                (colour for name, colour in _COLOURS.items() if str(kind).startswith(f"Token.{name}")), ""
-            )
-            code.stylize(f"dim {colour}", start, start + len(word))
-        for span in idiom.shared:
-            code.stylize("bold not dim", span.start, span.end)
-    return Text("\n").join([*(safe(statement, "dim") for statement in idiom.imports), code])
+    for statement in idiom.imports:
+        yield safe(f"{statement}\n", "dim")
+    code = safe(idiom.code).plain
+    shared = {position for span in idiom.shared for position in range(span.start, span.end)}
+    for start, word, colour in _coloured(code) if _is_terminal(sys.stdout) else [(0, code, "")]:
+        for is_shared, run in groupby(range(start, start + len(word)), shared.__contains__):
+            yield Styled("".join(code[each] for each in run), f"{'bold' if is_shared else 'dim'} {colour}")
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
+def progress_bar(label: str = "Opening") -> Iterator[Callable[[str, int, int], None] | None]:
     """Shows a label and a count while the block runs, if a person is watching."""
-    if not console(stderr=True).is_terminal:
+    if not _is_terminal(sys.stderr):
         yield None
         return
     from rich import progress
 
-    columns = (progress.SpinnerColumn(), progress.TextColumn("{task.description}", markup=False))
-    counts = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn())
-    with progress.Progress(*columns, *counts, console=console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Opening", total=None)
-        yield lambda label, done, total: bar.update(
-            task, description=safe(label).plain, completed=done, total=total
+    columns = (
+        progress.SpinnerColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn("{task.completed:,}/{task.total:,}"),
+        progress.TimeElapsedColumn(),
+    )
+    with progress.Progress(*columns, console=_console(sys.stderr), transient=True) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda step, done, total: bar.update(
+            task, description=safe(step).plain, completed=done, total=total
         )
+
+
+def _is_terminal(stream: TextIO) -> bool:
+    return stream.isatty() or bool(os.environ.get("FORCE_COLOR"))
+
+
+@cache
+def _console(stream: TextIO) -> "Console":
+    from rich.console import Console
+
+    return Console(file=stream, soft_wrap=True, markup=False, highlight=False, emoji=False)
+
+
+def _coloured(code: str) -> Iterator[tuple[int, str, str]]:
+    from pygments.lexers.python import PythonLexer
+
+    for start, kind, word in PythonLexer().get_tokens_unprocessed(code):
+        colours = (colour for name, colour in _COLOURS.items() if str(kind).startswith(f"Token.{name}"))
+        yield start, word, next(colours, "")
