@@ -1,6 +1,7 @@
 """The `idiomary` command. It exits with 0 for results, 1 for none and 2 for an error."""
 
 import argparse
+import atexit
 import gc
 import os
 import sys
@@ -16,7 +17,7 @@ from idiomary.errors import IdiomaryError
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
-_BRIEF = {"search", "uses", "ask", "like", "status"}
+_BRIEF = {"search", "uses", "ask", "like", "status", "index"}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -27,26 +28,34 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")  # or it notes each closed connection on standard error
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    if _BRIEF.intersection(sys.argv[1:2]):
-        gc.set_threshold(1_000_000)  # nearly all their objects are modules', which no collection frees
-    status = _run(sys.argv[1:])
-    gc.freeze()  # or the interpreter collects all modules on its way out, which takes a fifth of a search
+    return (_run_briefly if _BRIEF.intersection(sys.argv[1:2]) else _run)(sys.argv[1:])
+
+
+def _run_briefly(arguments: Sequence[str]) -> int:
+    """Collecting garbage and taking modules apart at the end would be a quarter of a search's time."""
+    status = None
+
+    @atexit.register  # first, so that it runs after every library's own clean-up
+    def skip_teardown() -> None:
+        if status is not None:
+            os._exit(status)
+
+    gc.set_threshold(1_000_000)
+    status = _run(arguments)
     return status
 
 
 def _run(arguments: Sequence[str]) -> int:
     try:
         options = _parser(arguments).parse_args(arguments)
-        status = int(options.run(options))
-        sys.stdout.flush()
-        return status
-    except IdiomaryError as error:
-        complain(str(error))
+        return int(options.run(options))
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
+    except (IdiomaryError, OSError) as error:
+        complain(str(error))
     except Exception:  # Python's own status would be 1, which here means "nothing found"
         import traceback
 

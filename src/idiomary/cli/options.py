@@ -115,6 +115,6 @@ def report(options: Namespace, answer: Answer, show: Callable[[Answer], None]) -
     if options.json:
         from idiomary.rpc.convert import to_json
 
-        print(to_json(answer))
+        print(to_json(answer), flush=True)
     else:
         show(answer)
