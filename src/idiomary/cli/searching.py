@@ -120,13 +120,11 @@ def _explain(apis: list["Interpretation"], total: int) -> None:
         if not api.api:
             hint = f" Did you mean {_listed(api.suggestions)}?" if api.suggestions else ""
             say(f"Nothing named {api.query} is called here.{hint}", stderr=True)
-        elif api.alternatives:
-            say(
-                safe(f"Read {api.query} as {api.api}. Also called: {_listed(api.alternatives)}.", "dim"),
-                stderr=True,
-            )
-        elif api.api != api.query:
-            say(safe(f"Read {api.query} as {api.api}.", "dim"), stderr=True)
+            continue
+        notes = [f"Read {api.query} as {api.api}."] * (api.api != api.query)
+        notes += [f"Also called here: {_listed(api.alternatives)}."] * bool(api.alternatives)
+        if notes:
+            say(safe(" ".join(notes), "dim"), stderr=True)
     if not total and all(api.api for api in apis):
         each = ", ".join(f"{api.api} has {counted(api.uses, 'call')}" for api in apis)
         say(f"No function calls all of these together. On its own, {each}.", stderr=True)
