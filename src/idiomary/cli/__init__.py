@@ -1,10 +1,12 @@
 """The `idiomary` command. It exits with 0 for results, 1 for none and 2 for an error."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
-import traceback
 from collections.abc import Sequence
+from io import TextIOWrapper
 from typing import NoReturn
 
 from idiomary import __version__
@@ -15,25 +17,48 @@ from idiomary.errors import IdiomaryError
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
+_BRIEF = {"search", "uses", "ask", "like", "status", "index"}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command. With no `arguments` it is the process's own, and the process is set up for it."""
+    if arguments is not None:
+        return _run(arguments)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin beside the real work
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")  # or it notes each closed connection on standard error
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    return (_run_briefly if _BRIEF.intersection(sys.argv[1:2]) else _run)(sys.argv[1:])
+
+
+def _run_briefly(arguments: Sequence[str]) -> int:
+    """Collecting garbage and taking modules apart at the end would be a quarter of a search's time."""
+    status = None
+
+    @atexit.register  # first, so that it runs after every library's own clean-up
+    def skip_teardown() -> None:
+        if status is not None:
+            os._exit(status)
+
+    gc.set_threshold(1_000_000)
+    status = _run(arguments)
+    return status
+
+
+def _run(arguments: Sequence[str]) -> int:
     try:
         options = _parser(arguments).parse_args(arguments)
-        status = int(options.run(options))
-        sys.stdout.flush()
-        return status
-    except IdiomaryError as error:
-        complain(str(error))
+        return int(options.run(options))
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
+    except (IdiomaryError, OSError) as error:
+        complain(str(error))
     except Exception:  # Python's own status would be 1, which here means "nothing found"
+        import traceback
+
         complain(traceback.format_exc())
     return FAILED
 
@@ -41,8 +66,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         """Arguments may hold credentials, so they are not echoed as they came."""
-        self.print_usage(sys.stderr)
-        complain(message)
+        complain(f"{message}; see `{self.prog} --help`")
         self.exit(FAILED)
 
 
