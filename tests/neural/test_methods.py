@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 import idiomary
-from idiomary.errors import InvalidRequest, ModelError
+from idiomary.errors import InvalidRequest, ModelError, SourceError
 from idiomary.neural.model import SHIPPED, Model
 
 
@@ -39,6 +39,12 @@ def other_model(tmp_path):
     model = Model.load(SHIPPED)
     replace(model, labels=model.labels[::-1].copy()).save(tmp_path / "other.safetensors")
     return tmp_path / "other.safetensors"
+
+
+def test_a_run_that_reads_nothing_does_not_drop_the_embeddings(engine, tmp_path):
+    with pytest.raises(SourceError, match="does not exist"):
+        engine.index(tmp_path / "missing", embeddings=False)
+    assert engine.search("json.load").method == "hybrid"
 
 
 def test_hybrid_is_the_default_and_counts_near_matches_beside_exact_support(engine):

@@ -4,7 +4,7 @@ import numpy as np
 import programs
 import pytest
 
-from idiomary.engine.search import find
+from idiomary.engine.uses import find
 from idiomary.errors import ModelError
 from idiomary.idioms import unfolding
 from idiomary.idioms.lessons import lesson

@@ -12,7 +12,8 @@ from idiomary.ask.question import MAX_WORDS, Question
 from idiomary.engine.answers import Idiom, Place
 from idiomary.engine.names import Names
 from idiomary.engine.query import check_range
-from idiomary.engine.search import idioms_of, place
+from idiomary.engine.search import idioms_of
+from idiomary.engine.uses import place
 from idiomary.errors import InvalidRequest, NotFound
 from idiomary.idioms.mining import EXACT, Search
 from idiomary.idioms.uses import find_uses

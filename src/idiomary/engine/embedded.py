@@ -101,9 +101,14 @@ class Engine:
         repositories: Collection[str] = (),
     ) -> UsesResponse:
         """Every call of the APIs, or those behind one idiom, by repository, path and line."""
-        from idiomary.engine.search import list_uses
+        from idiomary.engine.uses import list_uses
 
-        return list_uses(self.corpus(repositories), apis, limit, idiom, page_token, self._guide)
+        narrow = None
+        if idiom:
+            from idiomary.engine.search import rows_behind
+
+            narrow = partial(rows_behind, idiom, self._guide)
+        return list_uses(self.corpus(repositories), apis, limit, page_token, narrow)
 
     def like(self, code: str, *, k: int = 5, repositories: Collection[str] = ()) -> LikeResponse:
         """The `k` places most like a snippet, and what such places usually add to it."""
@@ -172,12 +177,15 @@ class Engine:
         `replace` lets a source take over another's name.
         """
         with writing(self._directory) as writer:
+            model = writer.model
             if embeddings is False:
                 writer.model = ""
             elif not writer.model and (embeddings or not writer.repositories):
                 self._adopt(writer, None)
             update = Update(writer, replace=replace, progress=progress)
             update.run(specs_of(sources), self._executor or LocalExecutor(), self._embedder)
+            if update.failures and not update.changes:  # a run that fails as a whole changes nothing
+                writer.model = model
             self._embed_the_rest(writer, progress)
         statuses = {status.name: status for status in repository_statuses(self.corpus(Only(update.changes)))}
         response = IndexResponse(

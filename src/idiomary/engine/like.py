@@ -10,8 +10,9 @@ import numpy as np
 
 from idiomary.engine.answers import Idiom, LikeResponse, SimilarPlace
 from idiomary.engine.query import check_range
-from idiomary.engine.search import MAX_IDIOMS, NO_EMBEDDINGS, idioms_of, place
+from idiomary.engine.search import MAX_IDIOMS, NO_EMBEDDINGS, idioms_of
 from idiomary.engine.snippets import segment_of
+from idiomary.engine.uses import place
 from idiomary.errors import InvalidRequest
 from idiomary.idioms import matching
 from idiomary.idioms.guide import Guide, embedded, sites_among

@@ -7,7 +7,8 @@ from itertools import islice
 from idiomary.engine.answers import MinedIdiom, MineResponse
 from idiomary.engine.executor import Executor
 from idiomary.engine.query import check_range
-from idiomary.engine.search import MAX_IDIOMS, find, idioms_of
+from idiomary.engine.search import MAX_IDIOMS, idioms_of
+from idiomary.engine.uses import find
 from idiomary.idioms.mining import Search
 from idiomary.sast.python.references import BUILTINS
 from idiomary.store.corpus import Corpus

@@ -11,7 +11,7 @@ import numpy as np
 
 from idiomary.engine.completion import is_searchable
 from idiomary.engine.query import check_range
-from idiomary.engine.search import find
+from idiomary.engine.uses import find
 from idiomary.idioms.sampling import REPOSITORY_DAMPING
 from idiomary.idioms.uses import Uses
 from idiomary.sast import kinds

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from idiomary.engine.indexing import Progress
-from idiomary.engine.search import find
+from idiomary.engine.uses import find
 from idiomary.errors import InvalidRequest, needs_extra
 from idiomary.idioms.lessons import lesson, naming_lesson
 from idiomary.neural.lesson import Lesson, mark

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from idiomary.engine.search import place
+from idiomary.engine.uses import place
 from idiomary.errors import NotFound
 from idiomary.store.corpus import Corpus, Location
 

@@ -45,6 +45,15 @@ def matched_rows(pattern: Pattern, part: SegmentUses) -> Array:
 
 
 @kernel
+def count_distinct(groups: Array, chosen: Array) -> int:
+    """How many groups have a chosen member."""
+    seen = np.zeros(groups.max() + 1, np.bool_)
+    for index in range(len(groups)):
+        seen[groups[index]] |= chosen[index]
+    return int(seen.sum())
+
+
+@kernel
 def _occurrences(nodes: Array, steps: Array, starts: Array, anchors: Anchors) -> Array:
     found = np.zeros((len(starts) - 1, anchors.starts[1]), np.bool_)
     image, scratch = np.empty(len(steps), np.int64), np.zeros((2, len(steps)), np.int64)

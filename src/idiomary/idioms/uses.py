@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idiomary.compiled import kernel
 from idiomary.sast.graph import Array
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
@@ -67,13 +66,6 @@ class Uses:
         """For each call of the first API, its repository's number."""
         return np.concatenate([self.corpus.owners[part.position][part.units["file"]] for part in self.parts])
 
-    def count_units(self, chosen: Array) -> int:
-        """How many units hold these calls of the first API. Copies count once."""
-        return _count_distinct(self.originals, chosen)
-
-    def count_repositories(self, chosen: Array) -> int:
-        return _count_distinct(self.repositories, chosen)
-
     def sites_of(self, api: int) -> Sites:
         rows = {part.position: part.rows_of(api) for part in self.parts}
         return [rows.get(position, np.empty(0, int)) for position in range(len(self.corpus.segments))]
@@ -118,11 +110,3 @@ def segment_uses(position: int, segment: Segment, rows: list[Array]) -> SegmentU
     bounds = np.column_stack([segment.unit_bounds[leads["unit"] + end] for end in (0, 1)])
     anchors = Anchors(segment.sites["node"][all_rows], np.cumsum([0, *map(len, rows)]), bounds)
     return SegmentUses(position, segment, all_rows, anchors, leads, segment.units.take(leads["unit"]))
-
-
-@kernel
-def _count_distinct(groups: Array, chosen: Array) -> int:
-    seen = np.zeros(groups.max() + 1, np.bool_)
-    for index in range(len(groups)):
-        seen[groups[index]] |= chosen[index]
-    return int(seen.sum())
