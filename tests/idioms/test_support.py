@@ -129,7 +129,8 @@ def test_random_patterns(case):
     patterns = [random_pattern(rng, rng.choice(units)[2], api_count) for _ in range(80)]
     expected = [support(units, pattern) for pattern in patterns]
     found = matching.occurrences(patterns, uses)
-    assert [(uses.count_units(each), uses.count_repositories(each)) for each in found] == expected
+    groups = uses.originals, uses.repositories
+        assert [tuple(matching.count_distinct(by, each) for by in groups) for each in found] == expected
     assert (0, 0) in expected, "some pattern must fail for want of distinct nodes"
     assert len(set(expected)) > 4
 
