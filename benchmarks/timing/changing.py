@@ -37,13 +37,14 @@ def time_changes(repository: Path, index: Path, interfaces: Mapping[str, Interfa
         if not all(map(interface.takes, steps)):
             continue
         with interface.open(index) as timer:
-            if interface.is_warm:  # This loads the model, and starts the workers.
-                timer(read), timer(steps[-1])
-            for _ in range(rounds):
+            # A warm interface's first round loads the model and starts the workers, and is not counted.
+            for number in range(0 if interface.is_warm else 1, rounds + 1):
                 for feature, request in zip(CHANGE_FEATURES, steps, strict=True):
                     if feature == "update":
                         add_function(_middling_file(repository))
-                    cells[feature][column].append(timer(request))
+                    timing = timer(request)
+                    if number:
+                        cells[feature][column].append(timing)
     compileall_ms = 1000 * median(compile_all(repository).seconds for _ in range(rounds))
     return {feature: Row("compileall", compileall_ms, dict(row)) for feature, row in cells.items() if row}
 
