@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Install the servers and tools that the cluster, deployment and browser tests use.
+# Install the servers and tools that the cluster, deployment, browser and benchmark tests use.
 #   scripts/install_servers.sh DIR && IDIOMARY_TEST_SERVERS=DIR scripts/test
 # Needs micromamba, and Debian or a relative. Only Chromium goes outside DIR, and only that needs root.
 set -euo pipefail
@@ -25,10 +25,10 @@ refresh_apt() {
     fi
 }
 
-if ! installed opensearch weed grpcurl buf etcd kube-apiserver kubectl kustomize; then
+if ! installed opensearch weed grpcurl buf etcd kube-apiserver kubectl kustomize rg; then
     [[ -d $target/conda-meta ]] && action=install || action=create
     micromamba "$action" --yes --quiet --prefix "$target" --override-channels --channel conda-forge \
-        'opensearch=3' 'seaweedfs=4' grpcurl buf etcd kubernetes-server kubernetes-client kustomize
+        'opensearch=3' 'seaweedfs=4' grpcurl buf etcd kubernetes-server kubernetes-client kustomize ripgrep
 fi
 mkdir -p "$target/libexec/opensearch/plugins"  # the package leaves it out, and the server needs it
 

@@ -49,9 +49,11 @@ def draw_sample(uses: Uses, sources: Collection[Location], *, size: int, context
 def _text(part: SegmentUses, unit: int, context: int) -> str | None:
     """A random call of the first API, the nearest of each other, and statements within `context` lines."""
     segment, file = part.segment, int(part.segment.units["file"][unit])
-    every = (segment.sites[rows] for rows in np.split(part.rows, part.anchors.starts[1:-1]))
-    calls = [sites[sites["unit"] == unit] for sites in every]
-    lead = calls[0][calls[0]["lot"].argmin()]
+    rows = [
+        each[segment.sites["unit"][each] == unit] for each in np.split(part.rows, part.anchors.starts[1:-1])
+    ]
+    calls = [segment.sites[each] for each in rows]
+    lead = calls[0][segment.lots[rows[0]].argmin()]
     chosen = np.array([sites[abs(sites["node"] - lead["node"]).argmin()] for sites in calls])
     graph, first = segment.graph(file), segment.first_nodes[file]
     anchors, near = set((chosen["node"] - first).tolist()), []

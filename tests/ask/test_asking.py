@@ -1,8 +1,11 @@
 import json
 
+import numpy as np
 import pytest
 
 import idiomary
+from idiomary.ask.components import key
+from idiomary.ask.inventory import Inventory
 from idiomary.engine.answers import Place
 from idiomary.errors import InvalidRequest, NotFound
 
@@ -116,3 +119,13 @@ def test_the_command(command, write, tmp_path):
     nothing = command("ask", "bake a cake", *options)
     assert (nothing.returncode, nothing.stdout) == (1, "")
     assert "bake, cake" in nothing.stderr
+
+
+def test_popularity_stops_growing_with_the_number_of_repositories(indexed):
+    def breadth(count):
+        files = [(f"r{n % count}", f"m{n}.py") for n in range(60)]
+        repositories = {name: {path: "len(a)" for own, path in files if own == name} for name, _ in files}
+        usage = Inventory.of(indexed(**repositories).corpus()).usage
+        return usage.breadth[np.array([key("builtins", "len")], np.uint64)][0]
+
+    assert breadth(1) < breadth(15) == pytest.approx(breadth(60))

@@ -130,7 +130,7 @@ def test_random_patterns(case):
     expected = [support(units, pattern) for pattern in patterns]
     found = matching.occurrences(patterns, uses)
     groups = uses.originals, uses.repositories
-        assert [tuple(matching.count_distinct(by, each) for by in groups) for each in found] == expected
+    assert [tuple(matching.count_distinct(by, each) for by in groups) for each in found] == expected
     assert (0, 0) in expected, "some pattern must fail for want of distinct nodes"
     assert len(set(expected)) > 4
 

@@ -47,6 +47,26 @@ def test_a_run_that_reads_nothing_does_not_drop_the_embeddings(engine, tmp_path)
     assert engine.search("json.load").method == "hybrid"
 
 
+def test_like_finds_a_call_among_many_smaller_ones_of_its_shape(indexed):
+    crowd = "".join(f"def f{n}(a):\n    return a.other{n}()\n" for n in range(400))
+    body = "".join(f"        {line}\n" for line in ("a = json.load(f)", "print(a, b)", "return a.flatten()"))
+    wanted = f"def g(a, b):\n    with open(b) as f:\n{body}"
+    engine = indexed(project={"crowd.py": crowd, "wanted.py": "import json\n" + wanted})
+    (found,) = engine.like("return obj.flatten()").places
+    assert (found.place.path, found.place.line, found.energy) == ("wanted.py", 6, 0)
+
+
+def test_a_snippets_free_name_means_what_it_does_where_the_same_call_is_made(indexed):
+    engine = indexed(
+        {
+            "fetch.py": "from urllib import request\nfrom odd import self\nrequest.urlopen(a)",
+            "view.py": "class View:\n    def get(self, request):\n        self.log(request.get_host())",
+        }
+    )
+    for code, path in [("self.log(request.get_host())", "view.py"), ("request.urlopen(url)", "fetch.py")]:
+        assert [(each.place.path, each.energy) for each in engine.like(code).places] == [(path, 0)]
+
+
 def test_hybrid_is_the_default_and_counts_near_matches_beside_exact_support(engine):
     answer = engine.search("json.load")
     (usual,) = [idiom for idiom in answer.idioms if "encoding=" in idiom.code]

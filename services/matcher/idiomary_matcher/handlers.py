@@ -1,6 +1,6 @@
 """MatcherService. Requests about the same sites have their queries stacked, so the sites are read once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ from idiomary.sast.graph import Array
 from idiomary.store.corpus import Corpus
 from idiomary.store.directory import IndexDirectory
 from idiomary.store.snapshot import Snapshot
+from idiomary.store.words import Sites
 from idiomary_matcher.targets import Referenced
 
 # These bound a request's memory. Only requests far below them share a batch, so they bound a batch's too.
@@ -44,12 +45,7 @@ class Matcher:
 
     def within(self, request: WithinRequest, _: Permissions) -> WithinResponse:
         corpus, queries = self._subject(request)
-        sites = [unpacked(rows, "<i4") for rows in request.rows]
-        if len(sites) != len(corpus.segments) or any(
-            (rows.view("<u4") >= len(segment.sites)).any()
-            for rows, segment in zip(sites, corpus.segments, strict=True)
-        ):
-            raise InvalidRequest("give one list of rows for each segment, and only rows that it has")
+        sites = _sites(corpus, request.rows)
         check_range(
             "the number of queries times rows", size := len(queries) * sum(map(len, sites)), _MAX_PAIRS
         )
@@ -64,8 +60,9 @@ class Matcher:
             raise InvalidRequest(f"slack must be between 0 and {MAX_SLACK:,}")
         # Searches each ask for a limit of their own. Rounded up, many are alike.
         limit = 1 << (request.limit - 1).bit_length()
-        job = _Request(lambda stack: self._local.nearest(corpus, stack, limit, request.slack), queries)
-        found = self._submit(job, size / _MAX_NEAREST, corpus, limit, request.slack, "nearest")
+        among = _sites(corpus, request.rows) if request.rows else None
+        job = _Request(lambda stack: self._local.nearest(corpus, stack, limit, request.slack, among), queries)
+        found = self._submit(job, size / _MAX_NEAREST, corpus, limit, request.slack, "nearest", *request.rows)
         scores, positions, rows = (packed(matrix[:, : request.limit], "<i8") for matrix in found)
         return NearestResponse(scores=scores, positions=positions, rows=rows)
 
@@ -85,6 +82,16 @@ class Matcher:
 
     def _submit(self, request: _Request, share_of_limit: float, *kind: object) -> list[Array]:
         return self._queue.submit(request, kind if share_of_limit * self._batch <= 1 else object())
+
+
+def _sites(corpus: Corpus, encoded: Sequence[bytes]) -> Sites:
+    sites = [unpacked(rows, "<i4") for rows in encoded]
+    if len(sites) != len(corpus.segments) or any(
+        (rows.view("<u4") >= len(segment.sites)).any()
+        for rows, segment in zip(sites, corpus.segments, strict=True)
+    ):
+        raise InvalidRequest("give one list of rows for each segment, and only rows that it has")
+    return sites
 
 
 def _compare_all(requests: list[_Request]) -> list[list[Array]]:

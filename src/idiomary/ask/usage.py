@@ -11,6 +11,10 @@ from idiomary.sast.graph import Array
 from idiomary.store.arrays import positions
 from idiomary.store.postings import Postings
 
+# The reranker learned from about this many. More count as if they were merged into this many: among
+# thousands of small repositories, popularity would otherwise outweigh the question's words.
+_MAX_REPOSITORIES = 15
+
 
 class Usage:
     """Use in many repositories counts for more than much use in one: breadth sums their square roots."""
@@ -24,8 +28,10 @@ class Usage:
         )
         numbers = np.repeat(numbers, np.concatenate([np.diff(part.starts) for part in parts]))
         pairs, files = np.unique((numbers << 32 | repositories)[repositories >= 0], return_counts=True)
-        self.repositories = Tally(keys[pairs >> 32], np.ones(len(pairs)))
-        self.breadth = Tally(keys[pairs >> 32], np.sqrt(files))
+        callees = pairs >> 32
+        shares = np.minimum(_MAX_REPOSITORIES / np.bincount(callees)[callees], 1)
+        self.repositories = Tally(keys[callees], shares)
+        self.breadth = Tally(keys[callees], np.sqrt(files * shares))
         called, breadth = self.breadth.keys, self.breadth.sums[:-1]
         self.word_breadth = Tally(word_of(called), breadth)
         self.library_breadth = Tally(library_of(called), breadth)

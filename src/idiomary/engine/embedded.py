@@ -236,9 +236,8 @@ class Engine:
     def warm_up(self) -> None:
         """Load the search kernels, which are compiled the first time that an installation runs them."""
         for segment in self.corpus().segments:
-            if len(segment.calls.terms):
-                word = segment.calls.terms[0].as_py().partition(" ")[0]
-                self.search(word, k=1)
+            if len(segment.sites):
+                self.search(segment.word_at(0), k=1)
                 return
 
     def corpus(self, repositories: Collection[str] = ()) -> Corpus:

@@ -1,7 +1,8 @@
 """Find the places that contain a snippet, or nearly do, and what they usually add to it.
 
-Each call of the snippet is embedded with its surroundings, and the matcher scans the corpus for it. A place
-is a unit, and its energy is the sum, over the snippet's calls, of the least energy among the unit's calls.
+Each call of the snippet is embedded with its surroundings, and the matcher looks for it among the calls that
+have its label: in a large corpus, other calls of the same shape would crowd those out. A place is a unit, and
+its energy is the sum, over the snippet's calls, of the least energy among the unit's calls.
 """
 
 from itertools import islice
@@ -24,11 +25,13 @@ from idiomary.sast.graph import Array
 from idiomary.sast.python.excerpts import cut
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
+from idiomary.store.words import Sites
 
 _MAX_CALLS = 32
 _SITES_PER_CALL = 128
 _UNITS_COMPARED = 96
 _SLACK = 2
+_RARE_PROMISE = 5000  # for having a call that few units have; about the energy of one missing part
 _SUBJECTS, _ADDITIONS = 3, 5
 
 
@@ -38,23 +41,50 @@ def like(corpus: Corpus, code: str, k: int, guide: Guide) -> LikeResponse:
     if not model:
         raise InvalidRequest(f"`like` needs the matcher, but {NO_EMBEDDINGS}")
     snippet = embedded(segment_of(code, corpus), guide.embedder, model)
-    if not corpus.call_count:
-        return LikeResponse([], [])
     calls = np.argsort(snippet.sites["node"])[:_MAX_CALLS]
     queries, labels = vectors_of(snippet)[calls], snippet.label_at(calls)
-    nearest = guide.matcher.nearest(corpus, queries, max(_SITES_PER_CALL, k), _SLACK)
+    nearest = {
+        label: guide.matcher.nearest(corpus, queries[labels == label], _SITES_PER_CALL, _SLACK, sites)
+        for label, sites in _candidates(corpus, snippet, calls).items()
+        if any(map(len, sites))
+    }
     return LikeResponse(
         _places(corpus, queries, labels, nearest, k), _additions(corpus, snippet, calls, labels, nearest)
     )
 
 
-def _places(corpus: Corpus, queries: Array, labels: Array, nearest: Nearest, k: int) -> list[SimilarPlace]:
+def _candidates(corpus: Corpus, snippet: Segment, calls: Array) -> dict[int, Sites]:
+    """The calls of each of the snippet's labels, in the units that have the most and the rarest of them."""
+    found = {}
+    weights = [np.zeros(len(segment.units), np.int32) for segment in corpus.segments]
+    for label, call in dict(zip(snippet.label_at(calls).tolist(), calls.tolist(), strict=True)).items():
+        written = zip(corpus.segments, corpus.word(snippet.word_at(call)).sites, strict=True)
+        sites = found[label] = [rows[segment.label_at(rows) == label] for segment, rows in written]
+        rarity = 1 + (corpus.call_count // (1 + sum(map(len, sites)))).bit_length()
+        for segment, rows, weight in zip(corpus.segments, sites, weights, strict=True):
+            weight[segment.sites["unit"][rows]] += rarity
+    ranked = np.sort(np.concatenate([[0], *(weight[weight > 0] for weight in weights)]))
+    least = ranked[-_SITES_PER_CALL:][0]
+    return {
+        label: [
+            rows[weight[segment.sites["unit"][rows]] >= least]
+            for segment, rows, weight in zip(corpus.segments, sites, weights, strict=True)
+        ]
+        for label, sites in found.items()
+    }
+
+
+def _places(
+    corpus: Corpus, queries: Array, labels: Array, nearest: dict[int, Nearest], k: int
+) -> list[SimilarPlace]:
     # A unit is promising as far as its calls do better than the last that the scan kept.
     promise: dict[tuple[int, int], dict[int, int]] = {}
-    for query, (scores, positions, rows) in enumerate(zip(*nearest, strict=True)):
+    scans = (scan for each in nearest.values() for scan in zip(*each, strict=True))
+    for query, (scores, positions, rows) in enumerate(scans):
+        floor = int(scores[-1]) + _RARE_PROMISE * (len(scores) < _SITES_PER_CALL)
         for score, position, row in zip(scores.tolist(), positions.tolist(), rows.tolist(), strict=True):
             unit = corpus.segments[position].sites["unit"].item(row)
-            promise.setdefault((position, unit), {}).setdefault(query, int(scores[-1]) - score)
+            promise.setdefault((position, unit), {}).setdefault(query, floor - score)
     compared, near = [], corpus.snapshot.manifest.near
     promising = sorted(promise, key=lambda unit: -sum(promise[unit].values()))[: _UNITS_COMPARED + k]
     for (position, _), rows in zip(promising, _calls_in(corpus, promising), strict=True):
@@ -94,19 +124,16 @@ def _similar(corpus: Corpus, position: int, rows: Array, energy: int) -> Similar
 
 
 def _additions(
-    corpus: Corpus, snippet: Segment, calls: Array, labels: Array, nearest: Nearest
+    corpus: Corpus, snippet: Segment, calls: Array, labels: Array, nearest: dict[int, Nearest]
 ) -> list[Idiom]:
     """Idioms of the nearest calls of the same APIs that the snippet does not contain yet."""
-    names = {label: str(snippet.label(label)) for label in labels}
+    names = {label: str(snippet.label(label)) for label in nearest}
     found = []
     # Functions say more about what a snippet is for than methods and builtins do.
     for label in sorted(names, key=lambda label: names[label].startswith(("#", "builtins.")))[:_SUBJECTS]:
-        sites = sites_among(corpus, Nearest(*(column[labels == label] for column in nearest)))
-        same = [rows[each.label_at(rows) == label] for each, rows in zip(corpus.segments, sites, strict=True)]
-        uses = find_uses(corpus, [Api(names[label].removesuffix("(#)"), same)])
-        if uses.parts:
-            own = segment_uses(0, snippet, [calls[labels == label]])
-            examples = islice(Search(uses).examples(), 2 * _ADDITIONS)
-            found += idioms_of(uses, [each for each in examples if not matching.occurs(each.pattern, own)])
+        uses = find_uses(corpus, [Api(names[label].removesuffix("(#)"), sites_among(corpus, nearest[label]))])
+        own = segment_uses(0, snippet, [calls[labels == label]])
+        examples = islice(Search(uses).examples(), 2 * _ADDITIONS)
+        found += idioms_of(uses, [each for each in examples if not matching.occurs(each.pattern, own)])
     common = {idiom.code: idiom for idiom in found if idiom.support > 1}
     return sorted(common.values(), key=lambda idiom: -idiom.support)[:_ADDITIONS]

@@ -1,9 +1,13 @@
 """Read a pasted snippet, which may be indented and usually lacks its imports."""
 
 import textwrap
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate
 
 from idiomary.engine.extraction import extract
 from idiomary.errors import InvalidRequest
+from idiomary.sast.graph import Call
 from idiomary.sast.python.library import CONVENTIONS, is_library
 from idiomary.sast.python.snippets import import_statement, unbound_names
 from idiomary.store.building import FileRecord
@@ -20,8 +24,8 @@ def segment_of(code: str, corpus: Corpus) -> Segment:
     code = textwrap.dedent(code.replace("\r\n", "\n").removeprefix("\ufeff"))
     imports = [
         import_statement(name, target)
-        for name, is_called in unbound_names(code).items()
-        if (target := _usual_meaning(name, is_called, corpus))
+        for name, calls in unbound_names(code).items()
+        if (target := _usual_meaning(name, calls, corpus))
     ]
     # The first line keeps a coding comment in the snippet, which is already text, from taking effect.
     text = "; ".join(["pass", *imports]) + "\n" + code
@@ -32,9 +36,22 @@ def segment_of(code: str, corpus: Corpus) -> Segment:
     return segment
 
 
-def _usual_meaning(name: str, is_called: bool, corpus: Corpus) -> str:
-    """What the name is most often imported as, unless it is more often a variable."""
+def _usual_meaning(name: str, calls: list[Call], corpus: Corpus) -> str:
+    """What the name stands for where the corpus makes the same calls, or "" if that is mostly a variable."""
     meanings = corpus.aliases(name, "=")
     if not meanings:
+        is_called = any(call.word == name for call in calls)
         return name if is_library(name) and not is_called else CONVENTIONS.get(name, "") * (name != "df")
-    return min(meanings, key=lambda target: (-meanings[target], target))
+    votes: Counter[str] = Counter()
+    for word, variable in {(call.word, call.receiver) for call in calls}:
+        terms = corpus.word(word)
+        for reference, receiver, count in zip(terms.references, terms.receivers, terms.counts, strict=True):
+            if receiver and receiver == variable:
+                votes[""] += count
+            elif "()" not in reference:
+                votes.update({path: count for path in _paths(reference) if path in meanings})
+    return min([*meanings, ""], key=lambda target: (-votes[target], -meanings[target], target))
+
+
+def _paths(reference: str) -> Iterator[str]:
+    return accumulate(reference.split("."), "{}.{}".format)

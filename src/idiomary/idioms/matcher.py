@@ -28,8 +28,10 @@ class Matcher(Protocol):
     def within(self, corpus: Corpus, queries: Array, sites: Sites, threshold: int) -> Array:
         """For each query and each site, segment after segment, whether the energy is at most `threshold`."""
 
-    def nearest(self, corpus: Corpus, queries: Array, limit: int, slack: int) -> Nearest:
-        """Scan the whole corpus. `slack` counts against sites that hold much besides the query."""
+    def nearest(
+        self, corpus: Corpus, queries: Array, limit: int, slack: int, among: Sites | None = None
+    ) -> Nearest:
+        """Scan some sites, or all. `slack` counts against sites that hold much besides the query."""
 
 
 class LocalMatcher:
@@ -42,12 +44,23 @@ class LocalMatcher:
         is_long = self._all_cores and sum(map(len, sites)) > _THREADED_SITES // 8  # scattered ones cost more
         return np.hstack(threaded(compare, self._targets(corpus), sites, worthwhile=is_long))
 
-    def nearest(self, corpus: Corpus, queries: Array, limit: int, slack: int) -> Nearest:
-        scan = partial(self._device.nearest, queries, limit=limit, slack=slack)
-        is_long = self._all_cores and corpus.call_count > _THREADED_SITES
-        found = threaded(
-            scan, self._targets(corpus), [each >= 0 for each in corpus.owners], worthwhile=is_long
-        )
+    def nearest(
+        self, corpus: Corpus, queries: Array, limit: int, slack: int, among: Sites | None = None
+    ) -> Nearest:
+        def scan(targets: Targets, owner: Array) -> tuple[Array, Array]:
+            return self._device.nearest(queries, targets, owner >= 0, limit, slack)
+
+        def scan_some(segment: Segment, owner: Array, rows: Array) -> tuple[Array, Array]:
+            if not len(rows):
+                return np.zeros((len(queries), 0), np.uint64), np.zeros((len(queries), 0), int)
+            keys, found = scan(self._load(segment, rows), owner)
+            return keys, rows[found]
+
+        if among is None:
+            is_long = self._all_cores and corpus.call_count > _THREADED_SITES
+            found = threaded(scan, self._targets(corpus), corpus.owners, worthwhile=is_long)
+        else:
+            found = list(map(scan_some, corpus.segments, corpus.owners, among))
         keys, rows = map(np.hstack, zip(*found, strict=True))
         positions = np.repeat(np.arange(len(found)), [each.shape[1] for each, _ in found])
         best = np.argsort(keys, axis=1)[:, :limit]
@@ -58,11 +71,13 @@ class LocalMatcher:
         """Only the segments of the snapshot last asked about stay loaded."""
         known = self._loaded
         loaded = self._loaded = {
-            entry.name: known.get(entry.name)
-            or self._device.load(vectors_of(segment), segment.sites["lot"], segment.site_files)
+            entry.name: known.get(entry.name) or self._load(segment, slice(None))
             for entry, segment in zip(corpus.snapshot.manifest.segments, corpus.segments, strict=True)
         }
         return [loaded[entry.name] for entry in corpus.snapshot.manifest.segments]
+
+    def _load(self, segment: Segment, rows: Array | slice) -> Targets:
+        return self._device.load(vectors_of(segment)[rows], segment.lots[rows], segment.site_files[rows])
 
 
 def vectors_of(segment: Segment) -> Array:

@@ -38,7 +38,7 @@ def draw(uses: Uses, size: int = SAMPLE_SIZE) -> Sample:
     candidates = [_closest(part) for part in uses.parts]
     votes = _votes(uses, candidates)
     lots = np.concatenate(
-        [part.leads["lot"][each] for part, each in zip(uses.parts, candidates, strict=True)]
+        [part.segment.lots[part.rows[each]] for part, each in zip(uses.parts, candidates, strict=True)]
     )
     priority = votes / (lots + 1.0)
     rows, floor = np.arange(len(votes)), 0.0

@@ -1,7 +1,9 @@
 """Compare many queries with many targets by their energy, `E(q, t) = sum(max(0, q - t) ** 2)`."""
 
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -13,14 +15,20 @@ MAX_SLACK = 1 << 15  # keeps a score below 2**31, so that a key fits the signed 
 NO_KEY = 2**63 - 1  # above every real key
 
 
-class Targets(NamedTuple):
+@dataclass(frozen=True)
+class Targets:
     """Only the device that loaded these can read their columns."""
 
     size: int
-    file_count: int
     vectors: Any
     lots: Any
     files: Any
+
+    @cached_property
+    def file_count(self) -> int:
+        if self.size and self.files.min() < 0:
+            raise ValueError("a file's number must not be negative")
+        return int(self.files.max()) + 1 if self.size else 0
 
 
 class Device(ABC):
@@ -28,11 +36,10 @@ class Device(ABC):
 
     def load(self, vectors: Array, lots: Array, files: Array) -> Targets:
         """Each target has a lot, which settles ties whatever the order of storage, and a file's number."""
-        lots, files = np.asarray(lots, np.uint32), np.asarray(files, np.int32)
+        lots, files = np.ascontiguousarray(lots, np.uint32), np.ascontiguousarray(files, np.int32)
         if not lots.shape == files.shape == (len(_checked(vectors)),):
             raise ValueError("`lots` and `files` must have one entry for each target")
-        file_count = int(files.view(np.uint32).max()) + 1 if len(files) else 0
-        return Targets(len(vectors), file_count, *self._load(_checked(vectors), lots, files))
+        return Targets(len(vectors), *self._load(_checked(vectors), lots, files))
 
     def within(self, queries: Array, targets: Targets, rows: Array, threshold: int) -> Array:
         """For each query and each of `rows`, whether the energy is at most `threshold`."""

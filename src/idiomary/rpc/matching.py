@@ -30,9 +30,18 @@ class RemoteMatcher:
         bits = unpacked(response.matches, "u1").reshape(len(queries), -1)
         return np.unpackbits(bits, axis=1, count=count).view(bool)
 
-    def nearest(self, corpus: Corpus, queries: Array, limit: int, slack: int) -> Nearest:
+    def nearest(
+        self, corpus: Corpus, queries: Array, limit: int, slack: int, among: Sites | None = None
+    ) -> Nearest:
+        rows = [packed(each, "<i4") for each in among or []]
         response = call_model(
-            self.peer, "matcher", "Nearest", **self._about(corpus, queries), limit=limit, slack=slack
+            self.peer,
+            "matcher",
+            "Nearest",
+            **self._about(corpus, queries),
+            limit=limit,
+            slack=slack,
+            rows=rows,
         )
         return Nearest(
             *(unpacked(getattr(response, name), "<i8").reshape(len(queries), -1) for name in Nearest._fields)

@@ -37,6 +37,7 @@ class SegmentBuilder:
         self._units: list[tuple[int, int, int]] = []
         self._nodes = [np.empty(0, NODE)]
         self._sites = [np.empty(0, SITE)]
+        self._lots = [np.empty(0, "<u4")]
         self._terms: list[str] = []
         self._aliases: list[tuple[str, int]] = []
         self._labels: dict[str, int] = {}
@@ -63,7 +64,9 @@ class SegmentBuilder:
         )
         self._texts.append((*names, *map(self._compress, blobs)))
         roots = np.flatnonzero(graph.nodes["kind"] == kinds.UNIT)
-        self._sites.append(self._locate(record, analysis, roots))
+        self._sites.append(self._locate(analysis, roots))
+        place = xxh3_64_intdigest(f"{record.repository}/{record.path}".encode())
+        self._lots.append((np.random.PCG64(place).random_raw(len(analysis.calls)) >> 32).astype("<u4"))
         self._terms += [f"{word} {reference} {receiver}" for _, word, reference, receiver in analysis.calls]
         for root, (start, end) in zip(roots.tolist(), graph.ranges[roots].tolist(), strict=True):
             fingerprint = xxh3_64_intdigest(graph.source[start:end].translate(None, b" \t\n"))
@@ -76,7 +79,7 @@ class SegmentBuilder:
         self._nodes.append(graph.nodes)
         self._node_count += len(graph.nodes)
 
-    def _locate(self, record: FileRecord, analysis: Analysis, roots: Array) -> Array:
+    def _locate(self, analysis: Analysis, roots: Array) -> Array:
         graph = analysis.graph
         nodes = np.array([call.node for call in analysis.calls], np.int64)
         newlines = np.flatnonzero(np.frombuffer(graph.source, np.uint8) == ord("\n"))
@@ -84,21 +87,20 @@ class SegmentBuilder:
         sites["node"] = nodes + self._node_count
         sites["unit"] = np.searchsorted(roots, nodes) - 1 + len(self._units)
         sites["line"] = np.searchsorted(newlines, graph.ranges[nodes, 0]) + 1
-        place = xxh3_64_intdigest(f"{record.repository}/{record.path}".encode())
-        sites["lot"] = np.random.PCG64(place).random_raw(len(nodes)) >> 32
         return sites
 
     def build(self, glossary: Glossary) -> Segment:
         terms, files = zip(*self._aliases, strict=True) if self._aliases else ((), ())
         label_ids, first = np.unique(np.array(list(self._labels.values()), "<u4"), return_index=True)
+        numbers = np.arange(len(self._terms))
+        order = Postings.of(pa.array(self._terms, pa.string()), numbers, numbers)
         return Segment(
             files=np.array(self._files, FILE),
             texts=pa.array(self._texts, TEXT),
             units=np.array(self._units, UNIT),
             nodes=concatenate(self._nodes),
-            calls=Postings.of(
-                pa.array(self._terms, pa.string()), np.arange(len(self._terms)), concatenate(self._sites)
-            ),
+            calls=replace(order, rows=concatenate(self._sites).take(order.rows)),
+            lots=np.concatenate(self._lots)[order.rows],
             aliases=Postings.of(pa.array(terms, pa.string()), np.arange(len(terms)), np.array(files, "<i4")),
             label_ids=label_ids,
             labels=pa.array(list(self._labels), pa.string()).take(first),
@@ -143,6 +145,7 @@ def merge(parts: Sequence[tuple[Segment, Array]]) -> Segment:
         units=concatenate(units),
         nodes=concatenate(nodes),
         calls=replace(order, rows=concatenate(sites).take(order.rows)),
+        lots=np.concatenate([segment.lots for segment in segments])[order.rows],
         aliases=Postings.joined([s.aliases for s in segments], all_alias_files, all_alias_files >= 0),
         label_ids=label_ids,
         labels=pa.concat_arrays([segment.labels for segment in segments]).take(first),

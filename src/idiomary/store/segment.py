@@ -35,14 +35,7 @@ FILE = np.dtype(
     ]
 )
 UNIT = np.dtype([("fingerprint", "<u8"), ("root", "<i4"), ("file", "<i4")])  # copies share a fingerprint
-SITE = np.dtype(
-    [
-        ("node", "<i4"),
-        ("unit", "<i4"),
-        ("line", "<i4"),
-        ("lot", "<u4"),  # a random number fixed by the site's place, so samples do not depend on storage
-    ]
-)
+SITE = np.dtype([("node", "<i4"), ("unit", "<i4"), ("line", "<i4")])
 VECTOR = np.dtype([("embedding", "u1", 64)])
 TEXT = pa.struct(
     [(name, pa.string()) for name in ("repository", "path", "module", "problem")]
@@ -57,6 +50,7 @@ class Segment:
     units: Array
     nodes: Array
     calls: Postings  # "word reference receiver" -> sites
+    lots: Array  # for each site, a random number fixed by its place, so samples do not depend on storage
     aliases: Postings  # "name = target", and "word as name" for the target's last word -> files
     label_ids: Array  # sorted
     labels: pa.Array
@@ -104,6 +98,10 @@ class Segment:
         rows = rows[np.argsort(self.sites["node"][rows])]
         firsts, ends = self.sites["unit"][rows].searchsorted(np.add(units, [[0], [1]])).tolist()
         return [rows[first:end] for first, end in zip(firsts, ends, strict=True)]
+
+    def word_at(self, row: int) -> str:
+        term: str = self.calls.terms[int(self.calls.starts.searchsorted(row, "right")) - 1].as_py()
+        return term.partition(" ")[0]
 
     def label_at(self, rows: Array | slice) -> Array:
         """The labels of some sites."""
@@ -158,7 +156,7 @@ class Segment:
 
     def write(self, sink: pa.NativeFile) -> None:
         arrays = {"texts": self.texts, "labels": self.labels, "model": pa.array([self.model])}
-        for name in ("files", "units", "nodes", "label_ids", "site_files", "vectors"):
+        for name in ("files", "units", "nodes", "lots", "label_ids", "site_files", "vectors"):
             arrays[name] = opaque(getattr(self, name))
         for name in ("calls", "aliases", "packages"):
             arrays |= getattr(self, name).arrays(name)
@@ -177,6 +175,7 @@ class Segment:
             units=numbers(arrays["units"], UNIT),
             nodes=numbers(arrays["nodes"], NODE),
             calls=Postings.read(arrays, "calls", SITE),
+            lots=numbers(arrays["lots"], "<u4"),
             aliases=Postings.read(arrays, "aliases", "<i4"),
             label_ids=numbers(arrays["label_ids"], "<u4"),
             labels=arrays["labels"],

@@ -18,7 +18,7 @@ from idiomary.store.segment import Segment
 # About 55 MB of source. This bounds the writer's memory; each segment costs a query about 0.2 ms.
 SEGMENT_NODES = 2_500_000
 _MAX_SMALL_SEGMENTS = 6
-_MAX_DEAD_SHARE = 0.25
+_MAX_DEAD_SHARE = 0.1
 
 
 @dataclass

@@ -41,16 +41,18 @@ class WithinResponse(_message.Message):
     def __init__(self, matches: _Optional[bytes] = ...) -> None: ...
 
 class NearestRequest(_message.Message):
-    __slots__ = ("targets", "queries", "limit", "slack")
+    __slots__ = ("targets", "queries", "limit", "slack", "rows")
     TARGETS_FIELD_NUMBER: _ClassVar[int]
     QUERIES_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     SLACK_FIELD_NUMBER: _ClassVar[int]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
     targets: Targets
     queries: bytes
     limit: int
     slack: int
-    def __init__(self, targets: _Optional[_Union[Targets, _Mapping]] = ..., queries: _Optional[bytes] = ..., limit: _Optional[int] = ..., slack: _Optional[int] = ...) -> None: ...
+    rows: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, targets: _Optional[_Union[Targets, _Mapping]] = ..., queries: _Optional[bytes] = ..., limit: _Optional[int] = ..., slack: _Optional[int] = ..., rows: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class NearestResponse(_message.Message):
     __slots__ = ("scores", "positions", "rows")

@@ -1,16 +1,17 @@
 """What a piece of code leaves to its surroundings."""
 
 from idiomary.sast import kinds, slots
+from idiomary.sast.graph import Call
 from idiomary.sast.python.modules import analyse
 
 
-def unbound_names(code: str) -> dict[str, bool]:
-    """The names that calls start from and that the code never binds, and whether each is itself called."""
+def unbound_names(code: str) -> dict[str, list[Call]]:
+    """The names that the code never binds, each with the calls that start from it."""
     analysis = analyse(code, "snippet")
-    graph = analysis.graph
+    graph, calls = analysis.graph, {call.node: call for call in analysis.calls}
     nodes = range(len(graph.nodes))
     bound = {graph.text(node) for node in nodes if graph.kind(node) == kinds.BINDING}
-    found: dict[str, bool] = {}
+    found: dict[str, list[Call]] = {}
     for node in nodes:
         if (
             graph.kind(node) == kinds.VARIABLE
@@ -23,7 +24,7 @@ def unbound_names(code: str) -> dict[str, bool]:
             ):
                 pass
             if top != node and graph.kind(top) == kinds.CALL:
-                found[name] = graph.source[graph.span(node)[1] :].lstrip().startswith(b"(")
+                found.setdefault(name, []).append(calls.get(top) or Call(top, name, "", ""))
     return found
 
 
