@@ -92,6 +92,26 @@ def test_spellings(engine):
     assert {query: (each.api, each.uses) for query, each in found.items()} == meanings
 
 
+def test_a_stray_import_does_not_take_over_a_variables_name(indexed):
+    engine = indexed(
+        {
+            "stray.py": "import ax, store\nfrom odd import log\nlog.info(a)\ndef f(store): store.get(a)",
+            "plots.py": "def draw(ax):\n    ax.plot(a), ax.plot(b), ax.plot(c)",
+            "logs.py": "import logging\ndef f(log: logging.Logger):\n    log.info(a), log.info(b)",
+            "cases.py": "from unittest import TestCase\n"
+            + "".join(f"class T{n}(TestCase):\n    def t(self): self.assertTrue(a)\n" for n in range(3)),
+        }
+    )
+    meanings = {
+        "ax.plot": ("ax.plot", 3),
+        "store.get": ("", 0),
+        "log.info": ("logging.Logger.info", 2),
+        "self.assertTrue": ("unittest.TestCase.assertTrue", 3),
+    }
+    found = {query: engine.uses(query).apis[0] for query in meanings}
+    assert {query: (each.api, each.uses) for query, each in found.items()} == meanings
+
+
 def test_an_ambiguous_name_says_what_else_exists(engine):
     (reading,) = engine.search("load").apis
     assert (reading.api, reading.uses) == ("json.load", 2)

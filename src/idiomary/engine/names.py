@@ -21,6 +21,10 @@ _MAX_COMPARED = 12
 _NEAR_ENOUGH = 0.65
 # A bare name means a function, unless methods of that name are called this many times as often.
 _METHOD_MAJORITY = 3
+# A module's name means a variable if that has so many such calls for each import of the module, or in all.
+_VARIABLE_MAJORITY, _SURELY_VARIABLE = 2, 20
+# What a call counts for its class's parent: a base class wins only if many subclasses share the calls.
+_ANCESTOR_SHARE = 0.75
 
 
 class Names:
@@ -45,27 +49,38 @@ class Names:
         if exact := _found([self._exact(query)]):
             return exact
         head, word = root(query), last_word(query)
-        rest = query[len(head) :]
         meanings = self._corpus.aliases(head, "=")
         if head not in CONVENTIONS and (
             is_library(head) or head in meanings or head in self._corpus.modules.packages
         ):
-            # Only the package's own names may stand in for it, as the class does in `datetime.now`.
-            own = [name for name in (*meanings, f"{head}.{head}") if root(name) == head]
-            is_real = query + "()" in library_types()
-            return [] if is_real else self._by_use(self._exact(name + rest) for name in own)
+            return self._in_package(query, meanings)
         ranked = sorted(meanings, key=lambda name: (-meanings[name], name))[:_MAX_COMPARED]
-        imported = _found(self._exact(name + rest) for name in ranked)
+        imported = _found(self._exact(name + query[len(head) :]) for name in ranked)
         if head in CONVENTIONS and not self._resolver.is_class(CONVENTIONS[head]):
-            return imported or _found([self._exact(CONVENTIONS[head] + rest)])
-        if imported and head not in CONVENTIONS:
-            return imported
+            return imported or _found([self._exact(CONVENTIONS[head] + query[len(head) :])])
         owner = last_word(query.removesuffix("." + word))
+        variable = self._on_variable(owner, word) if head in (owner, "self") else []
+        if imported and head not in CONVENTIONS:
+            # In a large corpus, nearly every common variable's name is also imported somewhere.
+            rival = [api for api in variable[:1] if api.name != query]
+            return _found([*self._by_use(imported[:1] + rival), *imported[1:], *variable])
         if owner[:1].isupper() or (owner == head and (head in BUILTIN_NAMES or word[:1].isupper())):
             return self._ending_in(query) or self._on_variable(owner, word)
-        return (self._on_variable(owner, word) if head in (owner, "self") else []) or (
-            self._ending_in(query) if head == owner else []
-        )
+        return variable or (self._ending_in(query) if head == owner else [])
+
+    def _in_package(self, query: str, meanings: Counter[str]) -> list[Api]:
+        """Only the package's own names may stand in for it, as the class does in `datetime.now`."""
+        if query + "()" in library_types() or self._resolver.defines(query):
+            return []
+        head, _, rest = query.partition(".")
+        own = [name for name in (*meanings, f"{head}.{head}") if root(name) == head]
+        if found := self._by_use(self._exact(f"{name}.{rest}") for name in own):
+            return found
+        # Some module is named `ax` or `model`, but far more variables are.
+        terms = self._corpus.word(rest)
+        calls = sum(count for name, count in zip(terms.receivers, terms.counts, strict=True) if name == head)
+        is_variable = calls > min(_VARIABLE_MAJORITY * meanings[head], _SURELY_VARIABLE)
+        return self._on_variable(head, rest) if is_variable else []
 
     def _bare(self, word: str) -> list[Api]:
         terms = self._corpus.word(word)
@@ -125,7 +140,8 @@ class Names:
         for number, receiver in enumerate(terms.receivers):
             if receiver == variable:
                 if apis := self._resolver.apis(terms.references[number]):
-                    classes[apis[0]] += terms.counts[number]
+                    for height, api in enumerate(apis):
+                        classes[api] += round(100 * _ANCESTOR_SHARE**height) * terms.counts[number]
                 else:
                     unknown.append(number)
         readings = [self._calls_of(target) for target in _most(classes)[:_MAX_LISTED]]

@@ -90,7 +90,7 @@ class Resolver:
         if owner.endswith("()") or (owner and self.is_class(owner)):
             classes = self._ancestry(owner.removesuffix("()"), 0)
             for count, candidate in enumerate(classes, 1):
-                if self._defines(f"{candidate}.{word}"):
+                if self.defines(f"{candidate}.{word}"):
                     classes = list(filter(self._is_indexed, classes[:count])) or [candidate]
                     break
             else:
@@ -106,7 +106,7 @@ class Resolver:
         """Whether a class was only inferred, as from one of several overloads, and surely lacks a method."""
         if self.value(path.removesuffix("()")) == classes[0] or not all(map(self._is_indexed, classes)):
             return False
-        if any(self._defines(f"{name}.__getattr__") for name in classes):
+        if any(self.defines(f"{name}.__getattr__") for name in classes):
             return False
         bases = {self.value(base) for name in classes for base in self._home(name).classes[name]}
         is_listed = f"{self._listed(classes[0])}.{word}()" in self._library
@@ -130,7 +130,7 @@ class Resolver:
             elements = self._result(path[:-2], depth).split(",")[:-1]
             return elements[int(word)] if int(word) < len(elements) else ""
         # A submodule goes before a function of the same name that its package exports.
-        owner = path if self._outline(path) and self._defines(reference) else self._value(path, depth)
+        owner = path if self._outline(path) and self.defines(reference) else self._value(path, depth)
         if owner.endswith("()") or (owner and self.is_class(owner)):
             return self._class_member(owner, word, depth)
         return self._module_member(owner, word, depth) if owner and "()" not in path else ""
@@ -141,7 +141,7 @@ class Resolver:
             in_script = f"{(script := self._script(module))}.{word}"
             home = self._home(in_script) if script else _EMPTY
             return in_script if in_script in home.functions or in_script in home.classes else name
-        if not self._defines(name) and not self._outline(name):
+        if not self.defines(name) and not self._outline(name):
             name = self._starred(module, word)
         return self._follow(name, "", depth)
 
@@ -176,7 +176,7 @@ class Resolver:
             name = f"{candidate}.{word}"
             if known := self._library.get(f"{self._listed(candidate)}.{word}"):
                 return self._declared(known, class_name, depth)
-            if self._defines(name) or name + "()" in self._library:
+            if self.defines(name) or name + "()" in self._library:
                 member = self._follow(name, class_name, depth)
                 break
         else:
@@ -188,7 +188,7 @@ class Resolver:
     def _unwrapped(self, instance: str, depth: int) -> str:
         """What reading an attribute gives that holds this: a descriptor hands out something else."""
         classes = self._ancestry(instance.removesuffix("()"), depth)
-        if not any(name in _DESCRIPTORS or self._defines(f"{name}.__get__") for name in classes):
+        if not any(name in _DESCRIPTORS or self.defines(f"{name}.__get__") for name in classes):
             return instance
         result = self._value(f"{instance}.__get__()", depth)
         return "" if result == instance else result
@@ -257,7 +257,7 @@ class Resolver:
     def _is_declared_class(self, name: str) -> bool:
         return self._is_indexed(name) or self._library.get(name + "()") == name + "()"
 
-    def _defines(self, name: str) -> bool:
+    def defines(self, name: str) -> bool:
         return _holds(self._home(name), name)
 
 
