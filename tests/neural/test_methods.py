@@ -67,6 +67,12 @@ def test_a_snippets_free_name_means_what_it_does_where_the_same_call_is_made(ind
         assert [(each.place.path, each.energy) for each in engine.like(code).places] == [(path, 0)]
 
 
+def test_mining_starts_from_what_many_repositories_call(indexed):
+    house = {f"m{n}.py": "import house\nhouse.style()" for n in range(6)}
+    engine = indexed(big=house, **dict.fromkeys("abc", "import json\njson.load(a)"))
+    assert engine.corpus().most_called(2) == ["json.load", "house.style"]
+
+
 def test_hybrid_is_the_default_and_counts_near_matches_beside_exact_support(engine):
     answer = engine.search("json.load")
     (usual,) = [idiom for idiom in answer.idioms if "encoding=" in idiom.code]

@@ -55,6 +55,11 @@ def test_names_are_completed_as_people_type_them(indexed):
     assert names(engine.complete("np.", k=1).apis) == ["numpy.mean"]
 
 
+def test_a_common_variable_is_completed_though_a_module_has_its_name(indexed):
+    engine = indexed({"a.py": "import ax\nax.optimise()", "b.py": "def f(ax):\n" + "    ax.plot(a)\n" * 30})
+    assert names(engine.complete("ax.").apis) == ["ax.plot", "ax.optimise"]
+
+
 def test_keywords_are_counted_by_call(indexed):
     (mean,) = indexed(ANALYSIS).profile("np.mean").arguments
     assert (mean.api, mean.calls) == ("numpy.mean", 3)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from idiomary.engine.answers import ApiCount
+from idiomary.engine.names import SURELY_VARIABLE
 from idiomary.engine.query import MAX_LENGTH, check_range
 from idiomary.engine.spellings import Spellings, Tally
 from idiomary.sast.python.library import CONVENTIONS, PACKAGES
@@ -57,7 +58,7 @@ def _merge_spellings(corpus: Corpus, tally: Tally) -> Counter[str]:
 
 
 def _members(corpus: Corpus, owner: str, start: str, limit: int) -> Tally:
-    """What a module or a class offers; or what is called on variables of this name."""
+    """What a module or a class offers, and what is called on variables of this name."""
     head, spellings = root(owner), corpus.derived(Spellings)
     meanings = [name for name, _ in _ranked(corpus.aliases(head, "=").items())[:_MAX_MEANINGS]]
     if head in CONVENTIONS:
@@ -66,7 +67,10 @@ def _members(corpus: Corpus, owner: str, start: str, limit: int) -> Tally:
     for target in [meaning + owner[len(head) :] for meaning in meanings] or [owner]:
         offered = spellings.in_class if corpus.resolver.is_class(target) else spellings.in_module
         found += offered(target, start, limit)
-    return found if found or owner != head else spellings.on_variable(owner, start, limit)
+    if owner != head or (found and head in CONVENTIONS):
+        return found
+    called = spellings.on_variable(owner, start, limit)
+    return found + [(name, calls) for name, calls in called if not found or calls > SURELY_VARIABLE]
 
 
 def _package(corpus: Corpus, start: str) -> str:

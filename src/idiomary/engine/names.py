@@ -22,7 +22,7 @@ _NEAR_ENOUGH = 0.65
 # A bare name means a function, unless methods of that name are called this many times as often.
 _METHOD_MAJORITY = 3
 # A module's name means a variable if that has so many such calls for each import of the module, or in all.
-_VARIABLE_MAJORITY, _SURELY_VARIABLE = 2, 20
+_VARIABLE_MAJORITY, SURELY_VARIABLE = 2, 20
 # What a call counts for its class's parent: a base class wins only if many subclasses share the calls.
 _ANCESTOR_SHARE = 0.75
 
@@ -79,7 +79,7 @@ class Names:
         # Some module is named `ax` or `model`, but far more variables are.
         terms = self._corpus.word(rest)
         calls = sum(count for name, count in zip(terms.receivers, terms.counts, strict=True) if name == head)
-        is_variable = calls > min(_VARIABLE_MAJORITY * meanings[head], _SURELY_VARIABLE)
+        is_variable = calls > min(_VARIABLE_MAJORITY * meanings[head], SURELY_VARIABLE)
         return self._on_variable(head, rest) if is_variable else []
 
     def _bare(self, word: str) -> list[Api]:

@@ -134,7 +134,7 @@ class Corpus:
         return next(text for segment in self.segments if (text := segment.label(identity)) is not None)
 
     def most_called(self, count: int) -> list[str]:
-        """The functions and classes that the most files call, as they are written."""
+        """The functions and classes that are most widely called, as they are written."""
         texts = map(self.label, self.derived(_labels_by_use))
         return list(islice((text.removesuffix("(#)") for text in texts if not text.startswith("#")), count))
 
@@ -150,12 +150,15 @@ class Corpus:
 
 
 def _labels_by_use(corpus: Corpus) -> Array:
+    """Use in many repositories counts for more than much use in one."""
     pairs = [np.empty(0, np.int64)]
-    for segment, rows in zip(corpus.segments, corpus.visible_sites(), strict=True):
+    for segment, owner, rows in zip(corpus.segments, corpus.owners, corpus.visible_sites(), strict=True):
         in_file = np.sort(segment.label_at(rows).astype(np.int64) << 31 | segment.site_files[rows])
-        pairs.append(in_file[np.diff(in_file, prepend=-1) > 0] >> 31)
-    labels, files = np.unique(np.concatenate(pairs), return_counts=True)
-    return labels[np.argsort(-files, kind="stable")]
+        labels, files = np.divmod(in_file[np.diff(in_file, prepend=-1) > 0], 1 << 31)
+        pairs.append(labels << 31 | owner[files])
+    in_repository, files = np.unique(np.concatenate(pairs), return_counts=True)
+    labels, numbers = np.unique(in_repository >> 31, return_inverse=True)
+    return labels[np.argsort(-np.bincount(numbers, np.sqrt(files)), kind="stable")]
 
 
 @lru_cache(maxsize=4)
