@@ -3,6 +3,8 @@
 import logging
 import threading
 from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from idiomary.engine.embedded import Engine
@@ -55,18 +57,25 @@ def start(process: Process) -> None:
     registry.declared()  # so that a bad list stops the start
     if not directory.exists():
         engine.index([], embeddings=False)  # the other services are ready only once there is an index
-    process.cleanup.enter_context(operations.running(options.grace_seconds))
+    process.run_beside(operations.running(options.grace_seconds))
     if options.repositories:
         _sync(operations)
     if options.sync_seconds:
-        stopped = threading.Event()
-        process.cleanup.callback(stopped.set)
-        threading.Thread(target=_keep_syncing, args=(operations, options.sync_seconds, stopped)).start()
+        process.run_beside(_syncing(operations, options.sync_seconds))
 
 
-def _keep_syncing(operations: Operations, interval: float, stopped: threading.Event) -> None:
-    while not stopped.wait(interval):
-        _sync(operations)
+@contextmanager
+def _syncing(operations: Operations, interval: float) -> Iterator[None]:
+    def keep_syncing() -> None:
+        while not stopped.wait(interval):
+            _sync(operations)
+
+    stopped = threading.Event()
+    threading.Thread(target=keep_syncing, name="syncing").start()
+    try:
+        yield
+    finally:
+        stopped.set()
 
 
 def _sync(operations: Operations) -> None:

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from operator import attrgetter
 from typing import Any
 
 from google.protobuf import json_format
@@ -16,7 +14,7 @@ from starlette.routing import Route
 
 from idiomary.errors import InvalidRequest, NotFound
 from idiomary.rpc.convert import message_type, service_named, snake_case, to_arguments, to_json
-from idiomary.rpc.paging import page_of
+from idiomary.rpc.paging import status_page
 from idiomary.rpc.v1.status_pb2 import StatusRequest
 from idiomary_portal.access import Access
 from idiomary_portal.statuses import json_failure
@@ -41,9 +39,7 @@ def _route(access: Access, query: str, request_type: type[Message]) -> Route:
                 json_format.ParseDict(_fields(request.query_params, message), message)
                 json_format.Parse(body or "{}", message)
             if isinstance(message, StatusRequest):
-                whole = engine.status(repositories=message.repositories, verify=message.verify)
-                page, token = page_of(whole.repositories, attrgetter("name"), message)
-                found = replace(whole, repositories=page, next_page_token=token)
+                found = status_page(engine, message)
             else:
                 found = getattr(engine, query)(**to_arguments(message))
             return Response(to_json(found), media_type="application/json")

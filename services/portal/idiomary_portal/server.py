@@ -25,9 +25,7 @@ def serving(app: ASGIApp, address: Address, **settings: Any) -> Iterator[int]:
         timeout_keep_alive=_KEEP_ALIVE_SECONDS, **settings,
     )  # fmt: skip
     try:
-        listener = socket.create_server(
-            address, family=socket.AF_INET6 if ":" in address.host else socket.AF_INET
-        )
+        listener = socket.create_server(address, family=address.family)
     except OSError as error:
         raise InvalidRequest(f"cannot listen on {address}: {error.strerror}") from error
     # Connections inherit this. Without it, each response's body waits 40 ms for an acknowledgement.

@@ -3,15 +3,18 @@
 import logging
 import ssl
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import idiomary
-from idiomary.errors import IdiomaryError, InvalidRequest, needs_extra
+from idiomary.errors import InvalidRequest, needs_extra
 from idiomary.rpc.logs import log
 from idiomary.rpc.process import Process
-from idiomary.rpc.settings import Address, add_tokens_flag, address, seconds
-from idiomary.rpc.tls import Tls
+from idiomary.rpc.queueing import Queued
+from idiomary.rpc.settings import Address, add_load_flags, add_tokens_flag, address
+from idiomary.rpc.warming import warm_engine
 
 if TYPE_CHECKING:
     from idiomary_portal.access import Backend
@@ -33,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
     if parser.get_default("index") is None:  # or else a searcher shares the process, and has added its own
         add("--server", metavar="HOST:PORT", help="the searchers; without it, open the index in process")
         add("--index", default=".idiomary", metavar="DIR", help="the index's folder")
-        add("--timeout-seconds", type=seconds, default=120, help="the longest to wait for a searcher")
+        add_load_flags(parser, threads=4)
         add_tokens_flag(parser)
 
 
@@ -44,17 +47,21 @@ def start(process: Process) -> None:
         from idiomary_portal.guard import LOOPBACK
         from idiomary_portal.server import serving
 
-    options, tls = process.options, _tls(process.options)
+    options, tls = process.options, _tls(process.options) if process.tls else {}
     hosts = {name.lower() for name in options.allow_host}
     if options.http.is_loopback:
         hosts |= {*LOOPBACK, options.http.host}
     elif not tls:
         log("tokens and code leave the portal unencrypted, unless a proxy adds TLS", logging.WARNING)
     app = create_app(Access(_backend(process), options.visitor_token), hosts, options.timeout_seconds)
-    port = process.cleanup.enter_context(
-        serving(app, options.http, timeout_graceful_shutdown=options.grace_seconds, **tls)
-    )
-    log("portal", url=f"{'https' if tls else 'http'}://{Address(options.http.host, port)}")
+
+    @contextmanager
+    def listening() -> Iterator[None]:
+        with serving(app, options.http, timeout_graceful_shutdown=options.grace_seconds, **tls) as port:
+            log("portal", url=f"{'https' if tls else 'http'}://{Address(options.http.host, port)}")
+            yield
+
+    process.run_beside(listening())
 
 
 def _backend(process: Process) -> "Backend":
@@ -73,20 +80,13 @@ def _backend(process: Process) -> "Backend":
         )
     if process.engine:
         return embedded(process.engine, process.tokens)
-    engine = idiomary.open(options.index)
+    engine = warm_engine(partial(idiomary.open, options.index))
     process.ready_when(engine.corpus)
-    with suppress(IdiomaryError):  # the readiness check reports what is missing
-        engine.warm_up()
-    return embedded(engine, process.tokens)
+    return embedded(Queued(engine, threads=options.threads, queue=options.queue), process.tokens)
 
 
 def _tls(options: Namespace) -> dict[str, Any]:
     """Uvicorn's settings."""
-    if not (options.tls_cert or options.tls_key):
-        if options.tls_client_ca:
-            raise InvalidRequest("--tls-client-ca needs --tls-cert and --tls-key")
-        return {}
-    Tls.load(options.tls_client_ca, options.tls_key, options.tls_cert)  # it says what is wrong with a file
     return {
         "ssl_certfile": options.tls_cert,
         "ssl_keyfile": options.tls_key,

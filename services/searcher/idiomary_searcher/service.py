@@ -1,17 +1,18 @@
 """The searcher: the public query API."""
 
 from argparse import ArgumentParser
-from contextlib import suppress
+from functools import partial
 
 from idiomary.engine.embedded import Engine
 from idiomary.engine.executor import InlineExecutor
-from idiomary.errors import IdiomaryError
 from idiomary.rpc import backends
 from idiomary.rpc.matching import RemoteMatcher
 from idiomary.rpc.process import Process
+from idiomary.rpc.queueing import Queued
 from idiomary.rpc.settings import add_server_flags, add_tokens_flag
 from idiomary.rpc.status import serve_status
-from idiomary_searcher.queries import Searcher
+from idiomary.rpc.warming import warm_engine
+from idiomary_searcher.handlers import Searcher
 from idiomary_searcher.watching import WatchedExecutor
 
 
@@ -24,14 +25,15 @@ def configure(parser: ArgumentParser) -> None:
 
 def start(process: Process) -> None:
     options = process.options
-    engine = process.engine = Engine(
+    new_engine = partial(
+        Engine,
         backends.directory(process),
         device=options.device,
         executor=WatchedExecutor(backends.executor(process) or InlineExecutor()),
         embedder=backends.embedder(process),
         matcher=RemoteMatcher(process.peer(options.matcher)) if options.matcher else None,
     )
-    process.mount("SearcherService", Searcher(engine, options.threads, options.queue), process.tokens)
+    engine = warm_engine(new_engine)
+    process.engine = Queued(engine, threads=options.threads, queue=options.queue)
+    process.mount("SearcherService", Searcher(process.engine), process.tokens)
     serve_status(process, engine)
-    with suppress(IdiomaryError):  # the readiness check reports what is missing
-        engine.warm_up()

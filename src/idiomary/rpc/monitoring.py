@@ -1,6 +1,5 @@
 """Metrics and probes over plain HTTP, for Prometheus and a kubelet, whose gRPC probes cannot speak TLS."""
 
-import socket
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -34,7 +33,7 @@ def monitoring(address: Address, is_ready: Callable[[], bool]) -> Iterator[int]:
             pass
 
     class Server(ThreadingHTTPServer):
-        address_family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
+        address_family = address.family
 
     try:
         server = Server(address, Handler)

@@ -1,9 +1,14 @@
 """Pages of a sorted list. A token is the last key on the page before, so it survives changes to the list."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from operator import attrgetter
 from typing import Any, TypeVar
 
+from idiomary.engine.answers import StatusResponse
+from idiomary.engine.interface import Queries
 from idiomary.engine.query import check_range
+from idiomary.rpc.v1.status_pb2 import StatusRequest
 
 MAX_PAGE_SIZE = 1000
 
@@ -16,3 +21,9 @@ def page_of(items: Iterable[Item], key: Callable[[Item], str], request: Any) -> 
     check_range("page_size", size, MAX_PAGE_SIZE)
     rest = [item for item in items if key(item) > request.page_token]
     return rest[:size], key(rest[size - 1]) if len(rest) > size else ""
+
+
+def status_page(engine: Queries, request: StatusRequest) -> StatusResponse:
+    whole = engine.status(repositories=request.repositories, verify=request.verify)
+    page, token = page_of(whole.repositories, attrgetter("name"), request)
+    return replace(whole, repositories=page, next_page_token=token)

@@ -7,17 +7,18 @@ its help, and it has two functions:
         '''Add its flags. Each gets an environment variable, and `add_process_flags` are there already.'''
 
     def start(process: Process) -> None:
-        '''Begin to serve, without blocking. Push onto `process.cleanup` whatever must be stopped.'''
+        '''Load what it needs, and hand its work to `process.mount` or `process.run_beside`.'''
 
 `idiomary serve` alone starts the indexer, the searcher and, given `--http`, the portal on one `Process`.
 """
 
+import gc
 import logging
 import signal
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
 
 from idiomary.engine.interface import Queries
@@ -42,6 +43,7 @@ class Process:
         self.ready = False
         self.stopping = False  # once the drain has begun, a call with no end of its own should end
         self._checks: list[Callable[[], object]] = []
+        self._beside: list[AbstractContextManager[object]] = []
         self._problem: str | None = None
         self._server: Server | None = None
 
@@ -54,6 +56,16 @@ class Process:
     def service_tokens(self) -> Tokens:
         """What other services must show."""
         return Tokens(secret=self.options.service_token)
+
+    @cached_property
+    def tls(self) -> Tls | None:
+        """What this process serves with."""
+        options = self.options
+        if options.tls_cert or options.tls_key:
+            return Tls.load(options.tls_client_ca, options.tls_key, options.tls_cert)
+        if options.tls_client_ca:
+            raise InvalidRequest("--tls-client-ca needs --tls-cert and --tls-key")
+        return None
 
     def peer(self, address: str) -> Peer:
         """An embedder or a matcher."""
@@ -74,6 +86,10 @@ class Process:
         self._server = self._server or Server(working + options.queue, options.timeout_seconds)
         self._server.add(service, handlers, tokens)
 
+    def run_beside(self, work: AbstractContextManager[object]) -> None:
+        """Enter `work` once everything has started, and leave it after the drain."""
+        self._beside.append(work)
+
     def ready_when(self, check: Callable[[], object]) -> None:
         """`check` runs twice a second, and the process is not ready while it raises."""
         self._checks.append(check)
@@ -90,6 +106,11 @@ class Process:
                 start(self)
             for number in (signal.SIGTERM, signal.SIGINT):  # only now, since Ray installs a handler too
                 signal.signal(number, self._stop)
+            # Modules and kernels stay for good, and scanning them would stop all calls for 0.2 s at a time.
+            gc.collect()
+            gc.freeze()
+            for work in self._beside:
+                self.cleanup.enter_context(work)
             self._check()
             self._listen()
             while not self.stopping:
@@ -106,12 +127,8 @@ class Process:
     def _listen(self) -> None:
         if not self._server:
             return
-        options, tls = self.options, None
-        if options.tls_cert or options.tls_key:
-            tls = Tls.load(options.tls_client_ca, options.tls_key, options.tls_cert)
-        elif options.tls_client_ca:
-            raise InvalidRequest("--tls-client-ca needs --tls-cert and --tls-key")
-        elif not options.listen.is_loopback:
+        options, tls = self.options, self.tls
+        if not (tls or options.listen.is_loopback):
             log("tokens and code cross the network unencrypted; see --tls-cert", logging.WARNING)
         port = self._server.start(str(options.listen), tls)
         self.cleanup.callback(self._server.stop, options.grace_seconds)

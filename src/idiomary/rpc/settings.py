@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import re
+import socket
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,6 +24,10 @@ class Address(NamedTuple):
             return ipaddress.ip_address(self.host).is_loopback
         except ValueError:
             return self.host == "localhost"
+
+    @property
+    def family(self) -> socket.AddressFamily:
+        return socket.AF_INET6 if ":" in self.host else socket.AF_INET
 
 
 def address(text: str) -> Address:
@@ -53,31 +58,27 @@ class Settings(ArgumentParser):
     """Flags take their defaults from the environment. Services that share a process may add the same flag."""
 
     def __init__(self, prog: str, description: str | None) -> None:
-        self._flags: dict[str, tuple[Action, object]] = {}
+        self._repeatable: dict[str, bool] = {}  # for each flag
         super().__init__(
             prog, description=description, epilog=__doc__, conflict_handler="resolve", allow_abbrev=False
         )
 
     def add_argument(self, *names: Any, **details: Any) -> Action:
         action = super().add_argument(*names, **details)
-        if action.default and action.nargs != 0:
-            action.help = f"{action.help} (default: {action.default})"
         if action.dest != "help":
-            self._flags[names[-1]] = action, details.get("action")
+            self._repeatable[names[-1]] = details.get("action") == "append"
+            if action.default:
+                action.help = f"{action.help} (default: {action.default})"
         return action
 
     def read(self, arguments: list[str]) -> Namespace:
         """A flag wins over its variable. In a variable, commas separate the values of a repeatable flag."""
         given = {argument.partition("=")[0] for argument in arguments}
         inherited = []
-        for flag, (action, kind) in self._flags.items():
-            if flag in given or not (text := os.environ.get(variable(flag))):
-                continue
-            if action.nargs == 0:
-                inherited += [flag] * (text.lower() not in ("0", "false", "no"))
-            else:
+        for flag, repeatable in self._repeatable.items():
+            if flag not in given and (text := os.environ.get(variable(flag))):
                 inherited += [
-                    f"{flag}={each.strip()}" for each in (text.split(",") if kind == "append" else [text])
+                    f"{flag}={each.strip()}" for each in (text.split(",") if repeatable else [text])
                 ]
         return self.parse_args([*inherited, *arguments])
 
@@ -114,6 +115,11 @@ def add_server_flags(parser: ArgumentParser, *, port: int, threads: int) -> None
         metavar="TOKEN",
         help="what embedders and matchers ask of their callers",
     )
+    add_load_flags(parser, threads=threads)
+
+
+def add_load_flags(parser: ArgumentParser, *, threads: int) -> None:
+    add = parser.add_argument
     add("--threads", type=positive, default=threads, help="requests or batches that are worked on at once")
     add("--queue", type=positive, default=64, help="requests that may wait; more are refused")
     add("--timeout-seconds", type=seconds, default=120, help="the longest that a call may take")

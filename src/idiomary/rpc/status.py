@@ -1,14 +1,12 @@
 """StatusService, which the searcher and the indexer both serve."""
 
-from dataclasses import replace
 from datetime import UTC, datetime
-from operator import attrgetter
 
 from idiomary.engine.answers import StatusResponse
 from idiomary.engine.embedded import Engine
 from idiomary.rpc import metrics
 from idiomary.rpc.access import Permissions
-from idiomary.rpc.paging import page_of
+from idiomary.rpc.paging import status_page
 from idiomary.rpc.process import Process
 from idiomary.rpc.v1.status_pb2 import StatusRequest
 
@@ -18,10 +16,7 @@ class Status:
         self._engine = engine
 
     def status(self, request: StatusRequest, permissions: Permissions) -> StatusResponse:
-        engine = permissions.limit(self._engine)
-        answer = engine.status(repositories=request.repositories, verify=request.verify)
-        page, token = page_of(answer.repositories, attrgetter("name"), request)
-        return replace(answer, repositories=page, next_page_token=token)
+        return status_page(permissions.limit(self._engine), request)
 
     def refresh(self) -> None:
         """Open the latest snapshot before a query needs it, and report its age."""
