@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 import httpx2
 
-from benchmarks import questions
 from benchmarks.timing.workload import draw_workload
 from benchmarks.usage.corpus import parse, source_files
 from idiomary.errors import IdiomaryError
@@ -31,6 +30,7 @@ SHARES = {
 JSON_SHARE = 0.3
 FILTERED_SHARE = 0.1  # limited to one repository
 _QUERIES = 3000
+_QUESTIONS = Path(__file__).parents[1] / "data/questions.tsv"
 _SNIPPET_FILES = 200
 _SNIPPET_LINES = 8
 
@@ -60,7 +60,7 @@ class Mix:
         workload = draw_workload(corpus, _QUERIES, seed)
         self._apis = workload.single + workload.multi
         self._snippets = _snippets(corpus, random.Random(seed))
-        self._questions = list(questions.load())
+        self._questions = [line.partition("\t")[0] for line in _QUESTIONS.read_text("utf-8").splitlines()[1:]]
         self._repositories = repositories
 
     def draw(self, feature: str, rng: random.Random) -> tuple[str, dict[str, Any]]:

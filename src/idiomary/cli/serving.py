@@ -1,5 +1,6 @@
 """The command `serve`. Services are found, and their flags read, only once it runs."""
 
+import os
 from argparse import REMAINDER, Namespace
 from types import ModuleType
 
@@ -16,6 +17,8 @@ def register(commands: Commands) -> None:
 
 def serve(options: Namespace) -> int:
     """Serve an index over gRPC: all in one process, or as one SERVICE of a cluster."""
+    # Arrow's own allocator keeps a heap for each thread: 40 MB more under load, and slow to level off.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     from idiomary.rpc.process import Process
 
     name, settings, services = read_settings(options.arguments)
@@ -25,7 +28,6 @@ def serve(options: Namespace) -> int:
 
 def read_settings(arguments: list[str]) -> tuple[str, Namespace, list[ModuleType]]:
     """From the words after `serve`: the process's name, its settings and the services that it runs."""
-    import os
     from importlib.metadata import entry_points
 
     from idiomary.rpc.settings import Settings, add_process_flags, address, variable
