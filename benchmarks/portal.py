@@ -15,16 +15,11 @@ from statistics import median
 
 import httpx2
 import numpy as np
-from idiomary_portal.access import Access, embedded
-from idiomary_portal.app import create_app
-from idiomary_portal.server import serving
 
-import idiomary
 from benchmarks.timing.figures import show_ratio
-from benchmarks.timing.processes import run
+from benchmarks.timing.searching import list_lines
 from benchmarks.timing.workload import Workload, draw_workload
-from idiomary.rpc.access import Tokens
-from idiomary.rpc.settings import Address
+from tests.services.launching import Service
 
 RG_EVERY = 10
 
@@ -35,14 +30,7 @@ def measure(client: httpx2.Client, corpus: Path, workload: Workload) -> None:
         response = client.get(path, params=parameters).raise_for_status()
         return (time.perf_counter() - start) * 1000, response
 
-    def list_lines(name: str) -> float:
-        text = name.rpartition(".")[2] + "("
-        return (
-            run("rg", "--no-config", "-n", "-F", "-g", "*.py", "-e", text, corpus, accept=(0, 1)).seconds
-            * 1000
-        )
-
-    list_lines("len")
+    list_lines(corpus, "len")  # brings the files into the page cache
     for query in workload.warm_up:
         timed("/search", q=" ".join(query), read="names")
     completions: dict[str, float] = {}
@@ -56,7 +44,7 @@ def measure(client: httpx2.Client, corpus: Path, workload: Workload) -> None:
         renderings.append(float(page.headers["server-timing"].partition("dur=")[2]))
         empty += "<article" not in page.text
         if number % RG_EVERY == 0:
-            listings.append(list_lines(name))
+            listings.append(1000 * list_lines(corpus, name))
 
     yardstick, keystrokes = median(listings), list(completions.values())
     show_ratio("completion, median / rg", median(keystrokes), yardstick, "ms", limit=0.1)
@@ -76,10 +64,9 @@ def main() -> None:
     options = parser.parse_args()
     print(f"{len(os.sched_getaffinity(0))} cores, load average {os.getloadavg()[0]:.1f}")
     workload = draw_workload(options.corpus, options.queries, options.seed)
-    app = create_app(Access(embedded(idiomary.open(options.index), Tokens())))
     with (
-        serving(app, Address("127.0.0.1", 0)) as port,
-        httpx2.Client(base_url=f"http://127.0.0.1:{port}", timeout=None, trust_env=False) as client,
+        Service(index=options.index, http="127.0.0.1:0") as server,
+        httpx2.Client(base_url=server.logged("portal")["url"], timeout=None, trust_env=False) as client,
     ):
         measure(client, options.corpus, workload)
 

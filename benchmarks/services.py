@@ -26,9 +26,9 @@ import numpy as np
 
 import idiomary
 from benchmarks.timing.figures import show_ratio
-from benchmarks.timing.indexing import measure_large_indexing
-from benchmarks.timing.searching import RG_RUNS, list_lines
+from benchmarks.timing.searching import list_lines
 from benchmarks.timing.workload import Workload, draw_workload
+from benchmarks.usage.corpus import repositories
 from idiomary.engine.interface import Queries
 from idiomary.idioms.matcher import vectors_of
 from idiomary.rpc.channels import Peer
@@ -40,6 +40,7 @@ from tests.services.launching import Service, replicas
 PARTS = ("overhead", "cluster", "batching", "replicas", "mine")
 ROUNDS = 3  # the two sides of a ratio take turns, so that drift in the machine's speed falls on both
 LOAD_SECONDS = 1.5
+RG_RUNS = 9
 
 
 def main() -> None:
@@ -54,7 +55,7 @@ def main() -> None:
 
     print(f"{len(os.sched_getaffinity(0))} cores, load average {os.getloadavg()[0]:.1f}")
     if not index.exists():
-        measure_large_indexing(corpus, index)
+        idiomary.open(index).index(repositories(corpus))
     if not idiomary.open(index).status().model:
         parser.error("the index has no embeddings; `idiomary embed` adds them")
     if {"overhead", "cluster"} & set(parts):
@@ -85,7 +86,10 @@ def main() -> None:
     if "mine" in parts:
         searcher = partial(Service, "searcher", index=index, ray="local", timeout_seconds=600)
         with searcher(ray_workers=2) as two, searcher(ray_workers=1) as one:
-            sides = [partial(_seconds, idiomary.connect(each.address).mine) for each in (two, one)]
+            miners = [idiomary.connect(each.address).mine for each in (two, one)]
+            if miners[0]() != miners[1]():
+                raise SystemExit("two Ray workers mine other idioms than one")
+            sides = [partial(_seconds, mine) for mine in miners]
             _compare("mine, two Ray workers / one", *sides, "s", speed_up=1.6)
 
 

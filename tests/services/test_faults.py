@@ -4,8 +4,10 @@ import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
 import grpc
+import httpx2
 import psutil
 import pytest
 from dnslib import QTYPE, RR, A
@@ -158,6 +160,22 @@ def test_overload_is_refused_in_bounded_memory(searcher, matcher, embedded):
         assert searcher.get("/livez") == ""
     assert peak - calm < 300 * 2**20  # half of what was sent
     assert [each.result() for each in accepted] == [embedded.like(SNIPPET)] * 3
+
+
+def test_the_portal_shares_the_queue_and_lookups_pass_it(launch, index, matcher, embedded):
+    server = launch(index=index, matcher=matcher.address, threads=1, queue=1, http="127.0.0.1:0")
+    client, url = idiomary.connect(server.address, timeout=30), server.logged("portal")["url"]
+    like = partial(httpx2.post, f"{url}/api/v1/like", json={"code": SNIPPET}, timeout=60, trust_env=False)
+    with ThreadPoolExecutor(2) as pool, stopped(matcher):
+        accepted = [pool.submit(like)]
+        until(lambda: begun(server), seconds=30)
+        accepted.append(pool.submit(like))
+        until(lambda: server.metric("idiomary_queue_depth", queue="searcher") == 1)
+        assert like().status_code == 429
+        with pytest.raises(Overloaded):
+            client.uses("len")
+        assert client.complete("re.") == embedded.complete("re.")
+    assert [each.result().status_code for each in accepted] == [200, 200]
 
 
 def test_a_call_under_way_survives_a_drain(launch, index, matcher, embedded):

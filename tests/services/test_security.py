@@ -1,6 +1,8 @@
 import hashlib
+import re
 from dataclasses import replace
 
+import httpx2
 import pytest
 import trustme
 
@@ -40,7 +42,9 @@ def tokens(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(launch_for_module, sources, tokens):
-    server = launch_for_module(index=tokens.parent / "index", tokens=tokens, root=sources[0].parent)
+    server = launch_for_module(
+        index=tokens.parent / "index", tokens=tokens, root=sources[0].parent, http="127.0.0.1:0"
+    )
     idiomary.connect(server.address, token=ADMIN).index(sources)
     return server
 
@@ -155,6 +159,17 @@ def test_tokens_are_never_logged(client, server):
     client.with_token(TEAM).uses("len")
     assert server.logged("call", method="Uses", caller="team")
     assert "0123456789abcdef" not in "".join(server.lines)
+
+
+def test_metrics_name_no_repository_query_or_caller(client, server):
+    client.with_token(HOOK).sync("json")
+    client.with_token(TEAM).search("getaddresses")
+    for path in ("/search?q=getaddresses&repo=email", "/email", "/api/email", "/static/email"):
+        headers = {"authorization": f"Bearer {ADMIN}"}
+        httpx2.get(server.logged("portal")["url"] + path, headers=headers, timeout=60, trust_env=False)
+    metrics = server.get("/metrics")
+    assert 'route="/search"' in metrics
+    assert not re.findall("json|email|logging|getaddresses|hook|team|admin", metrics)
 
 
 def test_an_edit_to_the_tokens_holds_at_once(tmp_path):

@@ -4,8 +4,8 @@ from argparse import ArgumentParser
 
 from idiomary.neural.comparison import open_device
 from idiomary.rpc import backends
+from idiomary.rpc.flags import add_batch_flag, add_server_flags
 from idiomary.rpc.process import Process
-from idiomary.rpc.settings import add_batch_flag, add_server_flags
 from idiomary_embedder.handlers import Embedder
 
 

@@ -10,7 +10,7 @@ from idiomary.engine.interface import IndexingIncomplete
 from idiomary.rpc.convert import snake_case, to_arguments, to_fields
 from idiomary.rpc.models import model_file
 from idiomary.rpc.v1 import indexer_pb2 as wire
-from idiomary_indexer.operations import Job
+from idiomary_indexer.job import Job
 from idiomary_indexer.reach import Reach
 from idiomary_indexer.registry import Registry
 

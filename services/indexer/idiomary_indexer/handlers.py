@@ -12,7 +12,8 @@ from idiomary.rpc.access import Permissions
 from idiomary.rpc.convert import message_type
 from idiomary.rpc.paging import page_of
 from idiomary.rpc.v1 import indexer_pb2 as wire
-from idiomary_indexer.operations import Job, Operations
+from idiomary_indexer.job import Job
+from idiomary_indexer.operations import Operations
 from idiomary_indexer.reach import Reach
 from idiomary_indexer.registry import Registry
 

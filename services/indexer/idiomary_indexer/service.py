@@ -10,10 +10,12 @@ from pathlib import Path
 from idiomary.engine.embedded import Engine
 from idiomary.errors import IdiomaryError
 from idiomary.rpc import backends
+from idiomary.rpc.engines import Follower
+from idiomary.rpc.flags import add_server_flags, add_tokens_flag
 from idiomary.rpc.logs import log
 from idiomary.rpc.process import Process
-from idiomary.rpc.settings import add_server_flags, add_tokens_flag, seconds
-from idiomary.rpc.status import serve_status
+from idiomary.rpc.settings import seconds
+from idiomary.rpc.status import Status
 from idiomary.rpc.v1.indexer_pb2 import SyncRepositoriesRequest
 from idiomary_indexer.changes import Changes
 from idiomary_indexer.handlers import Indexer
@@ -51,7 +53,8 @@ def start(process: Process) -> None:
     operations = Operations(journal, Changes(engine, reach, registry).perform, options.queue)
     handlers = Indexer(operations, reach, registry, lambda: process.stopping)
     process.mount("IndexerService", handlers, process.tokens)
-    serve_status(process, engine)
+    process.mount("StatusService", Status(engine), process.tokens)
+    process.ready_when(Follower(engine))
 
     forbid_redirects()
     registry.declared()  # so that a bad list stops the start

@@ -1,8 +1,6 @@
 """The web page's views. Each asks the engine, and hands the answers to a template."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Callable
 from http import HTTPStatus
 from itertools import pairwise
 from typing import Any
@@ -14,69 +12,22 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from idiomary.engine.answers import Interpretation, SearchResponse, UsesResponse
-from idiomary.engine.interface import Queries
 from idiomary.errors import InvalidRequest, Unauthenticated
 from idiomary.rpc import failures
-from idiomary_portal.access import COOKIE, Access, admit
+from idiomary_portal.access import Access, admit
 from idiomary_portal.highlighting import highlight_lines
-from idiomary_portal.links import QUESTION, Links, are_names, at_line, reading_of
+from idiomary_portal.links import QUESTION, are_names, at_line, reading_of
 from idiomary_portal.plot import plot
-from idiomary_portal.rendering import render
-from idiomary_portal.statuses import CHALLENGE, status_of
+from idiomary_portal.signing_in import ask_for_token, sign_in, sign_out
+from idiomary_portal.statuses import status_of
+from idiomary_portal.visit import Visit
 
 _EXAMPLES, _MORE_EXAMPLES = 10, 40
 _LISTED = 8
 _USES = 200
 _FEW_WORDS = 3
 _MAX_ADDRESS = 6000  # proxies commonly refuse 8 KB
-_COOKIE_SECONDS = 30 * 86400
 _HEADINGS = {400: "That cannot be searched for", 403: "Not allowed", 404: "Not found"}
-
-
-@dataclass
-class Visit:
-    """One request for a page."""
-
-    request: Request
-    access: Access
-    form: Mapping[str, str]
-
-    @cached_property
-    def engine(self) -> Queries:
-        return self.access.engine(self.request)
-
-    @cached_property
-    def repositories(self) -> list[str]:
-        return sorted({*self.request.query_params.getlist("repo")} - {""})
-
-    @cached_property
-    def links(self) -> Links:
-        return Links(self.repositories)
-
-    @property
-    def query(self) -> str:
-        return self.text("q").strip()
-
-    def text(self, name: str) -> str:
-        return self.form.get(name) or self.request.query_params.get(name, "")
-
-    def number(self, name: str, default: int = 0) -> int:
-        try:
-            return int(self.text(name) or default)
-        except ValueError:
-            raise InvalidRequest(f"`{name}` in the address must be a number") from None
-
-    def show(self, template: str, status: int = 200, **values: Any) -> Response:
-        path = self.request.scope["path"]
-        kept = {name: self.request.query_params.get(name) for name in ("q", "read", "code", "method")}
-        frame = {
-            "query": self.query,
-            "path": path,
-            "links": self.links,
-            "here": partial(self.links.to, "/" + path.lstrip("/\\"), **kept),
-            "signed_in": COOKIE in self.request.cookies,
-        }
-        return render(template, status, **frame, **values)
 
 
 def home(visit: Visit) -> Response:
@@ -161,39 +112,12 @@ def status(visit: Visit) -> Response:
     return visit.show("status", answer=visit.engine.status())
 
 
-def sign_in(visit: Visit) -> Response:
-    token, destination = visit.form.get("token", "").strip(), visit.form.get("next", "")
-    try:
-        admit(visit.access.backend(token))
-    except Unauthenticated:
-        return _ask_for_token(visit, destination, refused=bool(visit.form))
-    # One leading slash, so that the form cannot send anyone to another site.
-    response = RedirectResponse("/" + destination.lstrip("/\\"), HTTPStatus.SEE_OTHER)
-    # Behind a proxy that ends TLS, only the browser knows the scheme.
-    secure = visit.request.headers.get("origin", "").startswith("https:")
-    if token:
-        response.set_cookie(COOKIE, token, _COOKIE_SECONDS, secure=secure, httponly=True, samesite="lax")
-    return response
-
-
-def sign_out(_: Visit) -> Response:
-    response = RedirectResponse("/", HTTPStatus.SEE_OTHER)
-    response.delete_cookie(COOKIE)
-    return response
-
-
-def _ask_for_token(visit: Visit, destination: str, *, refused: bool) -> Response:
-    response = visit.show("sign_in", HTTPStatus.UNAUTHORIZED, destination=destination, refused=refused)
-    response.headers.update(CHALLENGE)
-    return response
-
-
 def _shown(view: Callable[[Visit], Response], visit: Visit) -> Response:
     try:
         return view(visit)
     except Unauthenticated:
         address = visit.request.url
-        return _ask_for_token(visit, f"{address.path}?{address.query}".removesuffix("?"), refused=False)
+        return ask_for_token(visit, f"{address.path}?{address.query}".removesuffix("?"), refused=False)
     except Exception as failure:
         error = failures.expected(failure)
         code = status_of(error)

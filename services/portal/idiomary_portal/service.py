@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 import idiomary
 from idiomary.errors import InvalidRequest, needs_extra
+from idiomary.rpc.engines import Follower, warm_engine
+from idiomary.rpc.flags import add_load_flags, add_tokens_flag
 from idiomary.rpc.logs import log
 from idiomary.rpc.process import Process
 from idiomary.rpc.queueing import Queued
-from idiomary.rpc.settings import Address, add_load_flags, add_tokens_flag, address
-from idiomary.rpc.warming import warm_engine
+from idiomary.rpc.settings import Address, address
 
 if TYPE_CHECKING:
     from idiomary_portal.access import Backend
@@ -81,7 +82,7 @@ def _backend(process: Process) -> "Backend":
     if process.engine:
         return embedded(process.engine, process.tokens)
     engine = warm_engine(partial(idiomary.open, options.index))
-    process.ready_when(engine.corpus)
+    process.ready_when(Follower(engine))
     return embedded(Queued(engine, threads=options.threads, queue=options.queue), process.tokens)
 
 

@@ -6,12 +6,12 @@ from functools import partial
 from idiomary.engine.embedded import Engine
 from idiomary.engine.executor import InlineExecutor
 from idiomary.rpc import backends
+from idiomary.rpc.engines import Follower, warm_engine
+from idiomary.rpc.flags import add_server_flags, add_tokens_flag
 from idiomary.rpc.matching import RemoteMatcher
 from idiomary.rpc.process import Process
 from idiomary.rpc.queueing import Queued
-from idiomary.rpc.settings import add_server_flags, add_tokens_flag
-from idiomary.rpc.status import serve_status
-from idiomary.rpc.warming import warm_engine
+from idiomary.rpc.status import Status
 from idiomary_searcher.handlers import Searcher
 from idiomary_searcher.watching import WatchedExecutor
 
@@ -36,4 +36,5 @@ def start(process: Process) -> None:
     engine = warm_engine(new_engine)
     process.engine = Queued(engine, threads=options.threads, queue=options.queue)
     process.mount("SearcherService", Searcher(process.engine), process.tokens)
-    serve_status(process, engine)
+    process.mount("StatusService", Status(process.engine), process.tokens)
+    process.ready_when(Follower(engine))

@@ -30,7 +30,8 @@ def read_settings(arguments: list[str]) -> tuple[str, Namespace, list[ModuleType
     """From the words after `serve`: the process's name, its settings and the services that it runs."""
     from importlib.metadata import entry_points
 
-    from idiomary.rpc.settings import Settings, add_process_flags, address, variable
+    from idiomary.rpc.flags import add_process_flags
+    from idiomary.rpc.settings import Settings, address, variable
 
     known = entry_points(group="idiomary.services")
     choices = ", ".join(sorted(known.names))

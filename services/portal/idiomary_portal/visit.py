@@ -1,0 +1,61 @@
+"""What a view knows of its request, and the frame that it is shown in."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from idiomary.engine.interface import Queries
+from idiomary.errors import InvalidRequest
+from idiomary_portal.access import COOKIE, Access
+from idiomary_portal.links import Links
+from idiomary_portal.rendering import render
+
+
+@dataclass
+class Visit:
+    """One request for a page."""
+
+    request: Request
+    access: Access
+    form: Mapping[str, str]
+
+    @cached_property
+    def engine(self) -> Queries:
+        return self.access.engine(self.request)
+
+    @cached_property
+    def repositories(self) -> list[str]:
+        return sorted({*self.request.query_params.getlist("repo")} - {""})
+
+    @cached_property
+    def links(self) -> Links:
+        return Links(self.repositories)
+
+    @property
+    def query(self) -> str:
+        return self.text("q").strip()
+
+    def text(self, name: str) -> str:
+        return self.form.get(name) or self.request.query_params.get(name, "")
+
+    def number(self, name: str, default: int = 0) -> int:
+        try:
+            return int(self.text(name) or default)
+        except ValueError:
+            raise InvalidRequest(f"`{name}` in the address must be a number") from None
+
+    def show(self, template: str, status: int = 200, **values: Any) -> Response:
+        path = self.request.scope["path"]
+        kept = {name: self.request.query_params.get(name) for name in ("q", "read", "code", "method")}
+        frame = {
+            "query": self.query,
+            "path": path,
+            "links": self.links,
+            "here": partial(self.links.to, "/" + path.lstrip("/\\"), **kept),
+            "signed_in": COOKIE in self.request.cookies,
+        }
+        return render(template, status, **frame, **values)
