@@ -50,11 +50,13 @@ def test_a_quiet_server_lets_go_of_the_segments_that_it_started_with(launch, ind
     client = idiomary.connect(server.address)
 
     def mapped():
-        return [each for each in psutil.Process(server.process.pid).memory_maps() if ".arrow" in each.path]
+        return {
+            each.path for each in psutil.Process(server.process.pid).memory_maps() if ".arrow" in each.path
+        }
 
     for query in QUERIES.values():
         query(client)
-    assert mapped()
-    for repository in client.status().repositories:
-        client.remove(repository.name)
-    until(lambda: not mapped(), seconds=20)
+    assert (first := mapped())
+    client.remove("email")  # and the rest are joined in a new segment
+    QUERIES["like"](client)  # the matcher keeps what it last scanned
+    until(lambda: not mapped() & first, seconds=10)
