@@ -15,17 +15,22 @@ from tests.services.launching import PATIENCE, until
 from tests.services.workload import QUERIES
 
 
+def python(*arguments):
+    root = Path(__file__).parents[2]
+    done = subprocess.run(
+        [sys.executable, *arguments], cwd=root, capture_output=True, text=True, timeout=PATIENCE
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
 def test_a_short_load_has_no_errors_and_changes_no_input(sources, index):
     def files():
         return {path: path.stat().st_mtime_ns for each in (*sources, index) for path in each.rglob("*")}
 
     before = files()
-    done = subprocess.run(
-        [sys.executable, "-m", "benchmarks.load", sources[0].parent, "--index", index, "--minutes", "0.15"],
-        cwd=Path(__file__).parents[2], capture_output=True, text=True, timeout=PATIENCE,
-    )  # fmt: skip
-    assert done.returncode == 0, done.stdout + done.stderr
-    rows = {line[:16].strip(): line[16:].split() for line in done.stdout.splitlines()}
+    report = python("-m", "benchmarks.load", sources[0].parent, "--index", index, "--minutes", "0.15")
+    rows = {line[:16].strip(): line[16:].split() for line in report.splitlines()}
     assert rows.keys() >= SHARES.keys()
     assert "0" not in [rows[label][0] for label in ("all over gRPC", "all over JSON", "updates")]
     assert files() == before
@@ -43,6 +48,25 @@ def test_a_short_load_has_no_errors_and_changes_no_input(sources, index):
 def test_only_a_lasting_rise_is_growth(megabytes, grows):
     samples = [memory.Sample(second, megabytes(second), mapped=second) for second in range(600)]
     assert (memory.growth(samples) > memory.MAX_GROWTH) == grows
+
+
+def test_warming_up_loads_every_kernel_that_queries_need(index):
+    program = f"""
+import gc, numba, idiomary
+from idiomary.rpc.engines import warm_up
+from tests.services.workload import QUERIES
+
+def loaded():
+    kernels = (each for each in gc.get_objects() if type(each) is numba.core.registry.CPUDispatcher)
+    return {{(kernel.__name__, signature) for kernel in kernels for signature in kernel.signatures}}
+
+warm_up("cpu")
+warm, engine = loaded(), idiomary.open({str(index)!r})
+for query in QUERIES.values():
+    query(engine)
+print(bool(warm), loaded() - warm)
+"""
+    assert python("-c", program) == "True set()\n"
 
 
 def test_a_quiet_server_lets_go_of_the_segments_that_it_started_with(launch, index, tmp_path):

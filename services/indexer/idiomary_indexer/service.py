@@ -10,7 +10,6 @@ from pathlib import Path
 from idiomary.engine.embedded import Engine
 from idiomary.errors import IdiomaryError
 from idiomary.rpc import backends
-from idiomary.rpc.engines import Follower
 from idiomary.rpc.flags import add_server_flags, add_tokens_flag
 from idiomary.rpc.logs import log
 from idiomary.rpc.process import Process
@@ -54,7 +53,7 @@ def start(process: Process) -> None:
     handlers = Indexer(operations, reach, registry, lambda: process.stopping)
     process.mount("IndexerService", handlers, process.tokens)
     process.mount("StatusService", Status(engine), process.tokens)
-    process.ready_when(Follower(engine))
+    process.follower.engines.append(engine)
 
     forbid_redirects()
     registry.declared()  # so that a bad list stops the start

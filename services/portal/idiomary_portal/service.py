@@ -5,12 +5,11 @@ import ssl
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import idiomary
 from idiomary.errors import InvalidRequest, needs_extra
-from idiomary.rpc.engines import Follower, warm_engine
+from idiomary.rpc.engines import warm_up
 from idiomary.rpc.flags import add_load_flags, add_tokens_flag
 from idiomary.rpc.logs import log
 from idiomary.rpc.process import Process
@@ -81,8 +80,9 @@ def _backend(process: Process) -> "Backend":
         )
     if process.engine:
         return embedded(process.engine, process.tokens)
-    engine = warm_engine(partial(idiomary.open, options.index))
-    process.ready_when(Follower(engine))
+    warm_up("cpu")
+    engine = idiomary.open(options.index)
+    process.follower.engines.append(engine)
     return embedded(Queued(engine, threads=options.threads, queue=options.queue), process.tokens)
 
 

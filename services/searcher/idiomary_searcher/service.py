@@ -1,12 +1,11 @@
 """The searcher: the public query API."""
 
 from argparse import ArgumentParser
-from functools import partial
 
 from idiomary.engine.embedded import Engine
 from idiomary.engine.executor import InlineExecutor
 from idiomary.rpc import backends
-from idiomary.rpc.engines import Follower, warm_engine
+from idiomary.rpc.engines import warm_up
 from idiomary.rpc.flags import add_server_flags, add_tokens_flag
 from idiomary.rpc.matching import RemoteMatcher
 from idiomary.rpc.process import Process
@@ -25,16 +24,15 @@ def configure(parser: ArgumentParser) -> None:
 
 def start(process: Process) -> None:
     options = process.options
-    new_engine = partial(
-        Engine,
+    engine = Engine(
         backends.directory(process),
         device=options.device,
         executor=WatchedExecutor(backends.executor(process) or InlineExecutor()),
         embedder=backends.embedder(process),
         matcher=RemoteMatcher(process.peer(options.matcher)) if options.matcher else None,
     )
-    engine = warm_engine(new_engine)
     process.engine = Queued(engine, threads=options.threads, queue=options.queue)
     process.mount("SearcherService", Searcher(process.engine), process.tokens)
     process.mount("StatusService", Status(process.engine), process.tokens)
-    process.ready_when(Follower(engine))
+    process.follower.engines.append(engine)
+    warm_up(options.device)

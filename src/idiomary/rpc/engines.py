@@ -1,46 +1,56 @@
 """An engine in a long-lived process: loaded before its first caller, and kept on the latest snapshot."""
 
 import gc
-from collections.abc import Callable
-from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from idiomary.errors import IdiomaryError
+import idiomary
 from idiomary.rpc import metrics
 
 if TYPE_CHECKING:  # a portal that is only a client does without the engine's imports
     from idiomary.engine.embedded import Engine
     from idiomary.store.snapshot import Snapshot
 
+_SAMPLE = """
+def read_{name}(path):
+    "Read the {name} from a file."
+    with open(path) as file:
+        return json.load(file, {name}=1).get("{name}")
+"""
 
-def warm_engine(new_engine: Callable[[], "Engine"]) -> "Engine":
-    """An engine whose modules, models and kernels are loaded.
 
-    The trial runs on another engine. What is alive when a process has started is never searched for cycles
-    again, so this one's caches would keep their snapshot, and its deleted segments, for ever.
+def warm_up(device: str) -> None:
+    """Load the modules, models and kernels of each kind of query, compiling those that never ran here.
+
+    It makes an index of its own, since the real one may not exist yet. Nor may that be opened so soon: what
+    is alive when a process has started is never searched for cycles, so the snapshot would stay for ever.
     """
-    trial = new_engine()
-    with suppress(IdiomaryError):  # the readiness check reports a missing index
-        trial.warm_up()
-        trial.complete("op")
-        trial.ask("open a file", k=1)
-        trial.like("open(path)", k=1)  # last, since it needs embeddings
-    return new_engine()
+    with TemporaryDirectory(prefix="idiomary-") as folder:
+        engine, sample = idiomary.open(Path(folder, "index"), device=device), Path(folder, "sample.py")
+        sample.write_text("import json\n" + "".join(_SAMPLE.format(name=name) for name in ("a", "b", "c")))
+        engine.index(sample)
+        engine.search(["json.load", "open"])
+        engine.search("json.load", method="neural")
+        engine.like("json.load(open(path))")
+        engine.ask("read a file")
+        engine.complete("json.lo")
+        engine.profile("json.load")
 
 
 class Follower:
     """A readiness check. It opens the latest snapshot before a query needs it, and frees the one before."""
 
-    def __init__(self, engine: "Engine") -> None:
-        self._engine = engine
-        self._latest: Snapshot | None = None
+    def __init__(self) -> None:
+        self.engines: list[Engine] = []  # all on one index
+        self._latest: list[Snapshot] = []
 
     def __call__(self) -> None:
-        if (snapshot := self._engine.corpus().snapshot) is not self._latest:
-            self._latest = snapshot
+        if (snapshots := [engine.corpus().snapshot for engine in self.engines]) != self._latest:
+            self._latest = snapshots
             # The old one's caches are cycles of few but large objects, which a quiet process would keep.
             gc.collect()
-        now, repositories = datetime.now(UTC), snapshot.manifest.repositories.values()
+        now, repositories = datetime.now(UTC), snapshots[0].manifest.repositories.values()
         oldest = min((datetime.fromisoformat(each.indexed_at) for each in repositories), default=now)
         metrics.INDEX_AGE.set((now - oldest).total_seconds())

@@ -26,6 +26,7 @@ from idiomary.errors import InvalidRequest
 from idiomary.rpc import failures, metrics
 from idiomary.rpc.access import Tokens
 from idiomary.rpc.channels import Peer
+from idiomary.rpc.engines import Follower
 from idiomary.rpc.logs import log, start_logging
 from idiomary.rpc.monitoring import monitoring
 from idiomary.rpc.server import Server
@@ -66,6 +67,12 @@ class Process:
         if options.tls_client_ca:
             raise InvalidRequest("--tls-client-ca needs --tls-cert and --tls-key")
         return None
+
+    @cached_property
+    def follower(self) -> Follower:
+        """The process is ready only while the engines that are added to this can read their index."""
+        self.ready_when(follower := Follower())
+        return follower
 
     def peer(self, address: str) -> Peer:
         """An embedder or a matcher."""
