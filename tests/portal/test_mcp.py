@@ -1,5 +1,6 @@
 """The MCP server, through the SDK's own client."""
 
+import os
 import re
 import sys
 from contextlib import asynccontextmanager
@@ -37,7 +38,7 @@ async def over_http(portal, token="all", **options):
 
 def over_stdio(*flags, env=None):
     arguments = ["-m", "idiomary.cli", "mcp", *map(str, flags)]
-    return Client(StdioServerParameters(command=sys.executable, args=arguments, env=env))
+    return Client(StdioServerParameters(command=sys.executable, args=arguments, env=os.environ | (env or {})))
 
 
 async def call(client, tool, **arguments):
