@@ -75,7 +75,9 @@ class Cluster:
                     (folder / file).write_text(text)
         arguments = [self._moved(name, each) for each in container(pod)["args"]]
         machine = {
-            key: value for key, value in os.environ.items() if key.startswith(("PATH", "OPENBLAS_", "LD_"))
+            key: value
+            for key, value in os.environ.items()
+            if key.startswith(("PATH", "PYTHONPATH", "OPENBLAS_", "LD_"))
         }
         return running(
             [Path(sys.executable).with_name("idiomary"), *arguments],
