@@ -3,15 +3,18 @@
 import logging
 import threading
 from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from idiomary.engine.embedded import Engine
 from idiomary.errors import IdiomaryError
 from idiomary.rpc import backends
+from idiomary.rpc.flags import add_server_flags, add_tokens_flag
 from idiomary.rpc.logs import log
 from idiomary.rpc.process import Process
-from idiomary.rpc.settings import add_server_flags, add_tokens_flag, seconds
-from idiomary.rpc.status import serve_status
+from idiomary.rpc.settings import seconds
+from idiomary.rpc.status import Status
 from idiomary.rpc.v1.indexer_pb2 import SyncRepositoriesRequest
 from idiomary_indexer.changes import Changes
 from idiomary_indexer.handlers import Indexer
@@ -49,24 +52,32 @@ def start(process: Process) -> None:
     operations = Operations(journal, Changes(engine, reach, registry).perform, options.queue)
     handlers = Indexer(operations, reach, registry, lambda: process.stopping)
     process.mount("IndexerService", handlers, process.tokens)
-    serve_status(process, engine)
+    process.mount("StatusService", Status(engine), process.tokens)
+    process.follower.engines.append(engine)
 
     forbid_redirects()
     registry.declared()  # so that a bad list stops the start
     if not directory.exists():
         engine.index([], embeddings=False)  # the other services are ready only once there is an index
-    process.cleanup.enter_context(operations.running(options.grace_seconds))
+    process.run_beside(operations.running(options.grace_seconds))
     if options.repositories:
         _sync(operations)
     if options.sync_seconds:
-        stopped = threading.Event()
-        process.cleanup.callback(stopped.set)
-        threading.Thread(target=_keep_syncing, args=(operations, options.sync_seconds, stopped)).start()
+        process.run_beside(_syncing(operations, options.sync_seconds))
 
 
-def _keep_syncing(operations: Operations, interval: float, stopped: threading.Event) -> None:
-    while not stopped.wait(interval):
-        _sync(operations)
+@contextmanager
+def _syncing(operations: Operations, interval: float) -> Iterator[None]:
+    def keep_syncing() -> None:
+        while not stopped.wait(interval):
+            _sync(operations)
+
+    stopped = threading.Event()
+    threading.Thread(target=keep_syncing, name="syncing").start()
+    try:
+        yield
+    finally:
+        stopped.set()
 
 
 def _sync(operations: Operations) -> None:
