@@ -15,7 +15,7 @@ from statistics import mean
 from typing import Any
 
 import idiomary
-from idiomary.engine.context import ContextResponse
+from idiomary.engine.answers import ContextResponse
 from idiomary.sast.python.references import last_word, root
 
 BUDGETS = (500, 1000, 2000, 4000)

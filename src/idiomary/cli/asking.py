@@ -7,7 +7,7 @@ from idiomary.cli.options import FOUND, NOTHING, Commands, add_count, add_query,
 from idiomary.cli.terminal import counted, example, place, safe, say
 
 if TYPE_CHECKING:
-    from idiomary.engine.ask import AskResponse, Match
+    from idiomary.engine.answers import AskResponse, Match
 
 _MAX_SIGNATURE = 160
 

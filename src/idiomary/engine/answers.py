@@ -141,3 +141,85 @@ class RepositoryChange:
 @dataclass(frozen=True)
 class IndexResponse:
     repositories: list[RepositoryChange]
+
+
+@dataclass(frozen=True)
+class Match:
+    api: str  # a name that `search` accepts
+    signature: str = ""
+    summary: str = ""
+    source: Place | None = None  # where it is defined, if that is indexed
+    uses: int = 0
+    idiom: Idiom | None = None
+
+
+@dataclass(frozen=True)
+class AskResponse:
+    matches: list[Match] = field(default_factory=list)
+    note: str = ""  # why there is no match, or which part of the question was left unread
+
+
+@dataclass(frozen=True)
+class CompleteResponse:
+    apis: list[ApiCount]
+
+
+@dataclass(frozen=True)
+class ContextEntry:
+    api: str
+    examples: list[Idiom]
+
+
+@dataclass(frozen=True)
+class ContextResponse:
+    text: str
+    tokens: int
+    entries: list[ContextEntry]
+    note: str  # why the text is empty, or which part of the task was left unread
+
+
+@dataclass(frozen=True)
+class Companion:
+    name: str  # one that `search` accepts
+    units: int  # of those sampled
+
+
+@dataclass(frozen=True)
+class KeywordCount:
+    name: str
+    calls: int
+
+
+@dataclass(frozen=True)
+class ApiKeywords:
+    api: str
+    calls: int
+    keywords: list[KeywordCount]
+
+
+@dataclass(frozen=True)
+class RepositoryCount:
+    name: str
+    calls: int
+
+
+@dataclass(frozen=True)
+class ProfileResponse:
+    sampled_units: int
+    companions: list[Companion]
+    arguments: list[ApiKeywords]
+    repositories: list[RepositoryCount]
+
+
+@dataclass(frozen=True)
+class Cell:
+    number: int
+    first_line: int
+
+
+@dataclass(frozen=True)
+class SourceResponse:
+    text: str
+    cells: list[Cell]  # empty unless it is a notebook
+    commit: str  # empty if there is none, or the file was edited
+    url: str  # of its first line

@@ -1,7 +1,6 @@
 """Answer `ask`."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from itertools import islice
 
 from idiomary.ask.assistant import Assistant
@@ -9,7 +8,7 @@ from idiomary.ask.components import Component, Trait
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.naming import Naming
 from idiomary.ask.question import MAX_WORDS, Question
-from idiomary.engine.answers import Idiom, Place
+from idiomary.engine.answers import AskResponse, Idiom, Match
 from idiomary.engine.names import Names
 from idiomary.engine.query import check_range
 from idiomary.engine.search import idioms_of
@@ -23,22 +22,6 @@ from idiomary.store.corpus import Corpus, Location
 
 MAX_MATCHES = 50
 MAX_LENGTH = 2000
-
-
-@dataclass(frozen=True)
-class Match:
-    api: str  # a name that `search` accepts
-    signature: str = ""
-    summary: str = ""
-    source: Place | None = None  # where it is defined, if that is indexed
-    uses: int = 0
-    idiom: Idiom | None = None
-
-
-@dataclass(frozen=True)
-class AskResponse:
-    matches: list[Match] = field(default_factory=list)
-    note: str = ""  # why there is no match, or which part of the question was left unread
 
 
 def assistant_for(corpus: Corpus) -> Assistant:

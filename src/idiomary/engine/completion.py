@@ -3,9 +3,8 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 
-from idiomary.engine.answers import ApiCount
+from idiomary.engine.answers import ApiCount, CompleteResponse
 from idiomary.engine.names import SURELY_VARIABLE
 from idiomary.engine.query import MAX_LENGTH, check_range
 from idiomary.engine.spellings import Spellings, Tally
@@ -16,11 +15,6 @@ from idiomary.store.corpus import Corpus
 MAX_COMPLETIONS = 100
 _MAX_MEANINGS = 4
 _SPELLINGS_PER_NAME = 3
-
-
-@dataclass(frozen=True)
-class CompleteResponse:
-    apis: list[ApiCount]
 
 
 def complete(corpus: Corpus, prefix: str, k: int) -> CompleteResponse:

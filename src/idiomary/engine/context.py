@@ -5,10 +5,9 @@ less sure. So the budget buys one example of each likely API first, and then mor
 """
 
 import re
-from dataclasses import dataclass
 
-from idiomary.engine.answers import Idiom, Place
-from idiomary.engine.ask import MAX_MATCHES, Match, ask
+from idiomary.engine.answers import ContextEntry, ContextResponse, Idiom, Match, Place
+from idiomary.engine.ask import MAX_MATCHES, ask
 from idiomary.engine.query import check_range
 from idiomary.engine.search import search
 from idiomary.store.corpus import Corpus
@@ -20,20 +19,6 @@ _MAX_SIGNATURE = 160
 
 # What a tokeniser seldom splits. Any other byte counts as a token.
 _TOKEN = re.compile(rb" ?[A-Z]?[a-z]{1,5}| ?[A-Z]{1,2}| {1,4}|.", re.DOTALL)
-
-
-@dataclass(frozen=True)
-class ContextEntry:
-    api: str
-    examples: list[Idiom]
-
-
-@dataclass(frozen=True)
-class ContextResponse:
-    text: str
-    tokens: int
-    entries: list[ContextEntry]
-    note: str  # why the text is empty, or which part of the task was left unread
 
 
 class Budget:

@@ -11,11 +11,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from idiomary.engine.answers import (
+    AskResponse,
+    CompleteResponse,
+    ContextResponse,
     IndexResponse,
     LikeResponse,
     MineResponse,
+    ProfileResponse,
     RepositoryChange,
     SearchResponse,
+    SourceResponse,
     StatusResponse,
     UsesResponse,
 )
@@ -33,12 +38,7 @@ from idiomary.store.snapshot import Snapshot
 from idiomary.store.writer import Writer, writing
 
 if TYPE_CHECKING:
-    from idiomary.engine.ask import AskResponse
-    from idiomary.engine.completion import CompleteResponse
-    from idiomary.engine.context import ContextResponse
-    from idiomary.engine.profile import ProfileResponse
     from idiomary.engine.training import Training
-    from idiomary.engine.viewing import SourceResponse
     from idiomary.idioms.guide import Guide
     from idiomary.idioms.matcher import Matcher
     from idiomary.neural.model import Model
@@ -129,7 +129,7 @@ class Engine:
         k: int = 10,
         libraries: Collection[str] = (),
         repositories: Collection[str] = (),
-    ) -> "AskResponse":
+    ) -> AskResponse:
         """The APIs that best answer a question in plain language, each with its best idiom."""
         from idiomary.engine.ask import ask
 
@@ -137,13 +137,13 @@ class Engine:
 
     def context(
         self, task: str, *, budget: int = 2000, repositories: Collection[str] = ()
-    ) -> "ContextResponse":
+    ) -> ContextResponse:
         """APIs and examples for a task, as context for a language model, in at most `budget` tokens."""
         from idiomary.engine.context import context
 
         return context(self.corpus(repositories), task, budget)
 
-    def complete(self, prefix: str, *, k: int = 10, repositories: Collection[str] = ()) -> "CompleteResponse":
+    def complete(self, prefix: str, *, k: int = 10, repositories: Collection[str] = ()) -> CompleteResponse:
         """The most used APIs that a partly typed name could become."""
         from idiomary.engine.completion import complete
 
@@ -151,13 +151,13 @@ class Engine:
 
     def profile(
         self, apis: str | Sequence[str], *, k: int = 10, repositories: Collection[str] = ()
-    ) -> "ProfileResponse":
+    ) -> ProfileResponse:
         """The APIs often used with these, and how often each keyword argument is passed."""
         from idiomary.engine.profile import profile
 
         return profile(self.corpus(repositories), apis, k)
 
-    def source(self, repository: str, path: str, *, repositories: Collection[str] = ()) -> "SourceResponse":
+    def source(self, repository: str, path: str, *, repositories: Collection[str] = ()) -> SourceResponse:
         """The text of one indexed file."""
         from idiomary.engine.viewing import source
 

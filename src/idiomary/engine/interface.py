@@ -8,23 +8,23 @@ from functools import wraps
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from idiomary.engine.answers import (
+    AskResponse,
+    CompleteResponse,
+    ContextResponse,
     IndexResponse,
     LikeResponse,
     MineResponse,
+    ProfileResponse,
     SearchResponse,
+    SourceResponse,
     StatusResponse,
     UsesResponse,
 )
 from idiomary.errors import IdiomaryError, SourceError
 
 if TYPE_CHECKING:
-    from idiomary.engine.ask import AskResponse
-    from idiomary.engine.completion import CompleteResponse
-    from idiomary.engine.context import ContextResponse
     from idiomary.engine.indexing import Progress, SourceLike
-    from idiomary.engine.profile import ProfileResponse
     from idiomary.engine.training import Training
-    from idiomary.engine.viewing import SourceResponse
     from idiomary.neural.model import Model
 
 Parameters = ParamSpec("Parameters")
@@ -81,23 +81,21 @@ class Queries(Protocol):
         k: int = 10,
         libraries: Collection[str] = (),
         repositories: Collection[str] = (),
-    ) -> "AskResponse": ...
+    ) -> AskResponse: ...
 
     def context(
         self, task: str, *, budget: int = 2000, repositories: Collection[str] = ()
-    ) -> "ContextResponse": ...
+    ) -> ContextResponse: ...
 
     def complete(
         self, prefix: str, *, k: int = 10, repositories: Collection[str] = ()
-    ) -> "CompleteResponse": ...
+    ) -> CompleteResponse: ...
 
     def profile(
         self, apis: str | Sequence[str], *, k: int = 10, repositories: Collection[str] = ()
-    ) -> "ProfileResponse": ...
+    ) -> ProfileResponse: ...
 
-    def source(
-        self, repository: str, path: str, *, repositories: Collection[str] = ()
-    ) -> "SourceResponse": ...
+    def source(self, repository: str, path: str, *, repositories: Collection[str] = ()) -> SourceResponse: ...
 
     def status(self, *, repositories: Collection[str] = (), verify: bool = False) -> StatusResponse: ...
 

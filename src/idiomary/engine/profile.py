@@ -5,10 +5,10 @@ which `len` does not. Its units are damped by repository, as votes for idioms ar
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from idiomary.engine.answers import ApiKeywords, Companion, KeywordCount, ProfileResponse, RepositoryCount
 from idiomary.engine.completion import is_searchable
 from idiomary.engine.query import check_range
 from idiomary.engine.uses import find
@@ -27,39 +27,6 @@ _MIN_LIFT = 3
 _MIN_LIFT_OF_BUILTINS = 8  # at 3, `str` goes with `json.load`, and `float` with `numpy.mean`
 _MIN_SHARE = 0.02
 _BUILTIN_CALLS = np.array([label_id(f"{BUILTINS}{name}(#)") for name in BUILTIN_NAMES])
-
-
-@dataclass(frozen=True)
-class Companion:
-    name: str  # one that `search` accepts
-    units: int  # of those sampled
-
-
-@dataclass(frozen=True)
-class KeywordCount:
-    name: str
-    calls: int
-
-
-@dataclass(frozen=True)
-class ApiKeywords:
-    api: str
-    calls: int
-    keywords: list[KeywordCount]
-
-
-@dataclass(frozen=True)
-class RepositoryCount:
-    name: str
-    calls: int
-
-
-@dataclass(frozen=True)
-class ProfileResponse:
-    sampled_units: int
-    companions: list[Companion]
-    arguments: list[ApiKeywords]
-    repositories: list[RepositoryCount]
 
 
 def profile(corpus: Corpus, query: str | Sequence[str], k: int) -> ProfileResponse:

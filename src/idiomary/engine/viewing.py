@@ -1,26 +1,11 @@
 """Answer `source`, from the text in the segments. The file system is never consulted."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from idiomary.engine.answers import Cell, SourceResponse
 from idiomary.engine.uses import place
 from idiomary.errors import NotFound
 from idiomary.store.corpus import Corpus, Location
-
-
-@dataclass(frozen=True)
-class Cell:
-    number: int
-    first_line: int
-
-
-@dataclass(frozen=True)
-class SourceResponse:
-    text: str
-    cells: list[Cell]  # empty unless it is a notebook
-    commit: str  # empty if there is none, or the file was edited
-    url: str  # of its first line
 
 
 def source(corpus: Corpus, repository: str, path: str) -> SourceResponse:

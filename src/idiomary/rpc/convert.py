@@ -11,19 +11,11 @@ from google.protobuf import descriptor_pool, json_format, message_factory
 from google.protobuf.descriptor import ServiceDescriptor
 from google.protobuf.message import Message
 
+from idiomary.engine import answers
 from idiomary.rpc import v1
 
 for _stub in pkgutil.iter_modules(v1.__path__):  # importing a stub registers its messages
     importlib.import_module(f"{v1.__name__}.{_stub.name}")
-
-# Answers that are defined beside their queries. Those modules load Numba, so each is imported when needed.
-_HOMES = {
-    "AskResponse": "ask",
-    "CompleteResponse": "completion",
-    "ContextResponse": "context",
-    "ProfileResponse": "profile",
-    "SourceResponse": "viewing",
-}
 
 
 def service_named(name: str) -> ServiceDescriptor:
@@ -56,9 +48,7 @@ def to_fields(value: Any) -> Any:
 
 
 def to_answer(message: Message) -> Any:
-    name = message.DESCRIPTOR.name
-    home = importlib.import_module(f"idiomary.engine.{_HOMES.get(name, 'answers')}")
-    return _read(getattr(home, name), message)
+    return _read(getattr(answers, message.DESCRIPTOR.name), message)
 
 
 def to_arguments(request: Message) -> dict[str, Any]:
