@@ -101,7 +101,7 @@ def indexer(launch, tmp_path, git):
 def test_operations_can_be_watched_listed_and_cancelled(indexer, git, write):
     server, blog = indexer(queue=2), write({"a.py": "len(a)"}, "code/blog")
     first = add(server, git.url, blog)
-    with git.fetch_begun():
+    with git.fetch_begun() as fetch:
         second, hook = add(server, blog), call(server, "SyncRepositories").operation.id
         assert call(server, "SyncRepositories").operation.id == hook
         with pytest.raises(Overloaded):
@@ -115,6 +115,8 @@ def test_operations_can_be_watched_listed_and_cancelled(indexer, git, write):
         ]
         assert call(server, "CancelOperation", id=second).operation.state == Operation.STATE_CANCELLED
         call(server, "CancelOperation", id=first)
+        fetch.settimeout(30)
+        until(lambda: not fetch.recv(4096))  # git hangs up
     assert finished(server, first).state == Operation.STATE_CANCELLED
     assert (finished(server, hook).state, names(server)) == (Operation.STATE_SUCCEEDED, [])
 

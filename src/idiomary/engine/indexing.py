@@ -67,7 +67,9 @@ class Update:
         for position, spec in enumerate(specs):
             name = None
             try:
-                with open_source(spec.location, name=spec.name, ref=spec.ref) as source:
+                with open_source(
+                    spec.location, name=spec.name, ref=spec.ref, waiting=self._fetching
+                ) as source:
                     if self._admit(source):
                         name = source.name
                         yield from self._read(source, position)
@@ -75,6 +77,10 @@ class Update:
                 if name:  # some of its files are on their way in
                     raise
                 self.failures.append(failure)
+
+    def _fetching(self) -> None:
+        if self._progress:
+            self._progress("Fetching", 0, 1)
 
     def _admit(self, source: Source) -> bool:
         """Whether the source is still to be read."""

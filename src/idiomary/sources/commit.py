@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from idiomary.errors import SourceError, UnreadableFile
@@ -37,12 +37,14 @@ def open_local(folder: Path, name: str, ref: str | None) -> Iterator[Source]:
 
 
 @contextlib.contextmanager
-def open_remote(remote: Remote, name: str, ref: str | None) -> Iterator[Source]:
+def open_remote(
+    remote: Remote, name: str, ref: str | None, waiting: Callable[[], object]
+) -> Iterator[Source]:
     ref = _checked(ref)
     with contextlib.ExitStack() as stack:
         try:
             repository = Repository(
-                Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="idiomary-")))
+                Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="idiomary-"))), waiting
             )
             repository.run("init", "--quiet", "--template=")
             commit = _require(_fetch_commit(repository, remote, ref), ref)

@@ -9,7 +9,8 @@ import os
 import signal
 import subprocess
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from multiprocessing.connection import wait
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from idiomary.errors import SourceError
 from idiomary.sources import limits
 from idiomary.sources.urls import redact, web_link
 
+_WAITING_SECONDS = 0.2
 _SETTINGS = (
     "core.fsmonitor=",
     f"core.hooksPath={os.devnull}",
@@ -56,8 +58,9 @@ class TreeEntry(NamedTuple):
 class Repository:
     """Git as seen from one folder. Paths are relative to that folder."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, waiting: Callable[[], object] = bool) -> None:
+        """`waiting` is called while git is silent, and ends it by raising."""
+        self.folder, self._waiting = folder, waiting
 
     def resolve(self, ref: str) -> str:
         """Return the commit that `ref` names, or "" if there is none."""
@@ -93,6 +96,8 @@ class Repository:
         seconds = seconds or limits.LOCAL_GIT_SECONDS
         with self.start(*arguments, environment=environment) as process, time_limit(process, seconds):
             assert process.stdout and process.stderr
+            while not wait([process.stdout.fileno()], _WAITING_SECONDS):
+                self._waiting()
             output = process.stdout.read(limits.MAX_GIT_OUTPUT_BYTES + 1)
             if len(output) > limits.MAX_GIT_OUTPUT_BYTES:
                 raise SourceError("the repository lists too many files")

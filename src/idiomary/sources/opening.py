@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import stat
+from collections.abc import Callable
 from pathlib import Path
 
 from idiomary.errors import SourceError
@@ -17,11 +18,16 @@ _VERSION = re.compile(r"(?<=.)-v?(?:\d+[.!]\d|\d{6,}).*")
 
 
 def open_source(
-    spec: str | os.PathLike[str], *, name: str | None = None, ref: str | None = None
+    spec: str | os.PathLike[str],
+    *,
+    name: str | None = None,
+    ref: str | None = None,
+    waiting: Callable[[], object] = bool,
 ) -> contextlib.AbstractContextManager[Source]:
     """Open a folder, file, archive or git URL for a `with` block, or raise SourceError.
 
     `ref` is a branch, tag or commit to read in place of a work tree or a remote's default branch.
+    `waiting` is called often during a fetch, and ends it by raising.
     """
     # Queries import this package but open no source, so the readers are loaded only here.
     from idiomary.sources import archive, commit, folder
@@ -29,7 +35,7 @@ def open_source(
     text = os.fspath(spec)
     if not os.path.lexists(text) and (remote := Remote.parse(text)):
         remote.check()
-        return commit.open_remote(remote, name or remote.name, ref)
+        return commit.open_remote(remote, name or remote.name, ref, waiting)
 
     path, is_folder = _resolve(text)
     # A link keeps the name that it was given by, but "." and ".." have none.
