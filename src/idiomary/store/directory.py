@@ -4,7 +4,7 @@ import hashlib
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import lru_cache
 from pathlib import Path
 from weakref import WeakValueDictionary
@@ -37,7 +37,7 @@ class IndexDirectory:
         self._current: tuple[str, Snapshot] | None = None
         self._open: WeakValueDictionary[str, Segment] = WeakValueDictionary()
         self._models: frozenset[str] = frozenset()
-        self._opening = threading.Lock()
+        self._opening, self._advancing = threading.Lock(), threading.Lock()
 
     def exists(self) -> bool:
         with self._reading():
@@ -62,9 +62,12 @@ class IndexDirectory:
                 if current and current[0] == version and not verify:
                     return current
                 try:
-                    data, version = self.storage.read_manifest()
-                    self._current = current = version, self.open(Manifest.decode(data), verify=verify)
-                    return current
+                    # Threads that each opened a snapshot of their own would each fill its caches.
+                    with nullcontext() if verify else self._advancing:
+                        if self._current is current or verify:
+                            data, version = self.storage.read_manifest()
+                            self._current = current = version, self.open(Manifest.decode(data), verify=verify)
+                            return current
                 except IndexDamaged as damage:
                     if self._version() == version:  # or else a writer has just retired the segment
                         raise IndexDamaged(self._damaged(str(damage))) from damage
