@@ -1,6 +1,5 @@
 """What the clients ask, and what they get back."""
 
-import ast
 import random
 import threading
 import time
@@ -12,7 +11,6 @@ from typing import Any, NamedTuple
 import httpx2
 
 from benchmarks.timing.workload import draw_workload
-from benchmarks.usage.corpus import parse, source_files
 from idiomary.errors import IdiomaryError
 from idiomary.rpc.client import Client
 from idiomary.rpc.failures import error_for, reason_of
@@ -30,9 +28,6 @@ SHARES = {
 JSON_SHARE = 0.3
 FILTERED_SHARE = 0.1  # limited to one repository
 _QUERIES = 3000
-_QUESTIONS = Path(__file__).parents[1] / "data/questions.tsv"
-_SNIPPET_FILES = 200
-_SNIPPET_LINES = 8
 
 
 class Outcome(NamedTuple):
@@ -54,13 +49,9 @@ def attempt(feature: str, transport: str, call: Callable[[], object]) -> Outcome
 
 
 class Mix:
-    """Names and snippets come from the corpus, and questions from `ask`'s development set."""
-
     def __init__(self, corpus: Path, repositories: list[str], seed: int) -> None:
-        workload = draw_workload(corpus, _QUERIES, seed)
+        self._workload = workload = draw_workload(corpus, _QUERIES, seed)
         self._apis = workload.single + workload.multi
-        self._snippets = _snippets(corpus, random.Random(seed))
-        self._questions = [line.partition("\t")[0] for line in _QUESTIONS.read_text("utf-8").splitlines()[1:]]
         self._repositories = repositories
 
     def draw(self, feature: str, rng: random.Random) -> tuple[str, dict[str, Any]]:
@@ -70,9 +61,9 @@ class Mix:
         arguments: dict[str, Any] = {
             "search": {"apis": apis, "method": method},
             "uses": {"apis": apis},
-            "like": {"code": rng.choice(self._snippets)},
-            "ask": {"question": rng.choice(self._questions)},
-            "complete": {"prefix": apis[0][: rng.randint(1, len(apis[0])) + 1]},
+            "like": {"code": rng.choice(self._workload.snippets)},
+            "ask": {"question": rng.choice(self._workload.questions)},
+            "complete": {"prefix": rng.choice(self._workload.prefixes)},
             "status": {},
         }[query]
         if rng.random() < FILTERED_SHARE:
@@ -106,18 +97,3 @@ class Clients:
         ):
             raise error_for(**body["error"])
         response.raise_for_status()
-
-
-def _snippets(corpus: Path, rng: random.Random) -> list[str]:
-    """Short statements that call a method or a module's function."""
-    files = source_files(corpus)
-    return [
-        ast.unparse(node)
-        for file in rng.sample(files, min(_SNIPPET_FILES, len(files)))
-        for node in ast.walk(parse(file.read_bytes()))
-        if isinstance(node, ast.Assign | ast.With | ast.For)
-        and node.end_lineno - node.lineno < _SNIPPET_LINES
-        and any(
-            isinstance(each, ast.Call) and isinstance(each.func, ast.Attribute) for each in ast.walk(node)
-        )
-    ]
