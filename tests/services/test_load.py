@@ -50,7 +50,8 @@ def test_only_a_lasting_rise_is_growth(megabytes, grows):
     assert (memory.growth(samples) > memory.MAX_GROWTH) == grows
 
 
-def test_warming_up_loads_every_kernel_that_queries_need(index):
+def test_warming_up_loads_every_kernel_that_queries_need(index, indexed):
+    tiny = indexed("import json\njson.load(file)").corpus().snapshot.storage.location
     program = f"""
 import gc, numba, idiomary
 from idiomary.rpc.engines import warm_up
@@ -64,6 +65,9 @@ warm_up("cpu")
 warm, engine = loaded(), idiomary.open({str(index)!r})
 for query in QUERIES.values():
     query(engine)
+idiomary.open({tiny!r}).like("print()")
+idiomary.open({tiny!r}).like("os.getpid()")
+idiomary.open({tiny!r}).search("json.load")
 print(bool(warm), loaded() - warm)
 """
     assert python("-c", program) == "True set()\n"

@@ -25,7 +25,7 @@ _SLOTS = slots.LAST + 1
 def unfold_sites(segment: Segment, rows: Array) -> tuple[Forest, Array]:
     """The trees of some call sites, and the graph node at each of their nodes."""
     starts, paths = _unfold_all(segment.nodes, segment.sites["node"][rows].astype(np.int64))
-    depths, edges, is_hole, nodes = paths.T
+    depths, edges, is_hole, nodes = paths.T.copy()  # or a single path would need another kernel
     labels, places = _number_labels(segment.nodes, segment.label_ids, nodes, is_hole)
     vocabulary = [HOLE, *segment.labels.take(places).to_pylist()]
     return Forest(starts, depths.astype(np.uint8), edges.astype(np.uint8), labels, vocabulary), nodes
