@@ -7,7 +7,7 @@ import weakref
 import pytest
 
 import idiomary
-from idiomary.store import directory
+from idiomary.store import corpus, directory
 
 CODE = '''
 import json
@@ -73,3 +73,11 @@ def test_a_copied_index_is_checksummed_only_until_it_is_written_to(engine, proje
     idiomary.open(copy).index(project)
     monkeypatch.setattr(directory, "_checksum_as_of", lambda *_: pytest.fail("a segment was read whole"))
     assert idiomary.open(copy).uses("json.load").total == 1
+
+
+def test_unknown_names_are_not_remembered_without_end(engine, monkeypatch):
+    monkeypatch.setattr(corpus, "_MAX_REMEMBERED", 100)
+    for number in range(200):
+        assert engine.uses(f"no{number}.such.name").total == 0
+    assert len(engine.corpus().modules._outlines) < 200
+    assert engine.uses("json.load").total == 1

@@ -25,8 +25,8 @@ _SLOTS = slots.LAST + 1
 def unfold_sites(segment: Segment, rows: Array) -> tuple[Forest, Array]:
     """The trees of some call sites, and the graph node at each of their nodes."""
     starts, paths = _unfold_all(segment.nodes, segment.sites["node"][rows].astype(np.int64))
-    depths, edges, is_hole, nodes = paths.T.copy()  # or a single path would need another kernel
-    labels, places = _number_labels(segment.nodes, segment.label_ids, nodes, is_hole)
+    depths, edges, _, nodes = paths.T
+    labels, places = _number_labels(segment.nodes, segment.label_ids, paths)
     vocabulary = [HOLE, *segment.labels.take(places).to_pylist()]
     return Forest(starts, depths.astype(np.uint8), edges.astype(np.uint8), labels, vocabulary), nodes
 
@@ -55,19 +55,20 @@ def edge_type(link: int, slot: int) -> int:
 
 
 @kernel
-def _number_labels(nodes: Array, label_ids: Array, reached: Array, is_hole: Array) -> tuple[Array, Array]:
+def _number_labels(nodes: Array, label_ids: Array, paths: Array) -> tuple[Array, Array]:
     """Number the labels from 1 as they are met, and say where each lies in the segment's table."""
     of_node, of_label = np.zeros(len(nodes), np.int32), np.zeros(len(label_ids), np.int32)
-    labels, places = np.empty(len(reached), np.int32), np.empty(len(label_ids), np.int64)
+    labels, places = np.empty(len(paths), np.int32), np.empty(len(label_ids), np.int64)
     count = 0
-    for index, node in enumerate(reached):
+    for index in range(len(paths)):
+        is_hole, node = paths[index, 2], paths[index, 3]
         if not of_node[node]:
             place = np.searchsorted(label_ids, nodes[node]["label"])
             if not of_label[place]:
                 places[count] = place
                 of_label[place] = count = count + 1
             of_node[node] = of_label[place]
-        labels[index] = 0 if is_hole[index] else of_node[node]
+        labels[index] = 0 if is_hole else of_node[node]
     return labels, places[:count]
 
 

@@ -14,8 +14,7 @@ _ROOM = _SPAN + AHEAD  # past a list's end lie stale but valid rows, so that no 
 
 class Cpu(Device):
     def _load(self, *columns: Array) -> tuple[Array, ...]:
-        # A single row is always contiguous, and would otherwise need another kernel.
-        return tuple(_frozen(np.ascontiguousarray(column)) for column in columns)
+        return tuple(map(_frozen, columns))
 
     def _within(self, queries: Array, targets: Targets, rows: Array, threshold: int) -> Array:
         found = np.empty((len(queries), len(rows)), np.bool_)

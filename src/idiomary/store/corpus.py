@@ -26,6 +26,8 @@ from idiomary.store.words import Sites, read_word
 
 Table = TypeVar("Table")
 
+_MAX_REMEMBERED = 1_000_000  # names; `dict.get` in 1.4 million functions takes 170,000
+
 
 class Location(NamedTuple):
     repository: str
@@ -48,6 +50,7 @@ class Corpus:
             visible = np.array([name in self.scope for name in snapshot.repositories] + [False])
             self.owners = [np.where(visible[owner], owner, -1) for owner in snapshot.owners]
         self.word = lru_cache(maxsize=512)(partial(read_word, snapshot, self.owners))
+        self._resolving: tuple[Modules, Resolver] | None = None
         self._tables: dict[object, Any] = {}
         self._locks: dict[object, threading.Lock] = {}
 
@@ -63,13 +66,21 @@ class Corpus:
         table: Table = self._tables[make]
         return table
 
-    @cached_property
+    @property
     def modules(self) -> Modules:
-        return Modules(self.segments, self.owners)
+        return self._names()[0]
 
-    @cached_property
+    @property
     def resolver(self) -> Resolver:
-        return Resolver(self.modules.outline, self.modules.script, library_types())
+        return self._names()[1]
+
+    def _names(self) -> tuple[Modules, Resolver]:
+        """Both remember every name that is asked about, unknown ones too, so they start afresh when full."""
+        known = self._resolving
+        if known is None or known[1].remembered > _MAX_REMEMBERED:
+            modules = Modules(self.segments, self.owners)
+            known = self._resolving = modules, Resolver(modules.outline, modules.script, library_types())
+        return known
 
     @cached_property
     def call_count(self) -> int:

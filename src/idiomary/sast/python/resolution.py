@@ -44,6 +44,10 @@ class Resolver:
         self._homes: dict[str, tuple[str, Outline]] = {}
         self._stars: dict[str, list[tuple[str, Outline | None]]] = {}
 
+    @property
+    def remembered(self) -> int:
+        return sum(map(len, (self._values, self._apis, self._classes, self._homes)))
+
     def apis(self, reference: str) -> tuple[str, ...]:
         """What calling this is a use of: a function, or a method of each class up to its definer."""
         if reference not in self._apis:
