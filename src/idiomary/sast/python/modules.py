@@ -1,4 +1,4 @@
-"""Analyse a whole module: its imports, its definitions, and the units that they open.
+"""Analyse a whole module: its definitions, and the units that they open.
 
 A body is walked only after the unit around it is complete, because a function may use names bound below it.
 """
@@ -12,21 +12,15 @@ import numpy as np
 
 from idiomary.errors import UnreadableFile
 from idiomary.sast import kinds, slots
-from idiomary.sast.graph import Analysis, Definition, Graph, Import, Outline, label_id, link_nodes
+from idiomary.sast.graph import Analysis, Definition, Graph, Outline, label_id, link_nodes
 from idiomary.sast.python.annotations import described_by, returned_by
-from idiomary.sast.python.expressions import (
-    BODY,
-    NAME,
-    PARAMETERS,
-    VALUE,
-    handles,
-    parameter_names,
-    parts,
-)
+from idiomary.sast.python.imports import ImportWalker
+from idiomary.sast.python.names import parameter_names
 from idiomary.sast.python.parsing import Syntax, first_error, parse
-from idiomary.sast.python.references import RECEIVER, extend, last_word, root
+from idiomary.sast.python.references import RECEIVER, extend, last_word
 from idiomary.sast.python.scopes import Binding, Scope
-from idiomary.sast.python.statements import TYPE, StatementWalker
+from idiomary.sast.python.statements import TYPE
+from idiomary.sast.python.walker import BODY, NAME, PARAMETERS, VALUE, handles, parts
 
 # Python's own compiler gives up at about 3,000 levels.
 MAX_NESTING = 10_000
@@ -62,13 +56,10 @@ def analyse(text: str, module: str, *, is_package: bool = False) -> Analysis:
     )
 
 
-class _ModuleWalker(StatementWalker):
+class _ModuleWalker(ImportWalker):
     def __init__(self, source: bytes, module: str, package: str) -> None:
-        super().__init__(source, Scope(module, None, (0, len(source))))
-        self.package = package
-        self.imports: list[Import] = []
+        super().__init__(source, Scope(module, None, (0, len(source))), package)
         self.definitions: list[Definition] = []
-        self.aliases: set[tuple[str, str]] = set()
         self.outline = Outline(stars=self.scope.stars)
         self.functions = 0
         self._nested: list[tuple[Syntax, Callable[[], None]]] = []  # the bodies that this unit defines
@@ -119,61 +110,7 @@ class _ModuleWalker(StatementWalker):
                 known = binding.origin and not binding.disputed and not bound_method
                 self.outline.values[qualified] = [binding.origin] if known else []
                 if known and not self.scope.is_class and "()" not in binding.origin:
-                    self._alias(name, binding.origin)
-
-    def _alias(self, name: str, target: str) -> None:
-        """Record what a name stands for, and that the target's first name is a top-level module."""
-        self.aliases.update([(name, target), (root(target), root(target))])
-
-    def _bind_name(self, name: str, target: str, statement: str, spelling: str = "") -> None:
-        scope = self.scope
-        scope.bind(name, Binding(target, static=True))
-        if statement:
-            span = scope.module.span if name in scope.globals else scope.span
-            self.imports.append(Import(spelling or name, target, statement, *span))
-
-    def _imported(self, name: Syntax) -> tuple[str, str]:
-        """A name in an import statement, and its alias if it has one."""
-        if name.type == "aliased_import":
-            original, *_, alias = parts(name)
-            return self._imported(original)[0], self.text(alias)
-        return ".".join(map(self.text, parts(name))), ""
-
-    @handles("import_statement")
-    def _import(self, syntax: Syntax, parent: int, slot: int) -> str:
-        for module, alias in map(self._imported, parts(syntax)):
-            if alias:
-                self._bind_name(alias, module, f"import {module} as {alias}")
-                self._alias(alias, module)
-            else:
-                self._bind_name(root(module), root(module), f"import {module}", spelling=module)
-                self._alias(root(module), root(module))
-        return ""
-
-    @handles("import_from_statement")
-    def _import_from(self, syntax: Syntax, parent: int, slot: int) -> str:
-        source, *names = parts(syntax)
-        module = self._absolute("".join(self.text(source).replace("\\", "").split()))
-        for part in names:
-            if part.type == "wildcard_import":
-                if module and module not in self.scope.module.stars:
-                    self.scope.module.stars.append(module)
-                    self.imports.append(Import("*", module, f"from {module} import *", *self.scope.span))
-                continue
-            name, alias = self._imported(part)
-            target = f"{module}.{name}".lstrip(".")
-            statement = f"from {module} import {name}" if module else f"import {name}"
-            renamed = alias and alias != name
-            self._bind_name(alias or name, target, f"{statement} as {alias}" if renamed else statement)
-            self._alias(alias or name, target)
-        return ""
-
-    def _absolute(self, module: str) -> str:
-        name = module.lstrip(".")
-        if level := len(module) - len(name):
-            package = self.package.split(".")
-            return ".".join(filter(None, [*package[: max(len(package) - level + 1, 0)], name]))
-        return name
+                    self.alias(name, binding.origin)
 
     @handles("future_import_statement", "pass_statement", "comment", "line_continuation")
     def _nothing(self, syntax: Syntax, parent: int, slot: int) -> str:
@@ -205,7 +142,7 @@ class _ModuleWalker(StatementWalker):
             self._function_header(definition, node)
             self._nested.append((definition, partial(self._function_body, definition, scope, marks)))
         importable = self.scope.parent is None
-        self._bind_name(name, scope.name, f"from {self.scope.name} import {name}" if importable else "")
+        self.bind_name(name, scope.name, f"from {self.scope.name} import {name}" if importable else "")
         return ""
 
     def _class_header(self, definition: Syntax, node: int, scope: Scope) -> None:

@@ -2,18 +2,11 @@
 
 from idiomary.sast import kinds, slots
 from idiomary.sast.python.annotations import described_by
-from idiomary.sast.python.expressions import (
-    BODY,
-    HANDLERS,
-    LEFT,
-    RIGHT,
-    ExpressionWalker,
-    handles,
-    parts,
-)
+from idiomary.sast.python.expressions import ExpressionWalker
 from idiomary.sast.python.parsing import Syntax, field_id, kind_id
 from idiomary.sast.python.references import RECEIVER, extend
 from idiomary.sast.python.scopes import Binding, Changes
+from idiomary.sast.python.walker import BODY, HANDLERS, LEFT, RIGHT, Walker, handles, parts
 
 TYPE = field_id("type")
 _OPERATOR = field_id("operator")
@@ -34,7 +27,7 @@ class StatementWalker(ExpressionWalker):
     @handles("block", "module")
     def block(self, syntax: Syntax, parent: int, slot: int) -> str:
         for statement in syntax.named_children:
-            HANDLERS.get(statement.kind_id, ExpressionWalker.collapse)(self, statement, parent, slot)
+            HANDLERS.get(statement.kind_id, Walker.collapse)(self, statement, parent, slot)
         return ""
 
     @handles("expression_statement")

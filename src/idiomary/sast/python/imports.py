@@ -1,0 +1,70 @@
+"""Bind the names that imports bring. An import adds no node."""
+
+from idiomary.sast.graph import Import
+from idiomary.sast.python.parsing import Syntax
+from idiomary.sast.python.references import root
+from idiomary.sast.python.scopes import Binding, Scope
+from idiomary.sast.python.statements import StatementWalker
+from idiomary.sast.python.walker import handles, parts
+
+
+class ImportWalker(StatementWalker):
+    def __init__(self, source: bytes, scope: Scope, package: str) -> None:
+        super().__init__(source, scope)
+        self.package = package
+        self.imports: list[Import] = []
+        self.aliases: set[tuple[str, str]] = set()
+
+    def alias(self, name: str, target: str) -> None:
+        """Record what a name stands for, and that the target's first name is a top-level module."""
+        self.aliases.update([(name, target), (root(target), root(target))])
+
+    def bind_name(self, name: str, target: str, statement: str, spelling: str = "") -> None:
+        scope = self.scope
+        scope.bind(name, Binding(target, static=True))
+        if statement:
+            span = scope.module.span if name in scope.globals else scope.span
+            self.imports.append(Import(spelling or name, target, statement, *span))
+
+    def _imported(self, name: Syntax) -> tuple[str, str]:
+        """A name in an import statement, and its alias if it has one."""
+        if name.type == "aliased_import":
+            original, *_, alias = parts(name)
+            return self._imported(original)[0], self.text(alias)
+        return ".".join(map(self.text, parts(name))), ""
+
+    @handles("import_statement")
+    def _import(self, syntax: Syntax, parent: int, slot: int) -> str:
+        for module, alias in map(self._imported, parts(syntax)):
+            if alias:
+                self.bind_name(alias, module, f"import {module} as {alias}")
+                self.alias(alias, module)
+            else:
+                self.bind_name(root(module), root(module), f"import {module}", spelling=module)
+                self.alias(root(module), root(module))
+        return ""
+
+    @handles("import_from_statement")
+    def _import_from(self, syntax: Syntax, parent: int, slot: int) -> str:
+        source, *names = parts(syntax)
+        module = self._absolute("".join(self.text(source).replace("\\", "").split()))
+        for part in names:
+            if part.type == "wildcard_import":
+                if module and module not in self.scope.module.stars:
+                    self.scope.module.stars.append(module)
+                    self.imports.append(Import("*", module, f"from {module} import *", *self.scope.span))
+                continue
+            name, alias = self._imported(part)
+            target = f"{module}.{name}".lstrip(".")
+            statement = f"from {module} import {name}" if module else f"import {name}"
+            renamed = alias and alias != name
+            self.bind_name(alias or name, target, f"{statement} as {alias}" if renamed else statement)
+            self.alias(alias or name, target)
+        return ""
+
+    def _absolute(self, module: str) -> str:
+        name = module.lstrip(".")
+        if level := len(module) - len(name):
+            package = self.package.split(".")
+            return ".".join(filter(None, [*package[: max(len(package) - level + 1, 0)], name]))
+        return name

@@ -1,0 +1,181 @@
+"""Turn names into nodes: where they are bound, read and called. A static dotted name becomes one node."""
+
+from collections.abc import Sequence
+
+from idiomary.sast import kinds, slots
+from idiomary.sast.graph import Call
+from idiomary.sast.python.annotations import described_by
+from idiomary.sast.python.parsing import Syntax, field_id, kind_id
+from idiomary.sast.python.references import RECEIVER, extend, last_word
+from idiomary.sast.python.scopes import Binding, Scope
+from idiomary.sast.python.walker import NAME, VALUE, Walker, handles, parts
+
+_LOCAL = "local"
+_LIKE_THEIR_ARGUMENT = {"contextlib.closing", "copy.copy", "copy.deepcopy"}
+
+_IDENTIFIER, _ATTRIBUTE, _COMMENT, _CONTINUATION = map(
+    kind_id, ("identifier", "attribute", "comment", "line_continuation")
+)
+_KEYWORD_ARGUMENT, _GENERATOR, _LIST_SPLAT, _DICTIONARY_SPLAT = map(
+    kind_id, ("keyword_argument", "generator_expression", "list_splat", "dictionary_splat")
+)
+# The grammar may read `[*{}.keys()]` as `[(*{}.keys)()]`.
+_ROUND_CALLEE = {kind_id("parenthesized_expression"), _LIST_SPLAT}
+_UNPACKING = {kind_id(name) for name in ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list")}
+_STARRED_TARGET = {kind_id(name) for name in ("list_splat_pattern", "list_splat")}
+_FUNCTION, _ARGUMENTS, _OBJECT, _MEMBER = map(field_id, ("function", "arguments", "object", "attribute"))
+
+
+class NameWalker(Walker):
+    def __init__(self, source: bytes, scope: Scope) -> None:
+        super().__init__(source, scope)
+        self.calls: list[Call] = []
+        self.call_count = 0
+        self.attributes: dict[str, list[str]] = {}  # what methods assign to their instance
+
+    def assign(self, target: Syntax, parent: int, slot: int, origin: str, items: Sequence[str] = ()) -> None:
+        """Add an assignment's target, and bind the names in it. `items` are those of a written tuple."""
+        kind = target.kind_id
+        if kind == _IDENTIFIER:
+            self._bind(self.text(target), target, parent, slot, origin)
+        elif kind == _ATTRIBUTE and (member := self._instance_member(target)):
+            self._bind("." + member, target, parent, slot, origin)
+            if origin and self.scope.owner:
+                self.attributes.setdefault(f"{self.scope.owner.name}.{member}", []).append(origin)
+        elif kind in _UNPACKING:
+            node = self.add(target, parent, slot, kinds.COLLECTION, "(#, #)")
+            elements = parts(target)
+            for index, element in enumerate(elements):
+                if len(items) == len(elements):
+                    item = items[index]
+                else:
+                    item = extend(origin, f".{index}") if origin.endswith("()") else ""
+                self.assign(element, node, min(slots.FIRST + index, slots.LAST), item)
+                if element.kind_id in _STARRED_TARGET:  # the positions after it are unknown
+                    origin = ""
+        elif kind in _STARRED_TARGET:
+            self.assign(parts(target)[0], parent, slot, "builtins.list()")
+        else:
+            self.walk(target, parent, slot)
+
+    def _bind(self, name: str, syntax: Syntax, parent: int, slot: int, origin: str) -> None:
+        ring = len(self.rows)
+        self.rows.append((kinds.BINDING, slot, "local =", parent, syntax.start_byte, syntax.end_byte, ring))
+        self.scope.bind(name, Binding(origin, False, ring))
+
+    def _read(self, binding: Binding, syntax: Syntax, parent: int, slot: int) -> str:
+        if binding.ring < 0:
+            binding.ring = len(self.rows)
+        start, end = syntax.byte_range
+        self.rows.append((kinds.VARIABLE, slot, _LOCAL, parent, start, end, binding.ring))
+        return binding.origin
+
+    def _instance_member(self, attribute: Syntax) -> str:
+        """The `x` of `self.x`, which is treated as a variable."""
+        owner = attribute.child_by_field_id(_OBJECT)
+        if owner.kind_id == _IDENTIFIER and self.text(owner) == self.scope.instance:
+            return self.text(attribute.child_by_field_id(_MEMBER))
+        return ""
+
+    def _receiver(self, syntax: Syntax, parent: int) -> tuple[str, bool]:
+        """Walk what stands before a dot. A static name adds no node, and is reported as such."""
+        if syntax.kind_id == _LIST_SPLAT:  # the grammar reads `[*m.f()]` as `[(*m).f()]`
+            syntax = parts(syntax)[0]
+        origin = self.walk(syntax, parent, slots.RECEIVER)
+        static = len(self.rows) == parent + 2 and self.rows[-1][0] == kinds.NAME
+        if static:
+            self.rows.pop()
+        return origin, static
+
+    @handles("identifier")
+    def _identifier(self, syntax: Syntax, parent: int, slot: int) -> str:
+        start, end = syntax.byte_range
+        name = self.source[start:end].decode()
+        binding = self.scope.read(name)
+        if binding.static:
+            self.rows.append((kinds.NAME, slot, binding.origin, parent, start, end, -1))
+        elif name == self.scope.instance:  # a ring through `self` would connect everything in a method
+            self.rows.append((kinds.VARIABLE, slot, _LOCAL, parent, start, end, -1))
+        else:
+            self._read(binding, syntax, parent, slot)
+        return binding.origin
+
+    @handles("attribute")
+    def _attribute(self, syntax: Syntax, parent: int, slot: int) -> str:
+        owner = syntax.child_by_field_id(_OBJECT)
+        step = "." + self.text(syntax.child_by_field_id(_MEMBER))
+        scope = self.scope
+        if scope.instance and owner.kind_id == _IDENTIFIER and self.text(owner) == scope.instance:
+            binding = scope.bindings.get(step) or scope.borrowed.get(step)
+            if binding is None:
+                binding = scope.borrowed[step] = Binding(extend(scope.read(scope.instance).origin, step))
+            return self._read(binding, syntax, parent, slot)
+        node = self.add(syntax, parent, slot, kinds.ATTRIBUTE, "#" + step)
+        origin, static = self._receiver(owner, node)
+        if static:
+            self.rows.pop()
+            self.add(syntax, parent, slot, kinds.NAME, origin + step)
+        return extend(origin, step)
+
+    @handles("call")
+    def _call(self, syntax: Syntax, parent: int, slot: int) -> str:
+        self.call_count += 1
+        node = self.add(syntax, parent, slot, kinds.CALL, "#(#)")
+        callee = syntax.child_by_field_id(_FUNCTION)
+        while callee.kind_id in _ROUND_CALLEE:
+            callee = parts(callee)[0]
+        if callee.kind_id == _ATTRIBUTE:
+            owner = callee.child_by_field_id(_OBJECT)
+            word = self.text(callee.child_by_field_id(_MEMBER))
+            origin, static = self._receiver(owner, node)
+            reference = f"{origin}.{word}" if static else extend(origin, "." + word)
+            label = f"{reference}(#)" if static else f"#.{word}(#)"
+            variable = not static and owner.kind_id in (_IDENTIFIER, _ATTRIBUTE)
+            receiver = last_word(self.text(owner)).strip() if variable else ""
+            self.calls.append(Call(node, word, reference, receiver if receiver.isidentifier() else ""))
+        else:
+            reference, static = self._receiver(callee, node)
+            label = f"{reference}(#)" if static else "#(#)"
+            # After `join = os.path.join`, the variable is as good as the name.
+            if static or ("()" not in reference and reference.endswith("." + self.text(callee))):
+                self.calls.append(Call(node, last_word(reference), reference, ""))
+        self.rows[node] = (kinds.CALL, slot, label, *self.rows[node][3:])
+        arguments = syntax.child_by_field_id(_ARGUMENTS)
+        last = self._arguments(arguments, node)
+        if reference in _LIKE_THEIR_ARGUMENT:
+            return last if len(parts(arguments)) == 1 else ""
+        if reference == "typing.cast" and (written := parts(arguments)):
+            return described_by(self.text(written[0]), self.scope).removeprefix(RECEIVER)
+        if reference == "builtins.super":
+            return extend(self.scope.owner.base, "()") if self.scope.owner else ""
+        return extend(reference, "()")
+
+    def _arguments(self, syntax: Syntax, call: int) -> str:
+        """Add a call's arguments, and return a reference to the last positional one."""
+        position, origin = slots.FIRST, ""
+        if syntax.kind_id == _GENERATOR:
+            generator = len(self.rows)
+            self.walk(syntax, call, position)
+            inside = syntax.start_byte + 1, syntax.end_byte - 1  # the parentheses are the call's
+            self.rows[generator] = (*self.rows[generator][:4], *inside, -1)
+            return origin
+        for argument in syntax.named_children:
+            kind = argument.kind_id
+            if kind == _KEYWORD_ARGUMENT:
+                name = self.text(argument.child_by_field_id(NAME))
+                keyword = self.add(argument, call, slots.KEYWORD, kinds.KEYWORD, name + "=#")
+                self.walk(argument.child_by_field_id(VALUE), keyword, slots.VALUE)
+            elif kind == _DICTIONARY_SPLAT:
+                self.walk(argument, call, slots.KEYWORD)
+            elif kind != _COMMENT and kind != _CONTINUATION:
+                origin = self.walk(argument, call, position)
+                position += position < slots.LAST
+        return origin
+
+
+def parameter_names(parameter: Syntax) -> list[Syntax]:
+    """The identifiers that a parameter binds: none for `*` and `/`, several for a Python 2 tuple."""
+    if parameter.kind_id == _IDENTIFIER:
+        return [parameter]
+    inner = parts(parameter) if parameter.kind_id in _UNPACKING else parts(parameter)[:1]
+    return [name for part in inner for name in parameter_names(part)]

@@ -1,0 +1,63 @@
+"""The walk that turns syntax into nodes. Subclasses add the handlers, a layer of the grammar each.
+
+Every handler adds the nodes for one piece of syntax under `parent`, and returns a reference to the value.
+Syntax with no handler (argument lists, parentheses) collapses into its parent. This is the hot loop of
+indexing, so handlers read no more of the tree than they need.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from idiomary.sast import slots
+from idiomary.sast.python.parsing import Syntax, field_id, kind_id
+from idiomary.sast.python.scopes import Scope
+
+Handler = Callable[[Any, Syntax, int, int], str]
+Row = tuple[int, int, str, int, int, int, int]  # kind, slot, label, parent, start, end, data-flow ring
+
+NAME, VALUE, LEFT, RIGHT, BODY, PARAMETERS = map(
+    field_id, ("name", "value", "left", "right", "body", "parameters")
+)
+
+HANDLERS: dict[int, Handler] = {}
+
+
+def handles(*names: str) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        HANDLERS.update(dict.fromkeys(map(kind_id, names), handler))
+        return handler
+
+    return register
+
+
+def parts(syntax: Syntax) -> list[Syntax]:
+    return [child for child in syntax.named_children if not child.is_extra or child.is_error]
+
+
+class Walker:
+    def __init__(self, source: bytes, scope: Scope) -> None:
+        self.source = source
+        self.scope = scope
+        self.rows: list[Row] = []
+
+    def text(self, syntax: Syntax) -> str:
+        return self.source[syntax.start_byte : syntax.end_byte].decode()
+
+    def add(self, syntax: Syntax, parent: int, slot: int, kind: int, label: str) -> int:
+        self.rows.append((kind, slot, label, parent, syntax.start_byte, syntax.end_byte, -1))
+        return len(self.rows) - 1
+
+    def walk(self, syntax: Syntax, parent: int, slot: int) -> str:
+        return HANDLERS.get(syntax.kind_id, Walker.collapse)(self, syntax, parent, slot)
+
+    def collapse(self, syntax: Syntax, parent: int, slot: int) -> str:
+        origin = ""
+        for child in parts(syntax):
+            origin = self.walk(child, parent, slot)
+        return origin
+
+    def positions(self, children: list[Syntax], parent: int) -> list[str]:
+        return [
+            self.walk(child, parent, min(position, slots.LAST))
+            for position, child in enumerate(children, slots.FIRST)
+        ]
