@@ -3,9 +3,10 @@
 import textwrap
 
 from idiomary.engine.extraction import extract
-from idiomary.errors import InvalidRequest
+from idiomary.errors import InvalidRequest, UnreadableFile
 from idiomary.sast.python.library import CONVENTIONS, is_library
 from idiomary.sast.python.snippets import import_statement, unbound_names
+from idiomary.sources import as_text
 from idiomary.store.building import FileRecord
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
@@ -17,17 +18,23 @@ def segment_of(code: str, corpus: Corpus) -> Segment:
     """The snippet as a segment of one file, with the imports that the corpus would give its free names."""
     if len(code) > MAX_LENGTH:
         raise InvalidRequest(f"the snippet has {len(code):,} characters, and the limit is {MAX_LENGTH:,}")
-    code = textwrap.dedent(code.replace("\r\n", "\n").removeprefix("\ufeff"))
+    code = textwrap.dedent(as_text(code).removeprefix("\ufeff"))
+    try:
+        unbound = unbound_names(code)
+    except UnreadableFile as error:
+        raise InvalidRequest(f"the snippet cannot be matched: {error}") from None
     imports = [
         import_statement(name, target)
-        for name, is_called in unbound_names(code).items()
+        for name, is_called in unbound.items()
         if (target := _usual_meaning(name, is_called, corpus))
     ]
     # The first line keeps a coding comment in the snippet, which is already text, from taking effect.
     text = "; ".join(["pass", *imports]) + "\n" + code
-    segment = extract([(FileRecord("", "snippet.py", "snippet", 0), text.encode(errors="replace"))])
+    segment = extract([(FileRecord("", "snippet.py", "snippet", 0), text.encode())])
     if not len(segment.sites):
-        reason = segment.text("problem", 0) or "it calls nothing that has a name"
+        reason = (
+            "it is not valid Python" if segment.text("problem", 0) else "it calls nothing that has a name"
+        )
         raise InvalidRequest(f"the snippet cannot be matched: {reason}")
     return segment
 

@@ -1,6 +1,9 @@
 """A decoded source file."""
 
+import re
 from typing import NamedTuple
+
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 class Document(NamedTuple):
@@ -12,3 +15,8 @@ class Document(NamedTuple):
 
     note: str = ""
     """Why the file was only partly read, if it was."""
+
+
+def as_text(code: str) -> str:
+    """Make a string, such as a cell or a snippet, fit to be a document's text."""
+    return _NOT_TEXT.sub("\ufffd", code).replace("\r\n", "\n").replace("\r", "\n")

@@ -14,8 +14,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-_TOKEN = re.compile(r"\\.|\*+|\[[!^]?+\]?+(?:\[:\w+:\]|\\.|[^\]\\])*+\]|.", re.DOTALL)
-_SET_ITEM = re.compile(r"\[:(\w+):\]|\\?(.)(?:-\\?(.))?", re.DOTALL)
+_TOKEN = re.compile(r"\\.|\*+|\[[!^]?+\]?+(?:\[:[^\]]*:\]|\\.|[^\]\\])*+\]|.", re.DOTALL)
+_SET_ITEM = re.compile(r"(\[:[^\]]*:\])|\\?(.)(?:-\\?(.))?", re.DOTALL)
 _NAMED_SETS = {
     "alnum": "a-zA-Z0-9",
     "alpha": "a-zA-Z",
@@ -89,7 +89,7 @@ def is_ignored(rules: Sequence[IgnoreFile], path: str, *, is_folder: bool) -> bo
 def _parse(number: int, line: str) -> _Pattern | None:
     if line.startswith("#") or len(line) > _LONGEST_PATTERN:
         return None
-    tokens = _TOKEN.findall(line.removesuffix("\r").removeprefix("!"))
+    tokens = _TOKEN.findall(line.removesuffix("\r").partition("\0")[0].removeprefix("!"))
     while tokens and tokens[-1] == " ":
         tokens.pop()
     if folders_only := tokens[-1:] == ["/"]:
@@ -105,7 +105,9 @@ def _parse(number: int, line: str) -> _Pattern | None:
 def _translate(tokens: list[str]) -> str:
     components: list[list[str]] = [[]]
     for token in tokens:
-        if token in ("/", "\\/"):
+        if token == "\\/" and components[-1] == ["**"]:  # Only a plain slash lets `**` match no folder.
+            components += [["*"], []]
+        elif token in ("/", "\\/"):
             components.append([])
         else:
             components[-1].append(token)
@@ -146,7 +148,7 @@ def _character(token: str) -> str:
     negated = token[1] in "!^"
     items = ""
     for name, low, high in _SET_ITEM.findall(token[1 + negated : -1]):
-        if name and name not in _NAMED_SETS:
+        if name and name[2:-2] not in _NAMED_SETS:
             return _NEVER
-        items += _NAMED_SETS[name] if name else f"{re.escape(low)}-{re.escape(max(low, high))}"
+        items += _NAMED_SETS[name[2:-2]] if name else f"{re.escape(low)}-{re.escape(max(low, high))}"
     return rf"(?![/\0])[{'^' * negated}{items}]"

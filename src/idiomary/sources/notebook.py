@@ -6,13 +6,12 @@ from typing import Any
 
 from idiomary.errors import UnreadableFile
 from idiomary.sources import limits
-from idiomary.sources.document import Document
+from idiomary.sources.document import Document, as_text
 from idiomary.sources.ipython import UnfinishedCell, to_python
 
 _PYTHON = re.compile(r"i?python|pyspark", re.IGNORECASE)
 # Kernel names are free text, so only well-known ones count, and only where no language is given.
 _OTHER_KERNEL = re.compile(r"ir$|julia|bash$|scala|octave|matlab|sparkr?kernel|\.net-")
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 def decode_notebook(data: bytes) -> Document:
@@ -82,6 +81,4 @@ def _source(cell: dict[str, Any]) -> str | None:
     source = cell.get("source", cell.get("input", ""))
     if isinstance(source, list) and all(isinstance(line, str) for line in source):
         source = "".join(source)
-    if not isinstance(source, str):
-        return None
-    return _NOT_TEXT.sub("\ufffd", source).replace("\r\n", "\n").replace("\r", "\n")
+    return as_text(source) if isinstance(source, str) else None

@@ -6,13 +6,15 @@ Indexing reads these for every definition, so they are cut from the source by of
 import ast
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
+from idiomary.sast.python.interpreter import syntax_tree
 from idiomary.sast.python.parsing import STRING
 
 _DOCSTRING = re.compile(rf"[rRuU]?({STRING})".encode())
 _OPENING = re.compile(rb"""[rRuU]?("{3}|'{3}|"|')""")
-_HEADER_TOKEN = re.compile(rf"{STRING}|#[^\n]*|[][(){{}}:]".encode())
+_HEADER_TOKEN = re.compile(rf"{STRING}|#[^\n]*|\\.|[][(){{}}:]".encode())
 _BLANK_OR_COMMENT = re.compile(rb"(?:\s|#[^\n]*)*+")
 _PARAMETER = re.compile(r"[(,]\s*\*{0,2}([^\W\d]\w*)\s*(?=[:=,)])")
 _NOT_PARAMETERS = {"self", "cls", "None", "True", "False"}
@@ -75,10 +77,13 @@ def parameter_descriptions(text: str) -> dict[str, str]:
 def signature(source: bytes, start: int) -> str:
     """The parameters and result of the function that starts here, as a caller sees them."""
     header = source[start : _header_end(source, start)].decode(errors="replace")
-    try:
-        function = ast.parse(header + "...").body[0]
-    except (SyntaxError, ValueError, RecursionError):  # older or newer than this interpreter
-        return " ".join(header[header.find("(") : -1].split())
+    with suppress(RecursionError):
+        if tree := syntax_tree(header + "..."):
+            return _unparsed(tree.body[0])
+    return " ".join(header[header.find("(") : -1].split())
+
+
+def _unparsed(function: ast.stmt) -> str:
     if not isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef):
         return ""
     leading = function.args.posonlyargs or function.args.args

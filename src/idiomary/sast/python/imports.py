@@ -1,4 +1,9 @@
-"""Bind the names that imports bring. An import adds no node."""
+"""Bind the names that imports bring. An import adds no node.
+
+A broken import binds nothing: the parser would mend `from a.lambda import b` into one of `a.b`.
+"""
+
+import keyword
 
 from idiomary.sast.graph import Import
 from idiomary.sast.python.parsing import Syntax
@@ -22,7 +27,7 @@ class ImportWalker(StatementWalker):
     def bind_name(self, name: str, target: str, statement: str, spelling: str = "") -> None:
         scope = self.scope
         scope.bind(name, Binding(target, static=True))
-        if statement:
+        if statement and _can_be_written(f"{spelling or name}.{target}"):
             span = scope.module.span if name in scope.globals else scope.span
             self.imports.append(Import(spelling or name, target, statement, *span))
 
@@ -35,6 +40,8 @@ class ImportWalker(StatementWalker):
 
     @handles("import_statement")
     def _import(self, syntax: Syntax, parent: int, slot: int) -> str:
+        if syntax.has_error:
+            return ""
         for module, alias in map(self._imported, parts(syntax)):
             if alias:
                 self.bind_name(alias, module, f"import {module} as {alias}")
@@ -46,13 +53,16 @@ class ImportWalker(StatementWalker):
 
     @handles("import_from_statement")
     def _import_from(self, syntax: Syntax, parent: int, slot: int) -> str:
+        if syntax.has_error:
+            return ""
         source, *names = parts(syntax)
         module = self._absolute("".join(self.text(source).replace("\\", "").split()))
         for part in names:
             if part.type == "wildcard_import":
                 if module and module not in self.scope.module.stars:
                     self.scope.module.stars.append(module)
-                    self.imports.append(Import("*", module, f"from {module} import *", *self.scope.span))
+                    if _can_be_written(module):
+                        self.imports.append(Import("*", module, f"from {module} import *", *self.scope.span))
                 continue
             name, alias = self._imported(part)
             target = f"{module}.{name}".lstrip(".")
@@ -68,3 +78,8 @@ class ImportWalker(StatementWalker):
             package = self.package.split(".")
             return ".".join(filter(None, [*package[: max(len(package) - level + 1, 0)], name]))
         return name
+
+
+def _can_be_written(name: str) -> bool:
+    """A folder may be called `lambda`, and Python 2 had modules called `async`."""
+    return not any(map(keyword.iskeyword, name.split(".")))

@@ -4,15 +4,23 @@ Repairs replace bytes one for one in a copy that only the parser sees, so offset
 """
 
 import re
+import time
 from typing import Any
 
 import tree_sitter
 import tree_sitter_python
 
+from idiomary.errors import UnreadableFile
+
 # Not `tree_sitter.Node`: required fields are typed as optional, and checking each would slow the walk.
 Syntax = Any
 
 LANGUAGE = tree_sitter.Language(tree_sitter_python.language())
+
+# Code takes about 0.15 microseconds a byte. But the time grows with the square of a run of comments, and of
+# some nonsense: 12 kB of `;-` take 11 s.
+_SECONDS, _SECONDS_PER_BYTE = 1.0, 3e-6
+_PIECE = 2048
 
 STRING = (
     r'"""(?:[^"\\]|\\[\s\S]|"(?!""))*+"""'
@@ -20,11 +28,19 @@ STRING = (
     r'|"(?:[^"\\\n]|\\[\s\S])*+"'
     r"|'(?:[^'\\\n]|\\[\s\S])*+'"
 )
-_LAYOUT = re.compile(rf"{STRING}|#[^\n]*|\\\n|[][(){{}}\n]".encode())
+# Escapes are passed over, or each `\'` after an unclosed quote would be scanned to the end of its line.
+_LAYOUT = re.compile(rf"{STRING}|#[^\n]*|\\[\s\S]|[][(){{}}\n]".encode())
 _TYPE_AS_NAME = re.compile(rb"type(?=[ \t]*[(\[])")
 _TYPE_PARAMETERS = re.compile(rb"(\b(?:def|class|type) +\w+ *)(\[(?:[^][\n]|\[[^][\n]*\])*+\])")
-_STAR_IN_DISPLAY = re.compile(rb"((?:[,\[=]|\breturn|\byield|\bin) *)\*(?=[(\[{\"'])")
-_PYTHON_2_EXEC = re.compile(rb"\bexec(?= +\w)")
+# Outside calls, the grammar unpacks only what begins with a name.
+_UNPACKED_VALUE = re.compile(
+    rb"((?:[,\[=:;]|(?<!\\)\n|\A|\b(?:return|yield|in))[ \t\f]*+)\*"
+    rb"(?= *+(?:[-+~(\[{.\d]|\w{0,2}[\"']|(?:None|True|False|await)\b))"
+)
+_SLICED_TYPE = re.compile(
+    rb"((?:\w *+:|->) *+(?:[\w.]++[\[,| ]++){0,8}[\w\x80-\xff]++\[)([\d, ]*+:[\d:, ]*+)(?=\])"
+)
+_PYTHON_2_EXEC = re.compile(rb"((?:^|[:;])[ \t]*+)exec(?= +\w)", re.MULTILINE)
 
 
 def kind_id(name: str) -> int:
@@ -37,15 +53,27 @@ def field_id(name: str) -> int:
 
 def parse(source: bytes) -> Syntax:
     """The root of the syntax tree, which holds error nodes if the source is broken."""
-    parser = tree_sitter.Parser(LANGUAGE)
     # `type(x).y = z` would be read, without complaint, as a type alias.
     masked = _TYPE_AS_NAME.sub(b"name", source)
-    root = parser.parse(masked).root_node
-    if root.has_error:
-        repaired = parser.parse(_repair(masked)).root_node
-        if not repaired.has_error:
-            return repaired
+    root = _parse_in_time(masked)
+    if root is None or root.has_error:
+        repaired = _parse_in_time(_repair(masked))
+        if root is None or (repaired and not repaired.has_error):
+            root = repaired
+    if root is None:
+        raise UnreadableFile("takes too long to parse; it may not be Python")
     return root
+
+
+def _parse_in_time(source: bytes) -> Syntax | None:
+    """Give the parser the source piece by piece, and end it early once the time is up."""
+    deadline = time.thread_time() + _SECONDS + _SECONDS_PER_BYTE * len(source)
+
+    def read(offset: int, _: object) -> bytes:
+        return source[offset : offset + _PIECE] if time.thread_time() < deadline else b""
+
+    root = tree_sitter.Parser(LANGUAGE).parse(read).root_node
+    return root if time.thread_time() < deadline else None
 
 
 def first_error(root: Syntax) -> int:
@@ -57,15 +85,17 @@ def first_error(root: Syntax) -> int:
 
 
 def _repair(source: bytes) -> bytes:
-    """Join bracketed lines, whose indentation is free, and hide the forms that the grammar lacks."""
+    """Blank comments, join bracketed lines, whose indentation is free, and hide what the grammar lacks."""
     depth = 0
 
     def join(match: re.Match[bytes]) -> bytes:
         nonlocal depth
         token = match[0]
         depth += (token in b"([{") - (token in b")]}")
-        return b" " * len(token) if depth > 0 and token[:1] in b"#\\\n" else token
+        is_blank = token.startswith(b"#") or (depth > 0 and token in (b"\n", b"\\\n"))
+        return b" " * len(token) if is_blank else token
 
-    joined = _LAYOUT.sub(join, source)
-    without_defaults = _TYPE_PARAMETERS.sub(lambda match: match[1] + b" " * len(match[2]), joined)
-    return _PYTHON_2_EXEC.sub(b"not ", _STAR_IN_DISPLAY.sub(rb"\1-", without_defaults))
+    source = _LAYOUT.sub(join, source)
+    source = _TYPE_PARAMETERS.sub(lambda match: match[1] + b" " * len(match[2]), source)  # with defaults
+    source = _SLICED_TYPE.sub(lambda match: match[1] + b"0" * len(match[2]), source)  # `a: float64[:, ::1]`
+    return _PYTHON_2_EXEC.sub(rb"\1not ", _UNPACKED_VALUE.sub(rb"\1-", source))
