@@ -5,13 +5,14 @@ An excerpt always parses. `...` stands for whatever is left out, and nothing els
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass
 
 from idiomary.sast import kinds, slots
 from idiomary.sast.graph import Graph, Import, label_id
 from idiomary.sast.python import layout
+from idiomary.sast.python.interpreter import syntax_tree
 from idiomary.sast.python.layout import ELLIPSIS, INDENT, WIDTH, Token
 from idiomary.sast.python.printing import END_OF_LINE, Printer
 from idiomary.sast.python.references import BUILTIN_NAMES, is_standard, root
@@ -24,10 +25,6 @@ _MAX_WRAPPING = 8  # levels of syntax between a statement and the pattern in it
 _MAX_SIGNATURE_LINES = 8
 _TRY, _MATCH = label_id("try #:"), label_id("match #:")
 _BLANK = re.compile(rb"(?:[\s;]|#[^\n]*)*+")  # possessive, or a row of `#` takes exponential time
-
-# An example's invalid escapes are not the reader's problem. `catch_warnings` would not be safe in threads.
-_FILE_NAME = "<example>"
-warnings.filterwarnings("ignore", module=_FILE_NAME)
 
 
 @dataclass(frozen=True)
@@ -42,13 +39,11 @@ def cut(graph: Graph, trees: Sequence[Set[int]], imports: list[Import]) -> Excer
     """Print the code round the nodes of a pattern's trees. None if it is not valid, as with Python 2."""
     for bare in (False, True):
         cutter = _Cutter(graph, trees, bare)
-        code, shared = _join(list(cutter.lines()))
-        try:
-            tree = ast.parse(code, _FILE_NAME)
-        except (SyntaxError, ValueError):
-            continue
-        needed = _needed_imports(tree, imports, graph.span(min(trees[0]))[0], cutter.variables())
-        return Excerpt(code, shared, needed, _shape(tree))
+        with suppress(RecursionError):  # code that is hundreds of levels deep is no example
+            code, shared = _join(list(cutter.lines()))
+            if tree := syntax_tree(code):
+                needed = _needed_imports(tree, imports, graph.span(min(trees[0]))[0], cutter.variables())
+                return Excerpt(code, shared, needed, _shape(tree))
     return None
 
 
