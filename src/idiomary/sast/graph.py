@@ -76,6 +76,11 @@ class Outline:
     classes: dict[str, list[str]] = field(default_factory=dict)  # their bases
     values: dict[str, list[str]] = field(default_factory=dict)  # what each may be bound to
     stars: list[str] = field(default_factory=list)  # modules imported with `*`
+    exports: list[str] | None = None  # its `__all__`, if that is known
+
+    def offers(self, word: str) -> bool:
+        """Whether `import *` brings a name that the module has."""
+        return self.exports is None or word in self.exports
 
     @classmethod
     def joined(cls, outlines: list["Outline"]) -> "Outline":

@@ -14,6 +14,7 @@ from idiomary.errors import UnreadableFile
 from idiomary.sast import kinds, slots
 from idiomary.sast.graph import Analysis, Definition, Graph, Outline, label_id, link_nodes
 from idiomary.sast.python.annotations import described_by, returned_by
+from idiomary.sast.python.exports import exported_names
 from idiomary.sast.python.imports import ImportWalker
 from idiomary.sast.python.names import parameter_names
 from idiomary.sast.python.parsing import Syntax, first_error, parse
@@ -38,6 +39,8 @@ def analyse(text: str, module: str, *, is_package: bool = False) -> Analysis:
         walker.module(tree)
     except RecursionError:
         raise UnreadableFile(f"nested more than {MAX_NESTING:,} levels deep") from None
+    if tree.has_error:  # the parser fills `os.()` with an empty name
+        walker.calls = [call for call in walker.calls if call.word and ".." not in call.reference]
     kind, slot, texts, parent, start, end, ring = zip(*walker.rows, strict=True)
     labels = {label: label_id(label) for label in set(texts)}
     columns = (kind, slot, [labels[label] for label in texts], parent, ring)
@@ -69,6 +72,7 @@ class _ModuleWalker(ImportWalker):
         self.rows.append((kinds.UNIT, slots.BODY, "unit", -1, *self.scope.span, -1))
         self.block(tree, 0, slots.BODY)
         self._export()
+        self.outline.exports = exported_names(self.source, tree)
         pending: deque[Callable[[], None]] = deque()
         while self._nested or pending:
             for definition, walk in self._nested:
