@@ -43,7 +43,6 @@ class Resolver:
         self._public: dict[str, str] = {}
         self.is_class = cache(self._is_class)
         self._enclosing = cache(self._find_enclosing)
-        self._star_sources = cache(self._find_star_sources)
 
     def apis(self, reference: str) -> tuple[str, ...]:
         """What calling this is a use of: a function, or a method of each class up to its definer."""
@@ -144,7 +143,7 @@ class Resolver:
     def _starred(self, module: str, word: str) -> str:
         """Where a name comes from that a module does not define itself."""
         opaque = []
-        for source, outline in self._star_sources(module):
+        for source, outline in self._star_sources(module, word):
             name = f"{source}.{word}"
             if _holds(outline, name) if outline else name + "()" in self._library:
                 return name
@@ -153,12 +152,14 @@ class Resolver:
         own = f"{module}.{word}"
         return opaque[0] if len(opaque) == 1 and own + "()" not in self._library else own
 
-    def _find_star_sources(self, module: str) -> list[tuple[str, Outline | None]]:
-        """A module and all that it imports with `*`, the last import first."""
+    def _star_sources(self, module: str, word: str) -> list[tuple[str, Outline | None]]:
+        """A module and all whose `*` may bring it the word, the last import first."""
         pending, seen, sources = [module], {module}, []
         while pending:
             source = pending.pop()
-            sources.append((source, outline := self._outline(source)))
+            if (outline := self._outline(source)) and source != module and not outline.offers(word):
+                continue
+            sources.append((source, outline))
             if outline:
                 pending += [star for star in outline.stars if star not in seen]
                 seen.update(outline.stars)
