@@ -99,10 +99,19 @@ def test_spans_count_characters_and_leave_out_own_names():
         ("import m\ndef f():\n    import n as m\n    m.api()", ["import n as m"]),
         ("from m import *\napi(len)", ["from m import *"]),
         ("def api(): pass\napi()", ["from main import api"]),
+        ("from a.lambda import api\napi()", []),
+        ("from&m import api\napi()", []),
+        ("import m..a\nm.api()", []),
     ],
 )
 def test_imports_are_those_that_the_code_needs(source, imports):
     assert excerpt(source).imports == imports
+
+
+@pytest.mark.parametrize("source", ["def api(): pass", "from .m import api", "from .m import *"])
+def test_no_import_is_given_from_a_folder_named_like_a_keyword(source):
+    analysis = analyse(f"{source}\napi()\n", "lambda.handler")
+    assert cut(analysis.graph, [{analysis.calls[0].node}], analysis.imports).imports == []
 
 
 def test_long_names_in_a_tuple_of_targets_are_kept():

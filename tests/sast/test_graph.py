@@ -42,6 +42,60 @@ def test_calls_agree_with_pythons_parser(name):
     assert disagreement(VALID[name], ast.parse(VALID[name])) == ""
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def f(a: float64[:, ::1], b: Optional[é[:]] = g()) -> int32[:]:\n    h()",
+        "a[*g(), *'b', *None]\nfor a in *[g()], *f'{h()}': pass",
+        "*(g(),), a\nb = a \\\n  * (g())",
+        "from a import exec as run\nb = *[g()], exec in a",
+    ],
+)
+def test_forms_that_the_grammar_lacks_are_read(text):
+    assert disagreement(text, ast.parse(text)) == ""
+
+
+def test_a_long_run_of_comments_is_read():
+    (call,) = analyse("def f():\n    a = 1\n" + "    # b = c(a)\n" * 20_000 + "    len(a)\n", "main").calls
+    assert call.reference == "builtins.len"
+
+
+def test_nonsense_that_would_take_hours_to_parse_is_refused():
+    with pytest.raises(UnreadableFile, match="takes too long to parse"):
+        analyse("%time " + ";-" * 50_000, "main")
+
+
+def test_escaped_quotes_outside_any_string_are_passed_over():
+    assert analyse("len(a)\n" + "\\'" * 200_000, "main").error_line == 2
+
+
+@pytest.mark.parametrize("broken", ["os.(a)", "os. .join(a)", "import os.\nos.(a)"])
+def test_a_missing_name_is_not_called(broken):
+    calls = analyse(f"import os\nos.getcwd()\n{broken}\n", "main").calls
+    assert calls[0].reference == "os.getcwd"
+    assert all(step.isidentifier() for call in calls for step in call.reference.split("."))
+
+
+@pytest.mark.parametrize(
+    ("text", "exports"),
+    [
+        ("a = 1", None),
+        ("__all__ = []", []),
+        ("# See __all__.\n__all__: list[str] = [\n    'a',  # __all__\n]\n__all__ += ('b',)", ["a", "b"]),
+        ("__all__ = ['a']; __all__ = ['b']", ["b"]),
+        ("__all__ = ['a', b]", None),
+        ("__all__ = ['a'] + b.__all__", None),
+        ("__all__ = ['a']\n__all__.append('b')", None),
+        ("__all__ = ['a']\nif b:\n    __all__ += ['b']", None),
+        ("__all__ = ['a']\ndef export(f):\n    __all__.append(f.__name__)", None),
+        ("from b import __all__\n__all__ += ['a']", None),
+        ("__all__ += ['a']", None),
+    ],
+)
+def test_exports_are_known_only_where_they_are_written_out(text, exports):
+    assert analyse(text, "main").outline.exports == exports
+
+
 def test_equal_usage_looks_equal():
     plain = labels("import numpy\nx = numpy.mean(a, 'b')")
     assert plain == labels('import numpy as np\nother = np.mean(\n  (values),  # all\n  "b",\n)')

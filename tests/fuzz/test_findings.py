@@ -1,0 +1,65 @@
+"""What the fuzzer found in whole queries. What it found in one part is tested with that part."""
+
+import json
+
+import pytest
+
+import idiomary
+from idiomary.errors import InvalidRequest
+
+DEEP = {
+    "sum": "len(json.load(f)" + " + 1" * 900 + ")",
+    "calls": "len(" * 900 + "json.load(f)" + ")" * 900,
+    "name": "len(json.load(json" + ".b" * 2900 + "))",
+    "target": "a" + ".b()" * 900 + ".c = len(json.load(f))",
+}
+
+
+def test_deep_code_stops_no_query_in_a_process_that_has_parsed_nothing(write, tmp_path, command):
+    files = {f"{name}.py": f"import json\n{code}\n" for name, code in DEEP.items()}
+    files["plain.py"] = f"import json\ndef read_it(a={'-' * 900}1):\n    'Read it.'\n    len(json.load(f))\n"
+    idiomary.open(tmp_path / "index").index(write(files))
+    found = json.loads(command("search", "len", "json.load", "--json", "--index", tmp_path / "index").stdout)
+    assert found["total_units"] == 5
+    assert "len(json.load(f))" in [idiom["code"] for idiom in found["idioms"]]
+    found = json.loads(command("ask", "read it", "--json", "--index", tmp_path / "index").stdout)
+    assert found["matches"][0]["signature"] == f"read_it(a={'-' * 900}1)"
+
+
+@pytest.mark.parametrize("odd", ["os.(a)", f"os.{'a' * 1000}(a)"], ids=["missing", "long"])
+def test_a_name_that_no_query_could_hold_does_not_stop_mining(odd, indexed):
+    text = "import json, os\n" + "".join(f"def {name}(a):\n    json.dumps(a, indent=2)\n" for name in "fgh")
+    engine = indexed({"main.py": text, "odd.py": f"import os\n{odd}\n{odd}"})
+    assert [mined.api for mined in engine.mine().idioms] == ["json.dumps"]
+
+
+@pytest.mark.parametrize(
+    "snippet",
+    ["json.load(f)  # \udcff", "json.load(f)  # \0", "  # a\r  json.load(f)\r"],
+    ids=["surrogate", "null", "carriage returns"],
+)
+def test_odd_characters_in_a_snippet_change_nothing(snippet, indexed):
+    engine = indexed("import json\njson.load(f)")
+    assert [(each.place.line, each.energy) for each in engine.like(snippet).places] == [(2, 0)]
+
+
+def test_a_snippet_that_cannot_be_parsed_is_a_bad_request(indexed):
+    with pytest.raises(InvalidRequest, match="levels deep"):
+        indexed("len(a)").like("(" * 40_000 + "a" + ")" * 40_000)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(b"sorted", b"sortee"), (b"sorted", b"sort\xe5d"), (b"CREATE TABLE", b"CREATE \xd4ABLE")],
+    ids=["another word", "no text", "schema"],
+)
+def test_a_flipped_bit_in_the_catalog_changes_no_answer(old, new, write, tmp_path):
+    idiomary.open(tmp_path / "index").index(source := write({"a.py": "sorted(a)\n"}), embeddings=False)
+    catalog = tmp_path / "index/catalog.sqlite"
+    assert old in catalog.read_bytes()
+    catalog.write_bytes(catalog.read_bytes().replace(old, new))
+    engine = idiomary.open(tmp_path / "index")
+    assert engine.uses("sorted").total == 1
+    assert [each.name for each in engine.uses("sortde").apis[0].suggestions] == ["sorted"]
+    engine.index(source)
+    assert new not in catalog.read_bytes()
