@@ -19,7 +19,7 @@ import traceback
 import warnings
 from pathlib import Path
 
-from tests.fuzz import damage, queries, sources
+from tests.fuzz import damage, queries, resolution, sources
 
 # Each target is set up in a folder, and returns the function that runs one case. Then its cases by default.
 TARGETS = {
@@ -28,6 +28,7 @@ TARGETS = {
     "archive": (sources.archive, 300),
     "gitignore": (sources.gitignore, 40),
     "repository": (sources.repository, 3),
+    "resolution": (resolution.resolution, 10),
     "query": (queries.query, 200),
     "damage": (damage.damage, 40),
 }

@@ -1,11 +1,13 @@
-"""Small random changes to bytes, text and JSON."""
+"""Small random changes to bytes, text and JSON, and what else the targets share."""
 
 import re
+import sys
 from contextlib import contextmanager
 
 ODD_CHARACTERS = (
     "\0\t\r\f\v\x1b\x1c\x85\xa0\xad\u0301\u200b\u2028\u202e\ufeff\ud800\udcff\U0010ffffé²٣ßİﬁµ℘日😀"
 )
+RECURSION_LIMIT = sys.getrecursionlimit()  # Parsing raises it, but queries run where nothing was parsed.
 _TOKEN = re.compile(r"\w+|\s+|.", re.DOTALL)
 _JSON_VALUES = (None, True, 0, -1, 2**70, 1.5, "", "x", "\ud800", [], [[]], [None], ["x"], {}, {"x": 1})
 

@@ -25,9 +25,8 @@ from idiomary.sast.python.excerpts import cut
 from idiomary.sast.python.modules import analyse
 from idiomary.sources import decode, open_source
 from tests.fuzz import grammar
-from tests.fuzz.mutations import mutate_bytes, mutate_json, mutate_text, showing
+from tests.fuzz.mutations import RECURSION_LIMIT, mutate_bytes, mutate_json, mutate_text, showing
 
-RECURSION_LIMIT = sys.getrecursionlimit()  # Parsing raises it, but queries run where nothing was parsed.
 TESTS = Path(__file__).parent.parent
 SAMPLES = [path.read_bytes() for path in sorted(TESTS.glob("inputs/**/*.py")) if path.is_file()]
 SAMPLES += (TESTS / "engine/attribution.txt").read_bytes().split(b"\n===")

@@ -26,6 +26,13 @@ def test_deep_code_stops_no_query_in_a_process_that_has_parsed_nothing(write, tm
     assert found["matches"][0]["signature"] == f"read_it(a={'-' * 900}1)"
 
 
+def test_a_huge_signature_does_not_crash_a_process_that_has_parsed(write, tmp_path, command):
+    default = "1" + "+1" * 115_000
+    source = write({"a.py": f"def read_it(a={default}):\n    'Read it.'\n"})
+    done = command("ask", "read it", "--json", "--in", source, "--index", tmp_path / "index")
+    assert json.loads(done.stdout)["matches"][0]["signature"] == f"read_it(a={default})"
+
+
 @pytest.mark.parametrize("odd", ["os.(a)", f"os.{'a' * 1000}(a)"], ids=["missing", "long"])
 def test_a_name_that_no_query_could_hold_does_not_stop_mining(odd, indexed):
     text = "import json, os\n" + "".join(f"def {name}(a):\n    json.dumps(a, indent=2)\n" for name in "fgh")

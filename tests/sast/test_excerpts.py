@@ -99,8 +99,8 @@ def test_spans_count_characters_and_leave_out_own_names():
         ("import m\ndef f():\n    import n as m\n    m.api()", ["import n as m"]),
         ("from m import *\napi(len)", ["from m import *"]),
         ("def api(): pass\napi()", ["from main import api"]),
-        ("from a.lambda import api\napi()", []),
-        ("from&m import api\napi()", []),
+        ("from a.lambda import m\nm.api()", []),
+        ("from&a import m\nm.api()", []),
         ("import m..a\nm.api()", []),
     ],
 )

@@ -99,6 +99,7 @@ def test_python_is_left_alone(cell):
         ("if x:\n  # later", "its last statement has no body"),
         ("@cache", "its last statement has no body"),
         ([1], "its source is not text"),
+        ({"cell_type": "Code", "source": "f()"}, "its type is unknown"),
     ],
 )
 def test_an_unfinished_cell_cannot_swallow_the_next(cell, problem):

@@ -1,7 +1,8 @@
 import pytest
 
 from idiomary.sources import permalink, redact
-from idiomary.sources.urls import Remote, web_link
+from idiomary.sources.links import web_link
+from idiomary.sources.urls import Remote
 
 
 @pytest.mark.parametrize(
@@ -51,7 +52,6 @@ def test_permalinks(url, address):
     assert permalink(web_link(url, "c0ffee"), "a #b.py", 7) == address
 
 
-def test_a_notebook_link_has_no_line():
-    assert (
-        permalink("https://github.com/o/r/blob/c/", "a.ipynb", 7) == "https://github.com/o/r/blob/c/a.ipynb"
-    )
+@pytest.mark.parametrize("path", ["a.ipynb", "A.IPYNB"])
+def test_a_notebook_link_has_no_line(path):
+    assert permalink("https://github.com/o/r/blob/c/", path, 7) == f"https://github.com/o/r/blob/c/{path}"

@@ -45,7 +45,8 @@ def extract(batch: Batch) -> Segment:
 def _read(record: FileRecord, data: bytes) -> tuple[FileRecord, Analysis | None]:
     try:
         document = decode(record.path, data)
-        analysis = analyse(document.text, record.module, is_package=record.path.endswith("__init__.py"))
+        is_package = record.path.rpartition("/")[2] == "__init__.py"
+        analysis = analyse(document.text, record.module, is_package=is_package)
     except UnreadableFile as error:
         return replace(record, problem=str(error)), None
     except Exception as error:  # one file must never stop a run

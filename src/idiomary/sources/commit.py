@@ -11,10 +11,11 @@ from pathlib import Path
 from idiomary.errors import SourceError, UnreadableFile
 from idiomary.sources import limits
 from idiomary.sources.git import GitFailed, Repository
+from idiomary.sources.links import web_link
 from idiomary.sources.listing import list_members, may_be_code
 from idiomary.sources.modules import enclosing_package, is_import_root
 from idiomary.sources.source import Revision, Source
-from idiomary.sources.urls import Remote, web_link
+from idiomary.sources.urls import Remote
 
 # Nothing that git could read as an option, a refspec or a pattern.
 _REF = re.compile(r"(?![-+^])[^\x00-\x20\x7f:*?\[\\]+")

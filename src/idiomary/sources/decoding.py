@@ -5,6 +5,7 @@ from importlib.util import decode_source
 
 from idiomary.errors import UnreadableFile
 from idiomary.sources.document import Document
+from idiomary.sources.listing import is_notebook
 from idiomary.sources.notebook import decode_notebook
 
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
@@ -13,7 +14,7 @@ _BINARY = "holds null bytes: it is binary or UTF-16, not Python source"
 
 def decode(path: str, data: bytes) -> Document:
     """Decode a file as the interpreter or Jupyter would, or raise UnreadableFile."""
-    if path.lower().endswith(".ipynb"):
+    if is_notebook(path):
         return decode_notebook(data)
     try:
         text = decode_source(data)

@@ -15,7 +15,8 @@ from typing import NamedTuple
 
 from idiomary.errors import SourceError
 from idiomary.sources import limits
-from idiomary.sources.urls import redact, web_link
+from idiomary.sources.links import web_link
+from idiomary.sources.urls import redact
 
 _SETTINGS = (
     "core.fsmonitor=",
@@ -91,7 +92,7 @@ class Repository:
     ) -> str:
         """Return a command's output. `may_find_nothing` accepts status 1, which is git's "no match"."""
         seconds = seconds or limits.LOCAL_GIT_SECONDS
-        with self.start(*arguments, environment=environment) as process, time_limit(process, seconds):
+        with self.start(*arguments, environment=environment) as process, _time_limit(process, seconds):
             assert process.stdout and process.stderr
             output = process.stdout.read(limits.MAX_GIT_OUTPUT_BYTES + 1)
             if len(output) > limits.MAX_GIT_OUTPUT_BYTES:
@@ -129,7 +130,7 @@ class Repository:
 
 
 @contextlib.contextmanager
-def time_limit(process: subprocess.Popen[bytes], seconds: float) -> Iterator[None]:
+def _time_limit(process: subprocess.Popen[bytes], seconds: float) -> Iterator[None]:
     timer = threading.Timer(seconds, _kill, [process])
     timer.start()
     try:

@@ -1,6 +1,7 @@
 """What a source may cost. docs/sources.md states the same figures."""
 
 from idiomary.errors import UnreadableFile
+from idiomary.sources.listing import is_notebook
 
 MIB = 1 << 20
 
@@ -22,7 +23,7 @@ MAX_GIT_OUTPUT_BYTES = 256 * MIB
 
 
 def size_limit(path: str) -> int:
-    return MAX_NOTEBOOK_BYTES if path.lower().endswith(".ipynb") else MAX_FILE_BYTES
+    return MAX_NOTEBOOK_BYTES if is_notebook(path) else MAX_FILE_BYTES
 
 
 def check_size(path: str, size: int) -> None:

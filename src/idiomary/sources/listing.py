@@ -43,6 +43,10 @@ def printable(text: str) -> str:
     return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
+def is_notebook(path: str) -> bool:
+    return path.lower().endswith(".ipynb")
+
+
 def holds_distributions(names: Iterable[str]) -> bool:
     return any(name.endswith(".dist-info") for name in names)
 

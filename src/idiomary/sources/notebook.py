@@ -9,6 +9,7 @@ from idiomary.sources import limits
 from idiomary.sources.document import Document, as_text
 from idiomary.sources.ipython import UnfinishedCell, to_python
 
+_PROSE = ("markdown", "raw", "heading", "html")
 _PYTHON = re.compile(r"i?python|pyspark", re.IGNORECASE)
 # Kernel names are free text, so only well-known ones count, and only where no language is given.
 _OTHER_KERNEL = re.compile(r"ir$|julia|bash$|scala|octave|matlab|sparkr?kernel|\.net-")
@@ -27,7 +28,9 @@ def decode_notebook(data: bytes) -> Document:
     problems: list[str] = []
     line, size = 1, 0
     for number, cell in enumerate(_cells(notebook), 1):
-        if _field(cell, "cell_type") != "code":
+        if (kind := _field(cell, "cell_type")) != "code":
+            if kind not in _PROSE:
+                problems.append(f"cell {number} left out: its type is unknown")
             continue
         source = _source(cell)
         if source is None:

@@ -1,4 +1,4 @@
-"""Git URLs: their identity, their credentials, and the web pages that show their files."""
+"""Git URLs: their identity and their credentials."""
 
 import re
 from dataclasses import dataclass, field
@@ -18,10 +18,6 @@ _SCP = re.compile(r"(?:(?P<user>[^\s/]+)@)?(?P<host>[\w.-]{2,}):(?P<path>[^:?][^
 
 _USER_IN_TEXT = re.compile(rf"(?<=://)(?:{_USER})@|(?<![^\s'\"])[\w.-]++:(?!//)[^\s/]+@(?=[\w.-]+[:/])")
 _QUERY_IN_TEXT = re.compile(r"(://[^\s?#]*+)[?#]\S*?(?=['\"]?[:,.)]?(?:\s|$))")
-
-# Also reached through a host for ssh on port 443, or an alias such as github.com-work.
-_PUBLIC_HOST = re.compile(r"(?:(?:alt)?ssh\.|www\.)?(github\.com|gitlab\.com|bitbucket\.org)(?:-[\w-]+)?")
-_BLOB_ROUTES = {"github": "blob", "gitlab": "-/blob", "bitbucket.org": "src"}
 
 
 def redact(text: str) -> str:
@@ -56,16 +52,16 @@ class Remote:
         if self.scheme and self.scheme not in _SCHEMES:
             raise SourceError(f"{self.scheme}:// URLs are not supported; use {', '.join(_SCHEMES)}")
         odd_host = self.scheme != "file" and not re.fullmatch(r"(\w[\w.-]*|\[[\w:.]+\])(:\d+)?", self.host)
-        option = self.path.startswith("-") or (self.user.startswith("-") and not self._is_web)
-        if odd_host or option or not self.url.isprintable() or (" " in self.url and self._is_web):
+        option = self.path.startswith("-") or (self.user.startswith("-") and not self.is_web)
+        if odd_host or option or not self.url.isprintable() or (" " in self.url and self.is_web):
             raise SourceError("the git URL is malformed; percent-encode any special characters in it")
-        if ":" in self.user and not self._is_web:
+        if ":" in self.user and not self.is_web:
             raise SourceError(f"{self.location} takes no password; use an ssh key or an https URL")
 
     @property
     def url(self) -> str:
         """The URL with its credentials, for git alone."""
-        user = quote(self.user, safe=":%", errors="replace") if self._is_web else self.user
+        user = quote(self.user, safe=":%", errors="replace") if self.is_web else self.user
         return self._join(f"{user}@" if user else "", self.path) + self.query
 
     @property
@@ -86,7 +82,7 @@ class Remote:
     def scrub(self, text: str) -> str:
         """Redact a text that may also quote the credentials on their own, as a server's reply can."""
         secrets = [item.partition("=")[2] or item for item in self.query[1:].split("&")]
-        if self._is_web:
+        if self.is_web:
             secrets += self.user.split(":", 1)
         text = redact(text)
         for secret in sorted({*secrets, *map(unquote, secrets)} - {""}, key=len, reverse=True):
@@ -96,38 +92,8 @@ class Remote:
         return text
 
     @property
-    def _is_web(self) -> bool:
+    def is_web(self) -> bool:
         return self.scheme in ("http", "https")
 
     def _join(self, user: str, path: str) -> str:
         return f"{self.scheme}://{user}{self.host}{path}" if self.scheme else f"{user}{self.host}:{path}"
-
-
-def web_link(url: str, commit: str, folder: str = "") -> str:
-    """Return the address of `folder` (empty, or ending in a slash) at a commit, or "" on unknown hosts."""
-    remote = Remote.parse(url)
-    if remote is None or remote.scheme == "file":
-        return ""
-    is_web = remote.scheme in ("http", "https")
-    host = remote.host if is_web else remote.host.partition(":")[0]
-    if public := _PUBLIC_HOST.fullmatch(host):
-        host = public[1]
-    route = next((route for word, route in _BLOB_ROUTES.items() if word in host), None)
-    if route is None or not re.fullmatch(r"[\w-]+(\.[\w-]+)+(:\d+)?", host):
-        return ""
-    project = _quote(unquote(remote.path.strip("/").removesuffix(".git")))
-    return f"{remote.scheme if is_web else 'https'}://{host}/{project}/{route}/{commit}/{_quote(folder)}"
-
-
-def permalink(link: str, path: str, line: int) -> str:
-    """Return the address of a line, given its source's `link`, or "" if that has none."""
-    if not link:
-        return ""
-    if path.endswith(".ipynb"):  # Hosts render notebooks, with no lines to point at.
-        return link + _quote(path)
-    anchor = "lines-" if link.startswith("https://bitbucket.org/") else "L"
-    return f"{link}{_quote(path)}#{anchor}{line}"
-
-
-def _quote(path: str) -> str:
-    return quote(path, errors="surrogateescape")

@@ -1,0 +1,48 @@
+"""Modules that define a few names by each other, in circles. No answer depends on what was asked before."""
+
+import re
+import shutil
+import sys
+
+import idiomary
+from tests.fuzz.mutations import RECURSION_LIMIT, showing
+
+# `json` is also a library whose types are known.
+FILES = ["json/__init__.py", "json/a.py", "json/b/__init__.py", "json/b/A.py", "scripts/a.py"]
+NAMES = ["a", "b", "A", "json", "load", "JSONDecoder"]
+# `N` is a name, and `R` a way to reach one.
+STATEMENTS = [
+    "import json, N", "import json.N as N", "from json import N as N", "from .N import N", "from . import N",
+    "from json.N import *", "from json import *", "from . import *", "__all__ = ['N', 'N']", "N = R",
+    "N, N = R", "def N(): return R", "def N(N: N) -> N: R()", "def N() -> tuple[N, N]: ...", "R()", "R()",
+    "class N(R, R): N = R", "class N(R):\n  def N(self): self.N = self.R; return super().R()",
+    "class N:\n  @property\n  def N(self): return R\n  def __get__(self): return R", "with R as N: R()",
+]  # fmt: skip
+
+
+def resolution(folder):
+    def run_case(rng):
+        def part(hole):
+            steps = rng.choices([".N", ".N", "()"], k=rng.randrange(4))
+            return rng.choice(NAMES) if hole[0] == "N" else fill("N" + "".join(steps))
+
+        def fill(form):
+            return re.sub(r"\b[NR]\b", part, form)
+
+        files = {path: fill("\n".join(rng.choices(STATEMENTS, k=10))) for path in FILES}
+        shutil.rmtree(folder)
+        for path, text in files.items():
+            (folder / "shop" / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / "shop" / path).write_text(text)
+        idiomary.open(folder / "index").index(folder / "shop", embeddings=False)
+        sys.setrecursionlimit(RECURSION_LIMIT)
+        queries = [fill(rng.choice(["N", ".N", "json.N", "json.N.N", "N.N", "N().N"])) for _ in range(12)]
+        with showing(files):
+            forwards, backwards = (
+                {query: engine.uses(query) for query in order}
+                for order in (queries, queries[::-1])
+                for engine in [idiomary.open(folder / "index")]
+            )
+            assert forwards == backwards, [query for query in queries if forwards[query] != backwards[query]]
+
+    return run_case
