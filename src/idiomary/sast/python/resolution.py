@@ -68,18 +68,24 @@ class Resolver:
 
     def public(self, name: str) -> str:
         """The shortest name under which its own package exports something."""
+        try:
+            return self._shortest(name, 0)
+        except _Cycle:
+            return name
+
+    def _shortest(self, name: str, depth: int) -> str:
         if name not in self._public:
             module, _ = self._enclosing(name.rpartition(".")[0])
             head, dot, rest = name[len(module) + 1 :].partition(".")
             steps = module.split(".") if module else []
             shorter = (".".join([*steps[:length], head]) for length in range(1, len(steps)))
-            found = next((option for option in shorter if self.value(option) == f"{module}.{head}"), "")
+            found = next((each for each in shorter if self._value(each, depth) == f"{module}.{head}"), "")
             self._public[name] = found + dot + rest if found else name
         return self._public[name]
 
-    def _listed(self, name: str) -> str:
+    def _listed(self, name: str, depth: int) -> str:
         """The name that the library would list something under. Public names are slow to find."""
-        return self.public(name) if root(name) in self._libraries else name
+        return self._shortest(name, depth) if root(name) in self._libraries else name
 
     def _find_apis(self, reference: str) -> tuple[str, ...]:
         path, _, word = reference.rpartition(".")
@@ -104,7 +110,7 @@ class Resolver:
         if self.value(path.removesuffix("()")) == classes[0] or not all(map(self._is_indexed, classes)):
             return False
         bases = {self.value(base) for name in classes for base in self._home(name).classes[name]}
-        is_listed = f"{self._listed(classes[0])}.{word}()" in self._library
+        is_listed = f"{self._listed(classes[0], 0)}.{word}()" in self._library
         return bases <= {*classes, *_EMPTY_BASES} and not is_listed
 
     def _value(self, reference: str, depth: int) -> str:
@@ -169,7 +175,7 @@ class Resolver:
         class_name = owner.removesuffix("()")
         for candidate in self._ancestry(class_name, depth):
             name = f"{candidate}.{word}"
-            if known := self._library.get(f"{self._listed(candidate)}.{word}"):
+            if known := self._library.get(f"{self._listed(candidate, depth)}.{word}"):
                 return self._declared(known, class_name, depth)
             if self._defines(name) or name + "()" in self._library:
                 member = self._follow(name, class_name, depth)
@@ -210,7 +216,7 @@ class Resolver:
             return callee + "()"
         path, _, word = callee_reference.rpartition(".")
         owner = self._value(path, depth).removesuffix("()")
-        spellings = (callee_reference, f"{self._listed(owner)}.{word}", self._listed(callee))
+        spellings = (callee_reference, f"{self._listed(owner, depth)}.{word}", self._listed(callee, depth))
         known = next(filter(None, (self._library.get(name + "()") for name in spellings)), "")
         usual = RECEIVER if word in ("__enter__", "__aenter__") else ""
         declared = known or self._home(callee).functions.get(callee, usual)
