@@ -9,6 +9,7 @@ and its number, so `--case` repeats one. A crash or a hang ends the run, and lea
 import argparse
 import faulthandler
 import itertools
+import math
 import random
 import shutil
 import signal
@@ -41,11 +42,13 @@ def run(target, options, scratch):
     (scratch / target).mkdir()
     run_case = set_up(scratch / target)
     numbers = itertools.count() if options.seconds else range(cases)
-    kinds, count, start = set(), 0, time.process_time()
+    kinds, times = set(), {}
+    end = time.process_time() + (options.seconds or math.inf)
     for number in numbers if options.case is None else [options.case]:
         name = f"{target} --seed {options.seed} --case {number}"
         (scratch / "case").write_text(name)
         signal.setitimer(signal.ITIMER_VIRTUAL, HANG_SECONDS)
+        start = time.process_time()
         try:
             run_case(random.Random(name))
         except Exception as error:
@@ -53,10 +56,15 @@ def run(target, options, scratch):
             if (kind := (type(error), frame.filename, frame.lineno)) not in kinds:
                 kinds.add(kind)
                 print(f"{name} failed:\n{''.join(traceback.format_exception(error, limit=-4))}", flush=True)
-        count += 1
-        if options.seconds and time.process_time() - start > options.seconds:
+        times[number] = time.process_time() - start
+        if time.process_time() > end:
             break
-    print(f"{target}: {count:,} cases in {time.process_time() - start:.1f} s, {len(kinds)} kinds of fault")
+    slowest = max(times, key=times.get)
+    print(
+        f"{target}: {len(times):,} cases in {sum(times.values()):.1f} s, {len(kinds)} kinds of fault; "
+        f"the slowest, case {slowest}, took {times[slowest]:.2f} s",
+        flush=True,
+    )
     return len(kinds)
 
 

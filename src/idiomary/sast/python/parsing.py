@@ -17,8 +17,8 @@ Syntax = Any
 
 LANGUAGE = tree_sitter.Language(tree_sitter_python.language())
 
-# Code takes about 0.15 microseconds a byte. But the time grows with the square of a run of comments, and of
-# some nonsense: 12 kB of `;-` take 11 s.
+# Code takes 0.06 microseconds a byte, and a dense table 0.5. But the time grows with the square of a run of
+# comments, and of some nonsense: 12 kB of `;-` take 11 s.
 _SECONDS, _SECONDS_PER_BYTE = 1.0, 3e-6
 _PIECE = 2048
 
