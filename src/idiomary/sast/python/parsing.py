@@ -20,7 +20,6 @@ LANGUAGE = tree_sitter.Language(tree_sitter_python.language())
 # Code takes 0.06 microseconds a byte, and a dense table 0.5. But the time grows with the square of a run of
 # comments, and of some nonsense: 12 kB of `;-` take 11 s.
 _SECONDS, _SECONDS_PER_BYTE = 1.0, 3e-6
-_PIECE = 2048
 
 STRING = (
     r'"""(?:[^"\\]|\\[\s\S]|"(?!""))*+"""'
@@ -66,14 +65,17 @@ def parse(source: bytes) -> Syntax:
 
 
 def _parse_in_time(source: bytes) -> Syntax | None:
-    """Give the parser the source piece by piece, and end it early once the time is up."""
-    deadline = time.thread_time() + _SECONDS + _SECONDS_PER_BYTE * len(source)
+    allowed = _SECONDS + _SECONDS_PER_BYTE * len(source)
+    earliest, deadline = time.monotonic() + allowed, time.thread_time() + allowed
 
-    def read(offset: int, _: object) -> bytes:
-        return source[offset : offset + _PIECE] if time.thread_time() < deadline else b""
+    def is_late(_offset: int, _has_error: bool) -> bool:
+        return time.monotonic() > earliest and time.thread_time() > deadline  # the first is cheaper to read
 
-    root = tree_sitter.Parser(LANGUAGE).parse(read).root_node
-    return root if time.thread_time() < deadline else None
+    view, parser = memoryview(source), tree_sitter.Parser(LANGUAGE)
+    try:  # Only a source that is given as a function can be interrupted.
+        return parser.parse(lambda offset, _: view[offset:], progress_callback=is_late).root_node
+    except ValueError:
+        return None
 
 
 def first_error(root: Syntax) -> int:
