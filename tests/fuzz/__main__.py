@@ -10,6 +10,7 @@ import argparse
 import faulthandler
 import itertools
 import math
+import os
 import random
 import shutil
 import signal
@@ -36,7 +37,7 @@ TARGETS = {
 HANG_SECONDS = 120  # of the processor's time, which a first case may spend on compiling kernels
 
 
-def run(target, options, scratch):
+def run(target, options, scratch, current):
     """Print the first case of each kind of fault, and return how many kinds there were."""
     set_up, cases = TARGETS[target]
     (scratch / target).mkdir()
@@ -46,7 +47,7 @@ def run(target, options, scratch):
     end = time.process_time() + (options.seconds or math.inf)
     for number in numbers if options.case is None else [options.case]:
         name = f"{target} --seed {options.seed} --case {number}"
-        (scratch / "case").write_text(name)
+        os.pwrite(current.fileno(), f"{name:<79}\n".encode(), 0)
         signal.setitimer(signal.ITIMER_VIRTUAL, HANG_SECONDS)
         start = time.process_time()
         try:
@@ -81,7 +82,8 @@ def main():
     faulthandler.register(signal.SIGVTALRM, chain=True)  # shows where it hangs, even in compiled code
     scratch = Path(tempfile.mkdtemp(prefix="idiomary-fuzz-"))
     print(f"The current case is named in {scratch / 'case'}", flush=True)
-    faults = sum(run(target, options, scratch) for target in options.targets or TARGETS)
+    with (scratch / "case").open("wb") as current:
+        faults = sum(run(target, options, scratch, current) for target in options.targets or TARGETS)
     shutil.rmtree(scratch)
     return 1 if faults else 0
 

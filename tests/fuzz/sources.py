@@ -4,6 +4,7 @@ import ast
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -216,6 +217,10 @@ def gitignore(folder):
         lines = ("".join(rng.choices(pieces, k=rng.randint(1, 6))) for _ in range(rng.randint(1, 30)))
         data = "\n".join(lines).encode()
         data = mutate_bytes(rng, data) if rng.random() < 0.3 else data
+        if re.search(
+            rb"[^/*\n]\*\*+\\?/", data
+        ):  # Some releases of git misread `a**/`.
+            return
         (file := folder / rng.choice([".gitignore", "a/.gitignore"])).write_bytes(data)
         try:
             listed = subprocess.check_output([*git, "ls-files", "-coz", "--exclude-standard", "*.py"])

@@ -139,3 +139,11 @@ def test_one_damaged_zip_member_leaves_the_others(tmp_path):
         with pytest.raises(UnreadableFile, match="damaged"):
             source.read("a.py")
         assert source.read("b.py") == b"second"
+
+
+def test_a_member_with_a_zeroed_header_is_not_taken_for_empty(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "shop.zip", "w") as archive:
+        archive.writestr("a.py", "len(a)\n")
+        archive.getinfo("a.py").CRC = archive.getinfo("a.py").compress_size = 0
+    with open_source(path) as source, pytest.raises(UnreadableFile, match="cut short"):
+        source.read("a.py")

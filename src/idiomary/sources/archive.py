@@ -133,9 +133,12 @@ def _read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo, path: str) -> 
         raise UnreadableFile("is encrypted")
     try:
         with archive.open(info) as member:
-            return member.read(info.file_size + 1)
+            data = member.read(info.file_size + 1)
     except _DAMAGE as error:
         raise UnreadableFile(f"is damaged in the archive: {error}") from None
+    if len(data) != info.file_size:  # A zeroed header declares no bytes, and their checksum is zero too.
+        raise UnreadableFile("is damaged in the archive: it is cut short")
+    return data
 
 
 def _scan_tar(file: IO[bytes], spool: IO[bytes], members: _Members) -> None:
