@@ -16,6 +16,8 @@ from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
+
 import idiomary
 from benchmarks.agreement import disagreement
 from idiomary.ask.extraction import Extraction
@@ -107,6 +109,8 @@ def check_python(data):
     except UnreadableFile:
         assert tree is None, "refused, but Python reads it"
         return
+    edges = np.frombuffer(analysis.graph.source + b" ", np.uint8)[analysis.graph.ranges]
+    assert (edges >> 6 != 0b10).all(), "a node begins or ends inside a character"
     extraction = Extraction(analysis, "main")
     list(extraction.components()), list(extraction.remarks())
     # The grammar lacks some rare forms, and then says so. Names are kept as written, not normalised.
@@ -217,9 +221,7 @@ def gitignore(folder):
         lines = ("".join(rng.choices(pieces, k=rng.randint(1, 6))) for _ in range(rng.randint(1, 30)))
         data = "\n".join(lines).encode()
         data = mutate_bytes(rng, data) if rng.random() < 0.3 else data
-        if re.search(
-            rb"[^/*\n]\*\*+\\?/", data
-        ):  # Some releases of git misread `a**/`.
+        if re.search(rb"[^/*\n]\*\*+\\?/", data):  # Some releases of git misread `a**/`.
             return
         (file := folder / rng.choice([".gitignore", "a/.gitignore"])).write_bytes(data)
         try:

@@ -96,6 +96,11 @@ def test_exports_are_known_only_where_they_are_written_out(text, exports):
     assert analyse(text, "main").outline.exports == exports
 
 
+def test_a_generator_whose_call_is_not_closed_keeps_its_last_character():
+    graph = analyse("x = [f(a for a in b, c.é]\n", "main").graph
+    assert "a for a in b, c.é" in map(graph.text, range(len(graph.nodes)))
+
+
 def test_equal_usage_looks_equal():
     plain = labels("import numpy\nx = numpy.mean(a, 'b')")
     assert plain == labels('import numpy as np\nother = np.mean(\n  (values),  # all\n  "b",\n)')

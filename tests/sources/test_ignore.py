@@ -28,7 +28,7 @@ PATTERNS = [
     *["?.py", "??.py", "*b*.py", "[ab].py", "[!a].py", "[^a-b]*", "[z-a].py", "[]a].py", "[[:upper:]].py"],
     *["[a.py", "\\[a].py", "#a.py", "\\#a.py", "\\!a.py", "a.py  ", "a.py\\ ", " a.py", "a\\ b.py", "a.py\\"],
     *["a.py\r", "é.py", "", "/", "a//b", "a[/]b", "[[:none:]].py", "[a-].py", "./a.py"],
-    *["[[:a-b[[:alpha:]].py", "[[::]a].py", "a/**\\/a.py", "a.py\0b"],
+    *["[[:a-b[[:alpha:]].py", "[[::]a].py", "[*-[:alpha:].py", "a/**\\/a.py", "a.py\0b"],
 ]
 
 

@@ -14,7 +14,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-_TOKEN = re.compile(r"\\.|\*+|\[[!^]?+\]?+(?:\[:[^\]]*:\]|\\.|[^\]\\])*+\]|.", re.DOTALL)
+_MEMBER = r"(?:\\.|[^\]\\])"
+_RANGE_END = rf"(?:-{_MEMBER})?+"
+_SET = rf"\[[!^]?+(?:\]{_RANGE_END})?+(?:\[:[^\]]*:\]|{_MEMBER}{_RANGE_END})*+\]"
+_TOKEN = re.compile(rf"\\.|\*+|{_SET}|.", re.DOTALL)
 _SET_ITEM = re.compile(r"(\[:[^\]]*:\])|\\?(.)(?:-\\?(.))?", re.DOTALL)
 _NAMED_SETS = {
     "alnum": "a-zA-Z0-9",

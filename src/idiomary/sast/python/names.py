@@ -156,7 +156,8 @@ class NameWalker(Walker):
         if syntax.kind_id == _GENERATOR:
             generator = len(self.rows)
             self.walk(syntax, call, position)
-            inside = syntax.start_byte + 1, syntax.end_byte - 1  # the parentheses are the call's
+            opener, *_, closer = syntax.children  # these are the call's; in broken code, one may be empty
+            inside = opener.end_byte, closer.start_byte
             self.rows[generator] = (*self.rows[generator][:4], *inside, -1)
             return origin
         for argument in syntax.named_children:
