@@ -6,13 +6,13 @@ from typing import Any
 
 from idiomary.errors import UnreadableFile
 from idiomary.sources import limits
-from idiomary.sources.document import Document
+from idiomary.sources.document import Document, as_text
 from idiomary.sources.ipython import UnfinishedCell, to_python
 
+_PROSE = ("markdown", "raw", "heading", "html")
 _PYTHON = re.compile(r"i?python|pyspark", re.IGNORECASE)
 # Kernel names are free text, so only well-known ones count, and only where no language is given.
 _OTHER_KERNEL = re.compile(r"ir$|julia|bash$|scala|octave|matlab|sparkr?kernel|\.net-")
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 def decode_notebook(data: bytes) -> Document:
@@ -28,7 +28,9 @@ def decode_notebook(data: bytes) -> Document:
     problems: list[str] = []
     line, size = 1, 0
     for number, cell in enumerate(_cells(notebook), 1):
-        if _field(cell, "cell_type") != "code":
+        if (kind := _field(cell, "cell_type")) != "code":
+            if kind not in _PROSE:
+                problems.append(f"cell {number} left out: its type is unknown")
             continue
         source = _source(cell)
         if source is None:
@@ -82,6 +84,4 @@ def _source(cell: dict[str, Any]) -> str | None:
     source = cell.get("source", cell.get("input", ""))
     if isinstance(source, list) and all(isinstance(line, str) for line in source):
         source = "".join(source)
-    if not isinstance(source, str):
-        return None
-    return _NOT_TEXT.sub("\ufffd", source).replace("\r\n", "\n").replace("\r", "\n")
+    return as_text(source) if isinstance(source, str) else None

@@ -42,7 +42,6 @@ class Resolver:
         self._public: dict[str, str] = {}
         self._classes: dict[str, bool] = {}
         self._homes: dict[str, tuple[str, Outline]] = {}
-        self._stars: dict[str, list[tuple[str, Outline | None]]] = {}
 
     @property
     def remembered(self) -> int:
@@ -75,18 +74,24 @@ class Resolver:
 
     def public(self, name: str) -> str:
         """The shortest name under which its own package exports something."""
+        try:
+            return self._shortest(name, 0)
+        except _Cycle:
+            return name
+
+    def _shortest(self, name: str, depth: int) -> str:
         if name not in self._public:
             module, _ = self._enclosing(name.rpartition(".")[0])
             head, dot, rest = name[len(module) + 1 :].partition(".")
             steps = module.split(".") if module else []
             shorter = (".".join([*steps[:length], head]) for length in range(1, len(steps)))
-            found = next((option for option in shorter if self.value(option) == f"{module}.{head}"), "")
+            found = next((each for each in shorter if self._value(each, depth) == f"{module}.{head}"), "")
             self._public[name] = found + dot + rest if found else name
         return self._public[name]
 
-    def _listed(self, name: str) -> str:
+    def _listed(self, name: str, depth: int) -> str:
         """The name that the library would list something under. Public names are slow to find."""
-        return self.public(name) if root(name) in self._libraries else name
+        return self._shortest(name, depth) if root(name) in self._libraries else name
 
     def _find_apis(self, reference: str) -> tuple[str, ...]:
         path, _, word = reference.rpartition(".")
@@ -113,7 +118,7 @@ class Resolver:
         if any(self.defines(f"{name}.__getattr__") for name in classes):
             return False
         bases = {self.value(base) for name in classes for base in self._home(name).classes[name]}
-        is_listed = f"{self._listed(classes[0])}.{word}()" in self._library
+        is_listed = f"{self._listed(classes[0], 0)}.{word}()" in self._library
         return bases <= {*classes, *_EMPTY_BASES} and not is_listed
 
     def _value(self, reference: str, depth: int) -> str:
@@ -152,9 +157,7 @@ class Resolver:
     def _starred(self, module: str, word: str) -> str:
         """Where a name comes from that a module does not define itself."""
         opaque = []
-        if module not in self._stars:
-            self._stars[module] = self._star_sources(module)
-        for source, outline in self._stars[module]:
+        for source, outline in self._star_sources(module, word):
             name = f"{source}.{word}"
             if _holds(outline, name) if outline else name + "()" in self._library:
                 return name
@@ -163,12 +166,14 @@ class Resolver:
         own = f"{module}.{word}"
         return opaque[0] if len(opaque) == 1 and own + "()" not in self._library else own
 
-    def _star_sources(self, module: str) -> list[tuple[str, Outline | None]]:
-        """A module and all that it imports with `*`, the last import first."""
+    def _star_sources(self, module: str, word: str) -> list[tuple[str, Outline | None]]:
+        """A module and all whose `*` may bring it the word, the last import first."""
         pending, seen, sources = [module], {module}, []
         while pending:
             source = pending.pop()
-            sources.append((source, outline := self._outline(source)))
+            if (outline := self._outline(source)) and source != module and not outline.offers(word):
+                continue
+            sources.append((source, outline))
             if outline:
                 pending += [star for star in outline.stars if star not in seen]
                 seen.update(outline.stars)
@@ -178,7 +183,7 @@ class Resolver:
         class_name = owner.removesuffix("()")
         for candidate in self._ancestry(class_name, depth):
             name = f"{candidate}.{word}"
-            if known := self._library.get(f"{self._listed(candidate)}.{word}"):
+            if known := self._library.get(f"{self._listed(candidate, depth)}.{word}"):
                 return self._declared(known, class_name, depth)
             if self.defines(name) or name + "()" in self._library:
                 member = self._follow(name, class_name, depth)
@@ -219,7 +224,7 @@ class Resolver:
             return callee + "()"
         path, _, word = callee_reference.rpartition(".")
         owner = self._value(path, depth).removesuffix("()")
-        spellings = (callee_reference, f"{self._listed(owner)}.{word}", self._listed(callee))
+        spellings = (callee_reference, f"{self._listed(owner, depth)}.{word}", self._listed(callee, depth))
         known = next(filter(None, (self._library.get(name + "()") for name in spellings)), "")
         usual = RECEIVER if word in ("__enter__", "__aenter__") else ""
         declared = known or self._home(callee).functions.get(callee, usual)
