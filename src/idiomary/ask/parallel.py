@@ -35,7 +35,7 @@ def files(corpus: Corpus) -> Iterator[File]:
     for repository, path, position, file in places:
         segment = corpus.segments[position]
         source, module = segment.source(file), segment.text("module", file)
-        analysis = analyse(source.decode(), module, is_package=path.endswith("__init__.py"))
+        analysis = analyse(source.decode(), module, is_package=path.rpartition("/")[2] == "__init__.py")
         yield File(repository, path, source, Extraction(analysis, module), file in offering[position])
 
 

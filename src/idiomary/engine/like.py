@@ -16,9 +16,10 @@ from idiomary.engine.snippets import segment_of
 from idiomary.engine.uses import place
 from idiomary.errors import InvalidRequest
 from idiomary.idioms import matching
-from idiomary.idioms.guide import Guide, embedded, sites_among
+from idiomary.idioms.guide import Guide, sites_among
 from idiomary.idioms.matcher import Nearest, vectors_of
 from idiomary.idioms.mining import Search
+from idiomary.idioms.unfolding import unfold_sites
 from idiomary.idioms.uses import Api, find_uses, segment_uses
 from idiomary.neural.model import energies
 from idiomary.sast.graph import Array
@@ -40,9 +41,9 @@ def like(corpus: Corpus, code: str, k: int, guide: Guide) -> LikeResponse:
     model = corpus.snapshot.manifest.model
     if not model:
         raise InvalidRequest(f"`like` needs the matcher, but {NO_EMBEDDINGS}")
-    snippet = embedded(segment_of(code, corpus), guide.embedder, model)
+    snippet = segment_of(code, corpus)
     calls = np.argsort(snippet.sites["node"])[:_MAX_CALLS]
-    queries, labels = vectors_of(snippet)[calls], snippet.label_at(calls)
+    queries, labels = guide.embedder.embed(model, unfold_sites(snippet, calls)[0]), snippet.label_at(calls)
     nearest = {
         label: guide.matcher.nearest(corpus, queries[labels == label], _SITES_PER_CALL, _SLACK, sites)
         for label, sites in _candidates(corpus, snippet, calls).items()

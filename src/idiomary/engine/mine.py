@@ -6,7 +6,7 @@ from itertools import islice
 
 from idiomary.engine.answers import MinedIdiom, MineResponse
 from idiomary.engine.executor import Executor
-from idiomary.engine.query import check_range
+from idiomary.engine.query import MAX_LENGTH, check_range
 from idiomary.engine.search import MAX_IDIOMS, idioms_of
 from idiomary.engine.uses import find
 from idiomary.idioms.mining import Search
@@ -22,6 +22,7 @@ def mine(corpus: Corpus, k: int, executor: Executor) -> MineResponse:
     check_range("k", k, MAX_IDIOMS)
     # Builtins are the language itself. They come up where they are part of another API's idiom.
     apis = [name for name in corpus.most_called(_APIS_PER_IDIOM * k + 100) if not name.startswith(BUILTINS)]
+    apis = [name for name in apis if len(name) <= MAX_LENGTH]  # each is found as a query
     found = filter(None, executor.map(partial(_best_idiom, corpus), apis[: _APIS_PER_IDIOM * k + 20]))
     idioms, shown = [], set[frozenset[str]]()
     for _, mined in sorted(found, key=lambda each: (-each[0], each[1].api)):

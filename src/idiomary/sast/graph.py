@@ -8,7 +8,7 @@ variable's binding and each read of it.
 Links are distances, not positions, so graphs can be cut and joined without renumbering.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -73,8 +73,8 @@ class Outline:
     """What a module offers to others. Keys are qualified names; values are references."""
 
     functions: dict[str, str] = field(default_factory=dict)  # what each returns
-    classes: dict[str, list[str]] = field(default_factory=dict)  # their bases
-    values: dict[str, list[str]] = field(default_factory=dict)  # what each may be bound to
+    classes: dict[str, Sequence[str]] = field(default_factory=dict)  # their bases
+    values: dict[str, Sequence[str]] = field(default_factory=dict)  # what each may be bound to
     stars: list[str] = field(default_factory=list)  # modules imported with `*`
     exports: list[str] | None = None  # its `__all__`, if that is known
 

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 _MEMBER = r"(?:\\.|[^\]\\])"
 _RANGE_END = rf"(?:-{_MEMBER})?+"
-_SET = rf"\[[!^]?+(?:\]{_RANGE_END})?+(?:\[:[^\]]*:\]|{_MEMBER}{_RANGE_END})*+\]"
+_SET = rf"\[[!^]?+(?>\]{_RANGE_END})?+(?>\[:[^\]]*:\]|{_MEMBER}{_RANGE_END})*+\]"
 _TOKEN = re.compile(rf"\\.|\*+|{_SET}|.", re.DOTALL)
 _SET_ITEM = re.compile(r"(\[:[^\]]*:\])|\\?(.)(?:-\\?(.))?", re.DOTALL)
 _NAMED_SETS = {

@@ -17,7 +17,7 @@ _TARGET = r"(?P<target>[\w.,*()\[\] \t]++=[ \t]*+)?"
 # A magic that runs the rest of its line as Python, with its options.
 _WRAPPER = re.compile(
     _TARGET + r"%%?(?:time|timeit|prun|memit)[ \t]++"
-    r"(?:-[a-z]*[nrplsTDv][ \t]*+[^\s]++[ \t]*+|--?[a-z][\w-]*+(?:[ \t]++|(?=\n)))*+(?=[^\s#])"
+    r"(?>-[a-z]*[nrplsTDv][ \t]*+[^\s]++[ \t]*+|--?[a-z][\w-]*+(?>[ \t]++|(?=\n)))*+(?=[^\s#])"
 )
 _ESCAPE = re.compile(
     rf"""(?: [%!?,;/]
@@ -25,13 +25,13 @@ _ESCAPE = re.compile(
            | (?:pip3?|conda)[ ]+(?:install|uninstall|list|show|freeze)\b  # magics typed without their %
            | (?:cd|ls)[ ]+[\w~/.-]++(?=[ ]*\n)
            | [^\n#'"?]++\?\??(?=[ \t]*\n)                                 # obj?
-         ) (?:\\\n|[^\n])*+ \n?""",
+         ) (?>\\\n|[^\n])*+ \n?""",
     re.VERBOSE,
 )
 _TOKEN = re.compile(
     r"""(?P<comment> \#[^\n]* )
-      | (?P<code> \"\"\"(?:[^"\\]|\\.|"(?!""))*+\"\"\" | '''(?:[^'\\]|\\.|'(?!''))*+'''
-                | (?!\"\"\")"(?:[^"\\\n]|\\.)*+"     | (?!''')'(?:[^'\\\n]|\\.)*+'
+      | (?P<code> \"\"\"(?>[^"\\]|\\.|"(?!""))*+\"\"\" | '''(?>[^'\\]|\\.|'(?!''))*+'''
+                | (?!\"\"\")"(?>[^"\\\n]|\\.)*+"     | (?!''')'(?>[^'\\\n]|\\.)*+'
                 | [^\s#"'()\[\]{}\\]+ )
       | \\\n | [^ \t]""",
     re.VERBOSE | re.DOTALL,

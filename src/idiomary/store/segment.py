@@ -144,7 +144,10 @@ class Segment:
     def outline(self, file: int) -> Outline:
         """Kept, since the next snapshot will mostly share this segment."""
         if file not in self._outlines:
-            self._outlines[file] = Outline(**self._json("outline", file))
+            outline = Outline(**self._json("outline", file))
+            for table in (outline.classes, outline.values):  # the garbage collector learns to skip tuples
+                table.update(zip(table, list(map(tuple, table.values())), strict=True))
+            self._outlines[file] = outline
         return self._outlines[file]
 
     @cached_property

@@ -15,7 +15,7 @@ from idiomary.sast.python.parsing import STRING
 _DOCSTRING = re.compile(rf"[rRuU]?({STRING})".encode())
 _OPENING = re.compile(rb"""[rRuU]?("{3}|'{3}|"|')""")
 _HEADER_TOKEN = re.compile(rf"{STRING}|#[^\n]*|\\.|[][(){{}}:]".encode())
-_BLANK_OR_COMMENT = re.compile(rb"(?:\s|#[^\n]*)*+")
+_BLANK_OR_COMMENT = re.compile(rb"(?>\s|#[^\n]*)*+")
 _PARAMETER = re.compile(r"[(,]\s*\*{0,2}([^\W\d]\w*)\s*(?=[:=,)])")
 _NOT_PARAMETERS = {"self", "cls", "None", "True", "False"}
 # A summary ends with its sentence or its paragraph, or where a Google, NumPy or reST section begins.
@@ -27,7 +27,7 @@ _RESTATED_SIGNATURE = re.compile(r"\s*[\w.]+\([^\n]*\)(?: *->[^\n]*)?\n")
 _ROLE = re.compile(r":[\w:]+:(?=`)|`+~?")
 _MAX_SUMMARY = 200
 _MAX_COMMENT = 400
-_COMMENTS = re.compile(rb"# ([^\n]*(?:\n[ \t]*#[^\n]*)*+)")
+_COMMENTS = re.compile(rb"# ([^\n]*(?>\n[ \t]*#[^\n]*)*+)")
 _NOT_PROSE = re.compile(
     rb"noqa|type:|pylint|pyright|pragma|fmt:|TODO|FIXME|Copyright|[^\n]*(?: = |\w\([^\n]*\)\n)"
 )

@@ -24,7 +24,7 @@ _WAYS = ((WIDTH, False, WIDTH), (44, False, 2 * WIDTH), (28, False, 2 * WIDTH), 
 _MAX_WRAPPING = 8  # levels of syntax between a statement and the pattern in it
 _MAX_SIGNATURE_LINES = 8
 _TRY, _MATCH = label_id("try #:"), label_id("match #:")
-_BLANK = re.compile(rb"(?:[\s;]|#[^\n]*)*+")  # possessive, or a row of `#` takes exponential time
+_BLANK = re.compile(rb"(?>[\s;]|#[^\n]*)*+")  # possessive, or a row of `#` takes exponential time
 
 
 @dataclass(frozen=True)

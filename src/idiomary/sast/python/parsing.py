@@ -22,15 +22,16 @@ LANGUAGE = tree_sitter.Language(tree_sitter_python.language())
 _SECONDS, _SECONDS_PER_BYTE = 1.0, 3e-6
 
 STRING = (
-    r'"""(?:[^"\\]|\\[\s\S]|"(?!""))*+"""'
-    r"|'''(?:[^'\\]|\\[\s\S]|'(?!''))*+'''"
-    r'|"(?:[^"\\\n]|\\[\s\S])*+"'
-    r"|'(?:[^'\\\n]|\\[\s\S])*+'"
+    r'"""(?>[^"\\]|\\[\s\S]|"(?!""))*+"""'
+    r"|'''(?>[^'\\]|\\[\s\S]|'(?!''))*+'''"
+    r'|"(?>[^"\\\n]|\\[\s\S])*+"'
+    r"|'(?>[^'\\\n]|\\[\s\S])*+'"
 )
 # Escapes are passed over, or each `\'` after an unclosed quote would be scanned to the end of its line.
 _LAYOUT = re.compile(rf"{STRING}|#[^\n]*|\\[\s\S]|[][(){{}}\n]".encode())
 _TYPE_AS_NAME = re.compile(rb"type(?=[ \t]*[(\[])")
-_TYPE_PARAMETERS = re.compile(rb"(\b(?:def|class|type) +\w+ *)(\[(?:[^][\n]|\[[^][\n]*\])*+\])")
+_BRACKETS = rb"\[(?>[^][\n]|" * 6 + rb"\[\]" + rb")*+\]" * 6  # nested up to six deep
+_TYPE_PARAMETERS = re.compile(rb"(\b(?>def|class|type) +\w+ *)(%s)" % _BRACKETS)
 # Outside calls, the grammar unpacks only what begins with a name.
 _UNPACKED_VALUE = re.compile(
     rb"((?:[,\[=:;]|(?<!\\)\n|\A|\b(?:return|yield|in))[ \t\f]*+)\*"

@@ -45,7 +45,7 @@ class Resolver:
 
     @property
     def remembered(self) -> int:
-        return sum(map(len, (self._values, self._apis, self._classes, self._homes)))
+        return len(self._values) + len(self._apis) + len(self._classes) + len(self._homes)
 
     def apis(self, reference: str) -> tuple[str, ...]:
         """What calling this is a use of: a function, or a method of each class up to its definer."""
