@@ -143,3 +143,8 @@ def test_mangled_code_is_reported_unless_it_is_read():
             at = rng.randrange(len(text))
             text = text[:at] + rng.choice(pieces) + text[at + rng.randrange(4) :]
         assert filled(analyse(text, "main").graph, 0) == text
+
+
+def test_type_parameters_may_have_nested_defaults():
+    text = "class A[\n    T: B[Any] = B[\n        dict[str, list[Any]]\n    ]\n](C[T]):\n    f()\n"
+    assert analyse(text, "m").error_line == 0
