@@ -42,7 +42,7 @@ class Inventory:
         glossaries, owners, _ = zip(*self._parts, strict=True)
         self.components = Lookup([each.components for each in glossaries], owners)
         self.remarks = Lookup([each.remarks for each in glossaries], owners)
-        keys = self.components.records["key"]
+        keys = self.components.records["key"].copy()
         self._by_key = np.argsort(keys)
         is_first = np.diff(in_order := keys[self._by_key], prepend=np.uint64(0)) > 0
         self.keys, self._starts = in_order[is_first], np.append(np.flatnonzero(is_first), len(keys))

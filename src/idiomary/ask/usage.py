@@ -21,8 +21,9 @@ class Usage:
 
     def __init__(self, parts: Sequence[Postings], owners: Sequence[Array]) -> None:
         self._parts, self._owners = parts, owners
-        self._keys = [part.rows["key"][part.starts[:-1]] for part in parts]
-        keys, numbers = np.unique(np.concatenate(self._keys), return_inverse=True)
+        listed = np.concatenate([part.rows["key"][part.starts[:-1]] for part in parts])
+        self._keys, self._firsts, self._numbers = np.unique(listed, return_index=True, return_inverse=True)
+        keys, numbers = self._keys, self._numbers
         repositories = np.concatenate(
             [owner[part.rows["file"]] for part, owner in zip(parts, owners, strict=True)]
         )
@@ -39,18 +40,11 @@ class Usage:
 
     def undefined(self, defined: Array) -> tuple[pa.Array, Array, Array]:
         """The callees that lack these sorted keys: names, keys, and whether a call names each in full."""
-        names, keys, directs = [], [], []
-        missing = self.breadth.keys[positions(defined, self.breadth.keys) < 0]
-        for part, owner, own in zip(self._parts, self._owners, self._keys, strict=True):
-            visible = owner[part.rows["file"]] >= 0
-            called = np.logical_or.reduceat(visible, part.starts[:-1])
-            chosen = np.flatnonzero(called & (positions(missing, own) >= 0))
-            names.append(part.terms.take(chosen))
-            keys.append(own[chosen])
-            directs.append(np.logical_or.reduceat(visible & part.rows["direct"], part.starts[:-1])[chosen])
-        distinct, first, numbers = np.unique(np.concatenate(keys), return_index=True, return_inverse=True)
-        return (
-            pa.concat_arrays(names).take(first),
-            distinct,
-            np.bincount(numbers, np.concatenate(directs)) > 0,
-        )
+        directs = [
+            np.logical_or.reduceat((owner[part.rows["file"]] >= 0) & part.rows["direct"], part.starts[:-1])
+            for part, owner in zip(self._parts, self._owners, strict=True)
+        ]
+        is_direct = np.bincount(self._numbers, np.concatenate(directs), len(self._keys)) > 0
+        missing = positions(self._keys, self.breadth.keys[positions(defined, self.breadth.keys) < 0])
+        names = pa.chunked_array([part.terms for part in self._parts]).take(self._firsts[missing])
+        return names.combine_chunks(), self._keys[missing], is_direct[missing]

@@ -8,6 +8,8 @@ from typing import Protocol, TypeVar
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+_WORTH_WORKERS = 4  # tasks; starting the workers takes as long as two batches of files do
+
 
 class Executor(Protocol):
     def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
@@ -26,8 +28,8 @@ class LocalExecutor:
 
     def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         remaining = iter(tasks)
-        first = list(islice(remaining, 2))
-        if len(first) < 2:  # starting workers would take longer than the task
+        first = list(islice(remaining, _WORTH_WORKERS))
+        if len(first) < _WORTH_WORKERS:
             yield from map(function, first)
             return
         import loky

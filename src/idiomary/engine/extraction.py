@@ -21,9 +21,7 @@ _TEST = re.compile(r"(^|/)((\w*_)?tests?/|testing/|tests?(_[^/]*)?\.py$|conftest
 _TEST_CASES = re.compile(r"(^|/)(tests/|tests?(_[^/]*)?\.py$|conftest\.py$)|_tests?\.py$|^test/")
 _BORROWED = re.compile(r"(^|/)_?(vendor(ed)?|third_?party(_files)?|extern(als)?)/")
 _GENERATED_PATH = re.compile(r"_pb2(_grpc)?\.py$|(^|/)migrations/\d")
-_GENERATED_HEADER = re.compile(
-    r"@generated|do not edit|(auto(matically)?[- ]?|code |was |file )generated", re.I
-)
+_GENERATED_HEADER = re.compile(r"(@|auto(matically)?[- ]?|code |was |file )generated")
 _TEST_QUALITY, _BORROWED_QUALITY, _POOR_QUALITY = 0.4, 0.5, 0.2
 
 
@@ -64,7 +62,8 @@ def _syntax_error(document: Document, line: int) -> str:
 
 
 def _quality(path: str, document: Document, analysis: Analysis) -> float:
-    generated = _GENERATED_PATH.search(path) or _GENERATED_HEADER.search(document.text, 0, 1000)
-    if generated or analysis.outdated or analysis.error_line:
+    header = document.text[:1000].lower()
+    generated = "do not edit" in header or ("generated" in header and _GENERATED_HEADER.search(header))
+    if generated or _GENERATED_PATH.search(path) or analysis.outdated or analysis.error_line:
         return _POOR_QUALITY
     return _TEST_QUALITY if _TEST.search(path) else _BORROWED_QUALITY if _BORROWED.search(path) else 1.0

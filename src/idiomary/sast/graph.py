@@ -181,7 +181,7 @@ def _rings(groups: Array) -> Array:
     distances = np.zeros(len(groups), np.int32)
     members = np.flatnonzero(groups >= 0)
     if len(members):
-        members = members[np.argsort(groups[members], kind="stable")]
+        members = np.sort(groups[members] << 32 | members) & 0xFFFFFFFF  # quicker than a stable argsort
         breaks = np.flatnonzero(np.diff(groups[members]))
         following = np.append(members[1:], 0)
         following[np.append(breaks, -1)] = members[np.append(0, breaks + 1)]

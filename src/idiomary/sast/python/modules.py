@@ -43,10 +43,10 @@ def analyse(text: str, module: str, *, is_package: bool = False) -> Analysis:
         walker.calls = [call for call in walker.calls if call.word and ".." not in call.reference]
     kind, slot, texts, parent, start, end, ring = zip(*walker.rows, strict=True)
     labels = {label: label_id(label) for label in set(texts)}
-    columns = (kind, slot, [labels[label] for label in texts], parent, ring)
-    nodes = link_nodes(*(np.array(column, np.int64) for column in columns))
+    columns = (kind, slot, map(labels.__getitem__, texts), parent, ring, start, end)
+    *fields, starts, ends = (np.fromiter(column, np.int64, len(texts)) for column in columns)
     return Analysis(
-        graph=Graph(source, nodes, np.array([start, end], np.int32).T),
+        graph=Graph(source, link_nodes(*fields), np.array([starts, ends], np.int32).T),
         labels=labels,
         calls=walker.calls,
         imports=walker.imports,

@@ -139,7 +139,8 @@ class NameWalker(Walker):
             # After `join = os.path.join`, the variable is as good as the name.
             if static or ("()" not in reference and reference.endswith("." + self.text(callee))):
                 self.calls.append(Call(node, last_word(reference), reference, ""))
-        self.rows[node] = (kinds.CALL, slot, label, *self.rows[node][3:])
+        start, end = syntax.byte_range
+        self.rows[node] = (kinds.CALL, slot, label, parent, start, end, -1)
         arguments = syntax.child_by_field_id(_ARGUMENTS)
         last = self._arguments(arguments, node)
         if reference in _LIKE_THEIR_ARGUMENT:

@@ -41,10 +41,12 @@ class Walker:
         self.rows: list[Row] = []
 
     def text(self, syntax: Syntax) -> str:
-        return self.source[syntax.start_byte : syntax.end_byte].decode()
+        start, end = syntax.byte_range
+        return self.source[start:end].decode()
 
     def add(self, syntax: Syntax, parent: int, slot: int, kind: int, label: str) -> int:
-        self.rows.append((kind, slot, label, parent, syntax.start_byte, syntax.end_byte, -1))
+        start, end = syntax.byte_range
+        self.rows.append((kind, slot, label, parent, start, end, -1))
         return len(self.rows) - 1
 
     def walk(self, syntax: Syntax, parent: int, slot: int) -> str:
