@@ -97,6 +97,23 @@ def test_hash_seeds_change_nothing(write, command, tmp_path):
     assert outputs[0] == outputs[1]
 
 
+def test_updates_do_not_make_the_index_creep(write, tmp_path):
+    rng = random.Random(0)
+    files = {f"m{number}.py": programs.module(rng) for number in range(200)}
+    root, engine = write(files), idiomary.open(tmp_path / "index")
+    engine.index(root)
+
+    def stored():
+        return sum(len(segment.nodes) for segment in engine.corpus().segments)
+
+    fresh = stored()
+    for turn in range(60):
+        write({path: f"{files[path]}# {turn}\n" for path in rng.sample(sorted(files), 5)})
+        engine.index(root)
+        assert stored() <= 1.12 * fresh
+        assert engine.status().segments <= 8
+
+
 def test_only_changed_files_are_parsed(write, tmp_path):
     root, engine = write(programs.repository(random.Random(0))), idiomary.open(tmp_path / "index")
     engine.index(root)

@@ -49,7 +49,7 @@ class Follower:
     def __call__(self) -> None:
         if (snapshots := [engine.corpus().snapshot for engine in self.engines]) != self._latest:
             self._latest = snapshots
-            # The old one's caches are cycles of few but large objects, which a quiet process would keep.
+            # A failed query's traceback may hold the old one in a cycle, which a quiet process would keep.
             gc.collect()
         now, repositories = datetime.now(UTC), snapshots[0].manifest.repositories.values()
         oldest = min((datetime.fromisoformat(each.indexed_at) for each in repositories), default=now)

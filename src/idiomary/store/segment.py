@@ -8,7 +8,7 @@ from the rest, and are stored so that no reader has to pass over a whole segment
 import json
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -127,11 +127,11 @@ class Segment:
         return zstandard.decompress(self.text("source", file))
 
     def imports(self, file: int) -> list[Import]:
-        return [Import(*fields) for fields in self._json("context", file)["imports"]]
+        return [Import(*fields) for fields in self._context(file)["imports"]]
 
     def cells(self, file: int) -> list[list[int]]:
         """A notebook's cell numbers, each with its first line."""
-        return list(self._json("context", file)["cells"])
+        return list(self._context(file)["cells"])
 
     def locate(self, file: int, line: int) -> tuple[str, str, int, int]:
         """The repository, the path, the line and, in a notebook, the cell in which it is counted."""
@@ -142,20 +142,10 @@ class Segment:
         return self.text("repository", file), path, line, cell
 
     def outline(self, file: int) -> Outline:
-        """Kept, since the next snapshot will mostly share this segment."""
-        if file not in self._outlines:
-            outline = Outline(**self._json("outline", file))
-            for table in (outline.classes, outline.values):  # the garbage collector learns to skip tuples
-                table.update(zip(table, list(map(tuple, table.values())), strict=True))
-            self._outlines[file] = outline
-        return self._outlines[file]
+        return _outline(self.text("outline", file))
 
-    @cached_property
-    def _outlines(self) -> dict[int, Outline]:
-        return {}
-
-    def _json(self, name: str, file: int) -> Any:
-        return json.loads(zstandard.decompress(self.text(name, file)))
+    def _context(self, file: int) -> Any:
+        return json.loads(zstandard.decompress(self.text("context", file)))
 
     def write(self, sink: pa.NativeFile) -> None:
         arrays = {"texts": self.texts, "labels": self.labels, "model": pa.array([self.model])}
@@ -191,6 +181,14 @@ class Segment:
             site_files=numbers(arrays["site_files"], "<i4"), packages=Postings.read(arrays, "packages", "<i4")
         )
         return segment
+
+
+@lru_cache(maxsize=20_000)  # about 150 MB; the next snapshot will want nearly the same ones
+def _outline(packed: bytes) -> Outline:
+    outline = Outline(**json.loads(zstandard.decompress(packed)))
+    for table in (outline.classes, outline.values):  # the garbage collector learns to skip tuples
+        table.update(zip(table, list(map(tuple, table.values())), strict=True))
+    return outline
 
 
 def name_hash(name: str) -> int:
