@@ -5,7 +5,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import config
+from llvmlite import ir
+from numba.core import cgutils, config
+from numba.extending import intrinsic
 
 from idiomary.kernel_cache import kernel_folder
 
@@ -28,3 +30,16 @@ def kernel(function: Function) -> Function:
 def step(function: Function) -> Function:
     """For small functions that kernels call in their inner loops. These allocate nothing."""
     return cast(Function, numba.njit(function, nogil=True, error_model="numpy", _nrt=False))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, address: Any) -> Any:
+    """Start loading a cache line that a kernel will soon read. The address need not be valid."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        word, pointer = ir.IntType(32), ir.IntType(8).as_pointer()
+        kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [builder.inttoptr(arguments[0], pointer), word(0), word(3), word(1)])
+
+    return numba.void(numba.int64), generate

@@ -7,7 +7,7 @@ every unrelated branch in between, and a variable with a thousand reads would ta
 
 import numpy as np
 
-from idiomary.compiled import kernel, step, wide
+from idiomary.compiled import kernel, prefetch, step, wide
 from idiomary.idioms import links
 from idiomary.idioms.links import NONE
 from idiomary.idioms.patterns import ANY_LABEL, NO_API, STEP, Pattern
@@ -15,6 +15,7 @@ from idiomary.idioms.threads import threaded
 from idiomary.idioms.uses import Anchors, SegmentUses, Uses
 from idiomary.sast.graph import Array
 
+_AHEAD = 4  # calls
 _THREADED_PAIRS = 100_000  # of a pattern and a site; about 5 ms of work
 
 
@@ -59,6 +60,9 @@ def _occurrences(nodes: Array, steps: Array, starts: Array, anchors: Anchors) ->
     image, scratch = np.empty(len(steps), np.int64), np.zeros((2, len(steps)), np.int64)
     # Sites go outermost, so that each one's nodes come from memory once for all patterns.
     for lead in range(anchors.starts[1]):
+        coming = wide(anchors.nodes[min(lead + _AHEAD, anchors.starts[1] - 1)])
+        for line in range(-2, 3):  # the cache lines round a later call; this saves a seventh of the time
+            prefetch(wide(nodes.ctypes.data) + nodes.itemsize * coming + 64 * line)
         for pattern in range(len(starts) - 1):
             own = steps[starts[pattern] : starts[pattern + 1]]
             found[pattern, lead] = _embed(nodes, own, anchors, lead, image, scratch)
