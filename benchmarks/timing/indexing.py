@@ -55,7 +55,8 @@ def measure_large_indexing(corpus: Path, index: Path) -> None:
 
 
 def build(corpus: Path, index: Path, *options: str) -> Build:
-    ran = run(IDIOMARY, "index", *repositories(corpus), "--index", index, *options, watch_memory=True)
+    """Watching memory takes a little of a core, so it is done only for the default index, which needs most."""
+    ran = run(IDIOMARY, "index", *repositories(corpus), "--index", index, *options, watch_memory=not options)
     return Build(
         ran.seconds, _megabytes(list(index.rglob("*"))), ran.resident_bytes / 1e9, ran.anonymous_bytes / 1e9
     )
@@ -66,8 +67,8 @@ def compile_all(folder: Path) -> Run:
     with TemporaryDirectory() as scratch:
         elsewhere = {"PYTHONPYCACHEPREFIX": scratch, "PYTHONDONTWRITEBYTECODE": ""}
         run(*command, Path(__file__).parent, env=elsewhere)  # Its own modules are compiled anew there too.
-        # Status 1 means that some file is newer than this interpreter. Watching memory evens out its cost.
-        return run(*command, folder, env=elsewhere, accept=(0, 1), watch_memory=True)
+        # Status 1 means that some file is newer than this interpreter.
+        return run(*command, folder, env=elsewhere, accept=(0, 1))
 
 
 def sources_in(folder: Path) -> list[Path]:
