@@ -7,8 +7,6 @@ from types import ModuleType
 from idiomary.cli.options import FOUND, Commands
 from idiomary.errors import InvalidRequest
 
-_M_ARENA_MAX = -8  # from malloc.h
-
 
 def register(commands: Commands) -> None:
     # With no prefix that an argument can have, flags are passed on like any other word.
@@ -19,22 +17,14 @@ def register(commands: Commands) -> None:
 
 def serve(options: Namespace) -> int:
     """Serve an index over gRPC: all in one process, or as one SERVICE of a cluster."""
-    _use_one_heap()
+    from idiomary.rpc.heap import use_one_heap
+
+    use_one_heap()
     from idiomary.rpc.process import Process
 
     name, settings, services = read_settings(options.arguments)
     Process(name, settings).run(service.start for service in services)
     return FOUND
-
-
-def _use_one_heap() -> None:
-    """By default each thread has its own. With a large index they grow by 700 MB that is never used again."""
-    import ctypes
-    import platform
-
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def read_settings(arguments: list[str]) -> tuple[str, Namespace, list[ModuleType]]:

@@ -1,13 +1,12 @@
 """An engine in a long-lived process: loaded before its first caller, and kept on the latest snapshot."""
 
-import gc
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import idiomary
-from idiomary.rpc import metrics
+from idiomary.rpc import heap, metrics
 
 if TYPE_CHECKING:  # a portal that is only a client does without the engine's imports
     from idiomary.engine.embedded import Engine
@@ -49,8 +48,7 @@ class Follower:
     def __call__(self) -> None:
         if (snapshots := [engine.corpus().snapshot for engine in self.engines]) != self._latest:
             self._latest = snapshots
-            # A failed query's traceback may hold the old one in a cycle, which a quiet process would keep.
-            gc.collect()
+            heap.give_back()
         now, repositories = datetime.now(UTC), snapshots[0].manifest.repositories.values()
         oldest = min((datetime.fromisoformat(each.indexed_at) for each in repositories), default=now)
         metrics.INDEX_AGE.set((now - oldest).total_seconds())

@@ -1,0 +1,25 @@
+"""Keep a long-lived process near the size of what it really holds. Only glibc needs the help."""
+
+import ctypes
+import gc
+import os
+import platform
+
+_M_ARENA_MAX = -8  # from malloc.h
+
+
+def use_one_heap() -> None:
+    """Call this before Arrow is imported. With a large index, a heap for each thread wastes 700 MB."""
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    _tell_glibc("mallopt", _M_ARENA_MAX, 1)
+
+
+def give_back() -> None:
+    """Or the process would stay as large as its busiest moment made it."""
+    gc.collect()  # a failed query's traceback may hold an old snapshot in a cycle
+    _tell_glibc("malloc_trim", 0)
+
+
+def _tell_glibc(function: str, *arguments: int) -> None:
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None)[function](*arguments)
