@@ -55,7 +55,7 @@ def measure_large_indexing(corpus: Path, index: Path) -> None:
 
 
 def build(corpus: Path, index: Path, *options: str) -> Build:
-    """Watching memory takes a little of a core, so it is done only for the default index, which needs most."""
+    """Watching memory takes a little of a core, so only the default index, which needs most, has it."""
     ran = run(IDIOMARY, "index", *repositories(corpus), "--index", index, *options, watch_memory=not options)
     return Build(
         ran.seconds, _megabytes(list(index.rglob("*"))), ran.resident_bytes / 1e9, ran.anonymous_bytes / 1e9
