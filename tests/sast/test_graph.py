@@ -148,3 +148,8 @@ def test_mangled_code_is_reported_unless_it_is_read():
 def test_type_parameters_may_have_nested_defaults():
     text = "class A[\n    T: B[Any] = B[\n        dict[str, list[Any]]\n    ]\n](C[T]):\n    f()\n"
     assert analyse(text, "m").error_line == 0
+
+
+def test_a_tuple_that_begins_with_a_string_is_no_docstring():
+    text = 'def f(a):\n    "text", ord(a)\n'
+    assert disagreement(text, ast.parse(text)) == ""

@@ -32,10 +32,10 @@ class StatementWalker(ExpressionWalker):
 
     @handles("expression_statement")
     def _expression(self, syntax: Syntax, parent: int, slot: int) -> str:
-        first = syntax.child(0)
-        if first.kind_id == _STRING and self.source[first.start_byte] not in b"fFtTrR":
+        first, is_tuple = syntax.child(0), syntax.child_count > 1
+        if first.kind_id == _STRING and not is_tuple and self.source[first.start_byte] not in b"fFtTrR":
             return ""  # a docstring
-        if syntax.child_count > 1 or first.type == "parenthesized_expression":
+        if is_tuple or first.type == "parenthesized_expression":
             self.collapse(syntax, self.add(syntax, parent, slot, kinds.STATEMENT, "(#)"), slots.VALUE)
         else:
             self.walk(first, parent, slot)
