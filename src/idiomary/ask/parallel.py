@@ -13,6 +13,7 @@ from idiomary.ask.components import Pair
 from idiomary.ask.extraction import Extraction
 from idiomary.sast.python import documentation
 from idiomary.sast.python.modules import analyse
+from idiomary.sources.modules import is_package_file
 from idiomary.store.corpus import Corpus
 
 
@@ -35,7 +36,7 @@ def files(corpus: Corpus) -> Iterator[File]:
     for repository, path, position, file in places:
         segment = corpus.segments[position]
         source, module = segment.source(file), segment.text("module", file)
-        analysis = analyse(source.decode(), module, is_package=path.rpartition("/")[2] == "__init__.py")
+        analysis = analyse(source.decode(), module, is_package=is_package_file(path))
         yield File(repository, path, source, Extraction(analysis, module), file in offering[position])
 
 

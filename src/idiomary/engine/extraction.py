@@ -10,6 +10,7 @@ from idiomary.errors import UnreadableFile
 from idiomary.sast.graph import Analysis
 from idiomary.sast.python.modules import analyse
 from idiomary.sources import Document, decode
+from idiomary.sources.modules import is_package_file
 from idiomary.store.building import FileRecord, SegmentBuilder
 from idiomary.store.segment import Segment
 
@@ -43,8 +44,7 @@ def extract(batch: Batch) -> Segment:
 def _read(record: FileRecord, data: bytes) -> tuple[FileRecord, Analysis | None]:
     try:
         document = decode(record.path, data)
-        is_package = record.path.rpartition("/")[2] == "__init__.py"
-        analysis = analyse(document.text, record.module, is_package=is_package)
+        analysis = analyse(document.text, record.module, is_package=is_package_file(record.path))
     except UnreadableFile as error:
         return replace(record, problem=str(error)), None
     except Exception as error:  # one file must never stop a run

@@ -74,3 +74,7 @@ def _identifier(name: str) -> str:
         return name
     name = "".join(char if f"_{char}".isidentifier() else "_" for char in name)
     return name if name.isidentifier() else f"_{name}"
+
+
+def is_package_file(path: str) -> bool:
+    return path.rpartition("/")[2] == "__init__.py"
