@@ -10,6 +10,10 @@ import idiomary
 
 pytest_plugins = ["servers"]
 
+# Ray forks this process, as does starting a server as another user. Once any test has used gRPC, its fork
+# handlers abort up to one such child in fifty. No child here goes on with its parent's channels.
+os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
+
 
 @pytest.fixture
 def write(tmp_path):
@@ -53,9 +57,9 @@ def indexed(write, tmp_path):
 def command():
     """Run the command in a process of its own, with its output piped."""
 
-    def command(*arguments, env=None, **options):
+    def command(*arguments, env=None, under=(), **options):
         return subprocess.run(
-            [sys.executable, "-m", "idiomary.cli", *map(str, arguments)],
+            [*under, sys.executable, "-m", "idiomary.cli", *map(str, arguments)],
             capture_output=True, encoding="utf-8", env={**os.environ, **(env or {})}, check=False, **options,
         )  # fmt: skip
 

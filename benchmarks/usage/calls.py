@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 from pathlib import Path
@@ -25,7 +26,8 @@ class Call(NamedTuple):
 
 
 def read_calls(corpus: Path) -> list[Call]:
-    with ProcessPoolExecutor() as pool:
+    # A fork of a caller that has threads could inherit a held lock.
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
         files = pool.map(partial(_read_file, corpus), source_files(corpus), chunksize=32)
         return [call for calls in files for call in calls]
 

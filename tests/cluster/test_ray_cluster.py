@@ -51,7 +51,6 @@ def test_a_client_outlives_its_cluster(indexed):
     settings = ray_credentials() | {
         "RAY_CLIENT_RECONNECT_GRACE_PERIOD": "1",
         "RAY_CLIENT_INITIAL_CONNECTION_TIMEOUT_S": "1",
-        "GRPC_ENABLE_FORK_SUPPORT": "0",
     }
 
     def ask():

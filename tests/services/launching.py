@@ -33,7 +33,8 @@ class Service:
     def __init__(self, name=None, *, env=None, **flags):
         flags = {"listen": "127.0.0.1:0", "metrics": "127.0.0.1:0", **flags}
         arguments = [f"--{flag.replace('_', '-')}={value}" for flag, value in flags.items()]
-        inherited = {key: value for key, value in os.environ.items() if not key.startswith("IDIOMARY_")}
+        ours = "IDIOMARY_", "GRPC_"  # a service runs with its defaults, whatever the tests have set
+        inherited = {key: value for key, value in os.environ.items() if not key.startswith(ours)}
         self.process = subprocess.Popen(
             [sys.executable, "-m", "idiomary.cli", "serve", *filter(None, [name]), *arguments],
             stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, start_new_session=True,

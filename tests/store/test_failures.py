@@ -1,7 +1,6 @@
 """Whatever goes wrong, the last whole index stays, or the damage is named."""
 
 import json
-import resource
 import shutil
 import signal
 import subprocess
@@ -71,13 +70,12 @@ def test_a_killed_first_run_can_be_repeated(wait, source, tmp_path):
     assert paths(index) == ["a.py"]
 
 
-@pytest.mark.parametrize(("room", "calls"), [(1000, 1), (12_000, 1), (50_000, 5000)])
+@pytest.mark.parametrize(("room", "calls"), [(1024, 1), (12_000, 1), (50_000, 5000)])
 def test_a_full_disk_leaves_the_index_whole(room, calls, index, source, write, command):
     write({"b.py": "len(b)\n" * calls})
-    done = command(
-        "index", source, "--index", index,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
-    )  # fmt: skip
+    limited = ["sh", "-c", f'ulimit -f {room // 512} && exec "$@"', "sh"]
+    # Under the limit, Python would leave truncated bytecode for later runs to fail on.
+    done = command("index", source, "--index", index, under=limited, env={"PYTHONDONTWRITEBYTECODE": "1"})
     assert done.returncode == 2
     assert str(index) in done.stderr
     assert "Traceback" not in done.stderr
