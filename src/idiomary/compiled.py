@@ -37,9 +37,14 @@ def prefetch(_: Any, address: Any) -> Any:
     """Start loading a cache line that a kernel will soon read. The address need not be valid."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        word, pointer = ir.IntType(32), ir.IntType(8).as_pointer()
-        kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [builder.inttoptr(arguments[0], pointer), word(0), word(3), word(1)])
+        write_prefetch(builder, builder.inttoptr(arguments[0], cgutils.voidptr_t))
 
     return numba.void(numba.int64), generate
+
+
+def write_prefetch(builder: Any, pointer: Any) -> None:
+    """The IR for that: a read of data, to be kept in every level of the cache."""
+    word = ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [pointer.type, word, word, word])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(function, [pointer, word(0), word(3), word(1)])

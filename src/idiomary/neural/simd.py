@@ -12,6 +12,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from idiomary.compiled import write_prefetch
+
 LANES = 16  # of 32 bits in the widest register; LLVM splits vectors for narrower ones
 _STRIP = 32  # dimensions transposed at once, so vectors must have a multiple of this
 BLOCK = 64  # targets
@@ -92,7 +94,7 @@ def transpose(code: _Builder, targets: Any, rows: Any, first: Any, tile: Any) ->
 
     with cgutils.for_range_slice(code.ir, _I64(0), code.size(targets, 1), _I64(_CACHE_LINE)) as (line, _):
         for address in addresses(line, AHEAD):
-            code.call("llvm.prefetch.p0", ir.VoidType(), address, _I32(0), _I32(3), _I32(1))
+            write_prefetch(code.ir, address)
     with cgutils.for_range_slice(code.ir, _I64(0), code.size(targets, 1), _I64(_STRIP)) as (dimension, _):
         strips = [code.load(address, _STRIP // 4) for address in addresses(dimension, 0)]
         vectors = [code.pick(strips[row], strips[row + 1], range(LANES)) for row in range(0, LANES, 2)]
