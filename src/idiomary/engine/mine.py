@@ -6,10 +6,11 @@ from itertools import islice
 
 from idiomary.engine.answers import MinedIdiom, MineResponse
 from idiomary.engine.executor import Executor
-from idiomary.engine.query import MAX_LENGTH, check_range
+from idiomary.engine.names import Names
+from idiomary.engine.query import check_range
 from idiomary.engine.search import MAX_IDIOMS, idioms_of
-from idiomary.engine.uses import find
 from idiomary.idioms.mining import Search
+from idiomary.idioms.uses import find_uses
 from idiomary.sast.python.references import BUILTINS
 from idiomary.store.corpus import Corpus
 
@@ -22,7 +23,6 @@ def mine(corpus: Corpus, k: int, executor: Executor) -> MineResponse:
     check_range("k", k, MAX_IDIOMS)
     # Builtins are the language itself. They come up where they are part of another API's idiom.
     apis = [name for name in corpus.most_called(_APIS_PER_IDIOM * k + 100) if not name.startswith(BUILTINS)]
-    apis = [name for name in apis if len(name) <= MAX_LENGTH]  # each is found as a query
     found = filter(None, executor.map(partial(_best_idiom, corpus), apis[: _APIS_PER_IDIOM * k + 20]))
     idioms, shown = [], set[frozenset[str]]()
     for _, mined in sorted(found, key=lambda each: (-each[0], each[1].api)):
@@ -34,8 +34,9 @@ def mine(corpus: Corpus, k: int, executor: Executor) -> MineResponse:
     return MineResponse(idioms[:k])
 
 
-def _best_idiom(corpus: Corpus, api: str) -> tuple[float, MinedIdiom] | None:
-    (reading,), uses = find(corpus, api)
+def _best_idiom(corpus: Corpus, name: str) -> tuple[float, MinedIdiom] | None:
+    apis = Names(corpus).readings(name)[:1]
+    uses = find_uses(corpus, apis)
     examples = list(islice(Search(uses).examples(), _EXAMPLES_PER_API)) if uses.parts else []
     scored = [
         (example.information**2 * (idiom.support * idiom.repository_count) ** 0.5, idiom)
@@ -45,7 +46,7 @@ def _best_idiom(corpus: Corpus, api: str) -> tuple[float, MinedIdiom] | None:
     if not scored:
         return None
     score, idiom = max(scored, key=lambda each: each[0])
-    return score, MinedIdiom(reading.api, uses.distinct_units, idiom)
+    return score, MinedIdiom(apis[0].name, uses.distinct_units, idiom)
 
 
 def _shared_words(mined: MinedIdiom) -> list[str]:
