@@ -187,7 +187,9 @@ class Engine:
             if update.failures and not update.changes:  # a run that fails as a whole changes nothing
                 writer.model = model
             self._embed_the_rest(writer, progress)
-        statuses = {status.name: status for status in repository_statuses(self.corpus(Only(update.changes)))}
+        snapshot = self._directory.snapshot()
+        changed = Corpus(snapshot, _scope(snapshot, Only(update.changes)))  # not worth a place among the kept
+        statuses = {status.name: status for status in repository_statuses(changed)}
         response = IndexResponse(
             [RepositoryChange(statuses[name], **vars(change)) for name, change in update.changes.items()]
         )
