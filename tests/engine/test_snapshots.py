@@ -81,3 +81,12 @@ def test_unknown_names_are_not_remembered_without_end(engine, monkeypatch):
         assert engine.uses(f"no{number}.such.name").total == 0
     assert len(engine.corpus().modules._outlines) < 200
     assert engine.uses("json.load").total == 1
+
+
+def test_a_full_resolver_is_freed_though_questions_used_it(engine, monkeypatch):
+    before = engine.ask("load json")
+    full = weakref.ref(engine.corpus().resolver)
+    monkeypatch.setattr(corpus, "_MAX_REMEMBERED", 0)
+    engine.uses("json.load")
+    assert full() is None
+    assert engine.ask("load json") == before

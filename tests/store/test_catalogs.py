@@ -53,8 +53,7 @@ def test_words_are_found_in_the_segments_asked_about(catalog):
     assert catalog.holding(["a", "b", "empty"], "load") == {"a", "b"}
     assert catalog.holding(["b"], "load") == {"b"}
     assert catalog.holding(["a", "b"], "loa") == catalog.holding(["a", "b"], "") == set()
-    assert catalog.words(["a", "b"], "lo") == {"load", "loads", "lock"}
-    assert catalog.words(["a", "b"], "load") == {"load", "loads"}
+    assert catalog.words(["a", "b"]) == {"dump", "load", "loads", "lock"}
     assert catalog.words(["b", "empty"]) == {"load", "lock"}
 
 
@@ -63,14 +62,13 @@ def test_words_are_taken_literally(catalog):
     catalog.add("a", words)
     for text in [*words, "L", "a_", "a%", "a*", "a.", "读", "𝑥", "x" * 9_000, '"', "\\", "\0"]:  # noqa: RUF001
         assert catalog.holding(["a"], text) == ({"a"} if text in words else set())
-        assert catalog.words(["a"], text) == {word for word in words if word.startswith(text)}
+    assert catalog.words(["a"]) == words
 
 
 def test_no_list_is_cut_short(catalog):
     words = {f"{letter}{number}" for letter in "abc" for number in range(11_000)}
     catalog.add("a", words)
     assert catalog.words(["a"]) == words
-    assert catalog.words(["a"], "b") == {word for word in words if word[0] == "b"}
 
 
 @pytest.mark.parametrize("forget", [lambda each: each.retain(["b"]), lambda each: each.clear()])
@@ -78,9 +76,10 @@ def test_a_segment_that_is_not_entered_is_never_taken_for_empty(catalog, forget)
     catalog.add("a", ["load"])
     catalog.add("b", ["dump"])
     forget(catalog)
-    for look_up in (catalog.holding, catalog.words):
-        with pytest.raises(CatalogIncomplete):
-            look_up(["a", "b"], "load")
+    with pytest.raises(CatalogIncomplete):
+        catalog.holding(["a", "b"], "load")
+    with pytest.raises(CatalogIncomplete):
+        catalog.words(["a", "b"])
     catalog.add("a", ["other"])
     assert catalog.words(["a"]) == {"other"}
 
@@ -112,7 +111,7 @@ def test_a_loss_changes_no_answer_and_the_next_writer_repairs_it(
     LOSSES[loss](f"{opensearch}/{prefix}-words")
     assert remote.segments() < names
     assert Engine(directory).uses("sorted").total == 2
-    assert Engine(directory).corpus().words("so") == {"sorted"}
+    assert Engine(directory).corpus().words() == {"sorted"}
     Engine(directory).index(source)
     assert remote.holding(names, "sorted") == names
     (index,) = json.loads(http(f"{opensearch}/{prefix}-words/_mapping")).values()

@@ -36,8 +36,8 @@ class Catalog(Protocol):
     def holding(self, segments: Collection[str], word: str) -> set[str]:
         """Those of the segments in which something of this name is called. All must be entered."""
 
-    def words(self, segments: Collection[str], prefix: str = "") -> set[str]:
-        """The names that begin with `prefix` in these segments. All must be entered."""
+    def words(self, segments: Collection[str]) -> set[str]:
+        """The names that are called in these segments. All must be entered."""
 
 
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_CANTOPEN", "SQLITE_ERROR")
@@ -79,10 +79,9 @@ class SqliteCatalog:
         line = word.encode(errors="surrogatepass") + b"\n"
         return {name for name in segments if known[name].startswith(line, _seek(known[name], line))}
 
-    def words(self, segments: Collection[str], prefix: str = "") -> set[str]:
+    def words(self, segments: Collection[str]) -> set[str]:
         known = self._entries(segments)
-        found = set(b"".join(known[segment] for segment in segments).decode().split("\n")[:-1])
-        return {word for word in found if word.startswith(prefix)} if prefix else found
+        return set(b"".join(known[segment] for segment in segments).decode().split("\n")[:-1])
 
     def _entries(self, segments: Collection[str]) -> dict[str, bytes]:
         known = self._known  # entries never change, so the file is read again only for a new segment

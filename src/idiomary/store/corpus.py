@@ -59,11 +59,12 @@ class Corpus:
         return _reopen, (self.snapshot.storage, self.snapshot.encoded_manifest, self.scope)
 
     def derived(self, make: Callable[["Corpus"], Table]) -> Table:
-        """`make(self)`, made by the first thread that needs it, and kept as long as this corpus is."""
+        """`make(self)`, made by the first thread that needs it, and kept for later queries."""
+        tables = self._tables
         with self._locks.setdefault(make, threading.Lock()):
-            if make not in self._tables:
-                self._tables[make] = make(self)
-        table: Table = self._tables[make]
+            if make not in tables:
+                tables[make] = make(self)
+        table: Table = tables[make]
         return table
 
     @property
@@ -78,6 +79,8 @@ class Corpus:
         """Both remember every name that is asked about, unknown ones too, so they start afresh when full."""
         known = self._resolving
         if known is None or known[1].remembered > _MAX_REMEMBERED:
+            if known:
+                self._tables = {}  # some hold on to the full resolver
             modules = Modules(self.segments, self.owners)
             known = self._resolving = modules, Resolver(modules.outline, modules.script, library_types())
         return known
@@ -102,10 +105,10 @@ class Corpus:
                 found[aliases.terms[term].as_py().rpartition(" ")[2]] += int((owner[files] >= 0).sum())
         return +found
 
-    def words(self, prefix: str = "") -> set[str]:
+    def words(self) -> set[str]:
         """Names that may be called here. `word` says whether one is."""
         entries = zip(self.snapshot.manifest.segments, self.owners, strict=True)
-        return self.snapshot.words([entry.name for entry, owner in entries if (owner >= 0).any()], prefix)
+        return self.snapshot.words([entry.name for entry, owner in entries if (owner >= 0).any()])
 
     def union(self, groups: list[Sites]) -> Sites:
         """Join groups that have no site in common."""

@@ -7,7 +7,7 @@ OpenSearch.
 """
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ with needs_extra("cluster"):
 
 MAX_SEGMENTS = 10_000  # the most hits that a search returns, and about 500 GB of source
 _MAX_WORD = 8_000  # characters of up to four bytes, and a keyword holds 32,766 bytes
-_FIRST_PAGE, _PAGE = 256, 10_000  # most prefixes have few words
+_PAGE = 10_000  # words
 _WRITE_SECONDS = 60
 _MAPPING = {
     "dynamic": False,  # `long_words` is kept, but not indexed
@@ -88,40 +88,38 @@ class ElasticsearchCatalog:
         self._request("DELETE", f"/{self._index}")
 
     def holding(self, segments: Collection[str], word: str) -> set[str]:
-        return {hit["_id"] for hit in self._look_up(segments, word)[0] if word in _known_words(hit, word)}
+        marker = {"term": {"words": {"value": word[: _MAX_WORD + 1], "_name": "word"}}}
+        hits, _ = self._look_up(segments, should=[marker])
+        return {hit["_id"] for hit in hits if hit.get("matched_queries") or word in _long_words(hit)}
 
-    def words(self, segments: Collection[str], prefix: str = "") -> set[str]:
+    def words(self, segments: Collection[str]) -> set[str]:
         found: set[str] = set()
-        after, size = prefix, _FIRST_PAGE
+        paging: dict[str, Any] = {"size": _PAGE, "sources": [{"word": {"terms": {"field": "words"}}}]}
         while True:
-            # A page begins after a word, so the prefix itself is asked for by name.
-            hits, page = self._look_up(segments, prefix, after=after, size=size)
-            found.update(page, *(_known_words(hit, prefix) for hit in hits))
-            if len(page) < size or not page[-1].startswith(prefix):
-                return {word for word in found if word.startswith(prefix)}
-            after, size = page[-1], _PAGE
+            hits, page = self._look_up(segments, paging=paging)
+            found.update(page, *map(_long_words, hits))
+            if len(page) < _PAGE:
+                return found
+            paging["after"] = {"word": page[-1]}
 
     def close(self) -> None:
         self._transport.close()
 
     def _look_up(
-        self, segments: Collection[str], word: str, *, after: str = "", size: int = 0
+        self, segments: Collection[str], *, should: Sequence[Any] = (), paging: dict[str, Any] | None = None
     ) -> tuple[list[Any], list[str]]:
-        """Every segment's document, marked if it holds the word; and the next `size` words of them all."""
+        """Every segment's document, marked with the queries that it matches; and a page of their words."""
         if not segments:
             return [], []
-        marker = {"term": {"words": {"value": word[: _MAX_WORD + 1], "_name": "word"}}}
         body: dict[str, Any] = {
-            "query": {"bool": {"filter": {"ids": {"values": [*segments]}}, "should": marker}}
+            "query": {"bool": {"filter": {"ids": {"values": [*segments]}}, "should": should}}
         }
-        if size:
-            source = {"word": {"terms": {"field": "words"}}}
-            paging = {"size": size, "sources": [source], "after": {"word": after[: _MAX_WORD + 1]}}
+        if paging:
             body["aggs"] = {"words": {"composite": paging}}
         found = self._search(body)
         if len(hits := found["hits"]["hits"]) < len(set(segments)):
             raise CatalogIncomplete(f"{self._server} lacks some segments")
-        buckets = found["aggregations"]["words"]["buckets"] if size else []
+        buckets = found["aggregations"]["words"]["buckets"] if paging else []
         return hits, [bucket["key"]["word"] for bucket in buckets]
 
     def _search(self, body: dict[str, Any]) -> Any:
@@ -151,6 +149,5 @@ class ElasticsearchCatalog:
         raise kind(f"{self._server} answered {meta.status}: {str(response)[:300]}")
 
 
-def _known_words(hit: Any, marked: str) -> list[str]:
-    """What a hit itself says about its segment's words."""
-    return [*hit["_source"].get("long_words", ()), *([marked] if hit.get("matched_queries") else [])]
+def _long_words(hit: Any) -> list[str]:
+    return list(hit["_source"].get("long_words", ()))

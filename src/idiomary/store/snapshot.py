@@ -28,13 +28,11 @@ class Snapshot:
                 return self.catalog.holding(self.by_name, word)
         return set(self.by_name)
 
-    def words(self, segments: Collection[str], prefix: str) -> set[str]:
+    def words(self, segments: Collection[str]) -> set[str]:
         if self.catalog:
             with suppress(CatalogIncomplete):
-                return self.catalog.words(segments, prefix)
-        return {
-            word for name in segments for word in self.by_name[name].calls.words() if word.startswith(prefix)
-        }
+                return self.catalog.words(segments)
+        return {word for name in segments for word in self.by_name[name].calls.words()}
 
     def fill_catalog(self) -> None:
         """Enter the segments that the catalog lacks. This is also how a lost catalog is rebuilt."""
