@@ -46,3 +46,19 @@ def test_an_example_of_several_apis_calls_them_all(indexed):
     code = engine.search("os.makedirs, os.path.exists", method="exact").idioms[0].code
     assert code.startswith("if not os.path.exists(a):\n")
     assert code.endswith("\n    os.makedirs(a)")
+
+
+def test_a_later_example_is_cut_from_another_call(indexed):
+    def module(name, count):
+        return "import re\n" + "".join(
+            f"def {name}{number}(a, b):\n    found = re.compile(a)\n"
+            + "    found.match(b)\n    found.split(b)\n" * (number == 0)
+            for number in range(count)
+        )
+
+    # The one call outside a test would suit the plain idiom and the richer one alike.
+    tests = {name: {"test_it.py": module(name, 12)} for name in ("two", "three", "four")}
+    plain, rich = indexed(one=module("one", 1), **tests).search("re.compile", method="exact").idioms
+    assert (plain.code, plain.sources[0].repository) == ("found = re.compile(a)", "one")
+    assert "found.split(b)" in rich.code
+    assert rich.sources[0].repository != "one"

@@ -28,6 +28,7 @@ HEADER_COST = 1.5
 QUALITY_COST = 3.0
 RENAMED_COST = 8.0
 ODDITY_COST = 15.0  # for doing the usual thing in an unusual way, as `json.dump(x, open(path))` does
+REPEAT_COST = 5.0  # for a call that an earlier example has shown
 GAIN_WORTH = 20.0
 
 
@@ -43,8 +44,14 @@ class Occurrences:
 
 
 def rank(
-    features: Array, rows: Array, neighbourhoods: Neighbourhoods, evidence: Evidence, explained: Array
+    features: Array,
+    rows: Array,
+    neighbourhoods: Neighbourhoods,
+    evidence: Evidence,
+    explained: Array,
+    spent: Array,
 ) -> Occurrences:
+    """`spent` marks the uses that earlier examples were cut from."""
     rows = rows[:MAX_OCCURRENCES]
     graphs = neighbourhoods.entries, neighbourhoods.sizes, evidence.mentions, len(evidence.votes)
     taken, shown, costs, overlap, information = _appraise(*graphs, features, rows)
@@ -52,6 +59,7 @@ def rank(
     added = gains(closeness, explained)
     costs += QUALITY_COST * (1 - neighbourhoods.sample.quality[rows])
     costs += RENAMED_COST * ~neighbourhoods.sample.as_named[rows]
+    costs += REPEAT_COST * spent[rows]
     costs += ODDITY_COST * (neighbourhoods.entries["oddity"][rows] * shown).sum(axis=1)
     costs -= GAIN_WORTH * added / np.sqrt(added.max() + 1e-9)
     order = np.argsort(costs, kind="stable")

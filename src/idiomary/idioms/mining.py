@@ -47,16 +47,14 @@ class Search:
 
     def examples(self) -> Iterator[Example]:
         """Best first."""
-        renderer, explained, rejected = (
-            Renderer(self._uses, self._neighbourhoods),
-            self._evidence.nothing(),
-            0,
-        )
+        neighbourhoods, evidence = self._neighbourhoods, self._evidence
+        renderer, explained, rejected = Renderer(self._uses, neighbourhoods), evidence.nothing(), 0
         for features in self._patterns(explained):
-            present = self._neighbourhoods.present
-            contained = present[features].all(axis=0).view(np.uint8) & (self._neighbourhoods.sizes > 0)
+            contained = neighbourhoods.present[features].all(axis=0).view(np.uint8) & (
+                neighbourhoods.sizes > 0
+            )
             occurrences = exemplars.rank(
-                features, np.flatnonzero(contained), self._neighbourhoods, self._evidence, explained
+                features, np.flatnonzero(contained), neighbourhoods, evidence, explained, renderer.spent
             )
             if example := renderer.best(occurrences, contained):
                 np.maximum(explained, example.closeness, out=explained)

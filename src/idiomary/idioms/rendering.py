@@ -35,6 +35,7 @@ class Renderer:
     def __init__(self, uses: Uses, neighbourhoods: Neighbourhoods) -> None:
         self._uses = uses
         self._neighbourhoods = neighbourhoods
+        self.spent = np.zeros(len(neighbourhoods.sample), bool)  # the uses that examples were cut from
         self._shown: set[str] = set()  # shapes and pattern ids
         self._lines: list[set[str]] = []
 
@@ -59,6 +60,7 @@ class Renderer:
         index, chosen, pattern, excerpt, supporters = best
         entries = self._neighbourhoods.tree(occurrences.rows[index])[chosen]
         information = float(entries["credit"][entries["label"] != ANY_LABEL].sum())
+        self.spent[occurrences.rows[index]] = True
         self._shown.update([pattern.id, excerpt.shape])
         self._lines.append(_lines_of(excerpt))
         others = [
