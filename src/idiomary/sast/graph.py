@@ -179,11 +179,14 @@ def link_nodes(kinds: Array, slots: Array, labels: Array, parents: Array, variab
 def _rings(groups: Array) -> Array:
     """The distance from each member of a group to the next, and from the last to the first."""
     distances = np.zeros(len(groups), np.int32)
-    members = np.flatnonzero(groups >= 0)
-    if len(members):
-        members = np.sort(groups[members] << 32 | members) & 0xFFFFFFFF  # quicker than a stable argsort
-        breaks = np.flatnonzero(np.diff(groups[members]))
-        following = np.append(members[1:], 0)
-        following[np.append(breaks, -1)] = members[np.append(0, breaks + 1)]
-        distances[members] = following - members
+    (members,) = (groups >= 0).nonzero()
+    # This runs twice a file, so it does without NumPy's helpers that are written in Python.
+    keys = groups[members] << 32 | members
+    keys.sort()  # quicker than a stable argsort
+    members, owners = keys & 0xFFFFFFFF, keys >> 32
+    distances[members[:-1]] = members[1:] - members[:-1]
+    is_edge = np.ones(len(members) + 1, bool)
+    is_edge[1:-1] = owners[1:] != owners[:-1]
+    firsts, lasts = members[is_edge[:-1]], members[is_edge[1:]]
+    distances[lasts] = firsts - lasts
     return distances

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from hashlib import shake_128
 
 import numpy as np
 import pyarrow as pa
@@ -31,13 +32,13 @@ class FileRecord:
 
 class SegmentBuilder:
     def __init__(self) -> None:
-        self._compress = zstandard.ZstdCompressor(level=3).compress
+        self._compress = zstandard.ZstdCompressor(level=1).compress  # level 3 saves 1% of an index
         self._files: list[tuple[float, ...]] = []
         self._texts: list[tuple[str | bytes, ...]] = []
         self._units: list[tuple[int, int, int]] = []
         self._nodes = [np.empty(0, NODE)]
         self._sites = [np.empty(0, SITE)]
-        self._lots = [np.empty(0, "<u4")]
+        self._lots = bytearray()  # four bytes for each call, which depend on its place alone
         self._terms: list[str] = []
         self._aliases: list[tuple[str, int]] = []
         self._labels: dict[str, int] = {}
@@ -65,8 +66,7 @@ class SegmentBuilder:
         self._texts.append((*names, *map(self._compress, blobs)))
         roots = np.flatnonzero(graph.nodes["kind"] == kinds.UNIT)
         self._sites.append(self._locate(analysis, roots))
-        place = xxh3_64_intdigest(f"{record.repository}/{record.path}".encode())
-        self._lots.append((np.random.PCG64(place).random_raw(len(analysis.calls)) >> 32).astype("<u4"))
+        self._lots += shake_128(f"{record.repository}/{record.path}".encode()).digest(4 * len(analysis.calls))
         self._terms += [f"{word} {reference} {receiver}" for _, word, reference, receiver in analysis.calls]
         for root, (start, end) in zip(roots.tolist(), graph.ranges[roots].tolist(), strict=True):
             fingerprint = xxh3_64_intdigest(graph.source[start:end].translate(None, b" \t\n"))
@@ -82,11 +82,11 @@ class SegmentBuilder:
     def _locate(self, analysis: Analysis, roots: Array) -> Array:
         graph = analysis.graph
         nodes = np.array([call.node for call in analysis.calls], np.int64)
-        newlines = np.flatnonzero(np.frombuffer(graph.source, np.uint8) == ord("\n"))
+        (newlines,) = (np.frombuffer(graph.source, np.uint8) == ord("\n")).nonzero()
         sites = np.empty(len(nodes), SITE)
         sites["node"] = nodes + self._node_count
-        sites["unit"] = np.searchsorted(roots, nodes) - 1 + len(self._units)
-        sites["line"] = np.searchsorted(newlines, graph.ranges[nodes, 0]) + 1
+        sites["unit"] = roots.searchsorted(nodes) - 1 + len(self._units)
+        sites["line"] = newlines.searchsorted(graph.ranges[nodes, 0]) + 1
         return sites
 
     def build(self, glossary: Glossary) -> Segment:
@@ -100,7 +100,7 @@ class SegmentBuilder:
             units=np.array(self._units, UNIT),
             nodes=concatenate(self._nodes),
             calls=replace(order, rows=concatenate(self._sites).take(order.rows)),
-            lots=np.concatenate(self._lots)[order.rows],
+            lots=np.frombuffer(self._lots, "<u4")[order.rows],
             aliases=Postings.of(pa.array(terms, pa.string()), np.arange(len(terms)), np.array(files, "<i4")),
             label_ids=label_ids,
             labels=pa.array(list(self._labels), pa.string()).take(first),

@@ -27,10 +27,11 @@ class Postings:
         order = numbers(pc.sort_indices(encoded.dictionary), np.int64)
         counts = np.bincount(codes, minlength=len(order))[order]
         rank = np.argsort(order)
+        grouped = np.sort(rank[codes] << 32 | np.arange(len(codes)))  # quicker than a stable argsort
         return cls(
             terms=encoded.dictionary.take(order[counts > 0]),
             starts=np.append(0, np.cumsum(counts[counts > 0])),
-            rows=rows[np.argsort(rank[codes], kind="stable")],
+            rows=rows.take(grouped & 0xFFFFFFFF),
         )
 
     @classmethod

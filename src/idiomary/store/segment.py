@@ -197,5 +197,7 @@ def name_hash(name: str) -> int:
 
 def pack_ranges(ranges: Array) -> bytes:
     """Steps and lengths, with bytes of equal weight together: a third of the size once compressed."""
-    steps = np.column_stack([np.diff(ranges[:, 0], prepend=0), ranges[:, 1] - ranges[:, 0]]).astype("<i4")
+    steps = ranges.astype("<i4", order="C")
+    steps[1:, 0] -= ranges[:-1, 0]
+    steps[:, 1] -= ranges[:, 0]
     return steps.view(np.uint8).T.tobytes()

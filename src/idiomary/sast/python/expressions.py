@@ -40,16 +40,16 @@ class ExpressionWalker(NameWalker):
         start, end = syntax.byte_range
         text = self.source[start:end]
         body = text.lstrip(b"rRbBuUfFtT")
-        prefix = text[: len(text) - len(body)].lower()
+        is_bytes = len(body) < len(text) and b"b" in text[: -len(body)].lower()
         if b"{" in body and (fields := _fields(syntax)):
             node = self.add(syntax, parent, slot, kinds.TEMPLATE, 'f"#"')
             for expression in fields:
                 self.walk(expression, node, slots.ELEMENT)
         else:
             short = len(body) <= _SHORT_LITERAL_BYTES and b"\n" not in body
-            label = f'{"b" * (b"b" in prefix)}"{body[1:-1].decode()}"' if short else _LONG_LITERAL
+            label = f'{"b" * is_bytes}"{body[1:-1].decode()}"' if short else _LONG_LITERAL
             self.rows.append((kinds.LITERAL, slot, label, parent, start, end, -1))
-        return "builtins.bytes()" if b"b" in prefix else "builtins.str()"
+        return "builtins.bytes()" if is_bytes else "builtins.str()"
 
     @handles("binary_operator", "boolean_operator")
     def _binary(self, syntax: Syntax, parent: int, slot: int) -> str:

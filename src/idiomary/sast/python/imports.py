@@ -12,6 +12,8 @@ from idiomary.sast.python.scopes import Binding, Scope
 from idiomary.sast.python.statements import StatementWalker
 from idiomary.sast.python.walker import handles, parts
 
+_KEYWORDS = frozenset(keyword.kwlist)
+
 
 class ImportWalker(StatementWalker):
     def __init__(self, source: bytes, scope: Scope, package: str) -> None:
@@ -82,4 +84,4 @@ class ImportWalker(StatementWalker):
 
 def _can_be_written(name: str) -> bool:
     """A folder may be called `lambda`, and Python 2 had modules called `async`."""
-    return not any(map(keyword.iskeyword, name.split(".")))
+    return _KEYWORDS.isdisjoint(name.split("."))

@@ -3,6 +3,7 @@
 A body is walked only after the unit around it is complete, because a function may use names bound below it.
 """
 
+import struct
 import sys
 from collections import deque
 from collections.abc import Callable
@@ -21,11 +22,12 @@ from idiomary.sast.python.parsing import Syntax, first_error, parse
 from idiomary.sast.python.references import RECEIVER, extend, last_word
 from idiomary.sast.python.scopes import Binding, Scope
 from idiomary.sast.python.statements import TYPE
-from idiomary.sast.python.walker import BODY, NAME, PARAMETERS, VALUE, handles, parts
+from idiomary.sast.python.walker import BODY, NAME, PARAMETERS, VALUE, Row, handles, parts
 
 # Python's own compiler gives up at about 3,000 levels.
 MAX_NESTING = 10_000
 _FRAMES_PER_LEVEL = 4
+_pack = struct.Struct("7q").pack
 _HARMLESS_DECORATORS = {"cache", "cached_property", "classmethod", "lru_cache", "property", "staticmethod"}
 
 
@@ -41,12 +43,9 @@ def analyse(text: str, module: str, *, is_package: bool = False) -> Analysis:
         raise UnreadableFile(f"nested more than {MAX_NESTING:,} levels deep") from None
     if tree.has_error:  # the parser fills `os.()` with an empty name
         walker.calls = [call for call in walker.calls if call.word and ".." not in call.reference]
-    kind, slot, texts, parent, start, end, ring = zip(*walker.rows, strict=True)
-    labels = {label: label_id(label) for label in set(texts)}
-    columns = (kind, slot, map(labels.__getitem__, texts), parent, ring, start, end)
-    *fields, starts, ends = (np.fromiter(column, np.int64, len(texts)) for column in columns)
+    graph, labels = _packed(source, walker.rows)
     return Analysis(
-        graph=Graph(source, link_nodes(*fields), np.array([starts, ends], np.int32).T),
+        graph=graph,
         labels=labels,
         calls=walker.calls,
         imports=walker.imports,
@@ -57,6 +56,19 @@ def analyse(text: str, module: str, *, is_package: bool = False) -> Analysis:
         outdated=walker.outdated,
         error_line=source.count(b"\n", 0, first_error(tree)) + 1 if tree.has_error else 0,
     )
+
+
+def _packed(source: bytes, rows: list[Row]) -> tuple[Graph, dict[str, int]]:
+    """The graph and its labels. `struct` reads Python's integers twice as fast as NumPy does."""
+    labels = {label: label_id(label) for label in {row[2] for row in rows}}
+    packed = b"".join(
+        [
+            _pack(kind, slot, labels[label], parent, ring, start, end)
+            for kind, slot, label, parent, start, end, ring in rows
+        ]
+    )
+    table = np.frombuffer(packed, np.int64).reshape(len(rows), -1)
+    return Graph(source, link_nodes(*table.T[:5]), table[:, 5:].astype(np.int32)), labels
 
 
 class _ModuleWalker(ImportWalker):

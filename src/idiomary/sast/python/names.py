@@ -8,7 +8,7 @@ from idiomary.sast.python.annotations import described_by
 from idiomary.sast.python.parsing import Syntax, field_id, kind_id
 from idiomary.sast.python.references import RECEIVER, extend, last_word
 from idiomary.sast.python.scopes import Binding, Scope
-from idiomary.sast.python.walker import NAME, VALUE, Walker, handles, parts
+from idiomary.sast.python.walker import HANDLERS, NAME, VALUE, Walker, handles, parts
 
 _LOCAL = "local"
 _LIKE_THEIR_ARGUMENT = {"contextlib.closing", "copy.copy", "copy.deepcopy"}
@@ -79,9 +79,9 @@ class NameWalker(Walker):
 
     def _receiver(self, syntax: Syntax, parent: int) -> tuple[str, bool]:
         """Walk what stands before a dot. A static name adds no node, and is reported as such."""
-        if syntax.kind_id == _LIST_SPLAT:  # the grammar reads `[*m.f()]` as `[(*m).f()]`
-            syntax = parts(syntax)[0]
-        origin = self.walk(syntax, parent, slots.RECEIVER)
+        if (kind := syntax.kind_id) == _LIST_SPLAT:  # the grammar reads `[*m.f()]` as `[(*m).f()]`
+            kind = (syntax := parts(syntax)[0]).kind_id
+        origin = HANDLERS[kind](self, syntax, parent, slots.RECEIVER)
         static = len(self.rows) == parent + 2 and self.rows[-1][0] == kinds.NAME
         if static:
             self.rows.pop()
@@ -120,11 +120,12 @@ class NameWalker(Walker):
     @handles("call")
     def _call(self, syntax: Syntax, parent: int, slot: int) -> str:
         self.call_count += 1
-        node = self.add(syntax, parent, slot, kinds.CALL, "#(#)")
+        node, (start, end) = len(self.rows), syntax.byte_range
+        self.rows.append((kinds.CALL, slot, "#(#)", parent, start, end, -1))
         callee = syntax.child_by_field_id(_FUNCTION)
-        while callee.kind_id in _ROUND_CALLEE:
+        while (kind := callee.kind_id) in _ROUND_CALLEE:
             callee = parts(callee)[0]
-        if callee.kind_id == _ATTRIBUTE:
+        if kind == _ATTRIBUTE:
             owner = callee.child_by_field_id(_OBJECT)
             word = self.text(callee.child_by_field_id(_MEMBER))
             origin, static = self._receiver(owner, node)
@@ -139,7 +140,6 @@ class NameWalker(Walker):
             # After `join = os.path.join`, the variable is as good as the name.
             if static or ("()" not in reference and reference.endswith("." + self.text(callee))):
                 self.calls.append(Call(node, last_word(reference), reference, ""))
-        start, end = syntax.byte_range
         self.rows[node] = (kinds.CALL, slot, label, parent, start, end, -1)
         arguments = syntax.child_by_field_id(_ARGUMENTS)
         last = self._arguments(arguments, node)
@@ -170,7 +170,7 @@ class NameWalker(Walker):
             elif kind == _DICTIONARY_SPLAT:
                 self.walk(argument, call, slots.KEYWORD)
             elif kind != _COMMENT and kind != _CONTINUATION:
-                origin = self.walk(argument, call, position)
+                origin = HANDLERS[kind](self, argument, call, position)
                 position += position < slots.LAST
         return origin
 

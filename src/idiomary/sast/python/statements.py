@@ -6,11 +6,12 @@ from idiomary.sast.python.expressions import ExpressionWalker
 from idiomary.sast.python.parsing import Syntax, field_id, kind_id
 from idiomary.sast.python.references import RECEIVER, extend
 from idiomary.sast.python.scopes import Binding, Changes
-from idiomary.sast.python.walker import BODY, HANDLERS, LEFT, RIGHT, Walker, handles, parts
+from idiomary.sast.python.walker import BODY, HANDLERS, LEFT, RIGHT, handles, parts
 
 TYPE = field_id("type")
 _OPERATOR = field_id("operator")
 _ASSIGNMENT, _BLOCK, _STRING = map(kind_id, ("assignment", "block", "string"))
+_PARENTHESISED = kind_id("parenthesized_expression")
 _TUPLES = {kind_id("tuple"), kind_id("expression_list")}
 _EXITS = {kind_id(f"{word}_statement") for word in ("return", "raise", "continue", "break")}
 _CLAUSES = {kind_id(f"{word}_clause") for word in ("elif", "else", "except", "finally", "case")}
@@ -27,18 +28,19 @@ class StatementWalker(ExpressionWalker):
     @handles("block", "module")
     def block(self, syntax: Syntax, parent: int, slot: int) -> str:
         for statement in syntax.named_children:
-            HANDLERS.get(statement.kind_id, Walker.collapse)(self, statement, parent, slot)
+            HANDLERS[statement.kind_id](self, statement, parent, slot)
         return ""
 
     @handles("expression_statement")
     def _expression(self, syntax: Syntax, parent: int, slot: int) -> str:
         first, is_tuple = syntax.child(0), syntax.child_count > 1
-        if first.kind_id == _STRING and not is_tuple and self.source[first.start_byte] not in b"fFtTrR":
+        kind = first.kind_id
+        if kind == _STRING and not is_tuple and self.source[first.start_byte] not in b"fFtTrR":
             return ""  # a docstring
-        if is_tuple or first.type == "parenthesized_expression":
+        if is_tuple or kind == _PARENTHESISED:
             self.collapse(syntax, self.add(syntax, parent, slot, kinds.STATEMENT, "(#)"), slots.VALUE)
         else:
-            self.walk(first, parent, slot)
+            HANDLERS[kind](self, first, parent, slot)
         return ""
 
     @handles("assignment")

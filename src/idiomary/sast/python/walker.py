@@ -19,12 +19,11 @@ NAME, VALUE, LEFT, RIGHT, BODY, PARAMETERS = map(
     field_id, ("name", "value", "left", "right", "body", "parameters")
 )
 
-HANDLERS: dict[int, Handler] = {}
-
 
 def handles(*names: str) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
-        HANDLERS.update(dict.fromkeys(map(kind_id, names), handler))
+        for name in names:
+            HANDLERS[kind_id(name)] = handler
         return handler
 
     return register
@@ -50,12 +49,14 @@ class Walker:
         return len(self.rows) - 1
 
     def walk(self, syntax: Syntax, parent: int, slot: int) -> str:
-        return HANDLERS.get(syntax.kind_id, Walker.collapse)(self, syntax, parent, slot)
+        kind: int = syntax.kind_id
+        return HANDLERS[kind](self, syntax, parent, slot)
 
     def collapse(self, syntax: Syntax, parent: int, slot: int) -> str:
         origin = ""
-        for child in parts(syntax):
-            origin = self.walk(child, parent, slot)
+        for child in syntax.named_children:
+            if not child.is_extra or child.is_error:
+                origin = HANDLERS[child.kind_id](self, child, parent, slot)
         return origin
 
     def positions(self, children: list[Syntax], parent: int) -> list[str]:
@@ -63,3 +64,6 @@ class Walker:
             self.walk(child, parent, min(position, slots.LAST))
             for position, child in enumerate(children, slots.FIRST)
         ]
+
+
+HANDLERS: list[Handler] = [Walker.collapse] * (1 << 16)  # by kind; that of an error is the last
