@@ -21,7 +21,8 @@ from idiomary.sast.python.resolution import Resolver
 
 FOLDERS = [Path(argument) for argument in sys.argv[1:]]
 SUBMODULES = """
-    concurrent.futures email.message http.client importlib.metadata logging.handlers os.path unittest.mock
+    asyncio.subprocess concurrent.futures email.message email.policy http.client importlib.abc
+    importlib.metadata logging.handlers os.path unittest.mock
     urllib.parse urllib.request xml.dom.minidom xml.etree.ElementTree
     matplotlib.axes matplotlib.colorbar matplotlib.figure matplotlib.pyplot
     numpy.fft numpy.linalg numpy.random pandas.api.typing torch.linalg torch.nn.functional
@@ -64,10 +65,9 @@ USUAL = {
 }
 
 
-@cache
-def outline(module: str) -> Outline | None:
+def stub(module: str) -> Path | None:
     top, *rest = module.split(".")
-    for folder in FOLDERS:
+    for folder in FOLDERS if top else []:
         for base in (folder.joinpath(f"{top}-stubs", *rest), folder.joinpath(top, *rest)):
             for path in (
                 base / "__init__.pyi",
@@ -75,13 +75,20 @@ def outline(module: str) -> Outline | None:
                 base / "__init__.py",
                 Path(f"{base}.py"),
             ):
-                if top and path.is_file():
-                    # NumPy's array alias is generic, and some stubs promise literal strings.
-                    text = path.read_text("utf-8").replace("-> LiteralString", "-> str")
-                    if top == "numpy":
-                        text = "import numpy\n" + text.replace("-> NDArray[", "-> numpy.ndarray[")
-                    return analyse(text, module, is_package=path.stem == "__init__").outline
+                if path.is_file():
+                    return path
     return None
+
+
+@cache
+def outline(module: str) -> Outline | None:
+    if not (path := stub(module)):
+        return None
+    # NumPy's array alias is generic, and some stubs promise literal strings.
+    text = path.read_text("utf-8").replace("-> LiteralString", "-> str")
+    if root(module) == "numpy":
+        text = "import numpy\n" + text.replace("-> NDArray[", "-> numpy.ndarray[")
+    return analyse(text, module, is_package=path.stem == "__init__").outline
 
 
 RESOLVER = Resolver(outline, lambda _: "", {})
@@ -118,14 +125,26 @@ def inherited(name: str) -> set[str]:
     return members(name, home(name)).union(*(inherited(base) for base in bases if base != name))
 
 
+def is_offered(public: str, defined: str) -> bool:
+    """A stub also imports classes for its own annotations: there is no `email.Message` at run time."""
+    module, _, word = public.rpartition(".")
+    if (listed := home(public).exports) is not None:
+        return word in listed
+    path = stub(module)
+    return defined.startswith(f"{module}.") or bool(path and f"{word} as {word}" in path.read_text("utf-8"))
+
+
 def rows() -> dict[str, str]:
     standard = sorted(name for name in sys.stdlib_module_names if not name.startswith("_"))
     modules = [name for name in (*standard, *library.PACKAGES, *SUBMODULES) if name not in LEFT_OUT]
     names = [pair for module in modules for pair in exports(module)]
     classes: dict[str, str] = {}
-    for public, defined in sorted(names, key=lambda pair: last_word(pair[0]) != last_word(pair[1])):
+    for public, defined in sorted(
+        names, key=lambda pair: (last_word(pair[0]) != last_word(pair[1]), not is_offered(*pair))
+    ):
         if defined in home(defined).classes and not INTERNAL_CLASSES.fullmatch(public):
-            classes.setdefault(defined, public)
+            is_private = "._" in f".{defined}"
+            classes.setdefault(defined, public if is_private or is_offered(public, defined) else defined)
 
     def instance(reference: str) -> str:
         value = RESOLVER.value(reference)
