@@ -59,7 +59,7 @@ def analyse(text: str, module: str, *, is_package: bool = False) -> Analysis:
 
 
 def _packed(source: bytes, rows: list[Row]) -> tuple[Graph, dict[str, int]]:
-    """The graph and its labels. `struct` reads Python's integers twice as fast as NumPy does."""
+    """The graph and its labels. `struct` reads Python's integers half again as fast as NumPy does."""
     labels = {label: label_id(label) for label in {row[2] for row in rows}}
     packed = b"".join(
         [
