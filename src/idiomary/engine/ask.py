@@ -9,13 +9,11 @@ from idiomary.ask.inventory import Inventory
 from idiomary.ask.naming import Naming
 from idiomary.ask.question import MAX_WORDS, Question
 from idiomary.engine.answers import AskResponse, Idiom, Match
-from idiomary.engine.names import Names
 from idiomary.engine.query import check_range
 from idiomary.engine.search import idioms_of
-from idiomary.engine.uses import place
+from idiomary.engine.uses import find_named, place
 from idiomary.errors import InvalidRequest, NotFound
 from idiomary.idioms.mining import EXACT, Search
-from idiomary.idioms.uses import find_uses
 from idiomary.sast.python import documentation
 from idiomary.sast.python.references import last_word, root
 from idiomary.store.corpus import Corpus, Location
@@ -89,8 +87,7 @@ def _match(corpus: Corpus, inventory: Inventory, api: str, defined_as: str) -> M
 
 
 def _usage(corpus: Corpus, api: str) -> tuple[int, Idiom | None]:
-    """As `search` finds it, less the slow look for similar names when nothing calls the API."""
-    uses = find_uses(corpus, Names(corpus).readings(api)[:1])
+    uses = find_named(corpus, api)
     examples = list(islice(Search(uses, EXACT).examples(), 1)) if uses.parts else []
     return uses.total, next(iter(idioms_of(uses, examples)), None)
 

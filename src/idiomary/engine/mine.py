@@ -6,11 +6,10 @@ from itertools import islice
 
 from idiomary.engine.answers import MinedIdiom, MineResponse
 from idiomary.engine.executor import Executor
-from idiomary.engine.names import Names
 from idiomary.engine.query import check_range
 from idiomary.engine.search import MAX_IDIOMS, idioms_of
+from idiomary.engine.uses import find_named
 from idiomary.idioms.mining import Search
-from idiomary.idioms.uses import find_uses
 from idiomary.sast.python.references import BUILTINS
 from idiomary.store.corpus import Corpus
 
@@ -35,8 +34,7 @@ def mine(corpus: Corpus, k: int, executor: Executor) -> MineResponse:
 
 
 def _best_idiom(corpus: Corpus, name: str) -> tuple[float, MinedIdiom] | None:
-    apis = Names(corpus).readings(name)[:1]
-    uses = find_uses(corpus, apis)
+    uses = find_named(corpus, name)
     examples = list(islice(Search(uses).examples(), _EXAMPLES_PER_API)) if uses.parts else []
     scored = [
         (example.information**2 * (idiom.support * idiom.repository_count) ** 0.5, idiom)
@@ -46,7 +44,7 @@ def _best_idiom(corpus: Corpus, name: str) -> tuple[float, MinedIdiom] | None:
     if not scored:
         return None
     score, idiom = max(scored, key=lambda each: each[0])
-    return score, MinedIdiom(apis[0].name, uses.distinct_units, idiom)
+    return score, MinedIdiom(uses.apis[0].name, uses.distinct_units, idiom)
 
 
 def _shared_words(mined: MinedIdiom) -> list[str]:

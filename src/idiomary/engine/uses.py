@@ -42,6 +42,11 @@ def find(corpus: Corpus, query: str | Sequence[str]) -> tuple[list[Interpretatio
     return list(interpretations), find_uses(corpus, apis if all(found) else [])
 
 
+def find_named(corpus: Corpus, name: str) -> Uses:
+    """For a name that no one typed: it needs no parsing, and no slow look for similar names."""
+    return find_uses(corpus, Names(corpus).readings(name)[:1])
+
+
 def place(corpus: Corpus, location: Location) -> Place:
     repository = corpus.snapshot.manifest.repositories[location.repository]
     linked = repository.link and location.path not in repository.modified
