@@ -40,7 +40,7 @@ class ExpressionWalker(NameWalker):
         start, end = syntax.byte_range
         text = self.source[start:end]
         body = text.lstrip(b"rRbBuUfFtT")
-        is_bytes = len(body) < len(text) and b"b" in text[: -len(body)].lower()
+        is_bytes = b"b" in text[: len(text) - len(body)].lower()
         if b"{" in body and (fields := _fields(syntax)):
             node = self.add(syntax, parent, slot, kinds.TEMPLATE, 'f"#"')
             for expression in fields:

@@ -54,9 +54,8 @@ class Walker:
 
     def collapse(self, syntax: Syntax, parent: int, slot: int) -> str:
         origin = ""
-        for child in syntax.named_children:
-            if not child.is_extra or child.is_error:
-                origin = HANDLERS[child.kind_id](self, child, parent, slot)
+        for child in parts(syntax):
+            origin = self.walk(child, parent, slot)
         return origin
 
     def positions(self, children: list[Syntax], parent: int) -> list[str]:
