@@ -80,7 +80,7 @@ async def test_a_tokens_limits_hold(portal, mode):
 
 async def test_answers_keep_to_their_budget(embedded):
     async with over_http(embedded) as client:
-        for tool, arguments in CALLS.items():
+        for tool, arguments in (CALLS | {"list_uses": {"apis": ["math.floor"]}}).items():
             texts = {
                 budget: await call(client, tool, **arguments, budget=budget) for budget in (100, 200, 2000)
             }

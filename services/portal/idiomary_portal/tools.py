@@ -12,7 +12,7 @@ from pydantic import Field
 
 from idiomary import __version__
 from idiomary.engine.answers import Interpretation
-from idiomary.engine.context import MAX_BUDGET, Budget, cite, describe_api, describe_example
+from idiomary.engine.context import MAX_BUDGET, Budget, cite, count_tokens, describe_api, describe_example
 from idiomary.engine.interface import Queries
 from idiomary.rpc import failures
 
@@ -85,15 +85,17 @@ def mcp_server(engine_for: Callable[[Call], Queries]) -> MCPServer:
                 "repositories": repositories,
             }
             answer = engine.uses(apis, limit=budget // _LEAST_COST_OF_A_USE, **asked)
-            room = Budget(budget - _ENDING_COST)
-            heading = list(filter(room.spend, _heading(answer.apis, answer.total)))
-            lines = list(takewhile(room.spend, (f"{cite(place)}\n" for place in answer.uses)))
-            if answer.uses and not lines:
-                return "".join(heading) + "A higher budget shows them.\n"
-            if len(lines) < len(answer.uses):
+            heading = list(filter(Budget(budget - _ENDING_COST).spend, _heading(answer.apis, answer.total)))
+            while True:  # A shorter page has another token, which may be longer.
+                token = answer.next_page_token
+                ending = f'More with page_token "{token}".\n' if token else ""
+                room = Budget(budget - count_tokens("".join(heading) + ending))
+                lines = list(takewhile(room.spend, (f"{cite(place)}\n" for place in answer.uses)))
+                if len(lines) == len(answer.uses):
+                    return "".join([*heading, *lines, ending])
+                if not lines:
+                    return "".join(heading) + "A higher budget shows them.\n"
                 answer = engine.uses(apis, limit=len(lines), **asked)
-        ending = [f'More with page_token "{answer.next_page_token}".\n'] if answer.next_page_token else []
-        return "".join(heading + lines + ending)
 
     @tool
     def get_context(call: Call, task: str, repositories: Repositories = (), budget: Tokens = 2000) -> str:

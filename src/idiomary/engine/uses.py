@@ -6,8 +6,8 @@ import numpy as np
 
 from idiomary.engine.answers import Interpretation, Place, UsesResponse
 from idiomary.engine.names import Names
+from idiomary.engine.paging import Pages
 from idiomary.engine.query import check_range, names_in
-from idiomary.errors import InvalidRequest
 from idiomary.idioms.uses import Uses, find_uses
 from idiomary.sast.graph import Array
 from idiomary.sources import permalink
@@ -25,14 +25,13 @@ def list_uses(
 ) -> UsesResponse:
     """`narrow` chooses among each segment's rows."""
     check_range("limit", limit, MAX_PAGE)
-    if page_token and not (page_token.isascii() and page_token.isdigit() and len(page_token) < 12):
-        raise InvalidRequest("the page token is not one that `uses` gave")
     apis, uses = find(corpus, query)
     rows = narrow(uses) if narrow and uses.parts else [np.unique(part.rows) for part in uses.parts]
     ordered = corpus.in_order([(part.position, each) for part, each in zip(uses.parts, rows, strict=True)])
-    start = int(page_token or 0)
+    pages = Pages(corpus, ordered)
+    start = pages.start(page_token)
     page = [place(corpus, corpus.locate(*site)) for site in ordered[start : start + limit].tolist()]
-    return UsesResponse(apis, len(ordered), page, str(start + limit) if start + limit < len(ordered) else "")
+    return UsesResponse(apis, len(ordered), page, pages.token(start + limit))
 
 
 def find(corpus: Corpus, query: str | Sequence[str]) -> tuple[list[Interpretation], Uses]:
