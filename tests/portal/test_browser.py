@@ -205,3 +205,37 @@ def test_signing_in_returns_to_the_shared_address(page, remote):
     assert page.evaluate("document.cookie") == ""
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_label("Access token")).to_be_visible()
+
+
+def test_back_shows_no_code_after_signing_out(browser, chromium, remote):
+    """With the back/forward cache, which Playwright turns off by default."""
+    with browser.browser_type.launch(
+        executable_path=chromium,
+        args=["--disable-background-networking"],
+        ignore_default_args=["--disable-back-forward-cache"],
+    ) as caching:
+        page = caching.new_page(base_url=remote.url)
+        page.goto("/")
+        page.get_by_label("Access token").fill(remote.tokens["all"])
+        page.get_by_role("button", name="Sign in").click()
+        views = ["/api/v1/source?repository=shop&path=shop/api.py", "/search?q=json.load"]
+        views += ["/source?repository=shop&path=shop/api.py"]
+        for view in views:
+            page.goto(view)
+            expect(page.locator("body")).to_contain_text("json.load(")
+        page.get_by_role("button", name="Sign out").click()
+        expect(page.get_by_label("Access token")).to_be_visible()
+        for view in reversed(views):
+            page.evaluate("history.back()")
+            expect(page).to_have_url(view)
+            expect(page.locator("body")).to_contain_text(re.compile("Access token|UNAUTHENTICATED"))
+            assert "stream" not in page.content()
+
+
+def test_a_page_that_a_browser_keeps_in_memory_is_emptied_and_asked_for_again(page):
+    page.goto("/source?repository=shop&path=shop/api.py")
+    page.context.clear_cookies()
+    page.evaluate("dispatchEvent(new PageTransitionEvent('pagehide', {persisted: true}))")
+    expect(page.locator("body")).to_be_empty()
+    page.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', {persisted: true}))")
+    expect(page.get_by_label("Access token")).to_be_visible()

@@ -1,6 +1,7 @@
 """The JSON API, and what guards every route."""
 
 import json
+import re
 
 import pytest
 
@@ -90,8 +91,8 @@ def test_long_input_is_answered_or_refused(client):
 
 
 def test_uses_are_paged(client):
-    assert 'page=200">Next page' in client.get("/uses?q=math.floor").text
-    assert client.get("/uses?q=math.floor&page=200").text.count('class="place"') == 50
+    (token,) = re.findall(r'page=(\w+)">Next page', client.get("/uses?q=math.floor").text)
+    assert client.get(f"/uses?q=math.floor&page={token}").text.count('class="place"') == 50
 
 
 @pytest.mark.parametrize("authorization", ["", "Bearer a-token-that-is-unknown"])
@@ -144,5 +145,5 @@ def test_signing_in_leads_nowhere_else(client, portal):
 def test_answers_are_not_for_shared_caches(client):
     for address in ("/", "/api/v1/status", "/nowhere"):
         headers = client.get(address, headers={"x-request-id": "mine"}).headers
-        assert (headers["cache-control"], headers["x-request-id"]) == ("private, no-cache", "mine")
+        assert (headers["cache-control"], headers["x-request-id"]) == ("no-store", "mine")
         assert "default-src 'none'" in headers["content-security-policy"]

@@ -11,7 +11,9 @@ from idiomary_portal.access import remote
 from servers import free_port
 
 import idiomary
-from idiomary.errors import PermissionDenied
+from idiomary.cli.serving import read_settings
+from idiomary.errors import InvalidRequest, PermissionDenied
+from idiomary.rpc.process import Process
 
 
 def get(address, **headers):
@@ -62,6 +64,14 @@ def test_an_open_index_is_not_served_off_loopback(command, index):
     result = command("serve", "portal", "--index", index, "--http", "192.0.2.1:0", timeout=120)
     assert result.returncode == 2
     assert "visitors must be authenticated" in result.stderr
+
+
+def test_a_visitor_token_needs_a_host_name_off_loopback(index, tokens_file, embedded):
+    """No port is opened: the service is only set up."""
+    flags = [f"--index={index}", f"--tokens={tokens_file}", f"--visitor-token={embedded.tokens['shop']}"]
+    name, options, (module,) = read_settings(["portal", "--http=0.0.0.0:0", *flags])
+    with pytest.raises(InvalidRequest, match="--visitor-token needs --allow-host"):
+        module.start(Process(name, options))
 
 
 @pytest.mark.parametrize("arguments", [["mcp"], ["serve", "portal"]])

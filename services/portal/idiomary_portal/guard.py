@@ -44,9 +44,10 @@ class Guard:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                # Static addresses change with their content. Anything else is one token's view of the code.
+                # Static addresses change with their content. Anything else is one token's view of the code,
+                # and Back shows a stored page without asking, even after signing out.
                 lasting = scope["path"].startswith("/static/") and status == 200
-                caching = "max-age=31536000, immutable" if lasting else "private, no-cache"
+                caching = "max-age=31536000, immutable" if lasting else "no-store"
                 extra = {"cache-control": caching, calls.REQUEST_ID: call.id}
                 MutableHeaders(scope=message).update(_HEADERS | extra)
             await send(message)

@@ -51,6 +51,9 @@ def start(process: Process) -> None:
     hosts = {name.lower() for name in options.allow_host}
     if options.http.is_loopback:
         hosts |= {*LOOPBACK, options.http.host}
+    elif options.visitor_token and not hosts:
+        # By DNS rebinding, any site that a visitor opens could read what that token may.
+        raise InvalidRequest(f"{options.http} is not loopback, so --visitor-token needs --allow-host")
     elif not tls:
         log("tokens and code leave the portal unencrypted, unless a proxy adds TLS", logging.WARNING)
     app = create_app(Access(_backend(process), options.visitor_token), hosts, options.timeout_seconds)

@@ -128,3 +128,7 @@ document.addEventListener("keydown", (event) => {
 // Mining a large index takes seconds, so show that the next page is on its way.
 addEventListener("beforeunload", () => document.body.classList.add("leaving"));
 addEventListener("pageshow", () => document.body.classList.remove("leaving"));
+
+// Some browsers keep even a no-store page in memory for Back, and its reader may have signed out by then.
+addEventListener("pagehide", (event) => event.persisted && document.body.replaceChildren());
+addEventListener("pageshow", (event) => event.persisted && location.reload());
