@@ -227,4 +227,4 @@ def test_a_git_host_cannot_redirect_the_indexer(indexer):
         with pytest.raises(IndexingIncomplete):
             idiomary.connect(indexer(git_host=host).address).index(f"http://{host}/shop")
         web.shutdown()
-    assert {path.split("/")[1] for path in paths} == {"shop"}
+    assert {path.split("/")[1] for path in paths} == {"shop", "shop.git"}

@@ -14,6 +14,7 @@ def git_config(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(config))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(config.parent))
+    monkeypatch.setenv("GIT_SSH_COMMAND", "ssh -F none")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     return config
 

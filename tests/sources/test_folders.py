@@ -75,6 +75,15 @@ def test_links_are_reported_and_never_followed(write):
         }
 
 
+def test_an_ignore_file_that_is_a_link_is_never_taken_as_empty(write):
+    root = write({"rules": "local.py", **{f"{a}/{b}.py": "" for a in "abc" for b in ("main", "local")}})
+    targets = {"a": "../rules", "b": "missing", "c": write({"rules": ""}, "outside") / "rules"}
+    for folder, target in targets.items():
+        (root / folder / ".gitignore").symlink_to(target)
+    with open_source(root) as source:
+        assert (source.paths, sorted(source.unlisted)) == (["a/main.py"], ["b/", "c/"])
+
+
 def test_fifos_never_block(write):
     root = write(["a.py"])
     os.mkfifo(root / "pipe.py")

@@ -40,6 +40,10 @@ def server(tmp_path):
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
+            if self.path.startswith("/moved/"):  # As GitLab answers an address without ".git".
+                location = self.path.replace("/moved/", "/moved.git/")
+                self.wfile.write(f"HTTP/1.0 301 Moved\r\nLocation: {location}\r\n\r\n".encode())
+                return
             given = base64.b64decode(self.headers.get("Authorization", "").removeprefix("Basic ")).decode()
             if given != f"me:{PASSWORD}":
                 challenge = "401 No\r\nWWW-Authenticate: Basic" if not given else "403 No"
@@ -82,6 +86,15 @@ def test_a_work_tree_records_its_commit_link_and_edits(history, write, git):
     }.items():
         with open_source(root / path) as source:
             assert (source.commit, source.link, source.modified) == expected
+
+
+def test_info_exclude_applies_in_linked_and_nested_work_trees(history, write, git, contents):
+    root = history[0]
+    write({".git/info/exclude": "local.py"})
+    git(root, "worktree", "add", "-q", "../outer/linked")
+    outer = write(["linked/local.py", "local.py"], "outer")
+    assert list(contents(outer / "linked")) == ["pkg/__init__.py", "pkg/a.py"]
+    assert list(contents(outer)) == ["linked/pkg/__init__.py", "linked/pkg/a.py", "local.py"]
 
 
 def test_a_sha256_repository(write, git, commit):
@@ -236,6 +249,13 @@ def test_a_refusal_shows_no_credentials(server, contents, capfd, url):
     with pytest.raises(SourceError, match=f"cannot fetch http://{server}/project: .") as caught:
         contents(url.format(server))
     assert "hunter2" not in "".join([*traceback.format_exception(caught.value), *capfd.readouterr()])
+
+
+def test_an_address_without_git_needs_no_redirect(history, server, git, git_config, tmp_path):
+    git(tmp_path, "clone", "-q", "--bare", "project", "moved.git")
+    git(tmp_path, "config", "--file", git_config, "http.followRedirects", "false")
+    with open_source(f"http://me:{PASSWORD}@{server}/moved") as source:
+        assert (source.location, source.commit) == (f"http://{server}/moved", history[2])
 
 
 def test_git_never_prompts(server, contents, monkeypatch):

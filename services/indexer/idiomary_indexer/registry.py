@@ -59,13 +59,16 @@ class Registry:
                 try:
                     self._reach.check(location)
                     found.append(SourceSpec(location, name, ref))
-                except PermissionDenied:
+                except PermissionDenied as refusal:
                     if names:
                         raise
+                    log("repository not synced", logging.WARNING, repository=name, reason=str(refusal))
         return found
 
     def remember(self, name: str, location: str, source: SourceSpec) -> None:
         """The index keeps neither a source's ref nor its ssh user."""
+        if source.reuse and location in self._recalled(_ADDED).get(name, {}):
+            return
         self._record(_ADDED, self._recalled(_ADDED) | {name: {location: [source.location, source.ref]}})
 
     def withdrawn(self) -> list[str]:

@@ -3,15 +3,16 @@
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import idiomary
-from idiomary.cli.terminal import progress_bar
+from idiomary.cli.terminal import progress_bar, safe, say
+from idiomary.errors import NameConflict
 from idiomary.kernel_cache import is_compiled
 
 if TYPE_CHECKING:
-    from idiomary.engine.answers import IndexResponse
+    from idiomary.engine.answers import IndexResponse, RepositoryChange
     from idiomary.engine.indexing import SourceLike
     from idiomary.engine.interface import Index
 
@@ -93,10 +94,34 @@ def _setting(options: Namespace, name: str) -> Any:
 @contextmanager
 def querying(options: Namespace) -> Iterator[tuple["Index", list[str]]]:
     """The engine, and the repositories that the query is limited to."""
-    engine = open_engine(options)
-    changes = index_with_progress(engine, options.sources).repositories if options.sources else []
-    with compiling(options):
+    with ExitStack() as stack:
+        engine = open_engine(options)
+        engine, changes = _holding_sources(engine, options, stack) if options.sources else (engine, [])
+        for status in (change.status for change in changes if change.pinned):
+            note = f"{status.name} stays at commit {status.commit[:12]}; `idiomary index` moves it."
+            say(safe(note, "dim"), stderr=True)
+        stack.enter_context(compiling(options))
         yield engine, [*options.repo, *(change.status.name for change in changes)]
+
+
+def _holding_sources(
+    engine: "Index", options: Namespace, stack: ExitStack
+) -> tuple["Index", list["RepositoryChange"]]:
+    """The index with the sources of --in, or a temporary one if they clash with what it holds."""
+    from tempfile import TemporaryDirectory
+
+    from idiomary.engine.indexing import SourceSpec
+    from idiomary.engine.interface import IndexingIncomplete
+
+    specs = [SourceSpec(source, reuse=True) for source in options.sources]
+    try:
+        return engine, index_with_progress(engine, specs).repositories
+    except IndexingIncomplete as incomplete:
+        only_clashes = all(isinstance(failure, NameConflict) for failure in incomplete.failures)
+        if server_of(options) or options.repo or not only_clashes:
+            raise
+    engine = idiomary.open(stack.enter_context(TemporaryDirectory(prefix="idiomary-")), device=options.device)
+    return engine, index_with_progress(engine, specs).repositories
 
 
 def compiling(options: Namespace) -> AbstractContextManager[object]:

@@ -136,6 +136,7 @@ class RepositoryChange:
     parsed: int  # new or changed files
     removed: int
     source: int  # the position of its source in the request
+    pinned: bool = False  # it was left at its commit, because its source asked for `reuse`
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Bring repositories up to date. A file is parsed only if its bytes or its module name changed."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -12,7 +12,7 @@ from idiomary.engine.executor import Executor
 from idiomary.engine.extraction import Batch, extract
 from idiomary.errors import IdiomaryError, NameConflict, NotFound, SourceError, UnreadableFile
 from idiomary.neural.embedder import Embedder
-from idiomary.sources import Source, open_source
+from idiomary.sources import ReadFailed, Source, location_of, open_source
 from idiomary.store.building import FileRecord
 from idiomary.store.manifest import Repository
 from idiomary.store.segment import Segment
@@ -22,6 +22,8 @@ Progress = Callable[[str, int, int], None]  # a repository, how many of its file
 
 # Large enough that a batch's fixed costs vanish, small enough that all cores finish together.
 _BATCH_BYTES = 1_000_000
+# A repository that was read with no ref may move on from its commit, so its root counts as modified.
+_ROOT = "."
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class SourceSpec:
     location: str | os.PathLike[str]
     name: str | None = None
     ref: str | None = None
+    reuse: bool = False
+    """For a query: use the repository that has this location, keep its pin, and add no file twice."""
 
 
 SourceLike = str | os.PathLike[str] | SourceSpec
@@ -46,6 +50,7 @@ class Change:
     source: int
     parsed: int = 0
     removed: int = 0
+    pinned: bool = False
 
 
 class Update:
@@ -67,16 +72,39 @@ class Update:
         for position, spec in enumerate(specs):
             name = None
             try:
+                held = self._holder(spec.location) if spec.reuse else None
+                if held and _is_pinned(self._writer.repositories[held]):
+                    self.changes.setdefault(held, Change(position, pinned=True))
+                    continue
                 with open_source(
-                    spec.location, name=spec.name, ref=spec.ref, waiting=self._fetching
+                    spec.location, name=held or spec.name, ref=spec.ref, waiting=self._fetching
                 ) as source:
+                    if spec.reuse and not held:
+                        self._refuse_overlap(source)
                     if self._admit(source):
                         name = source.name
-                        yield from self._read(source, position)
+                        yield from self._read(source, position, at_ref=spec.ref is not None)
             except (SourceError, NameConflict) as failure:
                 if name:  # some of its files are on their way in
                     raise
                 self.failures.append(failure)
+
+    def _holder(self, spec: str | os.PathLike[str]) -> str | None:
+        """The repository that has a source's location. Among several, one that is not pinned."""
+        location, known = location_of(spec), self._writer.repositories
+        names = [name for name, repository in known.items() if repository.location == location]
+        return min(names, key=lambda name: (_is_pinned(known[name]), name), default=None)
+
+    def _refuse_overlap(self, source: Source) -> None:
+        here = _folder(source.location)
+        for name, repository in self._writer.repositories.items():
+            there = _folder(repository.location)
+            is_nested = here.startswith(there) or there.startswith(here)
+            if is_nested and _on_disk(here, source.paths) & _on_disk(there, self._writer.files(name)):
+                raise NameConflict(
+                    f"{source.location} shares files with the repository {name!r}, and they would count "
+                    "twice; query that with --repo, or add the source with `idiomary index`"
+                )
 
     def _fetching(self) -> None:
         if self._progress:
@@ -92,12 +120,14 @@ class Update:
             )
         if not source.paths:
             kept = f"; {source.name!r} is unchanged (`idiomary remove` removes it)" if known else ""
-            raise SourceError(f"{source.location} holds no Python file or notebook that can be read{kept}")
+            empty = f"{source.location} holds no Python file or notebook that can be read"
+            raise SourceError(("; ".join(source.withheld) or empty) + kept)
         return source.name not in self.changes
 
-    def _read(self, source: Source, position: int) -> Iterator[tuple[FileRecord, bytes]]:
+    def _read(self, source: Source, position: int, *, at_ref: bool) -> Iterator[tuple[FileRecord, bytes]]:
         stored = self._writer.files(source.name)
         skipped = {entry.path: entry.reason for entry in source.skipped}
+        failed = set()
         change = self.changes[source.name] = Change(position)
         for done, path in enumerate(source.paths, 1):
             if self._progress:
@@ -106,6 +136,8 @@ class Update:
                 data = source.read(path)
             except UnreadableFile as error:
                 skipped[path] = str(error)
+                if isinstance(error, ReadFailed):
+                    failed.add(path)
                 continue
             module = source.module(path)
             digest = xxh3_64_intdigest(data, seed=xxh3_64_intdigest(module.encode()))
@@ -115,13 +147,43 @@ class Update:
                     self._writer.drop(previous)
                 change.parsed += 1
                 yield FileRecord(source.name, path, module, digest), data
-        for gone in stored.values():
-            self._writer.drop(gone)
-        change.removed = len(stored)
+        kept = {path for path in stored if path in failed or path.startswith(source.unlisted)}
+        for gone in stored.keys() - kept:
+            self._writer.drop(stored[gone])
+        change.removed = len(stored) - len(kept)
+        self._report_unread(source, kept, skipped)
+        modified = source.modified | kept | ({_ROOT} if source.commit and not at_ref else set())
         now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         self._writer.repositories[source.name] = Repository(
-            source.location, source.commit, source.link, sorted(source.modified), skipped, now
+            source.location, source.commit, source.link, sorted(modified), skipped, now
         )
+
+    def _report_unread(self, source: Source, kept: set[str], skipped: dict[str, str]) -> None:
+        """Note each kept file among those skipped, and fail the run if the repository is not up to date."""
+        for path in sorted(kept):
+            skipped[path] = f"{skipped.get(path, 'could not be reached')}; its last indexed version is kept"
+        problems = list(source.withheld)
+        if kept:
+            files = f"{min(kept)} and {len(kept) - 1:,} more" if len(kept) > 1 else min(kept)
+            problems.append(f"the last indexed version is kept of {files}, which could not be read")
+        if problems:
+            self.failures.append(SourceError(f"{source.name!r} is not up to date: {'; '.join(problems)}"))
+
+
+def _is_pinned(repository: Repository) -> bool:
+    """Whether it was read at a ref. Where an older index does not tell, it is taken to be."""
+    return bool(repository.commit) and _ROOT not in repository.modified
+
+
+def _folder(location: str) -> str:
+    return location.removeprefix("file://").rstrip("/") + "/"
+
+
+def _on_disk(folder: str, paths: Collection[str]) -> set[str]:
+    """Where the files of a source lie. A source that is one file lists that file under its own name."""
+    return {
+        folder[:-1] if len(paths) == 1 and folder.endswith(f"/{path}/") else folder + path for path in paths
+    }
 
 
 def _prepare(embedder: Embedder, model: str, batch: Batch) -> Segment:

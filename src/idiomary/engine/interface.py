@@ -32,7 +32,7 @@ Answer = TypeVar("Answer")
 
 
 class IndexingIncomplete(SourceError):
-    """Some sources failed. The others, which `response` lists, are indexed."""
+    """Some sources failed, wholly or in part. `response` lists the repositories that were indexed."""
 
     def __init__(self, failures: list[IdiomaryError], response: IndexResponse) -> None:
         super().__init__("\n".join(map(str, failures)))

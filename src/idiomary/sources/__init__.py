@@ -4,8 +4,20 @@ from idiomary.sources.decoding import decode
 from idiomary.sources.document import Document, as_text
 from idiomary.sources.links import permalink
 from idiomary.sources.listing import Skipped
-from idiomary.sources.opening import open_source
+from idiomary.sources.opening import location_of, open_source
+from idiomary.sources.reading import ReadFailed
 from idiomary.sources.source import Source
 from idiomary.sources.urls import redact
 
-__all__ = ["Document", "Skipped", "Source", "as_text", "decode", "open_source", "permalink", "redact"]
+__all__ = [
+    "Document",
+    "ReadFailed",
+    "Skipped",
+    "Source",
+    "as_text",
+    "decode",
+    "location_of",
+    "open_source",
+    "permalink",
+    "redact",
+]

@@ -19,6 +19,7 @@ from typing import IO, cast
 from idiomary.errors import SourceError, UnreadableFile
 from idiomary.sources import limits
 from idiomary.sources.listing import BOOKKEEPING, SUFFIXES, Listing, list_members, may_be_code
+from idiomary.sources.reading import ReadFailed
 from idiomary.sources.source import Source
 
 _ZIP_SUFFIXES = (".whl", ".zip", ".egg")
@@ -135,9 +136,9 @@ def _read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo, path: str) -> 
         with archive.open(info) as member:
             data = member.read(info.file_size + 1)
     except _DAMAGE as error:
-        raise UnreadableFile(f"is damaged in the archive: {error}") from None
+        raise ReadFailed(f"is damaged in the archive: {error}") from None
     if len(data) != info.file_size:  # A zeroed header declares no bytes, and their checksum is zero too.
-        raise UnreadableFile("is damaged in the archive: it is cut short")
+        raise ReadFailed("is damaged in the archive: it is cut short")
     return data
 
 

@@ -3,23 +3,28 @@
 import contextlib
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from idiomary.errors import SourceError, UnreadableFile
+from idiomary.errors import SourceError
 from idiomary.sources import limits
 from idiomary.sources.git import GitFailed, Repository
 from idiomary.sources.links import web_link
 from idiomary.sources.listing import list_members, may_be_code
 from idiomary.sources.modules import enclosing_package, is_import_root
+from idiomary.sources.reading import ReadFailed
 from idiomary.sources.source import Revision, Source
 from idiomary.sources.urls import Remote
 
 # Nothing that git could read as an option, a refspec or a pattern.
 _REF = re.compile(r"(?![-+^])[^\x00-\x20\x7f:*?\[\\]+")
 _OBJECT_ID = re.compile(r"[0-9a-fA-F]{4,64}")
+_OTHER_HASH = re.compile(r"mismatched algorithms|object format")
+_ELSEWHERE = re.compile(r"returned error: 30\d|repository '.*' not found")
 _FETCHED = "refs/idiomary/source"
 _LINK_MODE, _SUBMODULE_MODE = "120000", "160000"
 
@@ -47,9 +52,9 @@ def open_remote(
             repository = Repository(
                 Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="idiomary-"))), waiting
             )
-            repository.run("init", "--quiet", "--template=")
-            commit = _require(_fetch_commit(repository, remote, ref), ref)
-            revision = Revision(commit, web_link(remote.location, commit))
+            algorithm = "sha256" if len(ref) == 64 and _OBJECT_ID.fullmatch(ref) else "sha1"
+            commit = _require(_fetch_afresh(repository, remote, ref, algorithm), ref)
+            revision = Revision(commit, web_link(remote.url, commit))
             source = stack.enter_context(_open(repository, name, remote.location, revision))
         except (SourceError, OSError) as error:
             raise SourceError(f"cannot fetch {remote.location}: {remote.scrub(str(error))}") from None
@@ -68,6 +73,22 @@ def _require(commit: str, ref: str) -> str:
             "it has no commits" if ref == "HEAD" else f"it has no branch, tag or commit {ref!r}"
         )
     return commit
+
+
+def _fetch_afresh(repository: Repository, remote: Remote, ref: str, algorithm: str) -> str:
+    """Fetch into a new repository, and again if the remote turns out to have another hash or address."""
+    shutil.rmtree(repository.folder / ".git", ignore_errors=True)
+    repository.run("init", "--quiet", "--template=", f"--object-format={algorithm}")
+    try:
+        return _fetch_commit(repository, remote, ref)
+    except GitFailed as error:
+        if algorithm == "sha1" and _OTHER_HASH.search(str(error)):
+            return _fetch_afresh(repository, remote, ref, "sha256")
+        # GitLab redirects to the address with ".git", and the indexer follows no redirect.
+        path = remote.path.rstrip("/")
+        if remote.is_web and path and not path.endswith(".git") and _ELSEWHERE.search(str(error)):
+            return _fetch_afresh(repository, replace(remote, path=f"{path}.git"), ref, algorithm)
+        raise
 
 
 def _fetch_commit(repository: Repository, remote: Remote, ref: str) -> str:
@@ -135,7 +156,7 @@ def _read_blob(process: subprocess.Popen[bytes], path: str, object_id: str) -> b
         os.write(process.stdin.fileno(), f"{object_id}\n".encode())
     header = process.stdout.readline().split()
     if len(header) != 3:
-        raise UnreadableFile("its content is missing from the repository")
+        raise ReadFailed("its content is missing from the repository")
     size = int(header[2])
     if size > limits.size_limit(path):
         for start in range(0, size + 1, limits.MIB):  # The next answer comes after this one.
@@ -143,5 +164,5 @@ def _read_blob(process: subprocess.Popen[bytes], path: str, object_id: str) -> b
         limits.check_size(path, size)
     data = process.stdout.read(size)
     if process.stdout.read(1) != b"\n":
-        raise UnreadableFile("its content is damaged in the repository")
+        raise ReadFailed("its content is damaged in the repository")
     return data

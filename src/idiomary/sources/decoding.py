@@ -9,11 +9,14 @@ from idiomary.sources.listing import is_notebook
 from idiomary.sources.notebook import decode_notebook
 
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _BINARY = "holds null bytes: it is binary or UTF-16, not Python source"
 
 
 def decode(path: str, data: bytes) -> Document:
     """Decode a file as the interpreter or Jupyter would, or raise UnreadableFile."""
+    if data.startswith(_LFS_POINTER):
+        raise UnreadableFile("is a Git LFS pointer; index a work tree in which `git lfs pull` has run")
     if is_notebook(path):
         return decode_notebook(data)
     try:

@@ -1,21 +1,22 @@
 """Opens a folder or a single file, as it is on disk."""
 
-import os
 from pathlib import Path
 
 from idiomary.errors import SourceError
 from idiomary.sources.git import Repository
+from idiomary.sources.gitdir import top_of
 from idiomary.sources.listing import Listing
 from idiomary.sources.modules import enclosing_package, is_import_root
+from idiomary.sources.reading import read_file
 from idiomary.sources.source import Revision, Source
-from idiomary.sources.walk import list_folder, read_file
+from idiomary.sources.walk import list_folder
 
 
 def open_path(path: Path, name: str) -> Source:
     """Open a resolved path, with its commit if git tracks it."""
     is_folder = path.is_dir()
     root = path if is_folder else path.parent
-    top = next((folder for folder in (root, *root.parents) if os.path.lexists(folder / ".git")), None)
+    top = top_of(root)
     tracked: list[str] = []
     revision, git_failure = Revision(), ""
     if top:

@@ -81,7 +81,9 @@ class Repository:
 
     def link(self, commit: str) -> str:
         """Return the web address of this folder at a commit, going by `origin` or else the first remote."""
-        output = self.run("config", "-z", "--get-regexp", r"^remote\..*\.url$", may_find_nothing=True)
+        # An included file could be any on this machine.
+        query = "--no-includes", "-z", "--get-regexp", r"^remote\..*\.url$"
+        output = self.run("config", *query, may_find_nothing=True)
         remotes = {key: url for key, _, url in (item.partition("\n") for item in output.split("\0"))}
         url = remotes.get("remote.origin.url") or next(iter(remotes.values()))
         return url and web_link(url, commit, self.run("rev-parse", "--show-prefix").removesuffix("\n"))

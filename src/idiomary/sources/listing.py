@@ -27,6 +27,10 @@ class Listing:
     skipped: list[Skipped] = field(default_factory=list)
     installed: bool = False
     """Whether the root holds installed distributions, as a wheel does."""
+    unlisted: list[str] = field(default_factory=list)
+    """Folders (empty, or ending in a slash) that may hold more than `paths` says."""
+    withheld: list[str] = field(default_factory=list)
+    """A message for each of those whose ignore rules are unknown."""
 
     def add(self, path: str) -> None:
         if printable(path) == path:
@@ -36,6 +40,11 @@ class Listing:
 
     def skip(self, path: str, reason: str) -> None:
         self.skipped.append(Skipped(printable(path), printable(reason)))
+
+    def withhold(self, folder: str, message: str) -> None:
+        self.skip(folder[:-1] or ".", message)
+        self.unlisted.append(folder)
+        self.withheld.append(printable(message))
 
 
 def printable(text: str) -> str:

@@ -33,8 +33,7 @@ def open_source(
     from idiomary.sources import archive, commit, folder
 
     text = os.fspath(spec)
-    if not os.path.lexists(text) and (remote := Remote.parse(text)):
-        remote.check()
+    if remote := _remote(text):
         return commit.open_remote(remote, name or remote.name, ref, waiting)
 
     path, is_folder = _resolve(text)
@@ -51,6 +50,19 @@ def open_source(
         project = stem.partition("-")[0] if suffix in (".whl", ".egg") else _VERSION.sub("", stem)
         return archive.open_archive(path, name or project or stem, suffix)
     return contextlib.nullcontext(folder.open_path(path, name or (label if is_folder else Path(label).stem)))
+
+
+def location_of(spec: str | os.PathLike[str]) -> str:
+    """Return the `location` that a source would have, without reading it, or raise SourceError."""
+    remote = _remote(os.fspath(spec))
+    return printable(remote.location if remote else str(_resolve(os.fspath(spec))[0]))
+
+
+def _remote(text: str) -> Remote | None:
+    remote = None if os.path.lexists(text) else Remote.parse(text)
+    if remote:
+        remote.check()
+    return remote
 
 
 def _resolve(text: str) -> tuple[Path, bool]:

@@ -37,6 +37,7 @@ class Source:
         self.commit, self.link, self._blobs = revision or Revision()
         self.paths = sorted(listing.paths)
         self.skipped = sorted(listing.skipped)
+        self.unlisted, self.withheld = tuple(listing.unlisted), sorted(listing.withheld)
         self._listed = frozenset(self.paths)
         self._reader = reader
         self._modules = ModuleNames(listing, package or ((name,) if "__init__.py" in self._listed else ()))

@@ -1,5 +1,6 @@
-"""Lists and reads files on disk. Links are never followed, so nothing outside is read and nothing twice.
+"""Lists files on disk. Links to code are never followed, so nothing outside is read and nothing twice.
 
+An ignore file that cannot be read could hide anything, so below it only tracked files are listed.
 Paths are plain strings here: `pathlib` would double the time that a listing takes.
 """
 
@@ -9,7 +10,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from idiomary.errors import SourceError, UnreadableFile
-from idiomary.sources import limits
+from idiomary.sources.gitdir import common_folder
 from idiomary.sources.ignore import IgnoreFile, is_ignored
 from idiomary.sources.listing import (
     BOOKKEEPING,
@@ -19,55 +20,65 @@ from idiomary.sources.listing import (
     is_environment,
     why_foreign,
 )
+from idiomary.sources.reading import read_file
 
 _Rules = tuple[IgnoreFile, ...]
 
 
-def read_file(path: str) -> bytes:
-    try:
-        # Without O_NONBLOCK, opening a FIFO waits for a writer.
-        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
-        try:
-            status = os.fstat(descriptor)
-            if not stat.S_ISREG(status.st_mode):
-                raise UnreadableFile("is not a regular file")
-            limits.check_size(path, status.st_size)
-            data = b""
-            while chunk := os.read(descriptor, max(status.st_size, 1 << 16)):
-                data += chunk
-                limits.check_size(path, len(data))
-            return data
-        finally:
-            os.close(descriptor)
-    except OSError as error:
-        raise UnreadableFile(f"cannot be read: {error.strerror}") from None
+class _UnknownRules(Exception):
+    def __init__(self, file: Path, reason: str) -> None:
+        super().__init__(f"{file} {reason}, so untracked files that it could ignore were not read")
 
 
 def list_folder(root: Path, top: Path, tracked: Collection[str]) -> Listing:
     """List `root`, under the ignore files from `top` down. `tracked` paths are exempt from those."""
     prefix = "".join(f"{part}/" for part in root.relative_to(top).parts)
-    inherited = _inherited_rules(top, prefix)
-    listing = _Walk(root, prefix, tracked).run(inherited)
+    try:
+        rules = _inherited_rules(top, prefix) + _rules_in(root / ".gitignore", prefix, top)
+    except _UnknownRules as error:
+        listing = _Walk(root, top, prefix, tracked).run((), all_ignored=True)
+        listing.withhold("", str(error))
+        return listing
+    listing = _Walk(root, top, prefix, tracked).run(rules)
     # A folder that ignores all its content, as environments do, was still asked for by name.
-    own = _rules_in(f"{root}/.gitignore", prefix)
-    if not listing.paths and is_ignored(inherited + own, f"{prefix}\x01", is_folder=False):
-        return _Walk(root, prefix, tracked).run(None)
+    if not (listing.paths or listing.unlisted) and is_ignored(rules, f"{prefix}\x01", is_folder=False):
+        return _Walk(root, top, prefix, tracked).run(None)
     return listing
 
 
-def _rules_in(file: str, folder: str) -> _Rules:
+def _rules_in(file: Path, folder: str, within: Path, *, listed: bool = False) -> _Rules:
+    """Read an ignore file, which may be a link to a file `within`. One that was `listed` must exist."""
     try:
-        return (IgnoreFile(folder, read_file(file)),)
-    except UnreadableFile:
-        return ()
+        target = Path(os.path.realpath(file)) if file.is_symlink() else file
+        if target != file and not target.is_relative_to(within):
+            raise _UnknownRules(file, "is a link that leads outside the source")
+        if not stat.S_ISREG(target.stat().st_mode):
+            return ()
+        return (IgnoreFile(folder, read_file(str(target))),)
+    except OSError as error:
+        if isinstance(error, FileNotFoundError | NotADirectoryError) and not (
+            listed or os.path.lexists(file)
+        ):
+            return ()
+        raise _UnknownRules(file, f"cannot be read: {error.strerror}") from None
+    except UnreadableFile as error:
+        raise _UnknownRules(file, str(error)) from None
+
+
+def _excluded(top: Path, folder: str, within: Path) -> _Rules:
+    """Read the `info/exclude` of a work tree, whose top is `folder`."""
+    try:
+        return _rules_in(common_folder(top) / "info/exclude", folder, within)
+    except UnreadableFile as error:
+        raise _UnknownRules(top / ".git", str(error)) from None
 
 
 def _inherited_rules(top: Path, prefix: str) -> _Rules:
     """Collect the rules above the root. If they ignore the root itself, naming it overrules them."""
-    rules = _rules_in(f"{top}/.git/info/exclude", "")
+    rules = _excluded(top, "", Path("/"))
     folder = ""
     for name in prefix.split("/")[:-1]:
-        rules += _rules_in(f"{top}/{folder}.gitignore", folder)
+        rules += _rules_in(top / folder / ".gitignore", folder, top)
         if is_ignored(rules, folder + name, is_folder=True):
             return ()
         folder += f"{name}/"
@@ -75,8 +86,9 @@ def _inherited_rules(top: Path, prefix: str) -> _Rules:
 
 
 class _Walk:
-    def __init__(self, root: Path, prefix: str, tracked: Collection[str]) -> None:
+    def __init__(self, root: Path, top: Path, prefix: str, tracked: Collection[str]) -> None:
         self._root = root
+        self._top = top
         self._prefix = prefix
         self._listing = Listing()
         self._in_environment = False
@@ -86,16 +98,18 @@ class _Walk:
                 self._tracked.add(path)
                 path = path.rpartition("/")[0]
 
-    def run(self, inherited: _Rules | None) -> Listing:
-        """Walk the tree. With no `inherited` rules at all, no ignore file is read."""
-        pending = [("", inherited or (), False)]
+    def run(self, root_rules: _Rules | None, *, all_ignored: bool = False) -> Listing:
+        """Walk the tree. With no `root_rules` at all, no ignore file is read."""
+        pending = [("", root_rules or (), all_ignored)]
         while pending:
             folder, rules, all_ignored = pending.pop()
             entries = self._enter(folder)
-            if folder and ".git" in entries:  # A nested repository has only its own rules.
-                rules = ()
-            if inherited is not None and ".gitignore" in entries:
-                rules += _rules_in(entries[".gitignore"].path, self._prefix + folder)
+            if folder and root_rules is not None and not all_ignored:
+                try:
+                    rules = self._rules_below(folder, entries, rules)
+                except _UnknownRules as error:
+                    self._listing.withhold(folder, str(error))
+                    all_ignored = True
             for name, entry in entries.items():
                 is_folder = entry.is_dir(follow_symlinks=False)
                 if name in BOOKKEEPING or not (is_folder or name.endswith(SUFFIXES) or entry.is_symlink()):
@@ -114,6 +128,14 @@ class _Walk:
                     self._listing.skip(path, "not a regular file")
         return self._listing
 
+    def _rules_below(self, folder: str, names: Collection[str], rules: _Rules) -> _Rules:
+        if ".git" in names:  # A nested repository has only its own rules.
+            rules = _excluded(self._root / folder, self._prefix + folder, self._top)
+        if ".gitignore" in names:
+            file = self._root / folder / ".gitignore"
+            rules += _rules_in(file, self._prefix + folder, self._top, listed=True)
+        return rules
+
     def _enter(self, folder: str) -> dict[str, os.DirEntry[str]]:
         """Return a folder's entries, or none after recording why it is skipped."""
         absolute = f"{self._root}/{folder}"
@@ -124,6 +146,7 @@ class _Walk:
             if not folder:
                 raise SourceError(f"cannot list {self._root}: {error.strerror}") from None
             self._listing.skip(folder[:-1], f"cannot be listed: {error.strerror}")
+            self._listing.unlisted.append(folder)
             return {}
         if not folder:
             self._listing.installed = holds_distributions(entries)

@@ -9,14 +9,16 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SourceSpec(_message.Message):
-    __slots__ = ("location", "name", "ref")
+    __slots__ = ("location", "name", "ref", "reuse")
     LOCATION_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     REF_FIELD_NUMBER: _ClassVar[int]
+    REUSE_FIELD_NUMBER: _ClassVar[int]
     location: str
     name: str
     ref: str
-    def __init__(self, location: _Optional[str] = ..., name: _Optional[str] = ..., ref: _Optional[str] = ...) -> None: ...
+    reuse: bool
+    def __init__(self, location: _Optional[str] = ..., name: _Optional[str] = ..., ref: _Optional[str] = ..., reuse: _Optional[bool] = ...) -> None: ...
 
 class AddRepositoriesRequest(_message.Message):
     __slots__ = ("sources", "embeddings", "replace")
@@ -203,16 +205,18 @@ class Failure(_message.Message):
     def __init__(self, reason: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
 
 class RepositoryChange(_message.Message):
-    __slots__ = ("status", "parsed", "removed", "source")
+    __slots__ = ("status", "parsed", "removed", "source", "pinned")
     STATUS_FIELD_NUMBER: _ClassVar[int]
     PARSED_FIELD_NUMBER: _ClassVar[int]
     REMOVED_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
+    PINNED_FIELD_NUMBER: _ClassVar[int]
     status: _status_pb2.RepositoryStatus
     parsed: int
     removed: int
     source: int
-    def __init__(self, status: _Optional[_Union[_status_pb2.RepositoryStatus, _Mapping]] = ..., parsed: _Optional[int] = ..., removed: _Optional[int] = ..., source: _Optional[int] = ...) -> None: ...
+    pinned: bool
+    def __init__(self, status: _Optional[_Union[_status_pb2.RepositoryStatus, _Mapping]] = ..., parsed: _Optional[int] = ..., removed: _Optional[int] = ..., source: _Optional[int] = ..., pinned: _Optional[bool] = ...) -> None: ...
 
 class IndexResponse(_message.Message):
     __slots__ = ("repositories",)
