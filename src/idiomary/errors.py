@@ -54,6 +54,10 @@ class Unavailable(IdiomaryError):
     """A server cannot be reached, or cannot answer now. Trying again later may help."""
 
 
+class IndexOutdated(Unavailable):
+    """An earlier release wrote the index, and no engine has upgraded it yet."""
+
+
 class ModelUnavailable(Unavailable):
     """No embedder or no matcher can be reached. What needs no model still works."""
 

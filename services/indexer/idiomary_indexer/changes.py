@@ -10,6 +10,7 @@ from idiomary.engine.interface import IndexingIncomplete
 from idiomary.rpc.convert import snake_case, to_arguments, to_fields
 from idiomary.rpc.models import model_file
 from idiomary.rpc.v1 import indexer_pb2 as wire
+from idiomary.store.directory import IndexDirectory
 from idiomary_indexer.job import Job
 from idiomary_indexer.reach import Reach
 from idiomary_indexer.registry import Registry
@@ -19,8 +20,13 @@ _GROUP = 16
 
 
 class Changes:
-    def __init__(self, engine: Engine, reach: Reach, registry: Registry) -> None:
-        self._engine, self._reach, self._registry = engine, reach, registry
+    def __init__(self, engine: Engine, directory: IndexDirectory, reach: Reach, registry: Registry) -> None:
+        self._engine, self._directory, self._reach, self._registry = engine, directory, reach, registry
+
+    def make_index(self) -> None:
+        """An empty one, if there is none. It may have been deleted, to be rebuilt, while the server ran."""
+        if not self._directory.exists():
+            self._engine.index([], embeddings=False)
 
     def perform(self, job: Job) -> None:
         getattr(self, snake_case(job.operation.method))(job.request, job)
@@ -33,6 +39,7 @@ class Changes:
         self._index(sources, job, remember=True, embeddings=embeddings, replace=request.replace)
 
     def sync_repositories(self, request: wire.SyncRepositoriesRequest, job: Job) -> None:
+        self.make_index()
         for name in self._registry.withdrawn():
             if not request.repositories:
                 self._remove(name)

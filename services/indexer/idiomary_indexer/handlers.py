@@ -12,6 +12,7 @@ from idiomary.rpc.access import Permissions
 from idiomary.rpc.convert import message_type
 from idiomary.rpc.paging import page_of
 from idiomary.rpc.v1 import indexer_pb2 as wire
+from idiomary_indexer.changes import Changes
 from idiomary_indexer.job import Job
 from idiomary_indexer.operations import Operations
 from idiomary_indexer.reach import Reach
@@ -22,10 +23,15 @@ _NEWS_SECONDS = 0.2
 
 class Indexer:
     def __init__(
-        self, operations: Operations, reach: Reach, registry: Registry, is_stopping: Callable[[], bool]
+        self,
+        operations: Operations,
+        changes: Changes,
+        reach: Reach,
+        registry: Registry,
+        is_stopping: Callable[[], bool],
     ) -> None:
         self._operations, self._reach, self._registry = operations, reach, registry
-        self._is_stopping = is_stopping
+        self._changes, self._is_stopping = changes, is_stopping
 
     def add_repositories(self, request: wire.AddRepositoriesRequest, permissions: Permissions) -> Message:
         permissions.require_admin()
@@ -37,6 +43,7 @@ class Indexer:
 
     def sync_repositories(self, request: wire.SyncRepositoriesRequest, permissions: Permissions) -> Message:
         permissions.require_admin(of_all=False)
+        self._changes.make_index()
         scope, known = permissions.scope(request.repositories), self._registry.known()
         names = sorted(known & scope if isinstance(scope, Only) else set(scope))
         if not names and not permissions.unlimited:

@@ -23,7 +23,8 @@ class Journal:
     def write(self, name: str, data: bytes) -> None:
         draft = self._folder / f"{name}.draft"
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            draft.touch(0o600)  # a request may hold a URL with a password
             with draft.open("wb") as file:
                 file.write(data)
                 file.flush()

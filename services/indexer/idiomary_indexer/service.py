@@ -16,6 +16,7 @@ from idiomary.rpc.process import Process
 from idiomary.rpc.settings import seconds
 from idiomary.rpc.status import Status
 from idiomary.rpc.v1.indexer_pb2 import SyncRepositoriesRequest
+from idiomary.store.folder import JOURNAL
 from idiomary_indexer.changes import Changes
 from idiomary_indexer.handlers import Indexer
 from idiomary_indexer.journal import Journal
@@ -46,19 +47,19 @@ def start(process: Process) -> None:
         executor=backends.executor(process),
         embedder=backends.embedder(process),
     )
-    journal = Journal(options.state or directory.storage.root / "indexer")
+    journal = Journal(options.state or directory.storage.root / JOURNAL)
     reach = Reach(options.root or [], options.git_host or [])
     registry = Registry(engine, reach, journal, options.repositories)
-    operations = Operations(journal, Changes(engine, reach, registry).perform, options.queue)
-    handlers = Indexer(operations, reach, registry, lambda: process.stopping)
+    changes = Changes(engine, directory, reach, registry)
+    operations = Operations(journal, changes.perform, options.queue)
+    handlers = Indexer(operations, changes, reach, registry, lambda: process.stopping)
     process.mount("IndexerService", handlers, process.tokens)
     process.mount("StatusService", Status(engine), process.tokens)
     process.follower.engines.append(engine)
 
     forbid_redirects()
     registry.declared()  # so that a bad list stops the start
-    if not directory.exists():
-        engine.index([], embeddings=False)  # the other services are ready only once there is an index
+    changes.make_index()  # the other services are ready only once there is an index
     process.run_beside(operations.running(options.grace_seconds))
     if options.repositories:
         _sync(operations)

@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ from typing import NoReturn
 from idiomary import __version__
 from idiomary.cli import asking, exploring, indexing, modelling, searching, serving
 from idiomary.cli.options import FAILED
-from idiomary.cli.terminal import complain
+from idiomary.cli.terminal import Notices, complain
 from idiomary.errors import IdiomaryError
 
 _INTERRUPTED = 130
@@ -46,6 +47,10 @@ def _run_briefly(arguments: Sequence[str]) -> int:
 
 
 def _run(arguments: Sequence[str]) -> int:
+    if "serve" not in arguments[:1]:  # a server has a log of its own
+        upgrades = logging.getLogger("idiomary.engine.upgrading")
+        upgrades.setLevel(logging.INFO)
+        upgrades.handlers, upgrades.propagate = [Notices()], False
     try:
         options = _parser(arguments).parse_args(arguments)
         return int(options.run(options))

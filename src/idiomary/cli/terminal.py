@@ -3,6 +3,7 @@
 Rich is imported only for a terminal: it would add a tenth to the time of a piped search.
 """
 
+import logging
 import os
 import re
 import sys
@@ -56,6 +57,16 @@ def complain(message: str) -> None:
 
     for line in redact(message).splitlines():
         say(safe("idiomary: ", "bold red"), line, stderr=True)
+
+
+class Notices(logging.Handler):
+    """Prints what the engine logs about an upgrade. Whole lines suit a pipe, and go above a progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        fields = vars(record)["fields"]
+        count = f": {fields['done']:,} of {counted(fields['total'], 'file')}" if "total" in fields else ""
+        reason = f", since {fields['reason']}" if "reason" in fields else ""
+        say(safe("idiomary: ", "dim"), f"{record.msg} at {fields['index']}{count}{reason}", stderr=True)
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -5,6 +5,7 @@ Queries import their modules when they are first made: those load Numba, which i
 
 import os
 from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -25,9 +26,11 @@ from idiomary.engine.answers import (
     UsesResponse,
 )
 from idiomary.engine.executor import Executor, InlineExecutor, LocalExecutor
-from idiomary.engine.indexing import Progress, SourceLike, Update, embed, remove, specs_of
+from idiomary.engine.indexing import Progress, SourceLike, Update, remove, specs_of
 from idiomary.engine.interface import IndexingIncomplete, Only, listed
+from idiomary.engine.models import adopt, embed_the_rest
 from idiomary.engine.status import repository_statuses
+from idiomary.engine.upgrading import Upgrader
 from idiomary.errors import ModelUnavailable
 from idiomary.neural.comparison import open_device
 from idiomary.neural.embedder import Embedder, LocalEmbedder
@@ -67,6 +70,7 @@ class Engine:
             if isinstance(directory, IndexDirectory)
             else IndexDirectory(Path(directory).expanduser().absolute())
         )
+        self._upgrader = Upgrader(self._directory)
         self._executor = executor
         self._embedder = embedder or LocalEmbedder(self._directory.model_folder, device)
         self._matcher = matcher
@@ -120,7 +124,10 @@ class Engine:
         """The `k` top idioms, with no query."""
         from idiomary.engine.mine import mine
 
-        return mine(self.corpus(repositories), k, self._executor or InlineExecutor())
+        corpus = self.corpus(repositories)
+        return mine(
+            corpus, k, self._executor if self._executor and not self._upgrader.copy else InlineExecutor()
+        )
 
     def ask(
         self,
@@ -176,17 +183,17 @@ class Engine:
         A new index gets embeddings, and an old one stays as it is, unless `embeddings` says otherwise.
         `replace` lets a source take over another's name.
         """
-        with writing(self._directory) as writer:
+        with self._writing() as writer:
             model = writer.model
             if embeddings is False:
                 writer.model = ""
             elif not writer.model and (embeddings or not writer.repositories):
-                self._adopt(writer, None)
+                adopt(writer)
             update = Update(writer, replace=replace, progress=progress)
             update.run(specs_of(sources), self._executor or LocalExecutor(), self._embedder)
             if update.failures and not update.changes:  # a run that fails as a whole changes nothing
                 writer.model = model
-            self._embed_the_rest(writer, progress)
+            embed_the_rest(writer, self._embedder, progress or _silent)
         snapshot = self._directory.snapshot()
         changed = Corpus(snapshot, _scope(snapshot, Only(update.changes)))  # not worth a place among the kept
         statuses = {status.name: status for status in repository_statuses(changed)}
@@ -199,35 +206,33 @@ class Engine:
 
     def embed(self, model: str | os.PathLike[str] | None = None, *, progress: Progress | None = None) -> str:
         """Give every call site the embedding of a model file, or of the shipped model. Returns its name."""
-        self._directory.snapshot()
-        with writing(self._directory) as writer:
-            self._adopt(writer, model)
-            self._embed_the_rest(writer, progress)
+        with self._writing(existing=True) as writer:
+            adopt(writer, model)
+            embed_the_rest(writer, self._embedder, progress or _silent)
         return writer.model
 
     def train(self, settings: "Training | None" = None, *, progress: Progress | None = None) -> "Model":
         """Train a model on this index. Save it, then pass the file to `embed`."""
         from idiomary.engine.training import Training, train
 
-        return train(self._directory.snapshot(), settings or Training(), self._device, progress or _silent)
+        return train(self._upgrader.snapshot(), settings or Training(), self._device, progress or _silent)
 
     def remove(self, name: str) -> None:
         """Remove a repository, and its source from the disk."""
-        self._directory.snapshot()
-        with writing(self._directory) as writer:
+        with self._writing(existing=True) as writer:
             remove(writer, name)
             writer.compact()
 
     def compact(self) -> None:
         """Free the space of changed and deleted files, and join small segments."""
-        self._directory.snapshot(verify=True)
-        with writing(self._directory) as writer:
+        with self._writing(existing=True) as writer:
+            self._directory.snapshot(verify=True)
             writer.compact()
 
     def status(self, *, repositories: Collection[str] = (), verify: bool = False) -> StatusResponse:
         """What the index holds, or some repositories of it. `verify` checks every byte of its segments."""
         if verify:
-            self._directory.snapshot(verify=True)
+            self._upgrader.snapshot(verify=True)
         corpus = self.corpus(repositories)
         # Repositories share segments, so these two would tell of the others.
         segments, size = (len(corpus.segments), self._directory.size()) if corpus.scope is None else (0, 0)
@@ -244,7 +249,7 @@ class Engine:
 
     def corpus(self, repositories: Collection[str] = ()) -> Corpus:
         """The latest snapshot, limited to some repositories."""
-        snapshot = self._directory.snapshot()
+        snapshot = self._upgrader.snapshot()
         known = self._corpora
         # Most readings of a repository change no code, and what queries have learned of it then holds.
         if known and (known[0] is snapshot or known[0].manifest.holds_same_code(snapshot.manifest)):
@@ -256,30 +261,26 @@ class Engine:
         corpus.snapshot = snapshot
         return corpus
 
-    @cached_property
+    @property
     def _guide(self) -> "Guide":
         from idiomary.idioms.guide import Guide
+
+        if copy := self._upgrader.copy:  # which no other machine can see
+            return Guide(LocalEmbedder(copy.model_folder, self._device), self._local_matcher)
+        spread = self._executor.map if self._executor else None
+        return Guide(self._embedder, self._matcher or self._local_matcher, spread)
+
+    @cached_property
+    def _local_matcher(self) -> "Matcher":
         from idiomary.idioms.matcher import LocalMatcher
 
-        return Guide(
-            self._embedder,
-            self._matcher or LocalMatcher(open_device(self._device), all_cores=self._device == "cpu"),
-            self._executor.map if self._executor else None,
-        )
+        return LocalMatcher(open_device(self._device), all_cores=self._device == "cpu")
 
-    def _adopt(self, writer: Writer, file: str | os.PathLike[str] | None) -> None:
-        from idiomary.neural.model import SHIPPED, Model
-
-        path = Path(file or SHIPPED)
-        model = Model.load(path)
-        self._directory.write_model(model.name, path.read_bytes())
-        writer.model, writer.near = model.name, model.near
-
-    def _embed_the_rest(self, writer: Writer, progress: Progress | None) -> None:
-        if writer.model:
-            writer.embed(
-                partial(embed, self._embedder, writer.model), partial(progress or _silent, "Embedding")
-            )
+    def _writing(self, *, existing: bool = False) -> AbstractContextManager[Writer]:
+        if existing:
+            self._directory.manifest()
+        self._upgrader.upgrade()
+        return writing(self._directory)
 
 
 def _scope(snapshot: Snapshot, repositories: Collection[str]) -> frozenset[str] | None:

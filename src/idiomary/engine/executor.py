@@ -1,5 +1,8 @@
 """Where independent pieces of work run."""
 
+import os
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
@@ -35,8 +38,9 @@ class LocalExecutor:
         import loky
 
         workers = loky.cpu_count()
-        # The time-out ends workers whose parent was killed.
-        pool = loky.ProcessPoolExecutor(workers, timeout=10, env={"OPENBLAS_NUM_THREADS": "1"})
+        pool = loky.ProcessPoolExecutor(
+            workers, initializer=_end_with, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
+        )
         try:
             running: deque[loky.Future] = deque()
             for task in chain(first, remaining):
@@ -47,3 +51,14 @@ class LocalExecutor:
                 yield running.popleft().result()
         finally:
             pool.shutdown(kill_workers=True)
+
+
+def _end_with(parent: int) -> None:
+    """A worker whose parent was killed would wait for ever to hand over its result."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -22,6 +22,7 @@ from idiomary.errors import ModelError
 from idiomary.neural import DIMENSIONS
 from idiomary.neural.forest import EDGE_TYPES, MAX_DEPTH, Forest
 from idiomary.neural.labels import TokenTable
+from idiomary.neural.policy import POLICY
 from idiomary.sast.graph import Array
 
 SHIPPED = Path(str(files(__package__) / "model.safetensors"))
@@ -42,6 +43,11 @@ class Model:
     @cached_property
     def name(self) -> str:
         """The checksum of everything that affects an embedding or a match."""
+        return xxh3_64(f"{self.checksum} {POLICY}".encode()).hexdigest()
+
+    @cached_property
+    def checksum(self) -> str:
+        """That of the model alone, so that its file outlives a change of policy."""
         digest = xxh3_64(json.dumps([self.tokens, self.near]).encode())
         for weights in (self.labels, self.edges, self.ends):
             digest.update(np.ascontiguousarray(weights, "<i2").tobytes())
@@ -61,8 +67,9 @@ class Model:
         return _embed(forest.starts, forest.depths, forest.edges, forest.labels, features, *self._doubled)
 
     def save(self, path: Path) -> None:
-        details = {"name": self.name, "tokens": self.tokens, "near": self.near, "card": self.card}
+        details = {"name": self.checksum, "tokens": self.tokens, "near": self.near, "card": self.card}
         weights = {"labels": self.labels, "edges": self.edges, "ends": self.ends}
+        path.touch(0o600)  # its tokens come from the code that it was trained on
         path.write_bytes(safetensors.numpy.save(weights, metadata={"idiomary": json.dumps(details)}))
 
     @classmethod
@@ -70,7 +77,7 @@ class Model:
         try:
             with safetensors.safe_open(path, "numpy") as file:
                 details = json.loads(file.metadata()["idiomary"])
-                name = details.pop("name")
+                checksum = details.pop("name")
                 model = cls(*map(file.get_tensor, ("labels", "edges", "ends")), **details)
         except FileNotFoundError:
             raise ModelError(f"there is no model at {path}") from None
@@ -79,7 +86,7 @@ class Model:
         shapes = model.labels.shape, model.edges.shape, model.ends.shape
         if shapes != ((model.table.size, DIMENSIONS), *[(MAX_DEPTH, EDGE_TYPES, DIMENSIONS)] * 2):
             raise ModelError(f"the model at {path} does not have the shape that this release uses")
-        if model.name != name:
+        if model.checksum != checksum:
             raise ModelError(f"the model at {path} is damaged: it fails its checksum")
         return model
 

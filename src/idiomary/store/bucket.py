@@ -23,7 +23,7 @@ from idiomary.store.storage import MANIFEST, SEGMENTS
 
 if TYPE_CHECKING:
     from obstore import PutMode
-    from obstore.store import S3Config
+    from obstore.store import ClientConfig, RetryConfig, S3Config
 
 # With none of these the client would go and ask the cloud's metadata address.
 _CREDENTIALS = (
@@ -34,6 +34,27 @@ _CREDENTIALS = (
 )
 _FORM = "s3://BUCKET/PREFIX?endpoint=URL&region=NAME"
 
+# A stalled read is given up soon, and tried once more. Queries wait for reads, so their retries are brief.
+_READING: "tuple[ClientConfig, RetryConfig]" = (
+    {"read_timeout": "10s", "timeout": "1h"},
+    {
+        "max_retries": 20,
+        "retry_timeout": timedelta(seconds=12),
+        "backoff": {"init_backoff": timedelta(seconds=0.2), "max_backoff": timedelta(seconds=2), "base": 3},
+    },
+)
+# `read_timeout` runs from a request's start to the first byte of its answer, so uploads cannot have one.
+# Four parts of 5 MiB in four minutes need 0.7 Mbit/s. A signed request expires after five minutes.
+_PARTS_AT_ONCE = 4
+_UPLOADING: "tuple[ClientConfig, RetryConfig]" = (
+    {"timeout": "4m"},
+    {
+        "max_retries": 15,
+        "retry_timeout": timedelta(seconds=270),
+        "backoff": {"init_backoff": timedelta(seconds=0.5), "max_backoff": timedelta(seconds=10), "base": 3},
+    },
+)
+
 
 @dataclass(unsafe_hash=True)
 class Bucket:
@@ -42,7 +63,8 @@ class Bucket:
 
     def __post_init__(self) -> None:
         self.root = self.cache.folder
-        self._client = _connect(self.location)
+        self._client = _connect(self.location, *_READING)
+        self._uploader = _connect(self.location, *_UPLOADING)
 
     def __reduce__(self) -> tuple[type, tuple[str, Cache]]:
         return Bucket, (self.location, self.cache)
@@ -62,8 +84,8 @@ class Bucket:
 
     def write_manifest(self, data: bytes, replacing: str | None) -> None:
         mode: PutMode = {"e_tag": replacing} if replacing else "create"
-        with self._asking() as client:
-            client.put(MANIFEST, data, mode=mode)
+        with self._asking():
+            self._uploader.put(MANIFEST, data, mode=mode)
 
     @contextmanager
     def local(self, key: str, *, anew: bool = False) -> Iterator[Path]:
@@ -85,12 +107,15 @@ class Bucket:
     def writing(self, wait: float) -> AbstractContextManager[None]:
         return nullcontext()
 
+    def restrict(self) -> None:
+        """The bucket's own policy says who may read it."""
+
     def draft(self) -> AbstractContextManager[Path]:
         return self.cache.locked()
 
     def install(self, draft: Path, key: str) -> Path:
-        with self._asking() as client:
-            client.put(key, draft)
+        with self._asking():
+            self._uploader.put(key, draft, max_concurrency=_PARTS_AT_ONCE)
         install(draft, self.root / key)
         return self.root / key
 
@@ -120,7 +145,7 @@ class Bucket:
             raise Unavailable(f"cannot reach the index at {self.location}: {reason}") from error
 
 
-def _connect(location: str) -> S3Store:
+def _connect(location: str, timeouts: "ClientConfig", retries: "RetryConfig") -> S3Store:
     url = urlsplit(location)
     options = dict(parse_qsl(url.query))
     if not url.netloc or "@" in url.netloc or set(options) - {"endpoint", "region"}:
@@ -139,13 +164,8 @@ def _connect(location: str) -> S3Store:
             url.netloc,
             prefix=url.path.strip("/") or None,
             config=config,
-            client_options={
-                "allow_http": True,
-                "connect_timeout": "3s",
-                "read_timeout": "10s",
-                "timeout": "10m",
-            },
-            retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=5)},
+            client_options={"allow_http": True, "connect_timeout": "3s", **timeouts},
+            retry_config=retries,
         )
     except (exceptions.BaseError, ValueError) as error:
         raise InvalidRequest(f"cannot use {location}: {str(error).splitlines()[0]}") from error

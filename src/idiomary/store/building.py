@@ -28,6 +28,8 @@ class FileRecord:
     problem: str = ""
     quality: float = 1.0
     cells: Sequence[tuple[int, int]] = ()
+    language: str = "python"
+    analyser: int = 0  # its version
 
 
 class SegmentBuilder:
@@ -46,10 +48,10 @@ class SegmentBuilder:
 
     def add(self, record: FileRecord, analysis: Analysis | None) -> None:
         """A file that could not be read is kept too, so that it is reported and not tried again."""
-        names = (record.repository, record.path, record.module, record.problem)
+        names = (record.repository, record.path, record.module, record.language, record.problem)
         hashes = record.digest, name_hash(record.module), name_hash(last_word(record.module))
         if analysis is None:
-            self._files.append((*hashes, 0, 0, 0, 0))
+            self._files.append((*hashes, 0, 0, 0, 0, record.analyser))
             self._texts.append((*names, b"", b"", b"", b""))
             return
         graph, file = analysis.graph, len(self._files)
@@ -60,9 +62,8 @@ class SegmentBuilder:
             context,
             json.dumps(vars(analysis.outline)).encode(),
         )
-        self._files.append(
-            (*hashes, len(graph.nodes), analysis.functions, len(analysis.calls), record.quality)
-        )
+        counts = len(graph.nodes), analysis.functions, len(analysis.calls)
+        self._files.append((*hashes, *counts, record.quality, record.analyser))
         self._texts.append((*names, *map(self._compress, blobs)))
         roots = np.flatnonzero(graph.nodes["kind"] == kinds.UNIT)
         self._sites.append(self._locate(analysis, roots))

@@ -18,12 +18,17 @@ class Cache:
     @contextmanager
     def locked(self) -> Iterator[Path]:
         """While no one else adds or evicts a file, a draft to write to."""
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # segments hold source code
-        with FileLock(self.folder / "lock"):
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for name in (SEGMENTS, MODELS):  # they hold source code, and a given folder may be open to all
+            (self.folder / name).mkdir(mode=0o700, exist_ok=True)
+            (self.folder / name).chmod(0o700)
+        draft = self.folder / SEGMENTS / "draft"
+        with FileLock(self.folder / "lock", mode=0o600):
             try:
-                yield self.folder / "draft"
+                draft.touch(0o600)
+                yield draft
             finally:
-                (self.folder / "draft").unlink(missing_ok=True)
+                draft.unlink(missing_ok=True)
 
     def trim(self, in_use: Collection[str]) -> None:
         """Evict the oldest copies first: a file is fetched when it is published, and never comes back."""

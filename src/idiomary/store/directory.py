@@ -2,23 +2,29 @@
 
 import hashlib
 import re
+import shutil
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from functools import lru_cache
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from weakref import WeakValueDictionary
 
 import pyarrow as pa
 from xxhash import xxh3_128
 
-from idiomary.errors import IndexDamaged, InvalidRequest, NotFound, StorageError, Unavailable
+from idiomary.errors import IndexDamaged, IndexOutdated, InvalidRequest, NotFound, StorageError, Unavailable
 from idiomary.store.catalog import Catalog, SqliteCatalog
 from idiomary.store.folder import CATALOG, Folder, stamp
 from idiomary.store.manifest import Manifest, SegmentEntry
 from idiomary.store.segment import Segment
 from idiomary.store.snapshot import Snapshot
 from idiomary.store.storage import MODELS, SEGMENTS, Storage
+from idiomary.store.texts import Texts
+
+_SETTLING_SECONDS = 0.1  # for a manifest that is being restored with `cp`, which empties it first
 
 
 class SegmentMissing(IndexDamaged):
@@ -26,22 +32,50 @@ class SegmentMissing(IndexDamaged):
 
 
 class IndexDirectory:
-    def __init__(self, storage: Storage | Path, catalog: Catalog | None = None, *, grace: float = 0) -> None:
-        """A plain path is a local folder with its own catalog. Retired segments stay for `grace` seconds."""
+    def __init__(
+        self,
+        storage: Storage | Path,
+        catalog: Catalog | None = None,
+        *,
+        grace: float = 0,
+        detached: bool = False,
+    ) -> None:
+        """A plain path is a local folder with its own catalog. Retired segments stay for `grace` seconds.
+
+        Writing over a mapped file kills the process that reads it, so a `detached` one maps only copies.
+        """
         if isinstance(storage, Path):
             catalog = catalog or SqliteCatalog(storage / CATALOG)
             storage = Folder(storage)
         self.storage, self.catalog, self.grace = storage, catalog, grace
         self.location = storage.location
         self.model_folder = storage.root / MODELS
+        self.versions: Mapping[str, int] | None = None  # those that an engine writes, and needs to read
+        self._detached = detached
         self._current: tuple[str, Snapshot] | None = None
         self._open: WeakValueDictionary[str, Segment] = WeakValueDictionary()
         self._models: frozenset[str] = frozenset()
         self._opening, self._advancing = threading.Lock(), threading.Lock()
 
-    def exists(self) -> bool:
+    def version(self) -> str | None:
         with self._reading():
-            return self.storage.version() is not None
+            return self.storage.version()
+
+    def exists(self) -> bool:
+        return self.version() is not None
+
+    def manifest(self) -> tuple[str, Manifest]:
+        """The latest manifest and its version, in whatever format. No segment is opened."""
+        with self._reading():
+            self._version()
+            data, version = self.storage.read_manifest()
+        try:
+            return version, Manifest.decode(data)
+        except IndexDamaged as damage:
+            raise IndexDamaged(self._damaged(str(damage))) from damage
+
+    def is_current(self) -> bool:
+        return self.manifest()[1].is_current(self.versions)
 
     def holds_segments(self) -> bool:
         return any(key.endswith(".arrow") for key in self.storage.sizes(SEGMENTS))
@@ -69,11 +103,17 @@ class IndexDirectory:
                             self._current = current = version, self.open(Manifest.decode(data), verify=verify)
                             return current
                 except IndexDamaged as damage:
+                    if current:
+                        time.sleep(_SETTLING_SECONDS)
                     if self._version() == version:  # or else a writer has just retired the segment
                         raise IndexDamaged(self._damaged(str(damage))) from damage
 
     def open(self, manifest: Manifest, *, verify: bool = False) -> Snapshot:
         """The snapshot of any manifest whose segments are still kept."""
+        if not manifest.is_current(self.versions):
+            raise IndexOutdated(
+                f"an earlier release wrote the index at {self.location}; an indexer or a searcher upgrades it"
+            )
         segments = [self.open_segment(entry, verify=verify) for entry in manifest.segments]
         if manifest.model:
             with suppress(NotFound):  # only some queries need it, and they say what to do
@@ -101,11 +141,24 @@ class IndexDirectory:
 
     def open_segment(self, entry: SegmentEntry, *, verify: bool = False) -> Segment:
         key = _segment_key(entry.name)
-        if verify or (segment := self._open.get(key)) is None:
+        if (segment := self._open.get(key)) is None or verify:
             with self._opening, self._reading():
-                self._open[key] = segment = self._read_segment(entry, verify)
+                with self._whole(entry, verify) as (path, stamp):
+                    if not self._detached:
+                        segment = Segment.read(path, stamp)
+                    elif segment is None:
+                        segment = _read_copy(path, stamp)
+                self._open[key] = segment
                 self.storage.trim({*self._open, *self._models})
         return segment
+
+    def texts(self, entry: SegmentEntry) -> Texts:
+        """The files in a segment of any format."""
+        try:
+            with self._reading(), self._whole(entry, verify=True) as (path, _):
+                return Texts(path, entry.dead)
+        except IndexDamaged as damage:
+            raise IndexDamaged(self._damaged(str(damage))) from damage
 
     def write_segment(self, segment: Segment) -> SegmentEntry:
         with self.storage.draft() as draft:
@@ -123,15 +176,16 @@ class IndexDirectory:
 
     def sweep(self) -> None:
         """Delete the segments and catalog entries that the manifest neither names nor keeps in retirement."""
-        version, snapshot = self.latest()
-        names = {*snapshot.by_name, *snapshot.manifest.retired}
+        version, manifest = self.manifest()
+        names = {*(entry.name for entry in manifest.segments), *manifest.retired}
         self.storage.sweep(set(map(_segment_key, names)), version)
         if self.catalog:
             with suppress(StorageError, Unavailable):  # stale entries are harmless until the next writer
                 self.catalog.retain(names)
 
-    def _read_segment(self, entry: SegmentEntry, verify: bool) -> Segment:
-        """Kernels trust what they read, so a file that was touched since it was written is checksummed."""
+    @contextmanager
+    def _whole(self, entry: SegmentEntry, verify: bool) -> Iterator[tuple[Path, str]]:
+        """A segment's file and stamp. Kernels trust what they read, so a touched file is checksummed."""
         try:
             for anew in (False, True):  # the damage may be only in the local copy
                 with self.storage.local(_segment_key(entry.name), anew=anew) as path:
@@ -140,7 +194,8 @@ class IndexDirectory:
                     if is_untouched or entry.name == (
                         _checksum(path) if verify else _checksum_as_of(path, now)
                     ):
-                        return Segment.read(path, now)
+                        yield path, now
+                        return
         except FileNotFoundError:
             raise SegmentMissing(f"segment {entry.name} is missing") from None
         raise IndexDamaged(f"segment {entry.name} fails its checksum")
@@ -163,6 +218,15 @@ class IndexDirectory:
             yield
         except OSError as error:
             raise StorageError(f"cannot read the index at {self.location}: {error}") from error
+
+
+def _read_copy(path: Path, when_whole: str) -> Segment:
+    """The copy loses its name at once, so its space is freed with the segment."""
+    with NamedTemporaryFile(prefix="idiomary-") as copy:
+        shutil.copyfile(path, copy.name)
+        if stamp(path.stat()) != when_whole:
+            raise Unavailable(f"{path} is being written over; try again")
+        return Segment.read(Path(copy.name), when_whole)
 
 
 def _checked(name: str) -> str:

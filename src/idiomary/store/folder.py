@@ -1,6 +1,7 @@
 """Storage in a folder, on a local disk or a shared volume. Files are mapped where they lie."""
 
 import os
+import re
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
@@ -9,10 +10,17 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from idiomary.errors import IndexBusy, InvalidRequest
-from idiomary.store.storage import MANIFEST, SEGMENTS
+from idiomary.store.access import copy_access, restrict
+from idiomary.store.storage import MANIFEST, MODELS, SEGMENTS
 
 CATALOG = "catalog.sqlite"
-_OWN_FILES = {".gitignore", "lock", SEGMENTS, "manifest.draft"}
+JOURNAL = "indexer"  # where an indexer keeps its state, unless it is given another place
+# What a folder without an index may hold: the remains of a first run that was killed, and what an indexer
+# writes after its index was deleted.
+_OWN_FILES = re.compile(
+    rf"\.gitignore|lock|manifest\.draft|{SEGMENTS}(/(draft|[0-9a-f]+\.arrow))?|{MODELS}(/[0-9a-f]+\.safetensors)?"
+    rf"|{JOURNAL}(/(added\.json|declared\.json|[\w-]+\.(operation|request))(\.draft)?)?"
+)
 
 
 @dataclass(unsafe_hash=True)
@@ -36,9 +44,11 @@ class Folder:
             return file.read(), stamp(os.fstat(file.fileno()))
 
     def write_manifest(self, data: bytes, replacing: str | None) -> None:
-        draft = self.root / "manifest.draft"
-        draft.write_bytes(data)
-        self.install(draft, MANIFEST)  # the lock has kept every other writer out
+        if self.version() != replacing:  # the lock keeps other writers out, but not a restore or a deletion
+            raise IndexBusy(f"the index at {self.root} was replaced meanwhile; try again")
+        with self.draft() as draft:
+            draft.write_bytes(data)
+            self.install(draft, MANIFEST)
 
     def local(self, key: str, *, anew: bool = False) -> AbstractContextManager[Path]:
         return nullcontext(self.root / key)
@@ -58,17 +68,30 @@ class Folder:
         self._prepare()
         try:
             with FileLock(self.root / "lock", timeout=wait):
-                yield
+                copy_access(self._segments, self.root / "lock")
+                try:
+                    yield
+                finally:
+                    with suppress(FileNotFoundError):
+                        copy_access(self._segments, self.root / CATALOG)
         except Timeout:
             raise IndexBusy(
                 f"another process is writing to the index at {self.root}; try again when it ends"
             ) from None
 
+    def restrict(self) -> None:
+        restrict(self.root)
+
     def draft(self) -> AbstractContextManager[Path]:
+        (self._segments / "draft").unlink(missing_ok=True)  # a killed writer's may be another user's
         return nullcontext(self._segments / "draft")
 
     def install(self, draft: Path, key: str) -> Path:
         path = self.root / key
+        if not path.parent.exists():
+            path.parent.mkdir(mode=0o700)
+            copy_access(self._segments, path.parent)
+        copy_access(self._segments, draft)
         install(draft, path)
         return path
 
@@ -79,16 +102,19 @@ class Folder:
                 path.unlink()
 
     def _prepare(self) -> None:
-        if self.version() or (self._segments.is_dir() and (self.root / CATALOG).exists()):
-            self._segments.mkdir(exist_ok=True)  # a copy may have left out the empty folder
-            return
-        self.root.mkdir(parents=True, exist_ok=True)
-        others = {entry.name for entry in self.root.iterdir()} - _OWN_FILES
-        if others or any(path.suffix != ".arrow" for path in self._segments.glob("*")):
-            raise InvalidRequest(f"{self.root} holds other files; give the index a folder of its own")
-        self._segments.mkdir(exist_ok=True)
-        with suppress(FileExistsError), (self.root / ".gitignore").open("x") as ignore:
-            ignore.write("*\n")  # the index holds copies of source code, which no one means to commit
+        is_new = not self.version() and not (self._segments.is_dir() and (self.root / CATALOG).exists())
+        if is_new:
+            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            names = (path.relative_to(self.root).as_posix() for path in self.root.rglob("*"))
+            if not all(map(_OWN_FILES.fullmatch, names)):
+                raise InvalidRequest(f"{self.root} holds other files; give the index a folder of its own")
+        with suppress(FileExistsError):  # a copy, too, may have left out the empty folder
+            self._segments.mkdir(mode=0o700)
+            copy_access(self.root, self._segments)
+        if is_new:
+            with suppress(FileExistsError), (self.root / ".gitignore").open("x") as ignore:
+                ignore.write("*\n")  # the index holds copies of source code, which no one means to commit
+            self.restrict()
 
 
 def stamp(status: os.stat_result) -> str:
@@ -98,7 +124,6 @@ def stamp(status: os.stat_result) -> str:
 
 def install(draft: Path, path: Path) -> None:
     """Give a file its name only once it is on the disk, and return only once the name is too."""
-    path.parent.mkdir(exist_ok=True)
     _sync(draft)
     draft.replace(path)
     _sync(path.parent)

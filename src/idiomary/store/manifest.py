@@ -1,13 +1,14 @@
 """The manifest: which segments and repositories make up the index. Replacing it publishes a snapshot."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from xxhash import xxh3_64_hexdigest
 
 from idiomary.errors import IndexDamaged, IndexTooNew
 
-FORMAT = 1
+FORMAT = 2  # raise it with any change to what a segment holds; `texts` says what must stay
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,12 @@ class Manifest:
     near: int = 0  # that model's threshold for a near match
     generation: int = 0  # how many manifests came before it
     retired: dict[str, float] = field(default_factory=dict)  # segments kept for slow readers, and until when
+    versions: dict[str, int] = field(default_factory=dict)  # of each analyser, and of the embedding policy
+    format: int = FORMAT
 
     def encode(self) -> bytes:
         """The checksum is that of the same bytes with an empty one."""
-        data = json.dumps({"format": FORMAT, "checksum": "", **vars(self)}, default=vars).encode()
+        data = json.dumps({"format": self.format, "checksum": "", **vars(self)}, default=vars).encode()
         return data.replace(b'""', b'"%s"' % xxh3_64_hexdigest(data).encode(), 1)
 
     def holds_same_code(self, other: "Manifest") -> bool:
@@ -48,6 +51,17 @@ class Manifest:
             other.repositories.keys(),
             other.model,
         )
+
+    def is_current(self, versions: Mapping[str, int] | None) -> bool:
+        """Whether it has this release's format, and these versions if they are given."""
+        if versions is None:
+            return self.format == FORMAT
+        for name, version in self.versions.items():
+            if version > versions.get(name, 0):
+                raise IndexTooNew(
+                    f"a newer release wrote the index, with version {version} for {name}; upgrade Idiomary"
+                )
+        return (self.format, self.versions) == (FORMAT, versions)
 
     @classmethod
     def decode(cls, data: bytes) -> "Manifest":
@@ -69,6 +83,8 @@ class Manifest:
                 content["near"],
                 content["generation"],
                 content["retired"],
+                content.get("versions", {}),
+                version,
             )
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise IndexDamaged("its manifest cannot be read") from error

@@ -32,13 +32,14 @@ FILE = np.dtype(
         ("functions", "<i4"),
         ("calls", "<i4"),
         ("quality", "<f4"),  # how good an example it sets, up to 1
+        ("analyser", "<i4"),  # the version of its language's analyser
     ]
 )
 UNIT = np.dtype([("fingerprint", "<u8"), ("root", "<i4"), ("file", "<i4")])  # copies share a fingerprint
 SITE = np.dtype([("node", "<i4"), ("unit", "<i4"), ("line", "<i4")])
 VECTOR = np.dtype([("embedding", "u1", 64)])
 TEXT = pa.struct(
-    [(name, pa.string()) for name in ("repository", "path", "module", "problem")]
+    [(name, pa.string()) for name in ("repository", "path", "module", "language", "problem")]
     + [(name, pa.binary()) for name in ("source", "ranges", "context", "outline")]
 )
 

@@ -38,7 +38,13 @@ class Storage(Protocol):
         """The bytes under each key, or each key in a folder."""
 
     def writing(self, wait: float) -> AbstractContextManager[None]:
-        """Get ready for changes, and keep other writers out if that is possible."""
+        """Get ready for changes, and keep other writers out if that is possible.
+
+        It waits so many seconds for them, or without end if `wait` is negative.
+        """
+
+    def restrict(self) -> None:
+        """Take away other users' access, where the storage has no policy of its own for that."""
 
     def draft(self) -> AbstractContextManager[Path]:
         """A local file to write and then `install`."""

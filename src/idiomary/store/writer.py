@@ -3,17 +3,18 @@
 import time
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from idiomary.errors import StorageError
+from idiomary.errors import IndexBusy, StorageError
 from idiomary.sast.graph import Array
 from idiomary.store.building import merge
 from idiomary.store.directory import IndexDirectory
 from idiomary.store.manifest import Manifest, SegmentEntry
 from idiomary.store.segment import Segment
+from idiomary.store.snapshot import Snapshot
 
 # About 55 MB of source. This bounds the writer's memory; each segment costs a query about 0.2 ms.
 SEGMENT_NODES = 2_500_000
@@ -44,10 +45,10 @@ class StoredFile:
 
 
 class Writer:
-    def __init__(self, directory: IndexDirectory) -> None:
-        self._directory = directory
-        self._version, snapshot = directory.latest()
-        self._snapshot = snapshot
+    def __init__(self, directory: IndexDirectory, version: str | None, snapshot: Snapshot) -> None:
+        """Begin from a snapshot, to replace that version of the manifest."""
+        self.directory, self._version, self._snapshot = directory, version, snapshot
+        self.replaced = list(snapshot.by_name)  # segments that readers may be using
         self.repositories = dict(snapshot.manifest.repositories)
         self.model, self.near = snapshot.manifest.model, snapshot.manifest.near
         self._held = [
@@ -105,17 +106,16 @@ class Writer:
             for held in self._held
         ]
         generation = self._snapshot.manifest.generation + 1
-        manifest = Manifest(entries, self.repositories, self.model, self.near, generation, self._retired())
+        retired, versions = self._retired(), dict(self.directory.versions or {})
+        manifest = Manifest(entries, self.repositories, self.model, self.near, generation, retired, versions)
         replace(
             self._snapshot, manifest=manifest, segments=[held.segment for held in self._held]
         ).fill_catalog()
-        self._directory.storage.write_manifest(manifest.encode(), self._version)
+        self.directory.storage.write_manifest(manifest.encode(), self._version)
 
     def _retired(self) -> dict[str, float]:
         now, live = time.time(), {held.entry.name for held in self._held}
-        ends = self._snapshot.manifest.retired | dict.fromkeys(
-            self._snapshot.by_name, now + self._directory.grace
-        )
+        ends = self._snapshot.manifest.retired | dict.fromkeys(self.replaced, now + self.directory.grace)
         return {name: end for name, end in ends.items() if end > now and name not in live}
 
     def _worth_rewriting(self) -> list[_Held]:
@@ -145,10 +145,10 @@ class Writer:
     def _flush(self) -> None:
         if self._unwritten:
             merged, self._unwritten = merge(self._unwritten), []
-            entry = self._directory.write_segment(merged)
+            entry = self.directory.write_segment(merged)
             # The mapped copy takes the place of the one in memory.
             self._held.append(
-                _Held(entry, self._directory.open_segment(entry), np.ones(len(merged.files), bool))
+                _Held(entry, self.directory.open_segment(entry), np.ones(len(merged.files), bool))
             )
 
 
@@ -158,17 +158,31 @@ def _size(segment: Segment, live: Array) -> int:
 
 
 @contextmanager
-def writing(directory: IndexDirectory, *, wait: float = 0) -> Iterator[Writer]:
+def writing(directory: IndexDirectory) -> Iterator[Writer]:
     """Lock the index, making it if need be, and publish the changes if the block ends well."""
+    with locked(directory):
+        if not directory.exists() and not directory.holds_segments():
+            directory.storage.write_manifest(Manifest(versions=dict(directory.versions or {})).encode(), None)
+        writer = Writer(directory, *directory.latest())
+        try:
+            yield writer
+            writer.publish()
+        finally:
+            directory.sweep()
+
+
+@contextmanager
+def locked(directory: IndexDirectory, *, waiting: Callable[[], None] | None = None) -> Iterator[None]:
+    """Keep other writers out. If there is one already, raise `IndexBusy`, or call `waiting` and wait."""
     try:
-        with directory.storage.writing(wait):
-            if not directory.exists() and not directory.holds_segments():
-                directory.storage.write_manifest(Manifest().encode(), None)
-            writer = Writer(directory)
+        with ExitStack() as held:
             try:
-                yield writer
-                writer.publish()
-            finally:
-                directory.sweep()
+                held.enter_context(directory.storage.writing(0))
+            except IndexBusy:
+                if not waiting:
+                    raise
+                waiting()
+                held.enter_context(directory.storage.writing(-1))
+            yield
     except OSError as error:
         raise StorageError(f"cannot write the index at {directory.location}: {error}") from error

@@ -1,0 +1,39 @@
+"""What a segment of any format holds of the files themselves, which is enough to analyse them again.
+
+Every format keeps the column `texts` with the fields that are read here, and `cells` in its `context`.
+Everything else in a segment may change from one format to the next.
+"""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import zstandard
+
+from idiomary.store.building import FileRecord
+
+
+class Texts:
+    def __init__(self, path: Path, dead: list[int]) -> None:
+        self._texts = pa.ipc.open_file(pa.memory_map(str(path))).get_batch(0)["texts"].values
+        self._live: list[int] = np.setdiff1d(np.arange(len(self._texts)), dead).tolist()
+
+    def __len__(self) -> int:
+        return len(self._live)
+
+    def __iter__(self) -> Iterator[tuple[FileRecord, str | None]]:
+        """Each live file and its text, or None if it could not be read.
+
+        The text is decoded and may be masked, so it is not what the source holds. The digest of 0 makes
+        the next update read the file from there.
+        """
+        for file in self._live:
+            row = self._texts[file].as_py()
+            cells, text = [], None
+            if row["source"]:
+                cells = json.loads(zstandard.decompress(row["context"]))["cells"]
+                text = zstandard.decompress(row["source"]).decode()
+            names = row["repository"], row["path"], row["module"]
+            yield FileRecord(*names, digest=0, problem=row["problem"], cells=list(map(tuple, cells))), text
