@@ -11,6 +11,7 @@ CALLS = 'idiomary_rpc_seconds_count{{service="searcher", method="Search", code="
 WITHIN = 'idiomary_rpc_seconds_bucket{{service="searcher", method="Search", le="{}"}}'.format
 READY = 'idiomary_ready{{service="{}", pod="{}"}}'.format
 AGE, DEGRADED = 'idiomary_index_age_seconds{service="indexer"}', "idiomary_degraded_answers_total"
+BACKEND = 'idiomary_backend_up{{service="searcher", backend="{}"}}'.format
 
 # A value for each minute: a start, a step and a count.
 HEALTHY = {
@@ -24,6 +25,8 @@ HEALTHY = {
     WITHIN("5.0"): "0+100x30",
     WITHIN("+Inf"): "0+100x30",
     DEGRADED: "3+0x30",
+    BACKEND("elasticsearch"): "1+0x30",
+    BACKEND("ray"): "1+0x20 0 1+0x8",
     AGE: "600+0x30",
 }
 FAULTS = [
@@ -34,6 +37,8 @@ FAULTS = [
     ("IdiomaryOverloaded", "searcher", {CALLS("RESOURCE_EXHAUSTED"): "0+1x30"}),
     ("IdiomarySearchSlow", "", {WITHIN("2.5"): "0+80x30"}),
     ("IdiomaryAnswersDegraded", "", {DEGRADED: "0+1x30"}),
+    ("IdiomaryBackendDown", "", {BACKEND("elasticsearch"): "1 1 0+0x28"}),
+    ("IdiomaryBackendDown", "", {BACKEND("ray"): " ".join("10000" * 6)}),
     ("IdiomaryIndexStale", "", {AGE: "7000+60x30"}),
 ]
 

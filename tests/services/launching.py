@@ -32,6 +32,7 @@ class Service:
 
     def __init__(self, name=None, *, env=None, **flags):
         flags = {"listen": "127.0.0.1:0", "metrics": "127.0.0.1:0", **flags}
+        flags = {flag: value for flag, value in flags.items() if value is not None}
         arguments = [f"--{flag.replace('_', '-')}={value}" for flag, value in flags.items()]
         ours = "IDIOMARY_", "GRPC_"  # a service runs with its defaults, whatever the tests have set
         inherited = {key: value for key, value in os.environ.items() if not key.startswith(ours)}

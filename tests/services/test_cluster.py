@@ -1,7 +1,6 @@
 """The four services as processes, with two matchers, on a real OpenSearch, Ray and S3 server."""
 
 import secrets
-import socket
 from contextlib import suppress
 from types import SimpleNamespace
 
@@ -10,7 +9,6 @@ import pytest
 from servers import eventually, http
 
 import idiomary
-from idiomary.errors import Unavailable
 from tests.services.launching import replicas, until
 from tests.services.workload import QUERIES, SNIPPET, load
 
@@ -44,6 +42,7 @@ def cluster(opensearch, launch_for_module, sources, tmp_path_factory):
         launch_for_module, folder / "index", flags, tmp_path_factory.getbasetemp(), folder
     )
     cluster.client.index(sources)
+    until(lambda: cluster.searcher.metric("idiomary_backend_up") == 2)
     return cluster
 
 
@@ -129,17 +128,6 @@ def test_a_lost_catalog_costs_no_answer_and_is_rebuilt(cluster, opensearch, embe
     assert (cluster.client.uses("hasattr"), documents()) == (embedded.uses("hasattr"), "0")
     cluster.client.sync("json")
     assert int(documents()) >= cluster.client.status().segments > 0
-
-
-def test_with_elasticsearch_down_callers_get_unavailable(launch, index):
-    pytest.importorskip("elastic_transport")
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        searcher = launch(
-            "searcher", index=index, elasticsearch=f"http://127.0.0.1:{closed.getsockname()[1]}"
-        )
-        with pytest.raises(Unavailable, match="Elasticsearch"):
-            idiomary.connect(searcher.address, timeout=30).search("len")
 
 
 def test_a_cluster_on_a_bucket_gives_the_same_answers(s3, launch, sources, embedded, tmp_path):

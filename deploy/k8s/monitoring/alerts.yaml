@@ -45,6 +45,12 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: Searches are answered without the model. Check the embedders and the matchers.
+        - alert: IdiomaryBackendDown
+          expr: min by (backend) (avg_over_time(idiomary_backend_up[5m])) < 0.5
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.backend }} is down or too slow. Searchers answer without it, but indexing needs it."
         - alert: IdiomaryIndexStale
           expr: max(idiomary_index_age_seconds) > 7200
           for: 5m

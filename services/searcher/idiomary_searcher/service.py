@@ -11,6 +11,7 @@ from idiomary.rpc.matching import RemoteMatcher
 from idiomary.rpc.process import Process
 from idiomary.rpc.queueing import Queued
 from idiomary.rpc.status import Status
+from idiomary_searcher.fallback import FallbackExecutor
 from idiomary_searcher.handlers import Searcher
 from idiomary_searcher.watching import WatchedExecutor
 
@@ -23,11 +24,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def start(process: Process) -> None:
-    options = process.options
+    options, ray = process.options, backends.executor(process)
     engine = Engine(
-        backends.directory(process),
+        backends.directory(process, for_queries=True),
         device=options.device,
-        executor=WatchedExecutor(backends.executor(process) or InlineExecutor()),
+        executor=WatchedExecutor(FallbackExecutor(ray) if ray else InlineExecutor()),
         embedder=backends.embedder(process),
         matcher=RemoteMatcher(process.peer(options.matcher)) if options.matcher else None,
     )

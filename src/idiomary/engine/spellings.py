@@ -93,6 +93,8 @@ def _read(
 
 
 def _most(names: pa.Array, calls: Array, limit: int, chosen: Array) -> Tally:
+    if not chosen.any():  # before version 26, Arrow cannot select from an empty table
+        return []
     encoded = names.filter(chosen).dictionary_encode()
     totals = np.bincount(numbers(encoded.indices, np.int32), calls[chosen]).astype(int)
     table = pa.table({"name": encoded.dictionary, "calls": totals})

@@ -1,14 +1,16 @@
 """From a process's settings to what is plugged into its engine: storage, catalog, workers and embedder."""
 
 from argparse import ArgumentParser
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from idiomary.engine.executor import Executor
 from idiomary.neural.embedder import Embedder
 from idiomary.rpc import metrics
 from idiomary.rpc.embedding import RemoteEmbedder
+from idiomary.rpc.outages import Breaker, GuardedCatalog
 from idiomary.rpc.process import Process
+from idiomary.rpc.ray_relay import RayRelay
 from idiomary.rpc.settings import positive
 from idiomary.store.catalog import Catalog
 from idiomary.store.directory import IndexDirectory
@@ -29,7 +31,8 @@ def add_flags(parser: ArgumentParser) -> None:
     add("--elasticsearch-ca", type=Path, metavar="FILE", help="the authority behind its certificate")
 
 
-def directory(process: Process) -> IndexDirectory:
+def directory(process: Process, *, for_queries: bool = False) -> IndexDirectory:
+    """Unlike changes, queries can do without the catalog, so they do not wait for one that is down."""
     options = process.options
     # Other processes may be slower to learn of a new snapshot, and need the old one's segments for a while.
     shared = process.name != "all" or bool(options.ray or options.matcher)
@@ -37,25 +40,23 @@ def directory(process: Process) -> IndexDirectory:
         options.index,
         cache=options.cache,
         cache_bytes=options.cache_megabytes << 20,
-        catalog=_catalog(process),
+        catalog=_catalog(process, for_queries),
         shared=shared,
     )
 
 
-def executor(process: Process) -> Executor | None:
-    if not (address := process.options.ray):
-        return None
-    from idiomary.engine.ray_executor import RayExecutor
-
-    ray = RayExecutor(None if address == "local" else address, workers=process.options.ray_workers)
-    return process.cleanup.enter_context(ray)
+@cache
+def executor(process: Process) -> RayRelay | None:
+    """The services of one process share it."""
+    options = process.options
+    return process.cleanup.enter_context(RayRelay(options.ray, options.ray_workers)) if options.ray else None
 
 
 def embedder(process: Process) -> Embedder | None:
     return RemoteEmbedder(process.peer(process.options.embedder)) if process.options.embedder else None
 
 
-def _catalog(process: Process) -> Catalog | None:
+def _catalog(process: Process, for_queries: bool) -> Catalog | None:
     options = process.options
     if not getattr(options, "elasticsearch", None):
         return None
@@ -69,7 +70,10 @@ def _catalog(process: Process) -> Catalog | None:
         api_key=options.elasticsearch_api_key,
         ca_certs=options.elasticsearch_ca,
     )
-    return _TimedCatalog(catalog)
+    if not for_queries:
+        return _TimedCatalog(catalog)
+    breaker = process.cleanup.enter_context(Breaker("elasticsearch", catalog.segments))
+    return GuardedCatalog(_TimedCatalog(catalog), breaker)
 
 
 class _TimedCatalog:

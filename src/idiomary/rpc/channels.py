@@ -1,6 +1,7 @@
 """The calling side of every service: balancing, retries, tokens, and the served call's deadline."""
 
 import json
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from idiomary.rpc.convert import message_type, service_named
 from idiomary.rpc.tls import Tls
 
 MAX_REQUEST_BYTES = 16 << 20
+_RENEWAL_SECONDS = 1  # the time that a new channel has to reach a replica, and the pause before another try
 
 
 def _retrying(services: list[str], codes: list[str]) -> dict[str, object]:
@@ -65,25 +67,39 @@ class Peer:
 
     def call(self, service: str, method: str, /, **fields: Any) -> Any:
         """The response. On behalf of a call that is being served, this ends when that one does."""
-        rpc, request = _rpc(self.address, self.tls, service, method), _request(method, fields)
+        connection, request = _connection(self.address, self.tls), _request(method, fields)
+        channel = connection.channel
+        with self._reporting():
+            try:
+                return self._send(_rpc(channel, service, method), request)
+            except grpc.RpcError as failure:
+                if not connection.renew(channel, failure) or service == "IndexerService":
+                    raise
+            return self._send(_rpc(connection.channel, service, method), request)
+
+    def stream(self, service: str, method: str, /, **fields: Any) -> Iterator[Any]:
+        connection = _connection(self.address, self.tls)
+        channel = connection.channel
+        with self._reporting():
+            try:
+                yield from _rpc(channel, service, method)(_request(method, fields), metadata=self._metadata())
+            except grpc.RpcError as failure:
+                connection.renew(channel, failure)
+                raise
+
+    def _send(self, rpc: Any, request: Message) -> Any:
         served = calls.served()
         limits = [each for each in (self.timeout, served.remaining() if served else None) if each is not None]
         settings = {"timeout": min(limits, default=None), "metadata": self._metadata()}
-        with self._reporting():
-            if not served:
-                return rpc(request, **settings)
-            future = rpc.future(request, **settings)
-            try:
-                with served.cancelling(future.cancel):
-                    return future.result()
-            except grpc.FutureCancelledError:
-                served.check()
-                raise
-
-    def stream(self, service: str, method: str, /, **fields: Any) -> Iterator[Any]:
-        rpc = _rpc(self.address, self.tls, service, method)
-        with self._reporting():
-            yield from rpc(_request(method, fields), metadata=self._metadata())
+        if not served:
+            return rpc(request, **settings)
+        future = rpc.future(request, **settings)
+        try:
+            with served.cancelling(future.cancel):
+                return future.result()
+        except grpc.FutureCancelledError:
+            served.check()
+            raise
 
     def _metadata(self) -> list[tuple[str, str]]:
         if not (self.token.isascii() and self.token.isprintable()):
@@ -109,9 +125,8 @@ def _request(method: str, fields: dict[str, Any]) -> Message:
     return request
 
 
-@lru_cache(maxsize=256)
-def _rpc(address: str, tls: Tls | None, service: str, name: str) -> Any:
-    method, channel = service_named(service).methods_by_name[name], _channel(address, tls)
+def _rpc(channel: grpc.Channel, service: str, name: str) -> Any:
+    method = service_named(service).methods_by_name[name]
     make: Any = channel.unary_stream if method.server_streaming else channel.unary_unary
     return make(
         f"/{method.containing_service.full_name}/{name}",
@@ -120,9 +135,43 @@ def _rpc(address: str, tls: Tls | None, service: str, name: str) -> Any:
     )
 
 
-@lru_cache(maxsize=32)
-def _channel(address: str, tls: Tls | None) -> grpc.Channel:
-    options = list(_OPTIONS.items())
-    if tls:
-        return grpc.secure_channel(address, tls.for_client(), options)
-    return grpc.insecure_channel(address, options)
+class _Connection:
+    """The channel to one address.
+
+    While a name has no addresses, as a headless service without a ready pod has none, gRPC waits ever longer
+    between lookups, up to two minutes. No option changes that, but a new channel looks the name up at once.
+    """
+
+    def __init__(self, address: str, tls: Tls | None) -> None:
+        self._address, self._tls = address, tls
+        self.channel = self._open()
+        self._next_renewal = time.monotonic() + _RENEWAL_SECONDS
+
+    def renew(self, used: grpc.Channel, failure: grpc.RpcError) -> bool:
+        """Whether the call that failed reached no replica, and a newer channel does reach one."""
+        if not failures.is_unreachable(failure):
+            return False
+        if self.channel is used and time.monotonic() >= self._next_renewal:
+            self._next_renewal = time.monotonic() + 2 * _RENEWAL_SECONDS  # other threads do not try meanwhile
+            # A channel that is still connecting would hold up every call, whereas the old one fails at once.
+            if _reaches_a_replica(fresh := self._open()):
+                self.channel = fresh  # the old one closes when its last call has ended
+        return self.channel is not used
+
+    def _open(self) -> grpc.Channel:
+        options = list(_OPTIONS.items())
+        if self._tls:
+            return grpc.secure_channel(self._address, self._tls.for_client(), options)
+        return grpc.insecure_channel(self._address, options)
+
+
+_connection = lru_cache(maxsize=32)(_Connection)
+
+
+def _reaches_a_replica(channel: grpc.Channel) -> bool:
+    check: Any = channel.unary_unary("/grpc.health.v1.Health/Check")
+    try:
+        check(b"", timeout=_RENEWAL_SECONDS)
+    except grpc.RpcError:
+        return False
+    return True

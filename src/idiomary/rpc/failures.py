@@ -78,5 +78,10 @@ def from_status(failure: grpc.RpcError, address: str) -> IdiomaryError:
     return kind(f"the call to {address} failed: {failure.details()}")
 
 
+def is_unreachable(failure: grpc.RpcError) -> bool:
+    """Whether gRPC itself gave up, and no server answered."""
+    return failure.code() == StatusCode.UNAVAILABLE and not rpc_status.from_call(failure)  # type: ignore[arg-type]
+
+
 def _kind(error: IdiomaryError) -> type[IdiomaryError]:
     return next(kind for kind in type(error).__mro__ if kind in _CODES)

@@ -13,6 +13,7 @@ BATCH_SIZE = Histogram(
 )
 QUEUE_DEPTH = Gauge("idiomary_queue_depth", "Requests or operations that wait", ["queue"])
 READY = Gauge("idiomary_ready", "Whether the process is ready for calls")
+BACKEND_UP = Gauge("idiomary_backend_up", "Whether Elasticsearch or Ray answers in time", ["backend"])
 INDEX_AGE = Gauge("idiomary_index_age_seconds", "Time since the stalest repository was read")
 DEGRADED = Counter("idiomary_degraded_answers", "Searches answered without the model, which was out of reach")
 OPERATIONS = Counter("idiomary_operations", "Finished operations", ["method", "state"])

@@ -22,7 +22,7 @@ class CatalogIncomplete(StorageError):
 
 class Catalog(Protocol):
     def segments(self) -> set[str]:
-        """The segments whose words are entered."""
+        """The segments whose words are entered. Raises `CatalogIncomplete` if any entry is damaged."""
 
     def add(self, segment: str, words: Iterable[str]) -> None:
         """Enter all of a segment's words or none. They can be found as soon as this returns."""

@@ -1,15 +1,17 @@
 """The catalog in Elasticsearch 8 or 9, or in OpenSearch.
 
 Each segment is one document that lists its words, so it is entered whole or not at all. Every lookup also
-returns the documents that it searched: a lost index, shard or document shows as a missing segment, never as
-a missing word. Requests are plain JSON on the official client's transport, since the client itself refuses
-OpenSearch.
+returns the documents that it searched, and each must hold a marker among its words. So a lost index, shard or
+document, or one that was copied without its words, shows as a missing segment and never as a missing word.
+Requests are plain JSON on the official client's transport, since the client itself refuses OpenSearch.
 """
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+import ssl
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from idiomary.errors import InvalidRequest, StorageError, Unavailable, needs_extra
 from idiomary.store.catalog import CatalogIncomplete
@@ -22,9 +24,10 @@ MAX_SEGMENTS = 10_000  # the most hits that a search returns, and about 500 GB o
 _MAX_WORD = 8_000  # characters of up to four bytes, and a keyword holds 32,766 bytes
 _PAGE = 10_000  # words
 _WRITE_SECONDS = 60
+# No name is spelt like this, and an index that maps `words` as text does not find it.
+_MARKER = "<Entered>"
 _MAPPING = {
     "dynamic": False,  # `long_words` is kept, but not indexed
-    "_source": {"excludes": ["words"]},
     "properties": {"words": {"type": "keyword"}},
 }
 
@@ -53,10 +56,10 @@ class ElasticsearchCatalog:
             node = url_to_node_config(url, use_default_ports_for_scheme=True)
         except ValueError:  # its message would repeat a password in the URL
             raise InvalidRequest("an Elasticsearch URL has the form https://HOST:PORT") from None
-        if ca_certs and not Path(ca_certs).exists():
-            raise InvalidRequest(f"there is no certificate authority at {ca_certs}")
         try:
-            node = node.replace(ca_certs=str(ca_certs) if ca_certs else None, connections_per_node=32)
+            node = node.replace(
+                ssl_context=_trusting(ca_certs) if ca_certs else None, connections_per_node=32
+            )
             self._transport = Transport([node], max_retries=2)
         except ValueError as error:
             raise InvalidRequest(f"cannot use these Elasticsearch settings: {error}") from error
@@ -66,11 +69,13 @@ class ElasticsearchCatalog:
         self._alias, self._index = f"{prefix}-words", f"{prefix}-words-1"
 
     def segments(self) -> set[str]:
-        found = self._search({"_source": False})
-        return {hit["_id"] for hit in found["hits"]["hits"]}
+        hits = self._search({"_source": False, "query": _marking(_MARKER, {"match_all": {}})})["hits"]["hits"]
+        if not all(hit.get("matched_queries") for hit in hits):
+            raise CatalogIncomplete(f"{self._server} holds segments whose words cannot be relied on")
+        return {hit["_id"] for hit in hits}
 
     def add(self, segment: str, words: Iterable[str]) -> None:
-        document: dict[str, list[str]] = {"words": [], "long_words": []}
+        document: dict[str, list[str]] = {"words": [_MARKER], "long_words": []}
         for word in words:
             document["words" if len(word) <= _MAX_WORD else "long_words"].append(word)
         target = f"/{self._alias}/_doc/{segment}?require_alias=true&refresh=true"
@@ -85,34 +90,45 @@ class ElasticsearchCatalog:
             self._request("POST", target, {"query": {"ids": {"values": [*others]}}})
 
     def clear(self) -> None:
-        self._request("DELETE", f"/{self._index}")
+        # After a reindex, either name may be an alias of an index that is called something else.
+        for index in self._request("GET", f"/{self._alias},{self._index}?ignore_unavailable=true") or ():
+            self._request("DELETE", f"/{quote(index)}")
 
     def holding(self, segments: Collection[str], word: str) -> set[str]:
-        marker = {"term": {"words": {"value": word[: _MAX_WORD + 1], "_name": "word"}}}
-        hits, _ = self._look_up(segments, should=[marker])
-        return {hit["_id"] for hit in hits if hit.get("matched_queries") or word in _long_words(hit)}
+        if len(word) > _MAX_WORD:
+            hits, _ = self._look_up(segments, long_words=True)
+            return {hit["_id"] for hit in hits if word in _long_words(hit)}
+        hits, _ = self._look_up(segments, word)
+        return {hit["_id"] for hit in hits if hit.get("matched_queries") and word != _MARKER}
 
     def words(self, segments: Collection[str]) -> set[str]:
         found: set[str] = set()
         paging: dict[str, Any] = {"size": _PAGE, "sources": [{"word": {"terms": {"field": "words"}}}]}
         while True:
-            hits, page = self._look_up(segments, paging=paging)
+            hits, page = self._look_up(segments, long_words="after" not in paging, paging=paging)
             found.update(page, *map(_long_words, hits))
             if len(page) < _PAGE:
-                return found
+                return found - {_MARKER}
             paging["after"] = {"word": page[-1]}
 
     def close(self) -> None:
         self._transport.close()
 
     def _look_up(
-        self, segments: Collection[str], *, should: Sequence[Any] = (), paging: dict[str, Any] | None = None
+        self,
+        segments: Collection[str],
+        word: str = "",
+        *,
+        long_words: bool = False,
+        paging: dict[str, Any] | None = None,
     ) -> tuple[list[Any], list[str]]:
-        """Every segment's document, marked with the queries that it matches; and a page of their words."""
+        """Every segment's document, marked if it holds `word`; and a page of their words."""
         if not segments:
             return [], []
         body: dict[str, Any] = {
-            "query": {"bool": {"filter": {"ids": {"values": [*segments]}}, "should": should}}
+            "query": _marking(word, {"ids": {"values": [*segments]}}, {"term": {"words": _MARKER}}),
+            # To return any field, the server must read the whole document.
+            "_source": ["long_words"] if long_words else False,
         }
         if paging:
             body["aggs"] = {"words": {"composite": paging}}
@@ -129,9 +145,8 @@ class ElasticsearchCatalog:
 
     def _create(self) -> None:
         self.clear()  # an index that lost its alias cannot be trusted
-        settings = {"number_of_shards": 1, "auto_expand_replicas": "0-2"}
-        body = {"settings": settings, "mappings": _MAPPING, "aliases": {self._alias: {}}}
-        self._request("PUT", f"/{self._index}", body)
+        # Shards and replicas are left to the server, since serverless projects refuse those settings.
+        self._request("PUT", f"/{self._index}", {"mappings": _MAPPING, "aliases": {self._alias: {}}})
 
     def _request(self, method: str, target: str, body: Any = None, timeout: float = _WRITE_SECONDS) -> Any:
         """The response, or None if the index is not there."""
@@ -149,5 +164,23 @@ class ElasticsearchCatalog:
         raise kind(f"{self._server} answered {meta.status}: {str(response)[:300]}")
 
 
+def _marking(word: str, *filters: Any) -> Any:
+    """A query for the documents that pass the filters. Those that hold `word` get `matched_queries`."""
+    return {"bool": {"filter": filters, "should": {"term": {"words": {"value": word, "_name": "word"}}}}}
+
+
 def _long_words(hit: Any) -> list[str]:
-    return list(hit["_source"].get("long_words", ()))
+    return list(hit.get("_source", {}).get("long_words", ()))
+
+
+def _trusting(authority: str | Path) -> ssl.SSLContext:
+    """Verifies the server's name and its chain up to this authority, which is a file or a folder."""
+    file, folder = (None, authority) if Path(authority).is_dir() else (authority, None)
+    try:
+        context = ssl.create_default_context(cafile=file, capath=folder)
+    except OSError as error:
+        raise InvalidRequest(f"cannot use the certificate authority at {authority}: {error}") from error
+    # Strict checks, the default since Python 3.13, refuse the authority that Elasticsearch 8 generates,
+    # because it has no `keyUsage` extension.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return context

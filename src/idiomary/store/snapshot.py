@@ -7,11 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
+from idiomary.errors import StorageError, Unavailable
 from idiomary.sast.graph import Array
 from idiomary.store.catalog import Catalog, CatalogIncomplete
 from idiomary.store.manifest import Manifest
 from idiomary.store.segment import Segment
 from idiomary.store.storage import Storage
+
+# The catalog only saves time, so a reader that cannot use it reads the segments.
+_CATALOG_FAILURES = (StorageError, Unavailable)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,13 +28,13 @@ class Snapshot:
     def holding(self, word: str) -> set[str]:
         """The segments that may hold calls of this name."""
         if self.catalog:
-            with suppress(CatalogIncomplete):
+            with suppress(*_CATALOG_FAILURES):
                 return self.catalog.holding(self.by_name, word)
         return set(self.by_name)
 
     def words(self, segments: Collection[str]) -> set[str]:
         if self.catalog:
-            with suppress(CatalogIncomplete):
+            with suppress(*_CATALOG_FAILURES):
                 return self.catalog.words(segments)
         return {word for name in segments for word in self.by_name[name].calls.words()}
 
