@@ -42,6 +42,18 @@ def prefetch(_: Any, address: Any) -> Any:
     return numba.void(numba.int64), generate
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def is_set(_: Any, flag: Any) -> Any:
+    """Whether another thread has set an array's first byte. A plain read could be moved out of its loop."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load_atomic(
+            context.make_array(flag)(context, builder, arguments[0]).data, "monotonic", 1
+        )
+
+    return numba.uint8(flag), generate
+
+
 def write_prefetch(builder: Any, pointer: Any) -> None:
     """The IR for that: a read of data, to be kept in every level of the cache."""
     word = ir.IntType(32)

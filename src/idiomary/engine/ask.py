@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from itertools import islice
 
+from idiomary import deadlines
 from idiomary.ask.assistant import Assistant
 from idiomary.ask.components import Component, Trait
 from idiomary.ask.inventory import Inventory
@@ -60,6 +61,7 @@ def ask(
             raise NotFound(
                 f"no library named {library[:40]!r} is defined or called here; give a top-level import name"
             )
+    deadlines.check()
     reading, inventory = assistant.read(question), corpus.derived(Inventory.of)
     answers = corpus.derived(Naming).answers(assistant.relevant(reading, libraries), k)
     matches = [_match(corpus, inventory, answer.api, answer.definition) for answer in answers]
@@ -78,6 +80,7 @@ def _note(question: Question, *, found: bool) -> str:
 
 
 def _match(corpus: Corpus, inventory: Inventory, api: str, defined_as: str) -> Match:
+    deadlines.check()
     uses, idiom = _usage(corpus, api)
     definitions = [_definition(corpus, inventory, number) for number in inventory.defining(defined_as)]
     if not definitions:

@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable
 
+from idiomary import deadlines
 from idiomary.engine.answers import ApiCount, CompleteResponse
 from idiomary.engine.names import SURELY_VARIABLE
 from idiomary.engine.query import MAX_LENGTH, check_range
@@ -45,6 +46,7 @@ def _merge_spellings(corpus: Corpus, tally: Tally) -> Counter[str]:
     names: dict[str, str] = {}
     merged: Counter[str] = Counter()
     for name, count in tally:
+        deadlines.check()
         if is_searchable(name):
             target = next(iter(corpus.resolver.apis(name)), name)
             merged[names.setdefault(target, name.removeprefix(BUILTINS))] += count

@@ -9,6 +9,7 @@ from itertools import islice
 
 import numpy as np
 
+from idiomary import deadlines
 from idiomary.engine.answers import Idiom, LikeResponse, SimilarPlace
 from idiomary.engine.query import check_range
 from idiomary.engine.search import MAX_IDIOMS, NO_EMBEDDINGS, idioms_of
@@ -16,6 +17,7 @@ from idiomary.engine.snippets import segment_of
 from idiomary.engine.uses import place
 from idiomary.errors import InvalidRequest
 from idiomary.idioms import matching
+from idiomary.idioms.abridging import FileCutter
 from idiomary.idioms.guide import Guide, sites_among
 from idiomary.idioms.matcher import Nearest, vectors_of
 from idiomary.idioms.mining import Search
@@ -23,7 +25,6 @@ from idiomary.idioms.unfolding import unfold_sites
 from idiomary.idioms.uses import Api, find_uses, segment_uses
 from idiomary.neural.model import energies
 from idiomary.sast.graph import Array
-from idiomary.sast.python.excerpts import cut
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
 from idiomary.store.words import Sites
@@ -31,6 +32,7 @@ from idiomary.store.words import Sites
 _MAX_CALLS = 32
 _SITES_PER_CALL = 128
 _UNITS_COMPARED = 96
+_CALLS_PER_BLOCK = 512  # comparing takes up to 8 KB for each
 _SLACK = 2
 _RARE_PROMISE = 5000  # for having a call that few units have; about the energy of one missing part
 _SUBJECTS, _ADDITIONS = 3, 5
@@ -59,6 +61,7 @@ def _candidates(corpus: Corpus, snippet: Segment, calls: Array) -> dict[int, Sit
     found = {}
     weights = [np.zeros(len(segment.units), np.int32) for segment in corpus.segments]
     for label, call in dict(zip(snippet.label_at(calls).tolist(), calls.tolist(), strict=True)).items():
+        deadlines.check()
         written = zip(corpus.segments, corpus.word(snippet.word_at(call)).sites, strict=True)
         sites = found[label] = [rows[segment.label_at(rows) == label] for segment, rows in written]
         rarity = 1 + (corpus.call_count // (1 + sum(map(len, sites)))).bit_length()
@@ -90,18 +93,27 @@ def _places(
     promising = sorted(promise, key=lambda unit: -sum(promise[unit].values()))[: _UNITS_COMPARED + k]
     for (position, _), rows in zip(promising, _calls_in(corpus, promising), strict=True):
         segment = corpus.segments[position]
-        targets = vectors_of(segment)[rows]
-        is_other = labels[:, None] != segment.label_at(rows)
-        energy = energies(queries, targets) + is_other * (near + 1)
-        scores = energy + _SLACK * targets.sum(axis=1, dtype=np.int64)
-        compared.append(
-            (int(scores.min(axis=1).sum()), position, rows[scores.argmin(axis=1)], energy.min(axis=1))
+        blocks = np.split(rows, range(_CALLS_PER_BLOCK, len(rows), _CALLS_PER_BLOCK))
+        scores, best, energy = map(
+            np.array, zip(*(_closest(segment, block, queries, labels, near) for block in blocks), strict=True)
         )
+        best = best[scores.argmin(axis=0), np.arange(len(queries))]
+        compared.append((int(scores.min(axis=0).sum()), position, best, energy.min(axis=0)))
     places: list[SimilarPlace] = []
     for _, position, rows, energy in sorted(compared, key=lambda each: each[0]):
         if len(places) < k and (energy <= near).any():
             places.append(_similar(corpus, position, rows[energy <= near], int(energy.sum())))
     return places
+
+
+def _closest(segment: Segment, rows: Array, queries: Array, labels: Array, near: int) -> tuple[Array, ...]:
+    """For each query, its lowest score among some calls, the call that has it, and its lowest energy."""
+    deadlines.check()
+    targets = vectors_of(segment)[rows]
+    is_other = labels[:, None] != segment.label_at(rows)
+    energy = energies(queries, targets) + is_other * (near + 1)
+    scores = energy + _SLACK * targets.sum(axis=1, dtype=np.int64)
+    return scores.min(axis=1), rows[scores.argmin(axis=1)], energy.min(axis=1)
 
 
 def _calls_in(corpus: Corpus, units: list[tuple[int, int]]) -> list[Array]:
@@ -117,7 +129,7 @@ def _similar(corpus: Corpus, position: int, rows: Array, energy: int) -> Similar
     segment = corpus.segments[position]
     file = int(segment.site_files[rows[0]])
     calls = set((segment.sites["node"][rows] - segment.first_nodes[file]).tolist())
-    excerpt = cut(segment.graph(file), [{call} for call in calls], segment.imports(file))
+    excerpt = FileCutter(segment, file).cut([{call} for call in calls])
     first = rows[segment.sites["line"][rows].argmin()]
     return SimilarPlace(
         place(corpus, corpus.locate(position, first)), energy, excerpt.code if excerpt else ""

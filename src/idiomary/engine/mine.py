@@ -4,6 +4,7 @@ import re
 from functools import partial
 from itertools import islice
 
+from idiomary import deadlines
 from idiomary.engine.answers import MinedIdiom, MineResponse
 from idiomary.engine.executor import Executor
 from idiomary.engine.query import check_range
@@ -22,7 +23,10 @@ def mine(corpus: Corpus, k: int, executor: Executor) -> MineResponse:
     check_range("k", k, MAX_IDIOMS)
     # Builtins are the language itself. They come up where they are part of another API's idiom.
     apis = [name for name in corpus.most_called(_APIS_PER_IDIOM * k + 100) if not name.startswith(BUILTINS)]
-    found = filter(None, executor.map(partial(_best_idiom, corpus), apis[: _APIS_PER_IDIOM * k + 20]))
+    found = []
+    for best in executor.map(partial(_best_idiom, corpus), apis[: _APIS_PER_IDIOM * k + 20]):
+        deadlines.check()  # a worker in another process knows of no deadline
+        found += [best] if best else []
     idioms, shown = [], set[frozenset[str]]()
     for _, mined in sorted(found, key=lambda each: (-each[0], each[1].api)):
         # One idiom is found once from each API in it.

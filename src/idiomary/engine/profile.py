@@ -4,10 +4,11 @@ A companion tells something as far as it takes a larger share of the calls in th
 which `len` does not. Its units are damped by repository, as votes for idioms are.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from idiomary import deadlines
 from idiomary.engine.answers import ApiKeywords, Companion, KeywordCount, ProfileResponse, RepositoryCount
 from idiomary.engine.completion import is_searchable
 from idiomary.engine.query import check_range
@@ -23,6 +24,7 @@ from idiomary.store.segment import Segment
 
 MAX_LISTED = 100
 _SAMPLE_SIZE = 1000
+_MANY_ARGUMENTS = 128
 _MIN_LIFT = 3
 _MIN_LIFT_OF_BUILTINS = 8  # at 3, `str` goes with `json.load`, and `float` with `numpy.mean`
 _MIN_SHARE = 0.02
@@ -49,15 +51,9 @@ def _repositories(uses: Uses) -> list[RepositoryCount]:
 def _keywords(uses: Uses, api: int, k: int) -> ApiKeywords:
     labels, calls = [np.empty(0, np.uint32)], 0
     for part in uses.parts:
-        nodes = part.segment.nodes
-        children = part.segment.sites["node"][part.rows_of(api)] + 1
-        calls += len(children)
-        children = children[children < len(nodes)]
-        children = children[nodes["parent"][children] == 1]
-        while len(children):
-            records = nodes.take(children)
-            labels.append(records["label"][records["kind"] == kinds.KEYWORD])
-            children = (children + records["sibling"])[records["sibling"] > 0]
+        deadlines.check()
+        calls += len(part.rows_of(api))
+        labels += _keyword_labels(part.segment.nodes, part.segment.sites["node"][part.rows_of(api)])
     passed, counts = np.unique(np.concatenate(labels), return_counts=True)
     keywords = [
         KeywordCount(uses.corpus.label(passed[each]).removesuffix("=#"), int(counts[each]))
@@ -66,6 +62,23 @@ def _keywords(uses: Uses, api: int, k: int) -> ApiKeywords:
     return ApiKeywords(
         uses.apis[api].name, calls, sorted(keywords, key=lambda each: (-each.calls, each.name))
     )
+
+
+def _keyword_labels(nodes: Array, calls: Array) -> Iterator[Array]:
+    """All calls' arguments are read side by side. One scan of the segment finishes the very long lists."""
+    children = calls[calls + 1 < len(nodes)] + 1
+    children = children[nodes["parent"][children] == 1]
+    for _ in range(_MANY_ARGUMENTS):
+        records = nodes.take(children)
+        yield records["label"][records["kind"] == kinds.KEYWORD]
+        children = (children + records["sibling"])[records["sibling"] > 0]
+        if not len(children):
+            return
+    unfinished = children - nodes["parent"][children]  # in node order, as the calls are
+    keywords = np.flatnonzero(nodes["kind"] == kinds.KEYWORD)
+    owners = keywords - nodes["parent"][keywords]
+    nearest = np.minimum(unfinished.searchsorted(owners), len(children) - 1)
+    yield nodes["label"][keywords[(unfinished[nearest] == owners) & (keywords >= children[nearest])]]
 
 
 def _companions(uses: Uses, sampled: int, k: int) -> list[Companion]:
@@ -94,6 +107,7 @@ def _companions(uses: Uses, sampled: int, k: int) -> list[Companion]:
     scores = votes[telling] * np.sqrt(units[telling]) * np.log1p(lift[telling])
     found: dict[str, Companion] = {}
     for each in telling[np.argsort(-scores, kind="stable")]:
+        deadlines.check()
         name = corpus.label(labels[each]).removesuffix("(#)").removeprefix("#")
         if is_searchable(name):
             target = next(iter(corpus.resolver.apis(name)), name)
@@ -107,6 +121,7 @@ def _calls_beside(uses: Uses) -> tuple[Array, Array, Array]:
     """Every call in a sample of the units: its label, its unit's original, and its repository."""
     columns, start = [], 0
     for part in uses.parts:
+        deadlines.check()
         leads = np.unique(part.leads["unit"], return_index=True)[1]
         # Originals are numbered by fingerprint, so the first are a fair sample wherever they are stored.
         leads = leads[uses.originals[start + leads] < _SAMPLE_SIZE]

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
 
+from idiomary import deadlines
 from idiomary.engine.extraction import extract
 from idiomary.errors import InvalidRequest, UnreadableFile
 from idiomary.sast.graph import Call
@@ -45,12 +46,14 @@ def segment_of(code: str, corpus: Corpus) -> Segment:
 
 def _usual_meaning(name: str, calls: list[Call], corpus: Corpus) -> str:
     """What the name stands for where the corpus makes the same calls, or "" if that is mostly a variable."""
+    deadlines.check()
     meanings = corpus.aliases(name, "=")
     if not meanings:
         is_called = any(call.word == name for call in calls)
         return name if is_library(name) and not is_called else CONVENTIONS.get(name, "") * (name != "df")
     votes: Counter[str] = Counter()
     for word, variable in {(call.word, call.receiver) for call in calls}:
+        deadlines.check()
         terms = corpus.word(word)
         for reference, receiver, count in zip(terms.references, terms.receivers, terms.counts, strict=True):
             if receiver and receiver == variable:

@@ -57,9 +57,7 @@ def grow(neighbourhoods: Neighbourhoods, uses: Uses, guide: Guide) -> BeamSearch
             break
         patterns = [neighbourhoods.pattern(seed, list(chosen)) for seed, chosen in options]
         clusters = {pattern.id: pattern for pattern in patterns}
-        counts = dict(
-            zip(clusters, guide.occurrences(list(clusters.values()), uses).sum(axis=1), strict=True)
-        )
+        counts = dict(zip(clusters, guide.frequencies(list(clusters.values()), uses), strict=True))
         frequencies = np.array([counts[pattern.id] for pattern in patterns])
         holes = np.array([trees[seed].holes(chosen) for seed, chosen in options])
         best_of_seed: dict[int, int] = {}

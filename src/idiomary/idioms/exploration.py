@@ -5,7 +5,7 @@ import numpy as np
 from idiomary.compiled import kernel, step, wide
 from idiomary.idioms import links, salience
 from idiomary.idioms.links import NONE
-from idiomary.idioms.matching import calls_api, next_anchor
+from idiomary.idioms.options import calls_api, next_anchor
 from idiomary.idioms.patterns import ANY_LABEL, NO_API
 from idiomary.idioms.salience import MAX_DISTANCE, Worth
 from idiomary.idioms.uses import Anchors

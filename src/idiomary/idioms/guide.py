@@ -1,9 +1,11 @@
 """What the model tells a search: where patterns probably occur, and which other uses look alike."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from idiomary import deadlines
 from idiomary.idioms.growth import Spread
 from idiomary.idioms.matcher import Matcher, Nearest, vectors_of
 from idiomary.idioms.patterns import Pattern
@@ -18,6 +20,8 @@ from idiomary.store.segment import VECTOR, Segment
 from idiomary.store.words import Sites
 
 _SITES_PER_FOREST = 20_000
+_PATHS_PER_FOREST = 1_000_000  # about 30 MB
+_PAIRS_PER_BATCH = 1 << 24  # of a pattern and a site
 ANALOGY_QUERIES = 6
 ANALOGY_SITES = 64
 ANALOGY_SLACK = 16
@@ -31,17 +35,31 @@ class Guide:
 
     def occurrences(self, patterns: list[Pattern], uses: Uses, *, near: bool = False) -> Array:
         """Patterns x calls of the first API: whether the matcher finds there each of a pattern's trees."""
+        threshold = uses.corpus.snapshot.manifest.near if near else 0
+        return np.vstack(list(self._in_batches(patterns, uses, threshold)))
+
+    def _in_batches(self, patterns: list[Pattern], uses: Uses, threshold: int) -> Iterator[Array]:
+        size = _PAIRS_PER_BATCH // uses.total + 1
+        for start in range(0, len(patterns), size):
+            deadlines.check()
+            yield self._compare(patterns[start : start + size], uses, threshold)
+
+    def _compare(self, patterns: list[Pattern], uses: Uses, threshold: int) -> Array:
         corpus, manifest = uses.corpus, uses.corpus.snapshot.manifest
         units = uses.units_of(0)
         found = np.ones((len(patterns), len(units)), bool)
         for api in range(len(uses.apis)):
             queries = self.embedder.embed(manifest.model, unfold_patterns(patterns, api, corpus.label))
-            matches = self.matcher.within(corpus, queries, uses.sites_of(api), manifest.near if near else 0)
+            matches = self.matcher.within(corpus, queries, uses.sites_of(api), threshold)
             if api:  # any call in the same unit will do
                 distinct, firsts = np.unique(uses.units_of(api), return_index=True)
                 matches = np.logical_or.reduceat(matches, firsts, axis=1)[:, np.searchsorted(distinct, units)]
             found &= matches
         return found
+
+    def frequencies(self, patterns: list[Pattern], uses: Uses) -> Array:
+        """At how many calls of the first API the matcher finds each pattern."""
+        return np.concatenate([found.sum(axis=1) for found in self._in_batches(patterns, uses, 0)])
 
     def analogous(self, uses: Uses, sample: Sample) -> Uses:
         """Calls of other APIs, from anywhere in the corpus, that look most like these."""
@@ -71,7 +89,8 @@ def embedded(segment: Segment, embedder: Embedder, model: str) -> Segment:
     """The segment with that model's embedding of each call site."""
     order = np.argsort(segment.sites["node"])  # neighbours in the code share their nodes in the cache
     vectors = np.empty((len(order), DIMENSIONS), np.uint8)
-    for start in range(0, len(order), _SITES_PER_FOREST):
-        rows = order[start : start + _SITES_PER_FOREST]
-        vectors[rows] = embedder.embed(model, unfold_sites(segment, rows)[0])
+    while len(order):
+        forest, _ = unfold_sites(segment, order[:_SITES_PER_FOREST], _PATHS_PER_FOREST)
+        vectors[order[: len(forest)]] = embedder.embed(model, forest)
+        order = order[len(forest) :]
     return replace(segment, model=model, vectors=vectors.view(VECTOR).ravel())

@@ -17,6 +17,7 @@ COUNT = 8
 
 NEARBY_STATEMENTS = 3
 NONE = -1
+_MAX_PASSED = 4096  # reads of one variable
 
 
 @step
@@ -36,8 +37,34 @@ def slot_of(nodes: Array, origin: int, link: int, target: int) -> int:
 
 
 @step
+def is_flow(link: int) -> bool:
+    return DEFINITION <= link <= PEER
+
+
+@step
 def follow(nodes: Array, origin: int, link: int, previous: int) -> int:
-    """The next node that `link` leads to from `origin`, after `previous`; both are NONE at the ends."""
+    """The next node that `link` leads to from `origin`, after `previous`; both are NONE at the ends.
+
+    It gives up on a variable's binding that lies too far round the ring. `advance` misses nothing.
+    """
+    for _ in range(_MAX_PASSED):
+        previous = advance(nodes, origin, link, previous)
+        if previous == NONE or ends_at(nodes, link, previous):
+            return previous
+    return NONE
+
+
+@step
+def ends_at(nodes: Array, link: int, node: int) -> bool:
+    """Whether a node that `advance` gave is an end of the link, and not just on the way to one."""
+    return not is_flow(link) or nodes[node]["kind"] == (
+        kinds.BINDING if link == DEFINITION else kinds.VARIABLE
+    )
+
+
+@step
+def advance(nodes: Array, origin: int, link: int, previous: int) -> int:
+    """Like `follow`, but it goes round a variable's ring one node at a time."""
     if link == CHILD:
         if previous != NONE:
             return _next_sibling(nodes, previous)
@@ -46,7 +73,7 @@ def follow(nodes: Array, origin: int, link: int, previous: int) -> int:
         inside = previous == NONE and nodes[origin]["slot"] != slots.BODY
         return origin - int(nodes[origin]["parent"]) if inside else NONE
     if link <= PEER:
-        return _follow_flow(nodes, origin, link, previous)
+        return _round_ring(nodes, origin, link, previous)
     statement = origin
     while nodes[statement]["slot"] != slots.BODY:
         statement -= nodes[statement]["parent"]
@@ -65,19 +92,14 @@ def follow(nodes: Array, origin: int, link: int, previous: int) -> int:
 
 
 @step
-def _follow_flow(nodes: Array, origin: int, link: int, previous: int) -> int:
+def _round_ring(nodes: Array, origin: int, link: int, previous: int) -> int:
     if nodes[origin]["kind"] != (kinds.BINDING if link == USE else kinds.VARIABLE):
         return NONE
-    if link == DEFINITION and previous != NONE:
-        return NONE
-    wanted = kinds.BINDING if link == DEFINITION else kinds.VARIABLE
     node = origin if previous == NONE else previous
-    while True:
-        node += nodes[node]["flow"]
-        if node == origin:
-            return NONE
-        if nodes[node]["kind"] == wanted:
-            return int(node)
+    if link == DEFINITION and nodes[node]["kind"] == kinds.BINDING:  # a ring has at most one
+        return NONE
+    node += nodes[node]["flow"]
+    return NONE if node == origin else node
 
 
 @step

@@ -60,7 +60,7 @@ class LocalMatcher:
             is_long = self._all_cores and corpus.call_count > _THREADED_SITES
             found = threaded(scan, self._targets(corpus), corpus.owners, worthwhile=is_long)
         else:
-            found = list(map(scan_some, corpus.segments, corpus.owners, among))
+            found = threaded(scan_some, corpus.segments, corpus.owners, among, worthwhile=False)
         keys, rows = map(np.hstack, zip(*found, strict=True))
         positions = np.repeat(np.arange(len(found)), [each.shape[1] for each, _ in found])
         best = np.argsort(keys, axis=1)[:, :limit]

@@ -2,26 +2,31 @@
 
 The search backjumps: a step that finds no node returns to the latest step that could be at fault, which is
 its parent or one that holds a node that would have suited its whole branch. Plain backtracking would retry
-every unrelated branch in between, and a variable with a thousand reads would take it hours.
+every unrelated branch in between, and a variable with a thousand reads would take it hours. In a large unit,
+what one call's search rules out is ruled out for all the others: see `options`.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 
-from idiomary.compiled import kernel, prefetch, step, wide
-from idiomary.idioms import links
+from idiomary import deadlines
+from idiomary.compiled import is_set, kernel, prefetch, step, wide
 from idiomary.idioms.links import NONE
-from idiomary.idioms.patterns import ANY_LABEL, NO_API, STEP, Pattern
+from idiomary.idioms.options import LARGE_UNIT, mark_dead, new_memo, next_option, unit_size
+from idiomary.idioms.patterns import NO_API, STEP, Pattern
 from idiomary.idioms.threads import threaded
 from idiomary.idioms.uses import Anchors, SegmentUses, Uses
 from idiomary.sast.graph import Array
 
+_LAST_BIT = 62
 _AHEAD = 4  # calls
 _THREADED_PAIRS = 100_000  # of a pattern and a site; about 5 ms of work
 
 
 def embed(pattern: Pattern, part: SegmentUses, leads: Array) -> Array:
     """For some calls of the first API, the node that each step maps to, or a row of NONE."""
-    return _embed_all(part.segment.nodes, pattern.array, part.anchors, leads)
+    return _stoppable(_embed_all, part.segment.nodes, pattern.array, part.anchors, leads)
 
 
 def occurrences(patterns: list[Pattern], uses: Uses) -> Array:
@@ -30,7 +35,7 @@ def occurrences(patterns: list[Pattern], uses: Uses) -> Array:
     starts = np.cumsum([0, *(len(pattern.steps) for pattern in patterns)])
 
     def match(part: SegmentUses) -> Array:
-        return _occurrences(part.segment.nodes, steps, starts, part.anchors)
+        return _stoppable(_occurrences, part.segment.nodes, steps, starts, part.anchors)
 
     return np.hstack(threaded(match, uses.parts, worthwhile=uses.total * len(patterns) > _THREADED_PAIRS))
 
@@ -45,6 +50,13 @@ def matched_rows(pattern: Pattern, part: SegmentUses) -> Array:
     return np.unique(part.rows[np.isin(part.anchors.nodes, images[:, pattern.array["api"] != NO_API])])
 
 
+def _stoppable(function: Callable[..., Array], *arguments: object) -> Array:
+    """Run a kernel that gives up when the work is cancelled. Matching is NP-hard, so it may take long."""
+    result = function(*arguments, np.frombuffer(deadlines.current().flag, np.uint8))
+    deadlines.check()
+    return result
+
+
 @kernel
 def count_distinct(groups: Array, chosen: Array) -> int:
     """How many groups have a chosen member."""
@@ -55,40 +67,66 @@ def count_distinct(groups: Array, chosen: Array) -> int:
 
 
 @kernel
-def _occurrences(nodes: Array, steps: Array, starts: Array, anchors: Anchors) -> Array:
-    found = np.zeros((len(starts) - 1, anchors.starts[1]), np.bool_)
+def _occurrences(nodes: Array, steps: Array, starts: Array, anchors: Anchors, stop: Array) -> Array:
+    count = anchors.starts[1]
+    found = np.zeros((len(starts) - 1, count), np.bool_)
     image, scratch = np.empty(len(steps), np.int64), np.zeros((2, len(steps)), np.int64)
-    # Sites go outermost, so that each one's nodes come from memory once for all patterns.
-    for lead in range(anchors.starts[1]):
-        coming = wide(anchors.nodes[min(lead + _AHEAD, anchors.starts[1] - 1)])
-        for line in range(-2, 3):  # the cache lines round a later call; this saves a seventh of the time
-            prefetch(wide(nodes.ctypes.data) + nodes.itemsize * coming + 64 * line)
-        for pattern in range(len(starts) - 1):
-            own = steps[starts[pattern] : starts[pattern + 1]]
-            found[pattern, lead] = _embed(nodes, own, anchors, lead, image, scratch)
+    no_memo, lead = new_memo(wide(0), wide(0)), wide(0)
+    while lead < count:
+        end, size = lead + 1, unit_size(anchors, lead)
+        if size > LARGE_UNIT:
+            while end < count and anchors.bounds[end, 0] == anchors.bounds[lead, 0]:
+                end += 1
+            for pattern in range(len(starts) - 1):
+                own = steps[starts[pattern] : starts[pattern + 1]]
+                memo = new_memo(len(own), wide(0) if is_set(stop) else size)
+                for each in range(lead, end):
+                    found[pattern, each] = _embed(nodes, own, anchors, each, memo, image, scratch, stop)
+        else:
+            coming = wide(anchors.nodes[min(lead + _AHEAD, count - 1)])
+            for line in range(-2, 3):  # the cache lines round a later call; this saves a seventh of the time
+                prefetch(wide(nodes.ctypes.data) + nodes.itemsize * coming + 64 * line)
+            # Sites go outermost, so that each one's nodes come from memory once for all patterns.
+            for pattern in range(len(starts) - 1):
+                own = steps[starts[pattern] : starts[pattern + 1]]
+                found[pattern, lead] = _embed(nodes, own, anchors, lead, no_memo, image, scratch, stop)
+        lead = end
     return found
 
 
 @kernel
-def _embed_all(nodes: Array, steps: Array, anchors: Anchors, leads: Array) -> Array:
+def _embed_all(nodes: Array, steps: Array, anchors: Anchors, leads: Array, stop: Array) -> Array:
     images, scratch = np.empty((len(leads), len(steps)), np.int64), np.zeros((2, len(steps)), np.int64)
-    for index in range(len(leads)):
-        if not _embed(nodes, steps, anchors, leads[index], images[index], scratch):
+    memo, unit = new_memo(wide(0), wide(0)), NONE
+    for index, lead in enumerate(leads):
+        if anchors.bounds[lead, 0] != unit:
+            memo, unit = new_memo(len(steps), unit_size(anchors, lead)), anchors.bounds[lead, 0]
+        if not _embed(nodes, steps, anchors, lead, memo, images[index], scratch, stop):
             images[index] = NONE
     return images
 
 
 @step
-def _embed(nodes: Array, steps: Array, anchors: Anchors, lead: int, image: Array, scratch: Array) -> bool:
+def _embed(
+    nodes: Array,
+    steps: Array,
+    anchors: Anchors,
+    lead: int,
+    memo: Array,
+    image: Array,
+    scratch: Array,
+    stop: Array,
+) -> bool:
+    """Once `stop` is set, the answer means nothing."""
     culprits = scratch[0]  # for each step, a bit for each earlier step that has limited its choice
     image[0] = anchors.nodes[lead]
     index, node = wide(1), wide(NONE)
-    while 0 < index < len(steps):
+    while 0 < index < len(steps) and not is_set(stop):
         parent = max(wide(steps[index]["parent"]), 0)
         if node == NONE:
             culprits[index] = _bit(parent)
         while True:
-            node = _next_option(nodes, steps[index], anchors, lead, image[parent], node)
+            node = next_option(nodes, steps, anchors, lead, memo, index, image[parent], node)
             if node == NONE:
                 break
             holder = 0
@@ -96,7 +134,7 @@ def _embed(nodes: Array, steps: Array, anchors: Anchors, lead: int, image: Array
                 holder += 1
             if holder == index:
                 break
-            if _suits(nodes, steps, anchors, lead, index, node, scratch[1]):
+            if _suits(nodes, steps, anchors, lead, memo, index, node, scratch[1], stop):
                 culprits[index] |= _bit(holder)
         if node != NONE:
             image[index] = node
@@ -108,43 +146,40 @@ def _embed(nodes: Array, steps: Array, anchors: Anchors, lead: int, image: Array
                 index -= 1
             culprits[index] |= blamed
             node = image[index]
+            if index < _LAST_BIT and not blamed & (_bit(index) - 1):  # no earlier choice is at fault
+                mark_dead(memo, anchors, lead, index, node)
     return index > 0
 
 
 @step
 def _suits(
-    nodes: Array, steps: Array, anchors: Anchors, lead: int, top: int, node: int, image: Array
+    nodes: Array,
+    steps: Array,
+    anchors: Anchors,
+    lead: int,
+    memo: Array,
+    top: int,
+    node: int,
+    image: Array,
+    stop: Array,
 ) -> bool:
     """Whether the branch from one step would match at a node, if its nodes did not have to be distinct."""
     image[top] = node
     index, node = top + 1, wide(NONE)
-    while top < index < len(steps) and steps[index]["parent"] >= top:
+    while top < index < len(steps) and steps[index]["parent"] >= top and not is_set(stop):
         parent = wide(steps[index]["parent"])
-        image[index] = _next_option(nodes, steps[index], anchors, lead, image[parent], node)
-        index, node = (parent, image[parent]) if image[index] == NONE else (index + 1, NONE)
+        image[index] = next_option(nodes, steps, anchors, lead, memo, index, image[parent], node)
+        if image[index] == NONE:
+            index, node = parent, image[parent]
+            mark_dead(memo, anchors, lead, index, node)
+        else:
+            index, node = index + 1, NONE
     return index > top
 
 
 @step
-def _next_option(nodes: Array, wanted: Array, anchors: Anchors, lead: int, origin: int, node: int) -> int:
-    """The next node after `node` that has a step's edge from `origin`, and its label."""
-    link, api = wide(wanted["link"]), wide(wanted["api"])
-    while True:
-        if link == links.ROOT:
-            node = next_anchor(anchors, api, lead, node)
-        else:
-            node = links.follow(nodes, origin, link, node)
-        if node == NONE or (
-            (wanted["label"] == ANY_LABEL or wanted["label"] == nodes[node]["label"])
-            and wanted["slot"] == links.slot_of(nodes, origin, link, node)
-            and (api == NO_API or calls_api(anchors, api, node))
-        ):
-            return node
-
-
-@step
 def _bit(index: int) -> int:
-    return 1 << min(index, 62)  # later steps share the last bit, and so are all retried
+    return 1 << min(index, _LAST_BIT)  # later steps share the last bit, and so are all retried
 
 
 @step
@@ -153,39 +188,3 @@ def among(nodes: Array, count: int, node: int) -> bool:
         if nodes[index] == node:
             return True
     return False
-
-
-@step
-def _position(anchors: Anchors, api: int, node: int) -> int:
-    """The place of an API's first call at or after a node."""
-    low, high = anchors.starts[api], anchors.starts[api + 1]
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if anchors.nodes[middle] < node else (low, middle)
-    return int(low)
-
-
-@step
-def calls_api(anchors: Anchors, api: int, node: int) -> bool:
-    position = _position(anchors, api, node)
-    return bool(position < anchors.starts[api + 1] and anchors.nodes[position] == node)
-
-
-@step
-def next_anchor(anchors: Anchors, api: int, lead: int, previous: int) -> int:
-    """Go once round an API's calls in the lead's unit, starting at the nearest."""
-    first, last = (
-        _position(anchors, api, anchors.bounds[lead, 0]),
-        _position(anchors, api, anchors.bounds[lead, 1]),
-    )
-    origin = anchors.nodes[lead]
-    nearest = _position(anchors, api, origin)
-    if nearest == last or (
-        nearest > first and origin - anchors.nodes[nearest - 1] < anchors.nodes[nearest] - origin
-    ):
-        nearest -= 1
-    if previous == NONE:
-        return int(anchors.nodes[nearest])
-    position = _position(anchors, api, previous) + 1
-    position = first if position == last else position
-    return NONE if position == nearest else int(anchors.nodes[position])

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from idiomary import deadlines
 from idiomary.idioms import beam, exemplars, growth, sampling
 from idiomary.idioms.beam import Stage
 from idiomary.idioms.evidence import weigh
@@ -50,6 +51,7 @@ class Search:
         neighbourhoods, evidence = self._neighbourhoods, self._evidence
         renderer, explained, rejected = Renderer(self._uses, neighbourhoods), evidence.nothing(), 0
         for features in self._patterns(explained):
+            deadlines.check()
             contained = neighbourhoods.present[features].all(axis=0).view(np.uint8) & (
                 neighbourhoods.sizes > 0
             )

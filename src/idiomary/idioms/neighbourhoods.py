@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from idiomary import deadlines
 from idiomary.idioms import links, salience
 from idiomary.idioms.exploration import ENTRY, FILLS, MAX_ENTRIES, explore_all
 from idiomary.idioms.links import NONE
@@ -16,6 +17,8 @@ from idiomary.idioms.patterns import NO_API, Pattern, Step
 from idiomary.idioms.sampling import Sample
 from idiomary.idioms.uses import Uses
 from idiomary.sast.graph import Array
+
+_USES_PER_CHECK = 64  # a use deep in a long chain takes milliseconds
 
 
 @dataclass(frozen=True)
@@ -69,8 +72,11 @@ def explore(uses: Uses, sample: Sample) -> Neighbourhoods:
     sizes = np.zeros(len(sample), np.int64)
     worth = salience.worth_table()
     for number, part in enumerate(uses.parts):
-        rows = np.flatnonzero(sample.parts == number)
-        explore_all(part.segment.nodes, part.anchors, sample.leads[rows], rows, worth, entries, sizes)
+        own = np.flatnonzero(sample.parts == number)
+        for start in range(0, len(own), _USES_PER_CHECK):
+            deadlines.check()
+            rows = own[start : start + _USES_PER_CHECK]
+            explore_all(part.segment.nodes, part.anchors, sample.leads[rows], rows, worth, entries, sizes)
     rows, columns = np.nonzero(np.arange(MAX_ENTRIES) < sizes[:, None])
     features, present = occurrence_lists(entries["path"][rows, columns], rows, len(sample))
     entries["feature"][rows, columns] = features

@@ -1,21 +1,24 @@
 """Cut each pattern's example from its best occurrence, never showing the same code twice."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from idiomary.idioms import exemplars
+from idiomary.idioms.abridging import FileCutter
 from idiomary.idioms.exemplars import Occurrences
 from idiomary.idioms.neighbourhoods import Neighbourhoods
 from idiomary.idioms.patterns import ANY_LABEL, NO_API, Pattern
 from idiomary.idioms.uses import Uses
 from idiomary.sast.graph import Array
-from idiomary.sast.python.excerpts import Excerpt, cut
+from idiomary.sast.python.excerpts import Excerpt
 from idiomary.store.corpus import Location
 
 MAX_SOURCES = 5
 _MAX_TRIED = 6
 _COMPARED = 2
+_FILES_KEPT = 4
 # Costs are in lines of code, as for occurrences. They are for what only the printed text reveals.
 _LINE_COST = 0.5
 _ELISION_COST = 0.5
@@ -38,6 +41,8 @@ class Renderer:
         self.spent = np.zeros(len(neighbourhoods.sample), bool)  # the uses that examples were cut from
         self._shown: set[str] = set()  # shapes and pattern ids
         self._lines: list[set[str]] = []
+        segments = uses.corpus.segments
+        self._cutter = lru_cache(_FILES_KEPT)(lambda position, file: FileCutter(segments[position], file))
 
     def best(self, occurrences: Occurrences, contained: Array) -> Example | None:
         best, lowest, compared = None, np.inf, 0
@@ -92,7 +97,7 @@ class Renderer:
             tree_of[index] = tree_of[parents[index]] if index in chosen else trees[-1]
             if labels[index] != ANY_LABEL or apis[index] != NO_API:
                 tree_of[index].add(nodes[index])
-        return cut(segment.graph(file), trees, segment.imports(file))
+        return self._cutter(part.position, file).cut(trees)
 
     def _sources(self, rows: list[int]) -> list[Location]:
         """The first row, then other good ones, from as many repositories as possible."""

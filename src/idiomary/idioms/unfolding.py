@@ -2,8 +2,11 @@
 
 A site's tree holds every simple path that a pattern could follow from it, with no limit on their number per
 node. So wherever a pattern matches, each of its paths is one of the site's, and a monotone model cannot miss.
+A site with too many paths gets a tree that contains everything. The sites of a large unit share an allowance
+of paths, so that the work grows no faster than the unit.
 """
 
+import sys
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -19,12 +22,21 @@ from idiomary.sast.graph import Array
 from idiomary.store.segment import Segment
 
 MAX_PATHS = 4096  # generated code can use one variable thousands of times
+_MIN_PATHS = 256
+_FULL_UNIT = 2048  # nodes; in a unit n times as large, a site has an n-th of the paths
+_PASSED_PER_PATH = 4  # nodes that are looked at and lead nowhere
 _SLOTS = slots.LAST + 1
 
 
-def unfold_sites(segment: Segment, rows: Array) -> tuple[Forest, Array]:
-    """The trees of some call sites, and the graph node at each of their nodes."""
-    starts, paths = _unfold_all(segment.nodes, segment.sites["node"][rows].astype(np.int64))
+def unfold_sites(segment: Segment, rows: Array, enough: int = sys.maxsize) -> tuple[Forest, Array]:
+    """The trees of some call sites, and the graph node at each of their nodes.
+
+    Once there are `enough` paths, the remaining sites are left out.
+    """
+    sites, bounds = segment.sites.take(rows), segment.unit_bounds
+    sizes = bounds[sites["unit"] + 1] - bounds[sites["unit"]]
+    limits = np.clip(MAX_PATHS * _FULL_UNIT // sizes, _MIN_PATHS, MAX_PATHS)
+    starts, paths = _unfold_all(segment.nodes, sites["node"].astype(np.int64), limits, enough)
     depths, edges, _, nodes = paths.T
     labels, places = _number_labels(segment.nodes, segment.label_ids, paths)
     vocabulary = [HOLE, *segment.labels.take(places).to_pylist()]
@@ -73,19 +85,22 @@ def _number_labels(nodes: Array, label_ids: Array, paths: Array) -> tuple[Array,
 
 
 @kernel
-def _unfold_all(nodes: Array, anchors: Array) -> tuple[Array, Array]:
+def _unfold_all(nodes: Array, anchors: Array, limits: Array, enough: int) -> tuple[Array, Array]:
     starts = np.zeros(len(anchors) + 1, np.int64)
     paths = np.empty((64 * len(anchors) + MAX_PATHS + 2, 4), np.int32)
     stack = np.empty((6, MAX_DEPTH + 1), np.int64)
     for index in range(len(anchors)):
+        if starts[index] >= enough:
+            return starts[: index + 1], paths[: starts[index]]
         if starts[index] + MAX_PATHS + 2 > len(paths):
             paths = np.concatenate((paths, np.empty_like(paths)))
-        starts[index + 1] = starts[index] + _unfold(nodes, anchors[index], paths[starts[index] :], stack)
+        size = _unfold(nodes, anchors[index], wide(limits[index]), paths[starts[index] :], stack)
+        starts[index + 1] = starts[index] + size
     return starts, paths[: starts[-1]]
 
 
 @step
-def _unfold(nodes: Array, anchor: int, paths: Array, stack: Array) -> int:
+def _unfold(nodes: Array, anchor: int, limit: int, paths: Array, stack: Array) -> int:
     path, arrival, arrival_slot, distance, link, target = (
         stack[0],
         stack[1],
@@ -96,23 +111,28 @@ def _unfold(nodes: Array, anchor: int, paths: Array, stack: Array) -> int:
     )
     path[0], arrival[0], arrival_slot[0], distance[0], link[0], target[0] = anchor, links.ROOT, 0, 0, 0, NONE
     size, depth = _emit(paths, wide(0), wide(0), wide(OWN_LABEL), wide(0), anchor), 0
+    passable = _PASSED_PER_PATH * limit
+    passable -= _nesting(nodes, anchor, passable + 1)  # which the links to other statements must climb
     while depth >= 0:
+        if size > limit or passable < 0:
+            return _emit(paths, wide(0), wide(0), wide(EVERYTHING), wide(1), anchor)
         if link[depth] == links.COUNT or depth == MAX_DEPTH:
             depth -= 1
             continue
         origin, budget = path[depth], salience.MAX_DISTANCE - distance[depth]
         context = nodes[origin]["kind"], arrival[depth], arrival_slot[depth], depth == 0, link[depth]
         is_open = target[depth] != NONE or salience.length(*context, wide(slots.VALUE)) <= budget
-        node = target[depth] = links.follow(nodes, origin, link[depth], target[depth]) if is_open else NONE
+        node = target[depth] = links.advance(nodes, origin, link[depth], target[depth]) if is_open else NONE
         if node == NONE:
             link[depth] += 1
             continue
         slot = links.slot_of(nodes, origin, link[depth], node)
         length = salience.length(*context, slot)
-        if length > budget or among(path, depth + 1, node):
+        if length > budget or not links.ends_at(nodes, link[depth], node):
+            passable -= 1
             continue
-        if size >= MAX_PATHS:
-            return _emit(paths, wide(0), wide(0), wide(EVERYTHING), wide(1), anchor)
+        if among(path, depth + 1, node):
+            continue
         if depth == 0 and link[0] == links.CHILD and slot >= slots.FIRST:
             size = _emit(paths, size, depth, edge_type(link[depth], slot), wide(1), node)
         size = _emit(paths, size, depth, edge_type(link[depth], slot), wide(0), node)
@@ -120,6 +140,15 @@ def _unfold(nodes: Array, anchor: int, paths: Array, stack: Array) -> int:
         path[depth], arrival[depth], arrival_slot[depth] = node, link[depth - 1], slot
         distance[depth], link[depth], target[depth] = distance[depth - 1] + length, 0, NONE
     return size
+
+
+@step
+def _nesting(nodes: Array, node: int, most: int) -> int:
+    """How far below a statement of a body a node lies."""
+    levels = 0
+    while levels < most and nodes[node]["slot"] != slots.BODY:
+        node, levels = node - nodes[node]["parent"], levels + 1
+    return levels
 
 
 @step

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from idiomary import deadlines
 from idiomary.sast.graph import Array
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
@@ -91,6 +92,7 @@ class Uses:
 def find_uses(corpus: Corpus, apis: list[Api]) -> Uses:
     parts = []
     for position, segment in enumerate(corpus.segments if apis else []):
+        deadlines.check()
         rows = [api.sites[position] for api in apis]
         if not all(map(len, rows)):
             continue

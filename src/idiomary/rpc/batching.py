@@ -59,6 +59,8 @@ class Batcher(Generic[Item, Result]):
             with self._changed:
                 if job in self._waiting:
                     self._waiting.remove(job)
+            if call.remaining() == 0:
+                call.cancel()  # which stops a kernel that is running for it
             call.check()
             raise
 

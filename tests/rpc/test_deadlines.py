@@ -1,0 +1,72 @@
+"""Work stops when its caller has gone."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import pytest
+
+from idiomary import deadlines
+from idiomary.engine.uses import find
+from idiomary.errors import Cancelled, DeadlineExceeded
+from idiomary.idioms import links, matching
+from idiomary.idioms.patterns import ANY_LABEL, NO_API, Pattern, Step
+from idiomary.idioms.threads import threaded
+from idiomary.rpc import calls
+from idiomary.rpc.queueing import Queued
+from idiomary.sast import slots
+
+READER = 'import json\ndef read(f):\n    """Read settings."""\n    return json.load(f)\n'
+
+
+@pytest.mark.parametrize(
+    ("query", "arguments"),
+    [
+        ("search", {"apis": "json.load"}),
+        ("search", {"apis": "json.load", "method": "neural"}),
+        ("uses", {"apis": "json.load"}),
+        ("like", {"code": "json.load(f)"}),
+        ("mine", {}),
+        ("ask", {"question": "read settings"}),
+        ("context", {"task": "read settings"}),
+        ("profile", {"apis": "json.load"}),
+        ("complete", {"prefix": "json.l"}),
+    ],
+)
+def test_each_query_heeds_its_deadline(indexed, query, arguments):
+    engine = indexed(READER)
+    with deadlines.within(deadlines.Deadline(0)), pytest.raises(DeadlineExceeded):
+        getattr(engine, query)(**arguments)
+
+
+def test_threads_work_to_the_deadline_of_the_query_that_started_them():
+    with deadlines.within(deadlines.Deadline()) as deadline:
+        assert threaded(lambda _: deadlines.current(), range(4), worthwhile=True) == [deadline] * 4
+
+
+@pytest.mark.parametrize("ending", [DeadlineExceeded, Cancelled])
+def test_a_kernel_that_would_run_for_years_gives_its_thread_back(indexed, ending):
+    """Twenty elements do not fit in a list of nineteen, which the matcher finds out by trying every order."""
+    _, uses = find(indexed(f"import json\njson.dumps([{'a, ' * 19}])").corpus(), "json.dumps")
+    start = Step(-1, links.ROOT, 0, ANY_LABEL, 0), Step(0, links.CHILD, slots.FIRST, ANY_LABEL, NO_API)
+    element, started = Step(1, links.CHILD, slots.ELEMENT, ANY_LABEL, NO_API), threading.Event()
+
+    def mine(k):
+        started.set()
+        return matching.occurrences([Pattern((*start, *[element] * k))], uses).item()
+
+    def ask(call, k):
+        with calls.serving(call):
+            return queued.relay("mine", {"k": k})
+
+    assert mine(19)
+    queued = Queued(SimpleNamespace(mine=mine), threads=1, queue=2)
+    call = calls.Call(seconds=0.5 if ending is DeadlineExceeded else None)
+    started.clear()
+    with ThreadPoolExecutor(1) as pool:
+        endless = pool.submit(ask, call, 20)
+        started.wait()
+        if ending is Cancelled:
+            threading.Timer(0.2, call.cancel).start()
+        assert isinstance(endless.exception(), ending)
+    assert ask(calls.Call(seconds=60), 19)
