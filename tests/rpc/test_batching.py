@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from prometheus_client import REGISTRY
 
+from idiomary import deadlines
 from idiomary.errors import Cancelled, DeadlineExceeded, InvalidRequest, Overloaded
 from idiomary.rpc import calls
 from idiomary.rpc.batching import Batcher
@@ -30,7 +31,7 @@ class Busy:
         return REGISTRY.get_sample_value("idiomary_queue_depth", {"queue": "test"})
 
     def submit(self, word, call=None):
-        with calls.serving(call or calls.Call()):
+        with deadlines.within(call or calls.Call()):
             return self.batcher.submit(word, word[0])
 
     def enqueue(self, word, call=None):

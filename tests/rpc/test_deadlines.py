@@ -56,7 +56,7 @@ def test_a_kernel_that_would_run_for_years_gives_its_thread_back(indexed, ending
         return matching.occurrences([Pattern((*start, *[element] * k))], uses).item()
 
     def ask(call, k):
-        with calls.serving(call):
+        with deadlines.within(call):
             return queued.relay("mine", {"k": k})
 
     assert mine(19)

@@ -14,6 +14,7 @@ from dnslib import QTYPE, RR, A
 from dnslib.server import DNSLogger, DNSServer
 
 import idiomary
+from idiomary import deadlines
 from idiomary.errors import DeadlineExceeded, ModelUnavailable, Overloaded
 from idiomary.rpc import calls
 from idiomary.rpc.v1.searcher_pb2 import LikeRequest
@@ -122,7 +123,7 @@ def begun(searcher):
 
 
 def test_a_request_id_is_passed_downstream(searcher, matcher):
-    with calls.serving(calls.Call("traced-1")):
+    with deadlines.within(calls.Call("traced-1")):
         idiomary.connect(searcher.address).like(SNIPPET)
     assert matcher.logged("call", request_id="traced-1")["method"] == "Nearest"
 

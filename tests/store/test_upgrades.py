@@ -16,7 +16,9 @@ import idiomary
 from idiomary import errors
 from idiomary.engine import extraction, upgrading
 from idiomary.engine.embedded import Engine
+from idiomary.engine.extraction import ANALYSERS
 from idiomary.neural import model
+from idiomary.sast.python import parsing
 from idiomary.store import manifest
 from idiomary.store.bucket import Bucket
 from idiomary.store.opening import open_index
@@ -224,3 +226,14 @@ def test_a_reader_that_cannot_write_to_a_bucket_keeps_a_private_copy(bucket, fre
     for _ in range(2):
         assert answers(idiomary.open(bucket)) == answers(fresh)
     assert (len(attempts), open_index(bucket).manifest()[1].format) == (1, 1)
+
+
+def test_a_file_past_a_limit_is_reported_and_kept_for_a_later_analyser(write, tmp_path, monkeypatch):
+    source = write({"dense.py": "x = [" + "len(a), " * 20 + "]\n", "plain.py": "print(1)\n"})
+    with monkeypatch.context() as strict:
+        strict.setattr(parsing, "MAX_SYNTAX_NODES", 50)
+        (change,) = idiomary.open(tmp_path / "index").index(source, embeddings=False).repositories
+    (problem,) = change.status.problems
+    assert (problem.path, problem.reason[:9], change.status.calls) == ("dense.py", "too dense", 1)
+    monkeypatch.setitem(ANALYSERS, "python", ANALYSERS["python"] + 1)
+    assert idiomary.open(tmp_path / "index").uses("len").total == 20

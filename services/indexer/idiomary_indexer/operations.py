@@ -9,8 +9,9 @@ from datetime import UTC, datetime
 
 from google.protobuf.message import Message
 
+from idiomary import deadlines
 from idiomary.errors import Cancelled, IdiomaryError, IndexBusy, Overloaded, StorageError, Unavailable
-from idiomary.rpc import calls, failures, metrics
+from idiomary.rpc import failures, metrics
 from idiomary.rpc.convert import message_type
 from idiomary.rpc.logs import log
 from idiomary.rpc.v1.indexer_pb2 import Operation
@@ -92,7 +93,7 @@ class Operations:
     def _work(self) -> None:
         while job := self._next():
             error = None
-            with calls.serving(job.call):
+            with deadlines.within(job.call):
                 try:
                     self._attempt(job)
                 except Exception as failure:

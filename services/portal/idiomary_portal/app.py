@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from idiomary_portal import api, pages
 from idiomary_portal.access import Access, admit
+from idiomary_portal.disconnects import CancelOnDisconnect
 from idiomary_portal.guard import LOOPBACK, Guard
 from idiomary_portal.rendering import STATIC
 from idiomary_portal.statuses import json_failure
@@ -39,7 +40,7 @@ def create_app(access: Access, hosts: Collection[str] = LOOPBACK, timeout: float
         lifespan=mcp.router.lifespan_context,
         max_body_size=_MAX_BODY_BYTES,
     )
-    return Guard(app, hosts, timeout)
+    return Guard(CancelOnDisconnect(app), hosts, timeout)
 
 
 @dataclass

@@ -11,6 +11,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from idiomary import deadlines
 from idiomary.rpc import calls
 from idiomary.rpc.logs import log
 
@@ -52,7 +53,7 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS | extra)
             await send(message)
 
-        with calls.serving(call):
+        with deadlines.within(call):
             try:
                 return await (self._refusal(headers) or self.app)(scope, receive, send_guarded)
             finally:

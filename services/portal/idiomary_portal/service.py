@@ -84,7 +84,10 @@ def _backend(process: Process) -> "Backend":
     if process.engine:
         return embedded(process.engine, process.tokens)
     warm_up("cpu")
-    engine = idiomary.open(options.index)
+    from idiomary.engine.embedded import Engine  # a portal that is only a client does without these
+    from idiomary.store.opening import open_index
+
+    engine = Engine(open_index(options.index, detached=True))
     process.follower.engines.append(engine)
     return embedded(Queued(engine, threads=options.threads, queue=options.queue), process.tokens)
 

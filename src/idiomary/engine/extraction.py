@@ -11,6 +11,7 @@ from idiomary.ask.indexing import GlossaryBuilder
 from idiomary.errors import UnreadableFile
 from idiomary.sast.graph import Analysis
 from idiomary.sast.python.modules import analyse
+from idiomary.sast.secrets import mask
 from idiomary.sources import Document, decode
 from idiomary.sources.modules import is_package_file
 from idiomary.store.building import FileRecord, SegmentBuilder
@@ -66,14 +67,16 @@ def _read_stored(record: FileRecord, text: str | None) -> tuple[FileRecord, Anal
 def _read(record: FileRecord, content: bytes | Document) -> tuple[FileRecord, Analysis | None]:
     try:
         document = content if isinstance(content, Document) else decode(record.path, content)
-        analysis = analyse(document.text, record.module, is_package=is_package_file(record.path))
+        text = mask(document.text)
+        record = replace(record, cells=document.cells, text=text)
+        analysis = analyse(text, record.module, is_package=is_package_file(record.path))
     except UnreadableFile as error:
         return replace(record, problem=str(error)), None
     except Exception as error:  # one file must never stop a run
         return replace(record, problem=f"could not be analysed: {error!r}"), None
     problem = "; ".join(filter(None, [document.note, _syntax_error(document, analysis.error_line)]))
     quality = _quality(record.path, document, analysis)
-    return replace(record, problem=problem, quality=quality, cells=document.cells), analysis
+    return replace(record, problem=problem, quality=quality), analysis
 
 
 def _syntax_error(document: Document, line: int) -> str:

@@ -1,15 +1,16 @@
 """Bring repositories up to date. A file is parsed only if its bytes or its module name changed."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
+from typing import TypeVar
 
 from xxhash import xxh3_64_intdigest
 
 from idiomary.engine.executor import Executor
-from idiomary.engine.extraction import Batch, extract
+from idiomary.engine.extraction import extract
 from idiomary.errors import IdiomaryError, NameConflict, NotFound, SourceError, UnreadableFile
 from idiomary.neural.embedder import Embedder
 from idiomary.sources import ReadFailed, Source, location_of, open_source
@@ -19,11 +20,11 @@ from idiomary.store.segment import Segment
 from idiomary.store.writer import Writer
 
 Progress = Callable[[str, int, int], None]  # a repository, how many of its files are read, and of how many
+Files = TypeVar("Files")
+Content = TypeVar("Content", bound=bytes | str | None)
 
 # Large enough that a batch's fixed costs vanish, small enough that all cores finish together.
 _BATCH_BYTES = 1_000_000
-# A repository that was read with no ref may move on from its commit, so its root counts as modified.
-_ROOT = "."
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,8 @@ class Update:
         self.failures: list[IdiomaryError] = []
 
     def run(self, specs: Sequence[SourceSpec], executor: Executor, embedder: Embedder) -> None:
-        work = partial(_prepare, embedder, self._writer.model)
-        for segment in executor.map(work, _batches(self._changed_files(specs))):
+        work = partial(prepare, extract, embedder, self._writer.model)
+        for segment in executor.map(work, batches(self._changed_files(specs))):
             self._writer.add(segment)
 
     def _changed_files(self, specs: Sequence[SourceSpec]) -> Iterator[tuple[FileRecord, bytes]]:
@@ -73,7 +74,7 @@ class Update:
             name = None
             try:
                 held = self._holder(spec.location) if spec.reuse else None
-                if held and _is_pinned(self._writer.repositories[held]):
+                if held and self._writer.repositories[held].is_pinned:
                     self.changes.setdefault(held, Change(position, pinned=True))
                     continue
                 with open_source(
@@ -93,7 +94,7 @@ class Update:
         """The repository that has a source's location. Among several, one that is not pinned."""
         location, known = location_of(spec), self._writer.repositories
         names = [name for name, repository in known.items() if repository.location == location]
-        return min(names, key=lambda name: (_is_pinned(known[name]), name), default=None)
+        return min(names, key=lambda name: (known[name].is_pinned, name), default=None)
 
     def _refuse_overlap(self, source: Source) -> None:
         here = _folder(source.location)
@@ -152,10 +153,15 @@ class Update:
             self._writer.drop(stored[gone])
         change.removed = len(stored) - len(kept)
         self._report_unread(source, kept, skipped)
-        modified = source.modified | kept | ({_ROOT} if source.commit and not at_ref else set())
         now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         self._writer.repositories[source.name] = Repository(
-            source.location, source.commit, source.link, sorted(modified), skipped, now
+            source.location,
+            source.commit,
+            source.link,
+            sorted(source.modified | kept),
+            skipped,
+            now,
+            not at_ref,
         )
 
     def _report_unread(self, source: Source, kept: set[str], skipped: dict[str, str]) -> None:
@@ -170,11 +176,6 @@ class Update:
             self.failures.append(SourceError(f"{source.name!r} is not up to date: {'; '.join(problems)}"))
 
 
-def _is_pinned(repository: Repository) -> bool:
-    """Whether it was read at a ref. Where an older index does not tell, it is taken to be."""
-    return bool(repository.commit) and _ROOT not in repository.modified
-
-
 def _folder(location: str) -> str:
     return location.removeprefix("file://").rstrip("/") + "/"
 
@@ -186,8 +187,9 @@ def _on_disk(folder: str, paths: Collection[str]) -> set[str]:
     }
 
 
-def _prepare(embedder: Embedder, model: str, batch: Batch) -> Segment:
-    return embed(embedder, model, extract(batch)) if model else extract(batch)
+def prepare(extracting: Callable[[Files], Segment], embedder: Embedder, model: str, batch: Files) -> Segment:
+    """A worker's task."""
+    return embed(embedder, model, extracting(batch)) if model else extracting(batch)
 
 
 def embed(embedder: Embedder, model: str, segment: Segment) -> Segment:
@@ -196,12 +198,12 @@ def embed(embedder: Embedder, model: str, segment: Segment) -> Segment:
     return embedded(segment, embedder, model)
 
 
-def _batches(files: Iterator[tuple[FileRecord, bytes]]) -> Iterator[Batch]:
-    batch: Batch = []
+def batches(files: Iterable[tuple[FileRecord, Content]]) -> Iterator[list[tuple[FileRecord, Content]]]:
+    batch: list[tuple[FileRecord, Content]] = []
     size = 0
-    for record, data in files:
-        batch.append((record, data))
-        size += len(data) + 500  # even an empty file costs something
+    for record, content in files:
+        batch.append((record, content))
+        size += len(content or "") + 500  # even an empty file costs something
         if size >= _BATCH_BYTES:
             yield batch
             batch, size = [], 0

@@ -8,6 +8,8 @@ import re
 from bisect import bisect_left, bisect_right
 from urllib.parse import unquote
 
+from xxhash import xxh32_hexdigest
+
 from idiomary.errors import InvalidRequest
 from idiomary.sast.graph import Array
 from idiomary.store.corpus import Corpus
@@ -67,7 +69,7 @@ class Pages:
     def _version(self, position: int) -> str:
         number, row = self._sites[position]
         segment = self._corpus.segments[number]
-        return f"{int(segment.files['digest'][segment.site_files[row]]) >> 32:x}"
+        return xxh32_hexdigest(segment.text("source", segment.site_files[row]))
 
 
 def _escaped(text: str) -> str:

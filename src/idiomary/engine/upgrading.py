@@ -9,7 +9,6 @@ import logging
 import shutil
 import threading
 import time
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -18,8 +17,8 @@ from itertools import chain
 from xxhash import xxh3_64_hexdigest
 
 from idiomary.engine.executor import LocalExecutor
-from idiomary.engine.extraction import ANALYSERS, StoredBatch, extract_stored
-from idiomary.engine.indexing import embed
+from idiomary.engine.extraction import ANALYSERS, extract_stored
+from idiomary.engine.indexing import batches, prepare
 from idiomary.engine.models import adopt
 from idiomary.errors import (
     IndexBusy,
@@ -30,17 +29,14 @@ from idiomary.errors import (
     StorageError,
     Unavailable,
 )
-from idiomary.neural.embedder import Embedder, LocalEmbedder
+from idiomary.neural.embedder import LocalEmbedder
 from idiomary.neural.policy import POLICY
-from idiomary.store.building import FileRecord
 from idiomary.store.directory import IndexDirectory
 from idiomary.store.manifest import FORMAT, Manifest
 from idiomary.store.opening import copy_folder, copy_folders
-from idiomary.store.segment import Segment
 from idiomary.store.snapshot import Snapshot
 from idiomary.store.writer import Writer, locked
 
-_BATCH_CHARACTERS = 1_000_000
 _REPORT_SECONDS = 3
 
 logger = logging.getLogger(__name__)
@@ -136,8 +132,8 @@ def _analyse_again(origin: IndexDirectory, version: str, manifest: Manifest, wri
     texts = list(map(origin.texts, manifest.segments))
     done, total, reported = 0, sum(map(len, texts)), time.monotonic()
     _report("upgrading the index", origin, done=done, total=total)
-    work = partial(_prepare, LocalEmbedder(writer.directory.model_folder), writer.model)
-    for segment in LocalExecutor().map(work, _batches(chain.from_iterable(texts))):
+    work = partial(prepare, extract_stored, LocalEmbedder(writer.directory.model_folder), writer.model)
+    for segment in LocalExecutor().map(work, batches(chain.from_iterable(texts))):
         writer.add(segment)
         done += len(segment.files)
         if time.monotonic() > reported + _REPORT_SECONDS:
@@ -145,24 +141,6 @@ def _analyse_again(origin: IndexDirectory, version: str, manifest: Manifest, wri
                 raise IndexBusy(f"another process changed the index at {origin.location} meanwhile")
             _report("upgrading the index", origin, done=done, total=total)
             reported = time.monotonic()
-
-
-def _prepare(embedder: Embedder, model: str, batch: StoredBatch) -> Segment:
-    segment = extract_stored(batch)
-    return embed(embedder, model, segment) if model else segment
-
-
-def _batches(files: Iterable[tuple[FileRecord, str | None]]) -> Iterator[StoredBatch]:
-    batch: StoredBatch = []
-    size = 0
-    for record, text in files:
-        batch.append((record, text))
-        size += len(text or "") + 500  # even an empty file costs something
-        if size >= _BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def _report(event: str, directory: IndexDirectory, level: int = logging.INFO, **fields: object) -> None:

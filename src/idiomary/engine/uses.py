@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from idiomary import deadlines
 from idiomary.engine.answers import Interpretation, Place, UsesResponse
 from idiomary.engine.names import Names
 from idiomary.engine.paging import Pages
@@ -30,7 +31,10 @@ def list_uses(
     ordered = corpus.in_order([(part.position, each) for part, each in zip(uses.parts, rows, strict=True)])
     pages = Pages(corpus, ordered)
     start = pages.start(page_token)
-    page = [place(corpus, corpus.locate(*site)) for site in ordered[start : start + limit].tolist()]
+    page = []
+    for site in ordered[start : start + limit].tolist():
+        deadlines.check()
+        page.append(place(corpus, corpus.locate(*site)))
     return UsesResponse(apis, len(ordered), page, pages.token(start + limit))
 
 

@@ -42,6 +42,7 @@ def directory(process: Process, *, for_queries: bool = False) -> IndexDirectory:
         cache_bytes=options.cache_megabytes << 20,
         catalog=_catalog(process, for_queries),
         shared=shared,
+        detached=True,
     )
 
 

@@ -2,7 +2,6 @@
 
 import re
 import secrets
-from contextlib import AbstractContextManager
 
 from idiomary import deadlines
 
@@ -24,8 +23,3 @@ def served() -> Call | None:
 def current() -> Call:
     """Outside any call, a new one with no deadline."""
     return served() or Call()
-
-
-def serving(call: Call) -> AbstractContextManager[Call]:
-    """Work for `call` in the block."""
-    return deadlines.within(call)

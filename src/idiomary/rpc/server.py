@@ -18,6 +18,7 @@ from google.protobuf.message import DecodeError, Message
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
+from idiomary import deadlines
 from idiomary.errors import InvalidRequest, Overloaded
 from idiomary.rpc import calls, failures, metrics
 from idiomary.rpc.access import Permissions, Tokens, bearer
@@ -114,7 +115,7 @@ class Server:
         trailer = ((calls.REQUEST_ID, call.id),)
         context.set_trailing_metadata(trailer)
         start, caller, code, problem = time.monotonic(), "", grpc.StatusCode.OK, {}
-        with calls.serving(call):
+        with deadlines.within(call):
             try:
                 permissions = tokens.check(bearer(headers.get("authorization")))
                 caller = permissions.name

@@ -28,6 +28,7 @@ class FileRecord:
     problem: str = ""
     quality: float = 1.0
     cells: Sequence[tuple[int, int]] = ()
+    text: str | None = None  # as it is stored; None if it could not be decoded
     language: str = "python"
     analyser: int = 0  # its version
 
@@ -47,12 +48,17 @@ class SegmentBuilder:
         self._node_count = 0
 
     def add(self, record: FileRecord, analysis: Analysis | None) -> None:
-        """A file that could not be read is kept too, so that it is reported and not tried again."""
+        """A file that could not be read is kept too, so that it is reported and not tried again.
+
+        So is its text, if there is any, which a later release may be able to analyse.
+        """
         names = (record.repository, record.path, record.module, record.language, record.problem)
         hashes = record.digest, name_hash(record.module), name_hash(last_word(record.module))
         if analysis is None:
             self._files.append((*hashes, 0, 0, 0, 0, record.analyser))
-            self._texts.append((*names, b"", b"", b"", b""))
+            source = b"" if record.text is None else self._compress(record.text.encode())
+            context = self._compress(json.dumps({"cells": record.cells}).encode())
+            self._texts.append((*names, source, b"", context, b""))
             return
         graph, file = analysis.graph, len(self._files)
         context = json.dumps({"imports": analysis.imports, "cells": record.cells}).encode()

@@ -26,6 +26,11 @@ class Repository:
     modified: list[str]  # paths that differ from the commit, and so get no link
     skipped: dict[str, str]  # paths that were never read, and why
     indexed_at: str
+    follows_head: bool = False  # read with no ref, so it may move on from its commit; format 1 does not say
+
+    @property
+    def is_pinned(self) -> bool:
+        return bool(self.commit) and not self.follows_head
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,6 @@ from idiomary.sast.python.references import RECEIVER, extend, last_word
 from idiomary.sast.python.scopes import Binding, Scope
 from idiomary.sast.python.statements import TYPE
 from idiomary.sast.python.walker import BODY, NAME, PARAMETERS, VALUE, Row, handles, parts
-from idiomary.sast.secrets import mask
 
 # Python's own compiler gives up at about 3,000 levels.
 MAX_NESTING = 10_000
@@ -35,7 +34,7 @@ _HARMLESS_DECORATORS = {"cache", "cached_property", "classmethod", "lru_cache", 
 def analyse(text: str, module: str, *, is_package: bool = False) -> Analysis:
     """Parse one module, without its secrets. Broken code is read as far as it can be."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_NESTING * _FRAMES_PER_LEVEL))
-    source = mask(text).encode()
+    source = text.encode()
     tree = parse(source)
     walker = _ModuleWalker(source, module, module if is_package else module.rpartition(".")[0])
     try:

@@ -20,6 +20,8 @@ LANGUAGE = tree_sitter.Language(tree_sitter_python.language())
 # Code takes 0.06 microseconds a byte, and a dense table 0.5. But the time grows with the square of a run of
 # comments, and of some nonsense: 12 kB of `;-` take 11 s.
 _SECONDS, _SECONDS_PER_BYTE = 1.0, 3e-6
+# Analysis takes up to 300 bytes for each. 10 MiB of ordinary code has about two million.
+MAX_SYNTAX_NODES = 4_000_000
 
 STRING = (
     r'"""(?>[^"\\]|\\[\s\S]|"(?!""))*+"""'
@@ -62,6 +64,10 @@ def parse(source: bytes) -> Syntax:
             root = repaired
     if root is None:
         raise UnreadableFile("takes too long to parse; it may not be Python")
+    if root.descendant_count > MAX_SYNTAX_NODES:
+        raise UnreadableFile(
+            f"too dense: {root.descendant_count:,} pieces of syntax, and the limit is {MAX_SYNTAX_NODES:,}"
+        )
     return root
 
 
