@@ -17,8 +17,8 @@ from pathlib import Path
 
 import numpy as np
 
+from idiomary.languages.python.modules import analyse
 from idiomary.sast import kinds
-from idiomary.sast.python.modules import analyse
 
 
 def disagreement(text: str, tree: ast.AST) -> str:

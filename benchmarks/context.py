@@ -16,7 +16,7 @@ from typing import Any
 
 import idiomary
 from idiomary.engine.answers import ContextResponse
-from idiomary.sast.python.references import last_word, root
+from idiomary.sast.references import last_word, root
 
 BUDGETS = (500, 1000, 2000, 4000)
 

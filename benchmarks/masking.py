@@ -14,7 +14,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from idiomary.sast.python.modules import analyse
+from idiomary.languages.python.modules import analyse
 from idiomary.sast.secrets import find, mask
 
 CASES = Path(__file__).parent / "data" / "secrets.tsv"

@@ -18,7 +18,7 @@ from benchmarks.usage.questions import load_questions
 from idiomary.ask.components import callee
 from idiomary.ask.naming import Naming
 from idiomary.engine.ask import assistant_for
-from idiomary.sast.python.references import last_word
+from idiomary.sast.references import last_word
 
 
 def measure_quality(index: Path, questions: dict[str, list[str]]) -> None:

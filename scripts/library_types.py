@@ -10,14 +10,17 @@ matplotlib, numpy and torch. The first folder that has a module wins.
 import re
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from idiomary.languages.python import library
+from idiomary.languages.python.conventions import CONVENTIONS
+from idiomary.languages.python.modules import analyse
+from idiomary.languages.python.resolution import RULES
 from idiomary.sast.graph import Outline
-from idiomary.sast.python import library
-from idiomary.sast.python.modules import analyse
-from idiomary.sast.python.references import RECEIVER, last_word, root
-from idiomary.sast.python.resolution import Resolver
+from idiomary.sast.references import RECEIVER, last_word, root
+from idiomary.sast.resolution import Resolver
 
 FOLDERS = [Path(argument) for argument in sys.argv[1:]]
 SUBMODULES = """
@@ -88,10 +91,10 @@ def outline(module: str) -> Outline | None:
     text = path.read_text("utf-8").replace("-> LiteralString", "-> str")
     if root(module) == "numpy":
         text = "import numpy\n" + text.replace("-> NDArray[", "-> numpy.ndarray[")
-    return analyse(text, module, is_package=path.stem == "__init__").outline
+    return analyse(text, module, path.with_suffix(".py").name).outline
 
 
-RESOLVER = Resolver(outline, lambda _: "", {})
+RESOLVER = Resolver(outline, lambda _: "", replace(CONVENTIONS, library_types=dict), RULES)
 
 
 def home(name: str) -> Outline:
@@ -136,7 +139,11 @@ def is_offered(public: str, defined: str) -> bool:
 
 def rows() -> dict[str, str]:
     standard = sorted(name for name in sys.stdlib_module_names if not name.startswith("_"))
-    modules = [name for name in (*standard, *library.PACKAGES, *SUBMODULES) if name not in LEFT_OUT]
+    modules = [
+        name
+        for name in (*standard, *sorted(CONVENTIONS.popular_libraries), *SUBMODULES)
+        if name not in LEFT_OUT
+    ]
     names = [pair for module in modules for pair in exports(module)]
     classes: dict[str, str] = {}
     for public, defined in sorted(

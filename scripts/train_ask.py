@@ -33,9 +33,10 @@ from idiomary.ask.indexing import lot
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.model import SHIPPED, Model
 from idiomary.ask.words import distinct_terms, words
-from idiomary.sast.python import documentation
-from idiomary.sast.python.library import is_library, library_types
-from idiomary.sast.python.references import is_standard, last_word, root
+from idiomary.languages.python import documentation
+from idiomary.languages.python.conventions import CONVENTIONS
+from idiomary.languages.python.library import library_types
+from idiomary.sast.references import last_word, root
 from idiomary.store.corpus import Corpus
 
 HELD_OUT_ONE_IN = 5
@@ -70,7 +71,7 @@ def compiled_components() -> Iterator[Component]:
     """The standard library's and NumPy's docstrings, many of which are in no Python source."""
     warnings.simplefilter("ignore")
     for name in sorted(name[:-2] for name in library_types() if name.endswith("()")):
-        if (is_standard(name) or root(name) == "numpy") and root(name) not in NOT_TO_IMPORT:
+        if (CONVENTIONS.is_standard(name) or root(name) == "numpy") and root(name) not in NOT_TO_IMPORT:
             found = pydoc.locate(name)
             if found is not None and (text := inspect.getdoc(found)):
                 yield Component(root(name), "", last_word(name), "", documentation.summary(text), text)
@@ -85,7 +86,7 @@ def train_table(files: list[Texts], compiled: list[Component]) -> translation.Ta
     for text, callees in remarks:
         said = distinct_terms(text)
         pairs.append((said, distinct_terms(" ".join(map(last_word, callees)))))
-        if general := [name for name in callees if is_library(root(name))]:
+        if general := [name for name in callees if CONVENTIONS.is_known_library(root(name))]:
             pairs.append((said, list(map(key_of, callees))))
             pairs.append((said, {library_key(name) for name in general}))
     seen = set()
@@ -96,13 +97,15 @@ def train_table(files: list[Texts], compiled: list[Component]) -> translation.Ta
         seen.add((name, component.summary))
         said = distinct_terms(component.summary)
         pairs.append((said, distinct_terms(component.name)))
-        if is_library(root(name)) and not component.traits & Trait.PRIVATE:
+        if CONVENTIONS.is_known_library(root(name)) and not component.traits & Trait.PRIVATE:
             pairs.append((said, [library_key(name)]))
             if calls[name]:
                 pairs += [(said | distinct_terms(component.name), [component.key])] * DOCSTRING_REPEATS
                 pairs.append((distinct_terms(component.details[:OPENING_CHARACTERS]), [component.key]))
     table = translation.train(pairs, smoothing=SMOOTHING, min_count=MIN_COUNT)
-    private = np.array([key_of(name) for name in calls if not is_library(root(name))], np.uint64)
+    private = np.array(
+        [key_of(name) for name in calls if not CONVENTIONS.is_known_library(root(name))], np.uint64
+    )
     return table.without(private)
 
 
@@ -141,7 +144,7 @@ def draw_questions(files: list[Texts], inventory: Inventory) -> list[tuple[str, 
         if root(name) and "._" not in name:
             is_shared = inventory.usage.repositories[np.array([key_of(name)], np.uint64)][0] > 1
             drawn = [(text, name) for text in rng.sample(group, min(len(group), QUESTIONS_PER_API))]
-            (general if is_shared and is_library(root(name)) else own).extend(drawn)
+            (general if is_shared and CONVENTIONS.is_known_library(root(name)) else own).extend(drawn)
     return general + rng.sample(own, min(len(own), len(general) // 2))
 
 

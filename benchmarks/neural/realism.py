@@ -8,8 +8,8 @@ from itertools import islice
 import numpy as np
 
 from idiomary.idioms.uses import SegmentUses, Uses
+from idiomary.languages.python.excerpts import cut
 from idiomary.sast import slots
-from idiomary.sast.python.excerpts import cut
 from idiomary.store.corpus import Location
 
 POOL = 50

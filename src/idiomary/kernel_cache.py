@@ -14,7 +14,15 @@ from pathlib import Path
 from xxhash import xxh3_64_hexdigest
 
 _PACKAGE = Path(__file__).parent
-_OUT_OF_REACH = {"ask", "cli", "engine", "rpc"}  # the layers that no kernel may import
+# The packages that hold kernels, and the modules whose constants they read.
+_KERNEL_SOURCES = (
+    "compiled.py",
+    "idioms/**/[!.]*.py",
+    "neural/**/[!.]*.py",
+    "sast/kinds.py",
+    "sast/slots.py",
+    "sast/graph.py",
+)
 
 
 @cache
@@ -47,8 +55,7 @@ def _places() -> Iterator[Path]:
 
 def _renewed(installation: Path) -> Path:
     """The folder for the present source. Those for earlier versions are deleted."""
-    modules = _PACKAGE.rglob("[!.]*.py")
-    sources = sorted(path for path in modules if path.relative_to(_PACKAGE).parts[0] not in _OUT_OF_REACH)
+    sources = sorted(path for pattern in _KERNEL_SOURCES for path in _PACKAGE.glob(pattern))
     folder = installation / xxh3_64_hexdigest(b"\0".join(map(Path.read_bytes, sources)))
     folder.mkdir(parents=True, exist_ok=True)
     for outdated in set(installation.iterdir()) - {folder}:

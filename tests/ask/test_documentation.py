@@ -2,8 +2,8 @@ import pytest
 
 from idiomary.ask.extraction import Extraction
 from idiomary.ask.words import terms, words
-from idiomary.sast.python import documentation
-from idiomary.sast.python.modules import analyse
+from idiomary.languages.python import documentation
+from idiomary.languages.python.modules import analyse
 
 
 @pytest.mark.parametrize(

@@ -22,10 +22,10 @@ import idiomary
 from benchmarks.agreement import disagreement
 from idiomary.ask.extraction import Extraction
 from idiomary.errors import InvalidRequest, SourceError, UnreadableFile
+from idiomary.languages.python import documentation
+from idiomary.languages.python.excerpts import cut
+from idiomary.languages.python.modules import analyse
 from idiomary.sast import kinds
-from idiomary.sast.python import documentation
-from idiomary.sast.python.excerpts import cut
-from idiomary.sast.python.modules import analyse
 from idiomary.sources import decode, open_source
 from tests.fuzz import grammar
 from tests.fuzz.mutations import RECURSION_LIMIT, mutate_bytes, mutate_json, mutate_text, showing

@@ -14,11 +14,11 @@ from idiomary.idioms.abridging import FileCutter
 from idiomary.idioms.mining import Search
 from idiomary.idioms.patterns import ANY_LABEL, NO_API, Pattern, Step
 from idiomary.idioms.unfolding import MAX_PATHS, unfold_sites
+from idiomary.languages.python.excerpts import cut
+from idiomary.languages.python.printing import Printer
 from idiomary.neural.model import SHIPPED, Model
 from idiomary.sast import slots
 from idiomary.sast.graph import label_id
-from idiomary.sast.python.excerpts import cut
-from idiomary.sast.python.printing import Printer
 
 LOCAL, ABSENT = label_id("local"), label_id("absent(#)")
 ANCHOR = Step(-1, links.ROOT, 0, ANY_LABEL, 0)

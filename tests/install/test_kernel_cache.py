@@ -4,7 +4,7 @@ from pathlib import Path
 FOLDER = "from idiomary.kernel_cache import kernel_folder; print(kernel_folder())"
 CALLER = """
 from idiomary.compiled import kernel
-from idiomary.sast.callee import answer
+from idiomary.neural.callee import answer
 
 @kernel
 def call():
@@ -20,7 +20,7 @@ def folder_of(installation, **variables):
 
 def add_kernel(installation, answer):
     (installation.site / "idiomary/idioms/caller.py").write_text(CALLER)
-    (installation.site / "idiomary/sast/callee.py").write_text(CALLEE.format(answer))
+    (installation.site / "idiomary/neural/callee.py").write_text(CALLEE.format(answer))
 
 
 def test_kernels_go_to_the_first_place_that_can_be_written(installation, read_only, tmp_path):

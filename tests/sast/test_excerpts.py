@@ -4,9 +4,9 @@ import inspect
 
 import pytest
 
-from idiomary.sast.python.excerpts import cut
-from idiomary.sast.python.layout import WIDTH
-from idiomary.sast.python.modules import analyse
+from idiomary.languages.python.excerpts import cut
+from idiomary.languages.python.modules import analyse
+from idiomary.sast.layout import WIDTH
 
 LONG = "+".join(f"term{number}" for number in range(20))
 NAMES = ", ".join(f"name{number}" for number in range(30))

@@ -11,8 +11,8 @@ import pytest
 
 from benchmarks.agreement import disagreement
 from idiomary.errors import UnreadableFile
+from idiomary.languages.python.modules import analyse
 from idiomary.sast import kinds
-from idiomary.sast.python.modules import analyse
 
 AWKWARD = Path(__file__).parent.parent.joinpath("engine/attribution.txt").read_text("utf-8")
 VALID = {

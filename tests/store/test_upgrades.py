@@ -14,11 +14,11 @@ import pytest
 
 import idiomary
 from idiomary import errors
-from idiomary.engine import extraction, upgrading
+from idiomary.engine import upgrading
 from idiomary.engine.embedded import Engine
-from idiomary.engine.extraction import ANALYSERS
+from idiomary.languages import LANGUAGES
+from idiomary.languages.python import parsing
 from idiomary.neural import model
-from idiomary.sast.python import parsing
 from idiomary.store import manifest
 from idiomary.store.bucket import Bucket
 from idiomary.store.opening import open_index
@@ -111,7 +111,7 @@ def test_a_released_index_answers_as_a_fresh_one(old, fresh):
 def test_each_file_records_its_language_and_analyser(plain):
     (segment,) = idiomary.open(plain).corpus().segments
     assert set(segment.texts.field("language").to_pylist()) == {"python"}
-    assert set(segment.files["analyser"]) == {extraction.ANALYSERS["python"]}
+    assert set(segment.files["analyser"]) == {LANGUAGES["python"].version}
 
 
 def test_an_index_without_embeddings_stays_so(plain):
@@ -134,7 +134,7 @@ def test_any_later_version_upgrades_again_and_is_then_too_new(raised, old, fresh
     before, generation = idiomary.open(old).status().model, stored(old)["generation"]
     with monkeypatch.context() as later:
         if raised == "analyser":
-            later.setitem(extraction.ANALYSERS, "python", 99)
+            later.setattr(LANGUAGES["python"], "version", 99)
         elif raised == "policy":
             later.setattr(model, "POLICY", 99)
             later.setattr(upgrading, "POLICY", 99)
@@ -235,5 +235,5 @@ def test_a_file_past_a_limit_is_reported_and_kept_for_a_later_analyser(write, tm
         (change,) = idiomary.open(tmp_path / "index").index(source, embeddings=False).repositories
     (problem,) = change.status.problems
     assert (problem.path, problem.reason[:9], change.status.calls) == ("dense.py", "too dense", 1)
-    monkeypatch.setitem(ANALYSERS, "python", ANALYSERS["python"] + 1)
+    monkeypatch.setattr(LANGUAGES["python"], "version", 99)
     assert idiomary.open(tmp_path / "index").uses("len").total == 20

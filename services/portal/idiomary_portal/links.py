@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from idiomary.engine.answers import Place
 from idiomary.engine.query import names_in
 from idiomary.errors import InvalidRequest
-from idiomary.sast.python.references import BUILTIN_NAMES
+from idiomary.languages import DEFAULT
 
 NAMES, QUESTION = "names", "question"
 
@@ -25,7 +25,8 @@ def reading_of(query: str) -> str:
     """Several words are a question unless each looks like code or is a builtin."""
     words = names_in(query) if are_names(query) else query.split()
     is_plain = not are_names(query) or any(
-        word.isalpha() and word[1:] == word[1:].lower() and word not in BUILTIN_NAMES for word in words
+        word.isalpha() and word[1:] == word[1:].lower() and word not in DEFAULT.conventions.builtins
+        for word in words
     )
     return QUESTION if len(words) > 1 and is_plain else NAMES
 

@@ -9,7 +9,7 @@ import numpy as np
 from xxhash import xxh32_intdigest
 
 from idiomary.sast.graph import Array
-from idiomary.sast.python.references import last_word, root
+from idiomary.sast.references import last_word, root
 
 
 class Trait(IntFlag):

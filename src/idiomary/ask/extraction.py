@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from idiomary.ask.components import Component, Remark, Trait, callee
+from idiomary.languages import Language
 from idiomary.sast.graph import Analysis, Definition
-from idiomary.sast.python import documentation
-from idiomary.sast.python.references import last_word
+from idiomary.sast.references import last_word
 
 _CLASS, _PROPERTY, _METHOD, _PRIVATE, _DOCUMENTED, _ = map(int, Trait)  # enums' operators are slow
 _PROPERTIES = {"property", "cached_property"}
@@ -28,7 +28,8 @@ class Defined(NamedTuple):
 
 
 class Extraction:
-    def __init__(self, analysis: Analysis, module: str) -> None:
+    def __init__(self, analysis: Analysis, module: str, language: Language) -> None:
+        self._language, documentation = language, language.documentation
         self._analysis = analysis
         self._module = module
         self._source = analysis.graph.source
@@ -58,7 +59,7 @@ class Extraction:
             details = " ".join(
                 [*bases, self._docstrings[number], self._docstrings[caller] * (caller != number)]
             )
-            parameters = " ".join(documentation.parameters(header))
+            parameters = " ".join(self._language.documentation.parameters(header))
             traits = traits_of(owner, name) | _traits(definition, summary)
             if traits & _PRIVATE:  # seldom the answer, so not worth the space
                 details = ""
@@ -73,7 +74,7 @@ class Extraction:
             for each, summary in zip(self._analysis.definitions, self._summaries, strict=True)
             if not each.is_class and not each.name.endswith("__")
         )
-        for text, start, end in (*documentation.comments(self._source), *functions):
+        for text, start, end in (*self._language.documentation.comments(self._source), *functions):
             called = set(names[bisect_left(offsets, start) : bisect_left(offsets, end)])
             if 0 < len(called) <= _MAX_CALLEES and len(text) <= _MAX_REMARK and _TWO_WORDS.search(text):
                 yield Remark(text, sorted(called))

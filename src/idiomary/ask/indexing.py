@@ -12,7 +12,7 @@ from idiomary.ask.components import Component, Field, Remark, Trait, key_of
 from idiomary.ask.extraction import Extraction
 from idiomary.ask.words import bags
 from idiomary.sast.graph import Array
-from idiomary.sast.python.references import last_word, root
+from idiomary.sast.references import last_word, root
 from idiomary.store.glossary import CALLEE, COMPONENT, ENTRY, FIELDS, Entries, Glossary
 from idiomary.store.postings import Postings
 

@@ -12,9 +12,9 @@ from idiomary.ask.components import Component, Trait, callee, key, key_of, libra
 from idiomary.ask.indexing import GlossaryBuilder, called_only, lot, stored_component
 from idiomary.ask.lookup import Lookup
 from idiomary.ask.usage import Usage
+from idiomary.languages import DEFAULT, Language
 from idiomary.sast.graph import Array
-from idiomary.sast.python.library import is_library, library_types
-from idiomary.sast.python.references import last_word
+from idiomary.sast.references import last_word
 from idiomary.store.arrays import positions, rows
 from idiomary.store.corpus import Corpus
 from idiomary.store.glossary import Glossary
@@ -35,8 +35,11 @@ class Part(NamedTuple):
 
 
 class Inventory:
-    def __init__(self, parts: Sequence[Part], packages: Iterable[str] = ()) -> None:
+    def __init__(
+        self, parts: Sequence[Part], packages: Iterable[str] = (), language: Language = DEFAULT
+    ) -> None:
         """What the parts call but do not define is added. `packages` are those that they hold in full."""
+        self.language = language
         self.usage = Usage([part.glossary.callees for part in parts], [part.owners for part in parts])
         self._parts = [*parts, self._undefined(parts, set(packages))]
         glossaries, owners, _ = zip(*self._parts, strict=True)
@@ -58,7 +61,7 @@ class Inventory:
             Part(segment.glossary, owners, segment.texts.field("module"))
             for segment, owners in zip(corpus.segments, corpus.owners, strict=True)
         ]
-        return cls(parts or [Part.of([])], corpus.modules.packages)
+        return cls(parts or [Part.of([])], corpus.modules.packages, corpus.language)
 
     def in_libraries(self, libraries: Iterable[str]) -> Array:
         """Which components belong to any of these top-level packages."""
@@ -90,10 +93,11 @@ class Inventory:
         halves = pc.split_pattern(names, ".", max_splits=1)
         libraries, words = pc.list_element(halves, 0).dictionary_encode(), pc.list_element(halves, 1)
         kinds = [
-            (bool(name), is_library(name), name in packages) for name in libraries.dictionary.to_pylist()
+            (bool(name), self.language.conventions.is_known_library(name), name in packages)
+            for name in libraries.dictionary.to_pylist()
         ]
         is_named, is_known, is_held = np.array(kinds, bool).reshape(-1, 3)[libraries.indices.to_numpy()].T
-        is_own = is_direct | np.where(is_known, np.isin(keys, _declared()), ~is_held)
+        is_own = is_direct | np.where(is_known, np.isin(keys, _declared(self.language)), ~is_held)
         kept = is_own & is_named & ~np.asarray(pc.starts_with(words, "_"))
         modules = libraries.filter(kept).dictionary_decode()
         glossary = called_only(modules.to_pylist(), words.filter(kept).to_pylist(), keys[kept])
@@ -101,7 +105,11 @@ class Inventory:
 
 
 @cache
-def _declared() -> Array:
+def _declared(language: Language) -> Array:
     return np.array(
-        [key_of(callee(name, last_word(name).removesuffix("()"))) for name in library_types()], np.uint64
+        [
+            key_of(callee(name, last_word(name).removesuffix("()")))
+            for name in language.conventions.library_types()
+        ],
+        np.uint64,
     )

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from idiomary.ask.assistant import Candidate
 from idiomary.ask.components import Trait, callee
-from idiomary.sast.python.references import BUILTINS, root
-from idiomary.sast.python.resolution import Resolver
+from idiomary.sast.references import BUILTINS, root
+from idiomary.sast.resolution import Resolver
 from idiomary.store.corpus import Corpus
 from idiomary.store.words import Word
 

@@ -11,9 +11,6 @@ import numpy as np
 
 from idiomary.ask.components import Pair
 from idiomary.ask.extraction import Extraction
-from idiomary.sast.python import documentation
-from idiomary.sast.python.modules import analyse
-from idiomary.sources.modules import is_package_file
 from idiomary.store.corpus import Corpus
 
 
@@ -36,8 +33,14 @@ def files(corpus: Corpus) -> Iterator[File]:
     for repository, path, position, file in places:
         segment = corpus.segments[position]
         source, module = segment.source(file), segment.text("module", file)
-        analysis = analyse(source.decode(), module, is_package=is_package_file(path))
-        yield File(repository, path, source, Extraction(analysis, module), file in offering[position])
+        analysis = corpus.language.analyse(source.decode(), module, path)
+        yield File(
+            repository,
+            path,
+            source,
+            Extraction(analysis, module, corpus.language),
+            file in offering[position],
+        )
 
 
 def pairs(corpus: Corpus) -> Iterator[Pair]:
@@ -50,7 +53,7 @@ def pairs(corpus: Corpus) -> Iterator[Pair]:
 
 def export(corpus: Corpus, path: str | os.PathLike[str]) -> None:
     """Write one line of JSON for each component."""
-    resolver = corpus.resolver
+    resolver, documentation = corpus.resolver, corpus.language.documentation
     with Path(path).open("w", encoding="utf-8") as output:
         for file in files(corpus):
             for component, start, header in file.extraction.components() if file.offers else ():

@@ -11,13 +11,12 @@ from idiomary.ask.scores import Tally
 from idiomary.ask.translation import Table
 from idiomary.ask.words import terms, weak_terms, words
 from idiomary.sast.graph import Array
-from idiomary.sast.python.library import CONVENTIONS
 
 MAX_WORDS = 24
 
 # What stands in quotes is the asker's own data or variable, unless it is a dotted name or a call.
 _QUOTED = re.compile(r"""(?<!\w)(?:'[^']*'|"[^"]*"|`(?![^\W\d]\w*(?:\.[^\W\d]|\())[^`]*`)(?!\w)""")
-_CONVENTION = re.compile(rf"\b({'|'.join(name for name in CONVENTIONS if len(name) > 1)})\b")
+_LONGER_WORD = re.compile(r"\w{2,}")
 _UNSEEN_FREQUENCY = 2e-5
 _CLIPPED_PROBABILITY = 0.02
 
@@ -51,7 +50,8 @@ class Question:
 def read(text: str, inventory: Inventory, table: Table) -> Question:
     plain = _QUOTED.sub(" ", text)
     plain = plain if set(terms(plain)) - weak_terms() else text
-    plain = _CONVENTION.sub(lambda match: CONVENTIONS[match[0]], plain)
+    aliases = inventory.language.conventions.usual_aliases
+    plain = _LONGER_WORD.sub(lambda match: aliases.get(match[0], match[0]), plain)
     spellings = dict(zip(terms(plain), words(plain), strict=True))
     found = [
         _word(spelling, term, inventory, table) for term, spelling in list(spellings.items())[:MAX_WORDS]

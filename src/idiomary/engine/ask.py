@@ -15,8 +15,7 @@ from idiomary.engine.search import idioms_of
 from idiomary.engine.uses import find_named, place
 from idiomary.errors import InvalidRequest, NotFound
 from idiomary.idioms.mining import EXACT, Search
-from idiomary.sast.python import documentation
-from idiomary.sast.python.references import last_word, root
+from idiomary.sast.references import last_word, root
 from idiomary.store.corpus import Corpus, Location
 
 MAX_MATCHES = 50
@@ -100,7 +99,11 @@ def _definition(corpus: Corpus, inventory: Inventory, number: int) -> tuple[Loca
     segment, file = corpus.segments[inventory.components.part(number)], int(record["file"])
     source = segment.source(file)
     location = Location(*segment.locate(file, source.count(b"\n", 0, record["start"]) + 1))
-    signature = "" if component.traits & Trait.PROPERTY else documentation.signature(source, record["header"])
+    signature = (
+        ""
+        if component.traits & Trait.PROPERTY
+        else corpus.language.documentation.signature(source, record["header"])
+    )
     if component.traits & Trait.CLASS:
         signature = signature.removesuffix(" -> None")
     return location, component.name + signature, component.summary

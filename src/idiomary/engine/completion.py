@@ -1,6 +1,5 @@
 """Complete a partly typed API name."""
 
-import sys
 from collections import Counter
 from collections.abc import Iterable
 
@@ -9,8 +8,7 @@ from idiomary.engine.answers import ApiCount, CompleteResponse
 from idiomary.engine.names import SURELY_VARIABLE
 from idiomary.engine.query import MAX_LENGTH, check_range
 from idiomary.engine.spellings import Spellings, Tally
-from idiomary.sast.python.library import CONVENTIONS, PACKAGES
-from idiomary.sast.python.references import BUILTINS, root
+from idiomary.sast.references import BUILTINS, root
 from idiomary.store.corpus import Corpus
 
 MAX_COMPLETIONS = 100
@@ -57,13 +55,14 @@ def _members(corpus: Corpus, owner: str, start: str, limit: int) -> Tally:
     """What a module or a class offers, and what is called on variables of this name."""
     head, spellings = root(owner), corpus.derived(Spellings)
     meanings = [name for name, _ in _ranked(corpus.aliases(head, "=").items())[:_MAX_MEANINGS]]
-    if head in CONVENTIONS:
-        meanings = [CONVENTIONS[head]]
+    usual = corpus.language.conventions.usual_aliases
+    if head in usual:
+        meanings = [usual[head]]
     found: Tally = []
     for target in [meaning + owner[len(head) :] for meaning in meanings] or [owner]:
         offered = spellings.in_class if corpus.resolver.is_class(target) else spellings.in_module
         found += offered(target, start, limit)
-    if owner != head or (found and head in CONVENTIONS):
+    if owner != head or (found and head in usual):
         return found
     called = spellings.on_variable(owner, start, limit)
     return found + [(name, calls) for name, calls in called if not found or calls > SURELY_VARIABLE]
@@ -71,9 +70,10 @@ def _members(corpus: Corpus, owner: str, start: str, limit: int) -> Tally:
 
 def _package(corpus: Corpus, start: str) -> str:
     """The most imported module whose name begins so."""
-    known = {start, *sys.stdlib_module_names, *PACKAGES, *corpus.modules.packages}
+    conventions = corpus.language.conventions
+    known = {start, *conventions.standard_libraries, *conventions.popular_libraries, *corpus.modules.packages}
     imports = [
-        (name, corpus.aliases(name, "=")[CONVENTIONS.get(name, name)])
+        (name, corpus.aliases(name, "=")[conventions.usual_aliases.get(name, name)])
         for name in known
         if name.startswith(start)
     ]

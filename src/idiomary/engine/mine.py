@@ -11,7 +11,7 @@ from idiomary.engine.query import check_range
 from idiomary.engine.search import MAX_IDIOMS, idioms_of
 from idiomary.engine.uses import find_named
 from idiomary.idioms.mining import Search
-from idiomary.sast.python.references import BUILTINS
+from idiomary.sast.references import BUILTINS
 from idiomary.store.corpus import Corpus
 
 _APIS_PER_IDIOM = 5

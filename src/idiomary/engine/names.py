@@ -12,8 +12,7 @@ import numpy as np
 
 from idiomary.engine.answers import ApiCount, Interpretation
 from idiomary.idioms.uses import Api
-from idiomary.sast.python.library import CONVENTIONS, is_library, library_types
-from idiomary.sast.python.references import BUILTIN_NAMES, BUILTINS, last_word, root
+from idiomary.sast.references import BUILTINS, last_word, root
 from idiomary.store.corpus import Corpus
 
 _MAX_LISTED = 5
@@ -31,6 +30,8 @@ class Names:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         self._resolver = corpus.resolver
+        self._conventions = corpus.language.conventions
+        self._usual = self._conventions.usual_aliases
 
     def interpret(self, query: str) -> tuple[Api | None, Interpretation]:
         readings = self.readings(query)
@@ -50,27 +51,30 @@ class Names:
             return exact
         head, word = root(query), last_word(query)
         meanings = self._corpus.aliases(head, "=")
-        if head not in CONVENTIONS and (
-            is_library(head) or head in meanings or head in self._corpus.modules.packages
+        if head not in self._usual and (
+            self._conventions.is_known_library(head)
+            or head in meanings
+            or head in self._corpus.modules.packages
         ):
             return self._in_package(query, meanings)
         ranked = sorted(meanings, key=lambda name: (-meanings[name], name))[:_MAX_COMPARED]
         imported = _found(self._exact(name + query[len(head) :]) for name in ranked)
-        if head in CONVENTIONS and not self._resolver.is_class(CONVENTIONS[head]):
-            return imported or _found([self._exact(CONVENTIONS[head] + query[len(head) :])])
+        if head in self._usual and not self._resolver.is_class(self._usual[head]):
+            return imported or _found([self._exact(self._usual[head] + query[len(head) :])])
         owner = last_word(query.removesuffix("." + word))
-        variable = self._on_variable(owner, word) if head in (owner, "self") else []
-        if imported and head not in CONVENTIONS:
+        variable = self._on_variable(owner, word) if head in (owner, self._conventions.instance) else []
+        if imported and head not in self._usual:
             # In a large corpus, nearly every common variable's name is also imported somewhere.
             rival = [api for api in variable[:1] if api.name != query]
             return _found([*self._by_use(imported[:1] + rival), *imported[1:], *variable])
-        if owner[:1].isupper() or (owner == head and (head in BUILTIN_NAMES or word[:1].isupper())):
+        is_class_name, builtins = self._conventions.is_class_name, self._conventions.builtins
+        if is_class_name(owner) or (owner == head and (head in builtins or is_class_name(word))):
             return self._ending_in(query) or self._on_variable(owner, word)
         return variable or (self._ending_in(query) if head == owner else [])
 
     def _in_package(self, query: str, meanings: Counter[str]) -> list[Api]:
         """Only the package's own names may stand in for it, as the class does in `datetime.now`."""
-        if query + "()" in library_types() or self._resolver.defines(query):
+        if query + "()" in self._conventions.library_types() or self._resolver.defines(query):
             return []
         head, _, rest = query.partition(".")
         own = [name for name in (*meanings, f"{head}.{head}") if root(name) == head]
@@ -145,8 +149,8 @@ class Names:
                 else:
                     unknown.append(number)
         readings = [self._calls_of(target) for target in _most(classes)[:_MAX_LISTED]]
-        if variable in CONVENTIONS:
-            usual = self._exact(f"{CONVENTIONS[variable]}.{word}")
+        if variable in self._usual:
+            usual = self._exact(f"{self._usual[variable]}.{word}")
             readings = [usual, *(api for api in readings if api.name != usual.name)]
         first = readings[0] if readings else Api(f"{variable}.{word}", terms.select([]))
         chosen = Api(first.name, self._corpus.union([first.sites, terms.select(unknown)]))

@@ -17,7 +17,7 @@ from idiomary.idioms.sampling import REPOSITORY_DAMPING
 from idiomary.idioms.uses import Uses
 from idiomary.sast import kinds
 from idiomary.sast.graph import Array, label_id
-from idiomary.sast.python.references import BUILTIN_NAMES, BUILTINS
+from idiomary.sast.references import BUILTINS
 from idiomary.store.arrays import spans
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
@@ -28,7 +28,6 @@ _MANY_ARGUMENTS = 128
 _MIN_LIFT = 3
 _MIN_LIFT_OF_BUILTINS = 8  # at 3, `str` goes with `json.load`, and `float` with `numpy.mean`
 _MIN_SHARE = 0.02
-_BUILTIN_CALLS = np.array([label_id(f"{BUILTINS}{name}(#)") for name in BUILTIN_NAMES])
 
 
 def profile(corpus: Corpus, query: str | Sequence[str], k: int) -> ProfileResponse:
@@ -101,7 +100,8 @@ def _companions(uses: Uses, sampled: int, k: int) -> list[Companion]:
     is_common = units >= max(_MIN_SHARE * sampled, min(sampled, 2))
     # In a small corpus the sampled units hold many of all calls, and no share can grow by much.
     enough = np.sqrt(corpus.call_count / len(written))
-    needed = np.where(np.isin(labels, _BUILTIN_CALLS), _MIN_LIFT_OF_BUILTINS, _MIN_LIFT)
+    builtins = [label_id(f"{BUILTINS}{name}(#)") for name in corpus.language.conventions.builtins]
+    needed = np.where(np.isin(labels, builtins), _MIN_LIFT_OF_BUILTINS, _MIN_LIFT)
     telling = np.flatnonzero(is_common & (lift >= np.minimum(needed, enough)))
     telling = telling[np.isin(labels[telling], own, invert=True)]
     scores = votes[telling] * np.sqrt(units[telling]) * np.log1p(lift[telling])

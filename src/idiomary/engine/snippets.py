@@ -9,8 +9,7 @@ from idiomary import deadlines
 from idiomary.engine.extraction import extract
 from idiomary.errors import InvalidRequest, UnreadableFile
 from idiomary.sast.graph import Call
-from idiomary.sast.python.library import CONVENTIONS, is_library
-from idiomary.sast.python.snippets import import_statement, unbound_names
+from idiomary.sast.references import last_word
 from idiomary.sources import as_text
 from idiomary.store.building import FileRecord
 from idiomary.store.corpus import Corpus
@@ -25,16 +24,13 @@ def segment_of(code: str, corpus: Corpus) -> Segment:
         raise InvalidRequest(f"the snippet has {len(code):,} characters, and the limit is {MAX_LENGTH:,}")
     code = textwrap.dedent(as_text(code).removeprefix("\ufeff"))
     try:
-        unbound = unbound_names(code)
+        unbound = corpus.language.snippets.unbound_names(code)
     except UnreadableFile as error:
         raise InvalidRequest(f"the snippet cannot be matched: {error}") from None
-    imports = [
-        import_statement(name, target)
-        for name, calls in unbound.items()
-        if (target := _usual_meaning(name, calls, corpus))
-    ]
-    # The first line keeps a coding comment in the snippet, which is already text, from taking effect.
-    text = "; ".join(["pass", *imports]) + "\n" + code
+    meanings = {
+        name: target for name, calls in unbound.items() if (target := _usual_meaning(name, calls, corpus))
+    }
+    text = corpus.language.snippets.with_imports(code, meanings)
     segment = extract([(FileRecord("", "snippet.py", "snippet", 0), text.encode())])
     if not len(segment.sites):
         reason = (
@@ -50,7 +46,11 @@ def _usual_meaning(name: str, calls: list[Call], corpus: Corpus) -> str:
     meanings = corpus.aliases(name, "=")
     if not meanings:
         is_called = any(call.word == name for call in calls)
-        return name if is_library(name) and not is_called else CONVENTIONS.get(name, "") * (name != "df")
+        conventions = corpus.language.conventions
+        if conventions.is_known_library(name) and not is_called:
+            return name
+        usual = conventions.usual_aliases.get(name, "")
+        return "" if conventions.is_class_name(last_word(usual)) else usual  # `df` is an instance
     votes: Counter[str] = Counter()
     for word, variable in {(call.word, call.receiver) for call in calls}:
         deadlines.check()

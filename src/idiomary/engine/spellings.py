@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from idiomary.sast.graph import Array
-from idiomary.sast.python.references import root
+from idiomary.sast.references import root
 from idiomary.store.arrays import numbers, rows
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment

@@ -17,7 +17,7 @@ from itertools import chain
 from xxhash import xxh3_64_hexdigest
 
 from idiomary.engine.executor import LocalExecutor
-from idiomary.engine.extraction import ANALYSERS, extract_stored
+from idiomary.engine.extraction import extract_stored
 from idiomary.engine.indexing import batches, prepare
 from idiomary.engine.models import adopt
 from idiomary.errors import (
@@ -29,6 +29,7 @@ from idiomary.errors import (
     StorageError,
     Unavailable,
 )
+from idiomary.languages import LANGUAGES
 from idiomary.neural.embedder import LocalEmbedder
 from idiomary.neural.policy import POLICY
 from idiomary.store.directory import IndexDirectory
@@ -46,7 +47,7 @@ class Upgrader:
     """Gives one index's snapshots in this release's versions."""
 
     def __init__(self, directory: IndexDirectory) -> None:
-        directory.versions = {**ANALYSERS, "embedding": POLICY}
+        directory.versions = {name: each.version for name, each in LANGUAGES.items()} | {"embedding": POLICY}
         self._directory = directory
         self._lock = threading.Lock()
         self._may_have_copies = True

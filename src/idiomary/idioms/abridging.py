@@ -11,9 +11,10 @@ from functools import cached_property
 import numpy as np
 
 from idiomary import deadlines
+from idiomary.languages import LANGUAGES
 from idiomary.sast import slots
+from idiomary.sast.excerpts import Excerpt
 from idiomary.sast.graph import Array, Graph, link_nodes
-from idiomary.sast.python.excerpts import Excerpt, cut
 from idiomary.store.segment import Segment
 
 _MANY_CHILDREN = 256
@@ -26,13 +27,14 @@ class FileCutter:
 
     def __init__(self, segment: Segment, file: int) -> None:
         self._graph, self._imports = segment.graph(file), segment.imports(file)
+        self._language = LANGUAGES[segment.text("language", file)]
 
     def cut(self, trees: Sequence[Set[int]]) -> Excerpt | None:
         """The trees lie in one unit, and their nodes are counted from the file's first."""
         deadlines.check()
         graph, pattern = self._graph, sorted({node for tree in trees for node in tree})
         if len(graph.nodes) <= _MANY_CHILDREN or not self._crowds:
-            return cut(graph, trees, self._imports)
+            return self._language.cut(graph, trees, self._imports)
         unit = self._units.searchsorted(pattern[0], "right")
         kept, pieces, node, position = [], [], self._units[unit - 1], 0
         for first, last, end in sorted(self._runs(pattern, node, self._units[unit])):
@@ -61,7 +63,9 @@ class FileCutter:
         offset = graph.span(min(trees[0]))[0]
         shift = offset - int(moved(np.array(offset)))  # the imports that reach the pattern move with it
         imports = [each._replace(start=each.start - shift, end=each.end - shift) for each in self._imports]
-        return cut(abridged, [set(old.searchsorted(list(tree)).tolist()) for tree in trees], imports)
+        return self._language.cut(
+            abridged, [set(old.searchsorted(list(tree)).tolist()) for tree in trees], imports
+        )
 
     @cached_property
     def _units(self) -> Array:

@@ -70,7 +70,7 @@ class Neighbourhoods:
 def explore(uses: Uses, sample: Sample) -> Neighbourhoods:
     entries = np.zeros((len(sample), MAX_ENTRIES), ENTRY)
     sizes = np.zeros(len(sample), np.int64)
-    worth = salience.worth_table()
+    worth = salience.worth_table(uses.corpus.language.conventions)
     for number, part in enumerate(uses.parts):
         own = np.flatnonzero(sample.parts == number)
         for start in range(0, len(own), _USES_PER_CHECK):

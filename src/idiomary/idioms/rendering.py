@@ -11,8 +11,8 @@ from idiomary.idioms.exemplars import Occurrences
 from idiomary.idioms.neighbourhoods import Neighbourhoods
 from idiomary.idioms.patterns import ANY_LABEL, NO_API, Pattern
 from idiomary.idioms.uses import Uses
+from idiomary.sast.excerpts import Excerpt
 from idiomary.sast.graph import Array
-from idiomary.sast.python.excerpts import Excerpt
 from idiomary.store.corpus import Location
 
 MAX_SOURCES = 5

@@ -11,7 +11,8 @@ import numpy as np
 from idiomary.compiled import step
 from idiomary.idioms import links
 from idiomary.sast import kinds, slots
-from idiomary.sast.graph import Array, label_id
+from idiomary.sast.conventions import Conventions
+from idiomary.sast.graph import LONG_LITERAL, Array, label_id
 
 HALVING_DISTANCE = 6
 NEAR = 6  # up to here lies what feeds the call, takes its result, or guards it
@@ -32,22 +33,7 @@ _KIND_WORTH = {
     kinds.COLLECTION: 0.1,
     kinds.SUBSCRIPT: 0.1,
 }
-_COMMONPLACE_BUILTINS = ("len", "isinstance", "print", "str", "int", "list", "super")
-_LABEL_WORTH = {
-    "with #:": 0.6,
-    "for # in #:": 0.3,
-    "except #:": 0.2,
-    "if #:": 0.1,
-    "literal": 0.0,
-    "None": 0.2,
-    "#(#)": 0.2,
-    "#.shape": 0.2,
-    "#.append(#)": 0.5,
-    "#.format(#)": 0.3,
-    "builtins.range(#)": 0.1,
-    "builtins.enumerate(#)": 0.2,
-    **{f"builtins.{name}(#)": 0.6 for name in _COMMONPLACE_BUILTINS},
-}
+_LABEL_WORTH = {LONG_LITERAL: 0.0, "#(#)": 0.2}
 
 
 class Worth(NamedTuple):
@@ -56,9 +42,12 @@ class Worth(NamedTuple):
     of_label: Array
 
 
-def worth_table() -> Worth:
+def worth_table(conventions: Conventions) -> Worth:
     labels, worths = zip(
-        *sorted((label_id(label), worth) for label, worth in _LABEL_WORTH.items()), strict=True
+        *sorted(
+            (label_id(label), worth) for label, worth in {**_LABEL_WORTH, **conventions.label_weights}.items()
+        ),
+        strict=True,
     )
     of_kind = np.array([_KIND_WORTH.get(kind, 0.0) for kind in range(kinds.COUNT)])
     return Worth(of_kind, np.array(labels, np.uint32), np.array(worths))

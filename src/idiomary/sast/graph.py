@@ -30,6 +30,9 @@ NODE = np.dtype(
     ]
 )
 
+# Labels that every language uses: a variable's read and its binding, and a literal too long to compare.
+LOCAL, BOUND, LONG_LITERAL = "local", "local =", "literal"
+
 
 def label_id(label: str) -> int:
     """Labels are identified by hash, so that graphs need no shared vocabulary."""
@@ -162,7 +165,7 @@ class Analysis:
     aliases: set[tuple[str, str]]  # each imported or aliased name, and what it stands for
     outline: Outline
     functions: int
-    outdated: bool  # written in Python 2
+    outdated: bool  # written in a version of the language that no one should copy
     error_line: int  # the first line that could not be parsed, or 0
 
 

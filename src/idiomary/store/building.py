@@ -12,7 +12,7 @@ from xxhash import xxh3_64_intdigest
 
 from idiomary.sast import kinds
 from idiomary.sast.graph import NODE, Analysis, Array
-from idiomary.sast.python.references import last_word
+from idiomary.sast.references import last_word
 from idiomary.store.arrays import concatenate
 from idiomary.store.glossary import Glossary
 from idiomary.store.postings import Postings

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from idiomary.errors import NotFound, Unavailable
+from idiomary.languages import DEFAULT, LANGUAGES, Language
 from idiomary.sast.graph import Array
-from idiomary.sast.python.library import library_types
-from idiomary.sast.python.resolution import Resolver
+from idiomary.sast.resolution import Resolver
 from idiomary.store.directory import IndexDirectory, SegmentMissing
 from idiomary.store.manifest import Manifest
 from idiomary.store.modules import Modules
@@ -39,8 +39,10 @@ class Location(NamedTuple):
 class Corpus:
     """Nothing that it holds refers back to it, so an old snapshot is freed as soon as it is unused."""
 
-    def __init__(self, snapshot: Snapshot, repositories: Collection[str] | None = None) -> None:
-        self.snapshot = snapshot
+    def __init__(
+        self, snapshot: Snapshot, repositories: Collection[str] | None = None, language: Language = DEFAULT
+    ) -> None:
+        self.snapshot, self.language = snapshot, language
         self.scope = None if repositories is None else frozenset(repositories)
         self.segments = snapshot.segments
         self.owners = snapshot.owners
@@ -56,7 +58,12 @@ class Corpus:
 
     def __reduce__(self) -> tuple[Callable[..., "Corpus"], tuple[object, ...]]:
         """By reference, since tasks carry their corpus to workers."""
-        return _reopen, (self.snapshot.storage, self.snapshot.encoded_manifest, self.scope)
+        return _reopen, (
+            self.snapshot.storage,
+            self.snapshot.encoded_manifest,
+            self.scope,
+            self.language.name,
+        )
 
     def derived(self, make: Callable[["Corpus"], Table]) -> Table:
         """`make(self)`, made by the first thread that needs it, and kept for later queries."""
@@ -81,8 +88,11 @@ class Corpus:
         if known is None or known[1].remembered > _MAX_REMEMBERED:
             if known:
                 self._tables = {}  # some hold on to the full resolver
-            modules = Modules(self.segments, self.owners)
-            known = self._resolving = modules, Resolver(modules.outline, modules.script, library_types())
+            modules = Modules(self.segments, self.owners, self.language.conventions)
+            resolver = Resolver(
+                modules.outline, modules.script, self.language.conventions, self.language.rules
+            )
+            known = self._resolving = modules, resolver
         return known
 
     @cached_property
@@ -176,10 +186,10 @@ def _labels_by_use(corpus: Corpus) -> Array:
 
 
 @lru_cache(maxsize=4)
-def _reopen(storage: Storage, manifest: bytes, scope: frozenset[str] | None) -> Corpus:
+def _reopen(storage: Storage, manifest: bytes, scope: frozenset[str] | None, language: str) -> Corpus:
     """A worker needs no catalog, and so no credentials for one."""
     try:
-        return Corpus(_directory(storage).open(Manifest.decode(manifest)), scope)
+        return Corpus(_directory(storage).open(Manifest.decode(manifest)), scope, LANGUAGES[language])
     except SegmentMissing as error:
         raise Unavailable(
             f"a worker cannot open the index at {storage.location}, which may just have changed: {error}"

@@ -6,14 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
+from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import Array, Outline
-from idiomary.sast.python.library import is_library
 from idiomary.store.segment import Segment, name_hash
 
 
 class Modules:
-    def __init__(self, segments: Sequence[Segment], owners: Sequence[Array]) -> None:
-        self._segments = segments
+    def __init__(
+        self, segments: Sequence[Segment], owners: Sequence[Array], conventions: Conventions
+    ) -> None:
+        self._segments, self._conventions = segments, conventions
         files = [
             np.flatnonzero((owner >= 0) & (segment.files["nodes"] > 0))
             for segment, owner in zip(segments, owners, strict=True)
@@ -39,7 +41,7 @@ class Modules:
 
     def script(self, stem: str) -> str:
         """The one module outside any package that its neighbours would import by this bare name, or ""."""
-        if "." in stem or is_library(stem):
+        if "." in stem or self._conventions.is_known_library(stem):
             return ""
         if stem not in self._scripts:
             names = self._named(np.flatnonzero(self._stems == name_hash(stem)))

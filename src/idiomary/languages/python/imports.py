@@ -5,12 +5,13 @@ A broken import binds nothing: the parser would mend `from a.lambda import b` in
 
 import keyword
 
+from idiomary.languages.python.parsing import handles
+from idiomary.languages.python.scopes import Scope
+from idiomary.languages.python.statements import StatementWalker
+from idiomary.sast.grammar import Syntax, parts
 from idiomary.sast.graph import Import
-from idiomary.sast.python.parsing import Syntax
-from idiomary.sast.python.references import root
-from idiomary.sast.python.scopes import Binding, Scope
-from idiomary.sast.python.statements import StatementWalker
-from idiomary.sast.python.walker import handles, parts
+from idiomary.sast.references import root
+from idiomary.sast.scopes import Binding
 
 _KEYWORDS = frozenset(keyword.kwlist)
 

@@ -1,8 +1,8 @@
 """What a piece of code leaves to its surroundings."""
 
+from idiomary.languages.python.modules import analyse
 from idiomary.sast import kinds, slots
 from idiomary.sast.graph import Call
-from idiomary.sast.python.modules import analyse
 
 
 def unbound_names(code: str) -> dict[str, list[Call]]:
@@ -28,6 +28,11 @@ def unbound_names(code: str) -> dict[str, list[Call]]:
     return found
 
 
-def import_statement(name: str, target: str) -> str:
+def with_imports(code: str, meanings: dict[str, str]) -> str:
+    # The first line also keeps a coding comment in the snippet, which is already text, from taking effect.
+    return "; ".join(["pass", *map(_import_statement, meanings, meanings.values())]) + "\n" + code
+
+
+def _import_statement(name: str, target: str) -> str:
     module, _, word = target.rpartition(".")
     return f"from {module} import {word} as {name}" if module else f"import {word} as {name}"

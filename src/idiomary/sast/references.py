@@ -4,14 +4,8 @@ A reference is a dotted name in which `()` stands for the result of a call and a
 element: `pandas.read_csv().groupby`, `matplotlib.pyplot.subplots().1`. The empty reference is unknown.
 """
 
-import builtins
-import sys
-
-BUILTINS = "builtins."
+BUILTINS = "builtins."  # where the names live that a language declares by itself
 RECEIVER = "<self>"  # as a return type: the class on which the method was called
-
-_PYTHON_2_BUILTINS = {"basestring", "cmp", "execfile", "long", "raw_input", "unichr", "unicode", "xrange"}
-BUILTIN_NAMES = frozenset({*dir(builtins), *_PYTHON_2_BUILTINS, "__file__"} - {"_"})
 
 # Long method chains stop saying anything about types, and would make every reference unique.
 _MAX_LENGTH = 240
@@ -34,7 +28,3 @@ def last_word(name: str) -> str:
 
 def root(name: str) -> str:
     return name.partition(".")[0]
-
-
-def is_standard(name: str) -> bool:
-    return root(name) in sys.stdlib_module_names

@@ -1,16 +1,11 @@
 """Lay tokens out as lines, whatever line breaks and comments the source had."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
-
-from idiomary.sast.python.parsing import STRING
 
 WIDTH = 88
 INDENT = "    "
 OPENERS, CLOSERS = ("(", "[", "{"), (")", "]", "}")
-
-_TOKEN = re.compile(rf"[a-zA-Z]{{0,2}}(?:{STRING})|(?:\s|\\\n|#[^\n]*)+|\w+|->|[-+*/%&|^@<>!=:]*=|.")
 
 
 class Token(NamedTuple):
@@ -23,15 +18,6 @@ class Token(NamedTuple):
 
 
 SPACE, BREAK, ELLIPSIS = Token(" "), Token("\n"), Token("...")
-
-
-def tokens(text: str) -> Iterator[str]:
-    """Split source text. White space and comments become one space, or one line break if they hold one."""
-    for token in _TOKEN.findall(text):
-        if token[0].isspace() or token[0] in "#\\":
-            yield "\n" if "\n" in token else " "
-        else:
-            yield token
 
 
 def one_line(line: list[Token]) -> list[Token]:

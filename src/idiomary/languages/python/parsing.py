@@ -4,22 +4,19 @@ Repairs replace bytes one for one in a copy that only the parser sees, so offset
 """
 
 import re
-import time
-from typing import Any
 
-import tree_sitter
 import tree_sitter_python
 
 from idiomary.errors import UnreadableFile
+from idiomary.sast.grammar import Grammar, Syntax
+from idiomary.sast.walking import Walker
 
-# Not `tree_sitter.Node`: required fields are typed as optional, and checking each would slow the walk.
-Syntax = Any
+GRAMMAR = Grammar(tree_sitter_python.language(), default=Walker.collapse)
+HANDLERS, handles, kind_id, field_id = GRAMMAR.handlers, GRAMMAR.handles, GRAMMAR.kind_id, GRAMMAR.field_id
+NAME, VALUE, LEFT, RIGHT, BODY, PARAMETERS = map(
+    field_id, ("name", "value", "left", "right", "body", "parameters")
+)
 
-LANGUAGE = tree_sitter.Language(tree_sitter_python.language())
-
-# Code takes 0.06 microseconds a byte, and a dense table 0.5. But the time grows with the square of a run of
-# comments, and of some nonsense: 12 kB of `;-` take 11 s.
-_SECONDS, _SECONDS_PER_BYTE = 1.0, 3e-6
 # Analysis takes up to 300 bytes for each. 10 MiB of ordinary code has about two million.
 MAX_SYNTAX_NODES = 4_000_000
 
@@ -45,21 +42,13 @@ _SLICED_TYPE = re.compile(
 _PYTHON_2_EXEC = re.compile(rb"((?:^|[:;])[ \t]*+)exec(?= +\w)", re.MULTILINE)
 
 
-def kind_id(name: str) -> int:
-    return LANGUAGE.id_for_node_kind(name, True) or 0
-
-
-def field_id(name: str) -> int:
-    return LANGUAGE.field_id_for_name(name) or 0
-
-
 def parse(source: bytes) -> Syntax:
     """The root of the syntax tree, which holds error nodes if the source is broken."""
     # `type(x).y = z` would be read, without complaint, as a type alias.
     masked = _TYPE_AS_NAME.sub(b"name", source)
-    root = _parse_in_time(masked)
+    root = GRAMMAR.parse(masked)
     if root is None or root.has_error:
-        repaired = _parse_in_time(_repair(masked))
+        repaired = GRAMMAR.parse(_repair(masked))
         if root is None or (repaired and not repaired.has_error):
             root = repaired
     if root is None:
@@ -69,28 +58,6 @@ def parse(source: bytes) -> Syntax:
             f"too dense: {root.descendant_count:,} pieces of syntax, and the limit is {MAX_SYNTAX_NODES:,}"
         )
     return root
-
-
-def _parse_in_time(source: bytes) -> Syntax | None:
-    allowed = _SECONDS + _SECONDS_PER_BYTE * len(source)
-    earliest, deadline = time.monotonic() + allowed, time.thread_time() + allowed
-
-    def is_late(_offset: int, _has_error: bool) -> bool:
-        return time.monotonic() > earliest and time.thread_time() > deadline  # the first is cheaper to read
-
-    view, parser = memoryview(source), tree_sitter.Parser(LANGUAGE)
-    try:  # Only a source that is given as a function can be interrupted.
-        return parser.parse(lambda offset, _: view[offset:], progress_callback=is_late).root_node
-    except ValueError:
-        return None
-
-
-def first_error(root: Syntax) -> int:
-    """The offset of the first place that could not be parsed."""
-    node = root
-    while inner := next((child for child in node.children if child.has_error), None):
-        node = inner
-    return int(node.start_byte)
 
 
 def _repair(source: bytes) -> bytes:

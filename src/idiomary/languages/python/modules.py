@@ -3,39 +3,37 @@
 A body is walked only after the unit around it is complete, because a function may use names bound below it.
 """
 
-import struct
 import sys
 from collections import deque
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-
 from idiomary.errors import UnreadableFile
+from idiomary.languages.python.annotations import described_by, returned_by
+from idiomary.languages.python.exports import exported_names
+from idiomary.languages.python.imports import ImportWalker
+from idiomary.languages.python.names import parameter_names
+from idiomary.languages.python.parsing import BODY, NAME, PARAMETERS, VALUE, handles, parse
+from idiomary.languages.python.scopes import Scope
+from idiomary.languages.python.statements import TYPE
 from idiomary.sast import kinds, slots
-from idiomary.sast.graph import Analysis, Definition, Graph, Outline, label_id, link_nodes
-from idiomary.sast.python.annotations import described_by, returned_by
-from idiomary.sast.python.exports import exported_names
-from idiomary.sast.python.imports import ImportWalker
-from idiomary.sast.python.names import parameter_names
-from idiomary.sast.python.parsing import Syntax, first_error, parse
-from idiomary.sast.python.references import RECEIVER, extend, last_word
-from idiomary.sast.python.scopes import Binding, Scope
-from idiomary.sast.python.statements import TYPE
-from idiomary.sast.python.walker import BODY, NAME, PARAMETERS, VALUE, Row, handles, parts
+from idiomary.sast.grammar import Syntax, first_error, parts
+from idiomary.sast.graph import Analysis, Definition, Outline
+from idiomary.sast.references import RECEIVER, extend, last_word
+from idiomary.sast.scopes import Binding
 
 # Python's own compiler gives up at about 3,000 levels.
 MAX_NESTING = 10_000
 _FRAMES_PER_LEVEL = 4
-_pack = struct.Struct("7q").pack
 _HARMLESS_DECORATORS = {"cache", "cached_property", "classmethod", "lru_cache", "property", "staticmethod"}
 
 
-def analyse(text: str, module: str, *, is_package: bool = False) -> Analysis:
-    """Parse one module, without its secrets. Broken code is read as far as it can be."""
+def analyse(text: str, module: str, path: str = "") -> Analysis:
+    """Parse one module. Broken code is read as far as it can be."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_NESTING * _FRAMES_PER_LEVEL))
     source = text.encode()
     tree = parse(source)
+    is_package = path.rpartition("/")[2] == "__init__.py"
     walker = _ModuleWalker(source, module, module if is_package else module.rpartition(".")[0])
     try:
         walker.module(tree)
@@ -43,7 +41,7 @@ def analyse(text: str, module: str, *, is_package: bool = False) -> Analysis:
         raise UnreadableFile(f"nested more than {MAX_NESTING:,} levels deep") from None
     if tree.has_error:  # the parser fills `os.()` with an empty name
         walker.calls = [call for call in walker.calls if call.word and ".." not in call.reference]
-    graph, labels = _packed(source, walker.rows)
+    graph, labels = walker.graph()
     return Analysis(
         graph=graph,
         labels=labels,
@@ -56,19 +54,6 @@ def analyse(text: str, module: str, *, is_package: bool = False) -> Analysis:
         outdated=walker.outdated,
         error_line=source.count(b"\n", 0, first_error(tree)) + 1 if tree.has_error else 0,
     )
-
-
-def _packed(source: bytes, rows: list[Row]) -> tuple[Graph, dict[str, int]]:
-    """The graph and its labels. `struct` reads Python's integers half again as fast as NumPy does."""
-    labels = {label: label_id(label) for label in {row[2] for row in rows}}
-    packed = b"".join(
-        [
-            _pack(kind, slot, labels[label], parent, ring, start, end)
-            for kind, slot, label, parent, start, end, ring in rows
-        ]
-    )
-    table = np.frombuffer(packed, np.int64).reshape(len(rows), -1)
-    return Graph(source, link_nodes(*table.T[:5]), table[:, 5:].astype(np.int32)), labels
 
 
 class _ModuleWalker(ImportWalker):
@@ -113,7 +98,7 @@ class _ModuleWalker(ImportWalker):
             self._nested.clear()
             scope.bindings = {name: Binding(old.origin) for name, old in parameters.items()}
             scope.bindings.update((name, Binding()) for name in misread)
-            scope.borrowed, scope.results = {}, set()
+            scope.outer_reads, scope.results = {}, set()
             self._unit(definition, scope)
 
     def _export(self) -> None:

@@ -1,12 +1,12 @@
 """Turn statements into nodes, following each branch's bindings apart from the others'."""
 
+from idiomary.languages.python.annotations import described_by
+from idiomary.languages.python.expressions import ExpressionWalker
+from idiomary.languages.python.parsing import BODY, HANDLERS, LEFT, RIGHT, field_id, handles, kind_id
 from idiomary.sast import kinds, slots
-from idiomary.sast.python.annotations import described_by
-from idiomary.sast.python.expressions import ExpressionWalker
-from idiomary.sast.python.parsing import Syntax, field_id, kind_id
-from idiomary.sast.python.references import RECEIVER, extend
-from idiomary.sast.python.scopes import Binding, Changes
-from idiomary.sast.python.walker import BODY, HANDLERS, LEFT, RIGHT, handles, parts
+from idiomary.sast.grammar import Syntax, parts
+from idiomary.sast.references import RECEIVER, extend
+from idiomary.sast.scopes import Binding, Changes
 
 TYPE = field_id("type")
 _OPERATOR = field_id("operator")

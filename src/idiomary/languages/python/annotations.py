@@ -2,8 +2,8 @@
 
 import re
 
-from idiomary.sast.python.references import BUILTINS, RECEIVER, extend, last_word, root
-from idiomary.sast.python.scopes import Scope
+from idiomary.languages.python.scopes import Scope
+from idiomary.sast.references import BUILTINS, RECEIVER, extend, last_word, root
 
 _GENERIC = re.compile(r"([\w.]+)(?:\[(.*)\])?")
 _NOISE = re.compile(r"#.*|[\s\"'()\\]")

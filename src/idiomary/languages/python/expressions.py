@@ -2,13 +2,23 @@
 
 from collections.abc import Sequence
 
+from idiomary.languages.python.names import NameWalker, parameter_names
+from idiomary.languages.python.parsing import (
+    BODY,
+    LEFT,
+    NAME,
+    PARAMETERS,
+    RIGHT,
+    VALUE,
+    field_id,
+    handles,
+    kind_id,
+)
 from idiomary.sast import kinds, slots
-from idiomary.sast.python.names import NameWalker, parameter_names
-from idiomary.sast.python.parsing import Syntax, field_id, kind_id
-from idiomary.sast.python.references import agreed, extend
-from idiomary.sast.python.walker import BODY, LEFT, NAME, PARAMETERS, RIGHT, VALUE, handles, parts
+from idiomary.sast.grammar import Syntax, parts
+from idiomary.sast.graph import LONG_LITERAL
+from idiomary.sast.references import agreed, extend
 
-_LONG_LITERAL = "literal"
 _SHORT_LITERAL_BYTES = 26
 _SHORT_TABLE_NODES = 12
 _FOR_IN = kind_id("for_in_clause")
@@ -31,7 +41,7 @@ class ExpressionWalker(NameWalker):
     def _constant(self, syntax: Syntax, parent: int, slot: int) -> str:
         text = self.text(syntax)
         self.add(
-            syntax, parent, slot, kinds.LITERAL, text if len(text) <= _SHORT_LITERAL_BYTES else _LONG_LITERAL
+            syntax, parent, slot, kinds.LITERAL, text if len(text) <= _SHORT_LITERAL_BYTES else LONG_LITERAL
         )
         return ""
 
@@ -47,7 +57,7 @@ class ExpressionWalker(NameWalker):
                 self.walk(expression, node, slots.ELEMENT)
         else:
             short = len(body) <= _SHORT_LITERAL_BYTES and b"\n" not in body
-            label = f'{"b" * is_bytes}"{body[1:-1].decode()}"' if short else _LONG_LITERAL
+            label = f'{"b" * is_bytes}"{body[1:-1].decode()}"' if short else LONG_LITERAL
             self.rows.append((kinds.LITERAL, slot, label, parent, start, end, -1))
         return "builtins.bytes()" if is_bytes else "builtins.str()"
 

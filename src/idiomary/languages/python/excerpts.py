@@ -7,15 +7,15 @@ import ast
 import re
 from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
-from dataclasses import dataclass
 
-from idiomary.sast import kinds, slots
+from idiomary.languages.python.conventions import CONVENTIONS
+from idiomary.languages.python.interpreter import syntax_tree
+from idiomary.languages.python.printing import END_OF_LINE, Printer
+from idiomary.sast import kinds, layout, slots
+from idiomary.sast.excerpts import Excerpt
 from idiomary.sast.graph import Graph, Import, label_id
-from idiomary.sast.python import layout
-from idiomary.sast.python.interpreter import syntax_tree
-from idiomary.sast.python.layout import ELLIPSIS, INDENT, WIDTH, Token
-from idiomary.sast.python.printing import END_OF_LINE, Printer
-from idiomary.sast.python.references import BUILTIN_NAMES, is_standard, root
+from idiomary.sast.layout import ELLIPSIS, INDENT, WIDTH, Token
+from idiomary.sast.references import root
 
 Line = tuple[int, list[Token]]  # depth of indentation, and tokens
 
@@ -25,14 +25,6 @@ _MAX_WRAPPING = 8  # levels of syntax between a statement and the pattern in it
 _MAX_SIGNATURE_LINES = 8
 _TRY, _MATCH = label_id("try #:"), label_id("match #:")
 _BLANK = re.compile(rb"(?>[\s;]|#[^\n]*)*+")  # possessive, or a row of `#` takes exponential time
-
-
-@dataclass(frozen=True)
-class Excerpt:
-    code: str
-    shared: list[tuple[int, int]]  # the character ranges of the pattern
-    imports: list[str]
-    shape: str  # equal for excerpts that differ only in their variables and strings
 
 
 def cut(graph: Graph, trees: Sequence[Set[int]], imports: list[Import]) -> Excerpt | None:
@@ -170,11 +162,10 @@ def _needed_imports(
             statements.update(dotted)
         elif options:
             # The innermost scope's import wins; of fallbacks, the standard library's, as when resolving.
-            chosen = min(
-                options, key=lambda each: (-each.start, each.name != head, not is_standard(each.target))
-            )
+            standard = [each for each in options if CONVENTIONS.is_standard(each.target)]
+            chosen = min(options, key=lambda each: (-each.start, each.name != head, each not in standard))
             statements.add(chosen.statement)
-        elif head not in BUILTIN_NAMES:
+        elif head not in CONVENTIONS.builtins:
             statements.update(each.statement for each in imports if each.name == "*")
     return sorted(statements, key=lambda statement: (statement.startswith("from"), statement))
 

@@ -1,15 +1,17 @@
 """Print one statement of a graph by filling its holes, with `...` for long parts outside the pattern."""
 
 import keyword
-from collections.abc import Sequence, Set
+import re
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
 
-from idiomary.sast import kinds, slots
+from idiomary.languages.python.parsing import STRING
+from idiomary.sast import kinds, layout, slots
 from idiomary.sast.graph import Graph, label_id
-from idiomary.sast.python import layout
-from idiomary.sast.python.layout import BREAK, CLOSERS, ELLIPSIS, OPENERS, SPACE, Token
+from idiomary.sast.layout import BREAK, CLOSERS, ELLIPSIS, OPENERS, SPACE, Token
 
+_TOKEN = re.compile(rf"[a-zA-Z]{{0,2}}(?:{STRING})|(?:\s|\\\n|#[^\n]*)+|\w+|->|[-+*/%&|^@<>!=:]*=|.")
 _COMMA = Token(",")
 _MAX_RECEIVER = 100
 _MAX_ITEMS = 6
@@ -90,7 +92,7 @@ class Printer:
             if isinstance(part, int):
                 line += self.tokens(part)
                 continue
-            for word in layout.tokens(part):
+            for word in _split(part):
                 token = self._own(node, word)[0]
                 level += token.is_one_of(OPENERS) - token.is_one_of(CLOSERS)
                 if (
@@ -185,8 +187,17 @@ _TUPLE, _DICTIONARY = label_id("(#, #)"), label_id("{#: #}")
 def _marked(text: str, shared: bool, is_headed: bool) -> tuple[Token, ...]:
     return tuple(
         Token(word, shared and word not in (" ", "\n", ",") and (not is_headed or _is_structure(word)))
-        for word in layout.tokens(text)
+        for word in _split(text)
     )
+
+
+def _split(text: str) -> Iterator[str]:
+    """Split source text. White space and comments become one space, or one line break if they hold one."""
+    for token in _TOKEN.findall(text):
+        if token[0].isspace() or token[0] in "#\\":
+            yield "\n" if "\n" in token else " "
+        else:
+            yield token
 
 
 def _is_structure(word: str) -> bool:

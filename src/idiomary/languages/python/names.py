@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
+from idiomary.languages.python.annotations import described_by
+from idiomary.languages.python.parsing import HANDLERS, NAME, VALUE, field_id, handles, kind_id
+from idiomary.languages.python.scopes import Scope
 from idiomary.sast import kinds, slots
-from idiomary.sast.graph import Call
-from idiomary.sast.python.annotations import described_by
-from idiomary.sast.python.parsing import Syntax, field_id, kind_id
-from idiomary.sast.python.references import RECEIVER, extend, last_word
-from idiomary.sast.python.scopes import Binding, Scope
-from idiomary.sast.python.walker import HANDLERS, NAME, VALUE, Walker, handles, parts
+from idiomary.sast.grammar import Syntax, parts
+from idiomary.sast.graph import LOCAL, Call
+from idiomary.sast.references import RECEIVER, extend, last_word
+from idiomary.sast.scopes import Binding
+from idiomary.sast.walking import Walker
 
-_LOCAL = "local"
 _LIKE_THEIR_ARGUMENT = {"contextlib.closing", "copy.copy", "copy.deepcopy"}
 
 _IDENTIFIER, _ATTRIBUTE, _COMMENT, _CONTINUATION = map(
@@ -26,9 +27,9 @@ _STARRED_TARGET = {kind_id(name) for name in ("list_splat_pattern", "list_splat"
 _FUNCTION, _ARGUMENTS, _OBJECT, _MEMBER = map(field_id, ("function", "arguments", "object", "attribute"))
 
 
-class NameWalker(Walker):
+class NameWalker(Walker[Scope]):
     def __init__(self, source: bytes, scope: Scope) -> None:
-        super().__init__(source, scope)
+        super().__init__(HANDLERS, source, scope)
         self.calls: list[Call] = []
         self.call_count = 0
         self.attributes: dict[str, list[str]] = {}  # what methods assign to their instance
@@ -37,9 +38,9 @@ class NameWalker(Walker):
         """Add an assignment's target, and bind the names in it. `items` are those of a written tuple."""
         kind = target.kind_id
         if kind == _IDENTIFIER:
-            self._bind(self.text(target), target, parent, slot, origin)
+            self.bind(self.text(target), target, parent, slot, origin)
         elif kind == _ATTRIBUTE and (member := self._instance_member(target)):
-            self._bind("." + member, target, parent, slot, origin)
+            self.bind("." + member, target, parent, slot, origin)
             if origin and self.scope.owner:
                 self.attributes.setdefault(f"{self.scope.owner.name}.{member}", []).append(origin)
         elif kind in _UNPACKING:
@@ -57,18 +58,6 @@ class NameWalker(Walker):
             self.assign(parts(target)[0], parent, slot, "builtins.list()")
         else:
             self.walk(target, parent, slot)
-
-    def _bind(self, name: str, syntax: Syntax, parent: int, slot: int, origin: str) -> None:
-        ring = len(self.rows)
-        self.rows.append((kinds.BINDING, slot, "local =", parent, syntax.start_byte, syntax.end_byte, ring))
-        self.scope.bind(name, Binding(origin, False, ring))
-
-    def _read(self, binding: Binding, syntax: Syntax, parent: int, slot: int) -> str:
-        if binding.ring < 0:
-            binding.ring = len(self.rows)
-        start, end = syntax.byte_range
-        self.rows.append((kinds.VARIABLE, slot, _LOCAL, parent, start, end, binding.ring))
-        return binding.origin
 
     def _instance_member(self, attribute: Syntax) -> str:
         """The `x` of `self.x`, which is treated as a variable."""
@@ -95,9 +84,9 @@ class NameWalker(Walker):
         if binding.static:
             self.rows.append((kinds.NAME, slot, binding.origin, parent, start, end, -1))
         elif name == self.scope.instance:  # a ring through `self` would connect everything in a method
-            self.rows.append((kinds.VARIABLE, slot, _LOCAL, parent, start, end, -1))
+            self.rows.append((kinds.VARIABLE, slot, LOCAL, parent, start, end, -1))
         else:
-            self._read(binding, syntax, parent, slot)
+            self.read(binding, syntax, parent, slot)
         return binding.origin
 
     @handles("attribute")
@@ -106,10 +95,10 @@ class NameWalker(Walker):
         step = "." + self.text(syntax.child_by_field_id(_MEMBER))
         scope = self.scope
         if scope.instance and owner.kind_id == _IDENTIFIER and self.text(owner) == scope.instance:
-            binding = scope.bindings.get(step) or scope.borrowed.get(step)
+            binding = scope.bindings.get(step) or scope.outer_reads.get(step)
             if binding is None:
-                binding = scope.borrowed[step] = Binding(extend(scope.read(scope.instance).origin, step))
-            return self._read(binding, syntax, parent, slot)
+                binding = scope.outer_reads[step] = Binding(extend(scope.read(scope.instance).origin, step))
+            return self.read(binding, syntax, parent, slot)
         node = self.add(syntax, parent, slot, kinds.ATTRIBUTE, "#" + step)
         origin, static = self._receiver(owner, node)
         if static:

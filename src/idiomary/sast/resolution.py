@@ -4,20 +4,27 @@ A value is the name under which something is defined, followed by `()` for an in
 unknown. Only what a query touches is resolved, and remembered, so a changed file costs the others nothing.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Set
+from dataclasses import dataclass
 
+from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import Outline
-from idiomary.sast.python.references import RECEIVER, last_word, root
+from idiomary.sast.references import RECEIVER, last_word, root
 
 _MAX_DEPTH = 120
 _EMPTY = Outline()
-_EMPTY_BASES = {"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"}
-_DESCRIPTORS = {
-    "builtins.classmethod",
-    "builtins.property",
-    "builtins.staticmethod",
-    "functools.cached_property",
-}
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The parts of a language's object model that resolution needs."""
+
+    empty_bases: Set[str]  # classes that add no member worth knowing
+    fallback_method: str  # a class that defines it may have any member
+    getter_method: str  # an object that defines it hands out something else when it is read as a member
+    getter_classes: Set[str]  # library classes that do so
+    fluent_methods: Set[str]  # these return their receiver, unless they are known not to
+    tuple_instance: str  # what several results are, taken together
 
 
 class _Cycle(Exception):
@@ -29,13 +36,15 @@ class Resolver:
         self,
         outline: Callable[[str], Outline | None],
         script: Callable[[str], str],
-        library: Mapping[str, str],
+        conventions: Conventions,
+        rules: Rules,
     ) -> None:
         """`script` gives the full name of a module that its neighbours import by its bare name, or ""."""
         self._outline = outline
         self._script = script
-        self._library = library
-        self._libraries = set(map(root, library))
+        self._conventions, self._rules = conventions, rules
+        self._library = conventions.library_types()
+        self._libraries = set(map(root, self._library))
         self._values: dict[str, str] = {}
         self._ancestries: dict[str, list[str]] = {}
         self._apis: dict[str, tuple[str, ...]] = {}
@@ -69,8 +78,8 @@ class Resolver:
 
     def _looks_like_class(self, name: str) -> bool:
         undefined = name not in self._home(name).functions and not self._outline(name)
-        word = last_word(name).lstrip("_")
-        return undefined and "." in name and word[:1].isupper() and name + "()" not in self._library
+        is_spelled_so = self._conventions.is_class_name(last_word(name).lstrip("_"))
+        return undefined and "." in name and is_spelled_so and name + "()" not in self._library
 
     def public(self, name: str) -> str:
         """The shortest name under which its own package exports something."""
@@ -115,11 +124,11 @@ class Resolver:
         """Whether a class was only inferred, as from one of several overloads, and surely lacks a method."""
         if self.value(path.removesuffix("()")) == classes[0] or not all(map(self._is_indexed, classes)):
             return False
-        if any(self.defines(f"{name}.__getattr__") for name in classes):
+        if any(self.defines(f"{name}.{self._rules.fallback_method}") for name in classes):
             return False
         bases = {self.value(base) for name in classes for base in self._home(name).classes[name]}
         is_listed = f"{self._listed(classes[0], 0)}.{word}()" in self._library
-        return bases <= {*classes, *_EMPTY_BASES} and not is_listed
+        return bases <= {*classes, *self._rules.empty_bases} and not is_listed
 
     def _value(self, reference: str, depth: int) -> str:
         if reference not in self._values:
@@ -131,7 +140,7 @@ class Resolver:
     def _evaluate(self, reference: str, depth: int) -> str:
         if reference.endswith("()"):
             result = self._result(reference[:-2], depth)
-            return "builtins.tuple()" if "," in result else result
+            return self._rules.tuple_instance if "," in result else result
         path, _, word = reference.rpartition(".")
         if not path:
             return reference
@@ -197,9 +206,10 @@ class Resolver:
     def _unwrapped(self, instance: str, depth: int) -> str:
         """What reading an attribute gives that holds this: a descriptor hands out something else."""
         classes = self._ancestry(instance.removesuffix("()"), depth)
-        if not any(name in _DESCRIPTORS or self.defines(f"{name}.__get__") for name in classes):
+        getter, known = self._rules.getter_method, self._rules.getter_classes
+        if not any(name in known or self.defines(f"{name}.{getter}") for name in classes):
             return instance
-        result = self._value(f"{instance}.__get__()", depth)
+        result = self._value(f"{instance}.{getter}()", depth)
         return "" if result == instance else result
 
     def _opaque(self, name: str, owner: str) -> str:
@@ -226,7 +236,7 @@ class Resolver:
         owner = self._value(path, depth).removesuffix("()")
         spellings = (callee_reference, f"{self._listed(owner, depth)}.{word}", self._listed(callee, depth))
         known = next(filter(None, (self._library.get(name + "()") for name in spellings)), "")
-        usual = RECEIVER if word in ("__enter__", "__aenter__") else ""
+        usual = RECEIVER if word in self._rules.fluent_methods else ""
         declared = known or self._home(callee).functions.get(callee, usual)
         return ",".join(self._declared(part, owner, depth) for part in declared.split(","))
 
@@ -243,7 +253,7 @@ class Resolver:
             order = [name]
             for reference in self._home(name).classes.get(name, ()):
                 base = self._value(reference, depth + 1)
-                if base != name and base not in _EMPTY_BASES and self.is_class(base):
+                if base != name and base not in self._rules.empty_bases and self.is_class(base):
                     order += self._ancestry(base, depth + 1)
             self._ancestries[name] = list(dict.fromkeys(reversed(order)))[::-1]
         return self._ancestries[name]

@@ -2,8 +2,8 @@
 
 import ast
 
-from idiomary.sast.python.interpreter import syntax_tree
-from idiomary.sast.python.parsing import Syntax
+from idiomary.languages.python.interpreter import syntax_tree
+from idiomary.sast.grammar import Syntax
 
 
 def exported_names(source: bytes, module: Syntax) -> list[str] | None:

@@ -7,28 +7,8 @@
 from functools import cache
 from importlib.resources import files
 
-from idiomary.sast.python.references import is_standard
-
-# What people mean by these names even where no indexed file says so.
-CONVENTIONS = {
-    "F": "torch.nn.functional",
-    "df": "pandas.DataFrame",
-    "nn": "torch.nn",
-    "np": "numpy",
-    "nx": "networkx",
-    "pd": "pandas",
-    "plt": "matplotlib.pyplot",
-    "sns": "seaborn",
-    "tf": "tensorflow",
-}
-PACKAGES = ("matplotlib", "numpy", "pandas", "requests", "torch", "yaml")
-
 
 @cache
 def library_types() -> dict[str, str]:
     fields = files(__package__).joinpath("library.tsv").read_text("utf-8").replace("\n", "\t").split("\t")
     return dict(zip(fields[0::2], fields[1::2], strict=False))
-
-
-def is_library(module: str) -> bool:
-    return module in PACKAGES or is_standard(module)

@@ -7,10 +7,10 @@ import ast
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
-from idiomary.sast.python.interpreter import syntax_tree
-from idiomary.sast.python.parsing import STRING
+from idiomary.languages.interface import Comment
+from idiomary.languages.python.interpreter import syntax_tree
+from idiomary.languages.python.parsing import STRING
 
 _DOCSTRING = re.compile(rf"[rRuU]?({STRING})".encode())
 _OPENING = re.compile(rb"""[rRuU]?("{3}|'{3}|"|')""")
@@ -33,12 +33,6 @@ _NOT_PROSE = re.compile(
 )
 # The code that a comment is about ends at a blank line or another comment, and within three lines.
 _FOLLOWING = re.compile(rb"(?:\n[ \t]*[^\s#][^\n]*){0,3}")
-
-
-class Comment(NamedTuple):
-    text: str
-    start: int  # of the code that it is about
-    end: int
 
 
 def docstring(source: bytes, start: int, end: int) -> str:

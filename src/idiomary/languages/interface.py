@@ -1,0 +1,64 @@
+"""What a language supplies. Everything outside `languages` knows a language only through this."""
+
+from collections.abc import Callable, Iterator, Sequence, Set
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from idiomary.sast.conventions import Conventions
+from idiomary.sast.excerpts import Excerpt
+from idiomary.sast.graph import Analysis, Call, Graph, Import
+from idiomary.sast.resolution import Rules
+
+
+class Comment(NamedTuple):
+    text: str
+    start: int  # of the code that it is about
+    end: int
+
+
+class Documentation(Protocol):
+    """What source code says about itself. Offsets are those of a `Definition`."""
+
+    def docstring(self, source: bytes, start: int, end: int) -> str:
+        """The documentation in a definition's first statement, or ""."""
+
+    def docstring_of(self, source: bytes, start: int) -> str:
+        """The same, for the definition that starts here."""
+
+    def summary(self, text: str) -> str:
+        """A docstring's first sentence, on one line and without markup."""
+
+    def parameters(self, header: str) -> list[str]:
+        """The names of a function's parameters."""
+
+    def parameter_descriptions(self, text: str) -> dict[str, str]:
+        """What a docstring says of each parameter, and under `return` of the result."""
+
+    def signature(self, source: bytes, start: int) -> str:
+        """The parameters and the result of the function that starts here, as a caller sees them."""
+
+    def comments(self, source: bytes) -> Iterator[Comment]:
+        """The comments that are prose."""
+
+
+class Snippets(Protocol):
+    """How a few pasted lines become a file."""
+
+    def unbound_names(self, code: str) -> dict[str, list[Call]]:
+        """The names that the code never binds, each with the calls that start from it."""
+
+    def with_imports(self, code: str, meanings: dict[str, str]) -> str:
+        """The code after one more line, which gives those names their meanings."""
+
+
+@dataclass(eq=False)
+class Language:
+    name: str  # as the index stores it and users type it
+    title: str  # as messages spell it
+    version: int  # of its analysis; raising it makes every index analyse its files again
+    conventions: Conventions
+    rules: Rules
+    analyse: Callable[[str, str, str], Analysis]  # a file's text, its module and its path
+    cut: Callable[[Graph, Sequence[Set[int]], list[Import]], Excerpt | None]
+    documentation: Documentation
+    snippets: Snippets

@@ -1,0 +1,57 @@
+"""What Python's programmers take for granted."""
+
+import builtins
+import re
+import sys
+
+from idiomary.languages.python.library import library_types
+from idiomary.sast.conventions import Conventions
+from idiomary.sast.references import root
+
+_PYTHON_2_BUILTINS = {"basestring", "cmp", "execfile", "long", "raw_input", "unichr", "unicode", "xrange"}
+_COMMONPLACE_BUILTINS = ("len", "isinstance", "print", "str", "int", "list", "super")
+
+CONVENTIONS = Conventions(
+    builtins=frozenset({*dir(builtins), *_PYTHON_2_BUILTINS, "__file__"} - {"_"}),
+    usual_aliases={
+        "F": "torch.nn.functional",
+        "df": "pandas.DataFrame",
+        "nn": "torch.nn",
+        "np": "numpy",
+        "nx": "networkx",
+        "pd": "pandas",
+        "plt": "matplotlib.pyplot",
+        "sns": "seaborn",
+        "tf": "tensorflow",
+    },
+    standard_libraries=sys.stdlib_module_names,
+    popular_libraries={"matplotlib", "numpy", "pandas", "requests", "torch", "yaml"},
+    library_types=library_types,
+    library_of=root,
+    is_identifier=str.isidentifier,
+    is_class_name=lambda word: word[:1].isupper(),
+    instance="self",
+    constructor="__init__",
+    test_support=re.compile(
+        r"(^|/)((\w*_)?tests?/|testing/|tests?(_[^/]*)?\.py$|conftest\.py$)|_tests?\.py$"
+    ),
+    # `django/test` and `numpy/testing` are there to be called.
+    tests=re.compile(r"(^|/)(tests/|tests?(_[^/]*)?\.py$|conftest\.py$)|_tests?\.py$|^test/"),
+    vendored=re.compile(r"(^|/)_?(vendor(ed)?|third_?party(_files)?|extern(als)?)/"),
+    generated=re.compile(r"_pb2(_grpc)?\.py$|(^|/)migrations/\d"),
+    label_weights={
+        "with #:": 0.6,
+        "for # in #:": 0.3,
+        "except #:": 0.2,
+        "if #:": 0.1,
+        "None": 0.2,
+        "#.shape": 0.2,
+        "#.append(#)": 0.5,
+        "#.format(#)": 0.3,
+        "builtins.range(#)": 0.1,
+        "builtins.enumerate(#)": 0.2,
+        **{f"builtins.{name}(#)": 0.6 for name in _COMMONPLACE_BUILTINS},
+    },
+    comment="#",
+    lexer="python",
+)

@@ -1,0 +1,20 @@
+"""Python, as a `Language`."""
+
+from idiomary.languages.interface import Language
+from idiomary.languages.python import documentation, snippets
+from idiomary.languages.python.conventions import CONVENTIONS
+from idiomary.languages.python.excerpts import cut
+from idiomary.languages.python.modules import analyse
+from idiomary.languages.python.resolution import RULES
+
+PYTHON = Language(
+    name="python",
+    title="Python",
+    version=2,
+    conventions=CONVENTIONS,
+    rules=RULES,
+    analyse=analyse,
+    cut=cut,
+    documentation=documentation,
+    snippets=snippets,
+)

@@ -1,0 +1,37 @@
+"""What a language's programmers take for granted, as a table that the rest of the product reads."""
+
+from collections.abc import Callable, Mapping, Set
+from dataclasses import dataclass
+from re import Pattern
+
+
+@dataclass(frozen=True)
+class Conventions:
+    # Names
+    builtins: Set[str]  # what needs no import
+    usual_aliases: Mapping[str, str]  # what people mean by `np` or `df`, even where no indexed file says so
+    standard_libraries: Set[str]
+    popular_libraries: Set[str]  # the others that `library_types` describes
+    library_types: Callable[[], Mapping[str, str]]  # what each of their references evaluates to
+    library_of: Callable[[str], str]  # the library to which a full name belongs
+    is_identifier: Callable[[str], bool]
+    is_class_name: Callable[[str], bool]  # a guess from one word's spelling, where no definition is known
+    instance: str  # how a method usually calls its own object
+    constructor: str  # the method that gives a class its signature
+
+    # Files, by their path. None of these sets an example, so they have less say and are shown last.
+    test_support: Pattern[str]
+    tests: Pattern[str]  # narrower: these also offer nothing to call
+    vendored: Pattern[str]
+    generated: Pattern[str]
+
+    # Examples
+    label_weights: Mapping[str, float]  # for labels that say more or less than others of their kind
+    comment: str  # begins a comment that runs to the end of the line
+    lexer: str  # as Pygments and Markdown call the language
+
+    def is_standard(self, name: str) -> bool:
+        return self.library_of(name) in self.standard_libraries
+
+    def is_known_library(self, name: str) -> bool:
+        return name in self.popular_libraries or self.is_standard(name)
