@@ -29,15 +29,15 @@ import numpy as np
 import idiomary
 from benchmarks.usage.corpus import parse
 from idiomary.engine.embedded import Engine
-from idiomary.engine.training import grown_patterns
+from idiomary.engine.indexing.training import grown_patterns
 from idiomary.errors import InvalidRequest
 from idiomary.neural.forest import HOLE, Forest
 from idiomary.neural.labels import tokens
-from idiomary.neural.lesson import Lesson, mark
 from idiomary.neural.model import Model, energies
+from idiomary.neural.pairs import TrainingPairs, mark
 
 
-def miss_energies(model: Model, lessons: list[Lesson], rng: random.Random) -> dict[str, list[int]]:
+def miss_energies(model: Model, lessons: list[TrainingPairs], rng: random.Random) -> dict[str, list[int]]:
     labels = sorted({label for lesson in lessons for label in lesson.forest.vocabulary} - {HOLE})
     alike = defaultdict(list)
     for label in labels:

@@ -30,9 +30,9 @@ from benchmarks.timing.searching import list_lines
 from benchmarks.timing.workload import Workload, draw_workload
 from benchmarks.usage.corpus import repositories
 from idiomary.engine.interface import Queries
-from idiomary.idioms.matcher import vectors_of
+from idiomary.idioms.guided.matcher import vectors_of
 from idiomary.rpc.channels import Peer
-from idiomary.rpc.matching import RemoteMatcher
+from idiomary.serving.backends.remote_matcher import RemoteMatcher
 from idiomary.store.opening import open_index
 from tests import servers
 from tests.services.launching import Service, replicas

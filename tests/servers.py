@@ -25,7 +25,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from idiomary.engine.ray_executor import private_settings
+from idiomary.engine.executors.ray import private_settings
 
 START_SECONDS = 240  # only a limit: a busy machine is slow to start a JVM
 _given_ports = set()

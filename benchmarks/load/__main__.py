@@ -25,7 +25,7 @@ from benchmarks.load import memory, report
 from benchmarks.load.editing import Editor
 from benchmarks.load.traffic import Clients, Mix
 from benchmarks.usage.corpus import repositories
-from idiomary.rpc.settings import positive
+from idiomary.serving.settings import positive
 from tests.services.launching import Service
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.neural.programs import Function
 from benchmarks.neural.walks import Triple, draw_triple
 from idiomary.compiled import kernel
-from idiomary.idioms.unfolding import unfold_sites
+from idiomary.idioms.guided.unfolding import unfold_sites
 from idiomary.neural.comparison import open_device
 from idiomary.neural.forest import MAX_DEPTH, Forest
 from idiomary.neural.model import Model

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from benchmarks.usage.corpus import parse
-from idiomary.idioms import links
+from idiomary.idioms.patterns import links
 from idiomary.sast import kinds
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment

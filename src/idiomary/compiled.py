@@ -27,7 +27,7 @@ def kernel(function: Function) -> Function:
         config.CACHE_DIR = theirs
 
 
-def step(function: Function) -> Function:
+def subroutine(function: Function) -> Function:
     """For small functions that kernels call in their inner loops. These allocate nothing."""
     return cast(Function, numba.njit(function, nogil=True, error_model="numpy", _nrt=False))
 

@@ -9,10 +9,10 @@ from servers import eventually
 
 from idiomary.engine.embedded import Engine
 from idiomary.errors import Unavailable
-from idiomary.rpc.access import Tokens
 from idiomary.rpc.channels import Peer
-from idiomary.rpc.server import Server
-from idiomary.rpc.status import Status
+from idiomary.serving.access import Tokens
+from idiomary.serving.server import Server
+from idiomary.serving.status import Status
 
 
 class Names:

@@ -15,9 +15,9 @@ import pytest
 
 import idiomary
 from idiomary import errors
-from idiomary.engine import indexing
 from idiomary.engine.embedded import Engine
-from idiomary.engine.ray_executor import RayExecutor
+from idiomary.engine.executors.ray import RayExecutor
+from idiomary.engine.indexing import updating
 from idiomary.store.opening import open_index
 
 # Not `importorskip`: Ray reads its settings when it is imported.
@@ -84,7 +84,7 @@ def test_a_killed_worker_costs_no_result(executor, tmp_path):
 
 
 def test_answers_are_the_same_as_without_ray(executor, write, tmp_path, monkeypatch):
-    monkeypatch.setattr(indexing, "_BATCH_BYTES", 5000)
+    monkeypatch.setattr(updating, "_BATCH_BYTES", 5000)
     sources = [write(programs.repository(random.Random(name), files=12), name) for name in "ab"]
     spread = Engine(open_index(tmp_path / "spread", shared=True), executor=executor)
     spread.index(sources)

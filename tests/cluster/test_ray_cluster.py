@@ -9,13 +9,13 @@ from importlib.util import find_spec
 import pytest
 from servers import free_port, ray_credentials, ray_head
 
-from idiomary.engine.ray_executor import private_settings
+from idiomary.engine.executors.ray import private_settings
 
 # A process has one Ray connection and reads its token once, so the client is a process of its own.
 CLIENT = """
 import sys
 from idiomary.engine.embedded import Engine
-from idiomary.engine.ray_executor import RayExecutor
+from idiomary.engine.executors.ray import RayExecutor
 from idiomary.errors import Unavailable
 
 with RayExecutor(sys.argv[1]) as executor:
@@ -26,7 +26,7 @@ with RayExecutor(sys.argv[1]) as executor:
             print("unavailable", flush=True)
 """
 IDLE_CLIENT = """
-from idiomary.engine.ray_executor import RayExecutor
+from idiomary.engine.executors.ray import RayExecutor
 from idiomary.errors import Unavailable
 
 executor = RayExecutor(workers=0)

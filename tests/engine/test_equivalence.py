@@ -6,8 +6,9 @@ import programs
 import pytest
 
 import idiomary
-from idiomary.engine import indexing
-from idiomary.idioms import matcher, matching
+from idiomary.engine.indexing import updating
+from idiomary.idioms.guided import matcher
+from idiomary.idioms.patterns import matching
 from idiomary.store import writer
 
 QUERIES = [
@@ -66,7 +67,7 @@ def test_a_limited_query_answers_as_an_index_of_those_repositories(chosen, index
 
 def test_threads_change_nothing(indexed, monkeypatch):
     monkeypatch.setattr(writer, "SEGMENT_NODES", 50)
-    monkeypatch.setattr(indexing, "_BATCH_BYTES", 500)
+    monkeypatch.setattr(updating, "_BATCH_BYTES", 500)
     engine = indexed(programs.repository(random.Random(0)))
     assert engine.status().segments > 2
 

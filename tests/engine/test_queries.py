@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from idiomary.engine.query import MAX_APIS, MAX_LENGTH, names_in
+from idiomary.engine.names.parsing import MAX_APIS, MAX_LENGTH, names_in
 from idiomary.errors import InvalidRequest, NotFound
 
 SCIENCE = """

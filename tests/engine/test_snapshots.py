@@ -7,7 +7,7 @@ import weakref
 import pytest
 
 import idiomary
-from idiomary.store import corpus, directory
+from idiomary.store import corpus, index
 
 CODE = '''
 import json
@@ -71,7 +71,7 @@ def test_reading_unchanged_code_keeps_what_queries_learned_but_shows_the_new_ori
 def test_a_copied_index_is_checksummed_only_until_it_is_written_to(engine, project, tmp_path, monkeypatch):
     copy = shutil.copytree(tmp_path / "index", tmp_path / "copy")
     idiomary.open(copy).index(project)
-    monkeypatch.setattr(directory, "_checksum_as_of", lambda *_: pytest.fail("a segment was read whole"))
+    monkeypatch.setattr(index, "_checksum_as_of", lambda *_: pytest.fail("a segment was read whole"))
     assert idiomary.open(copy).uses("json.load").total == 1
 
 

@@ -8,12 +8,13 @@ import programs
 import pytest
 
 from benchmarks.generated import SHAPES
-from idiomary.engine.uses import find
-from idiomary.idioms import guide, links, matching, options
-from idiomary.idioms.abridging import FileCutter
-from idiomary.idioms.mining import Search
-from idiomary.idioms.patterns import ANY_LABEL, NO_API, Pattern, Step
-from idiomary.idioms.unfolding import MAX_PATHS, unfold_sites
+from idiomary.engine.queries.uses import find
+from idiomary.idioms.examples.abridging import FileCutter
+from idiomary.idioms.guided import guide
+from idiomary.idioms.guided.unfolding import MAX_PATHS, unfold_sites
+from idiomary.idioms.patterns import links, matching, options
+from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API, Pattern, Step
+from idiomary.idioms.search.search import Search
 from idiomary.languages.python.excerpts import cut
 from idiomary.languages.python.printing import Printer
 from idiomary.neural.model import SHIPPED, Model
@@ -73,7 +74,7 @@ def test_a_memo_changes_no_match(indexed, query):
     ]
     assert 100 < np.any(expected, axis=1).sum() < 400
     assert matching.occurrences(patterns, uses).tolist() == expected
-    backwards = [matching.embed(each, part, leads[::-1].copy())[::-1, 0] >= 0 for each in patterns]
+    backwards = [matching.match(each, part, leads[::-1].copy())[::-1, 0] >= 0 for each in patterns]
     assert np.array_equal(backwards, expected)
 
 

@@ -9,11 +9,11 @@ import programs
 import pytest
 from networkx.algorithms.isomorphism import DiGraphMatcher
 
-from idiomary.engine.names import Names
-from idiomary.engine.search import idioms_of
-from idiomary.idioms import links, matching
-from idiomary.idioms.mining import Search
-from idiomary.idioms.patterns import ANY_LABEL, NO_API, Pattern, Step
+from idiomary.engine.names.readings import Names
+from idiomary.engine.queries.search import idioms_of
+from idiomary.idioms.patterns import links, matching
+from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API, Pattern, Step
+from idiomary.idioms.search.search import Search
 from idiomary.idioms.uses import find_uses
 from idiomary.sast import kinds, slots
 from idiomary.sast.graph import label_id

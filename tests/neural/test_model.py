@@ -4,14 +4,14 @@ import numpy as np
 import programs
 import pytest
 
-from idiomary.engine.uses import find
+from idiomary.engine.queries.uses import find
 from idiomary.errors import ModelError
-from idiomary.idioms import unfolding
-from idiomary.idioms.lessons import lesson
+from idiomary.idioms.guided import unfolding
+from idiomary.idioms.guided.training_data import lesson
 from idiomary.neural.forest import Forest
 from idiomary.neural.labels import tokens
-from idiomary.neural.lesson import mark
 from idiomary.neural.model import SHIPPED, TOP, Model, energies
+from idiomary.neural.pairs import mark
 
 MODEL = Model.load(SHIPPED)
 

@@ -8,7 +8,7 @@ import torch
 import transformers
 
 import idiomary
-from idiomary.engine.training import Training
+from idiomary.engine.indexing.training import Training
 from idiomary.errors import InvalidRequest, ModelError
 
 

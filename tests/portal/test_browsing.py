@@ -3,7 +3,7 @@
 import pytest
 
 import idiomary
-from idiomary.engine.context import count_tokens
+from idiomary.engine.queries.context import count_tokens
 from idiomary.errors import InvalidRequest, NotFound
 
 ANALYSIS = """

@@ -10,7 +10,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from idiomary.engine.context import count_tokens
+from idiomary.engine.queries.context import count_tokens
 
 pytestmark = pytest.mark.anyio
 

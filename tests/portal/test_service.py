@@ -13,7 +13,7 @@ from servers import free_port
 import idiomary
 from idiomary.cli.serving import read_settings
 from idiomary.errors import InvalidRequest, PermissionDenied
-from idiomary.rpc.process import Process
+from idiomary.serving.process import Process
 
 
 def get(address, **headers):

@@ -7,7 +7,7 @@ from prometheus_client import REGISTRY
 from idiomary import deadlines
 from idiomary.errors import Cancelled, DeadlineExceeded, InvalidRequest, Overloaded
 from idiomary.rpc import calls
-from idiomary.rpc.batching import Batcher
+from idiomary.serving.batching import Batcher
 from tests.services.launching import until
 
 

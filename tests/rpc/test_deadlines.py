@@ -7,14 +7,14 @@ from types import SimpleNamespace
 import pytest
 
 from idiomary import deadlines
-from idiomary.engine.uses import find
+from idiomary.engine.queries.uses import find
 from idiomary.errors import Cancelled, DeadlineExceeded
-from idiomary.idioms import links, matching
-from idiomary.idioms.patterns import ANY_LABEL, NO_API, Pattern, Step
+from idiomary.idioms.patterns import links, matching
+from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API, Pattern, Step
 from idiomary.idioms.threads import threaded
 from idiomary.rpc import calls
-from idiomary.rpc.queueing import Queued
 from idiomary.sast import slots
+from idiomary.serving.queueing import Queued
 
 READER = 'import json\ndef read(f):\n    """Read settings."""\n    return json.load(f)\n'
 

@@ -5,10 +5,10 @@ from types import SimpleNamespace
 import pytest
 
 from idiomary.errors import IdiomaryError
-from idiomary.rpc.access import Tokens
 from idiomary.rpc.channels import Peer
-from idiomary.rpc.server import Server
 from idiomary.rpc.v1.status_pb2 import StatusResponse
+from idiomary.serving.access import Tokens
+from idiomary.serving.server import Server
 from tests.services.launching import until
 from tests.services.workload import load
 

@@ -5,7 +5,7 @@ import pytest
 
 from idiomary.cli.serving import read_settings
 from idiomary.errors import InvalidRequest
-from idiomary.rpc.settings import variable
+from idiomary.serving.settings import variable
 
 
 def test_a_flag_wins_over_its_variable(monkeypatch):

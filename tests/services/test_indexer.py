@@ -10,9 +10,9 @@ import pytest
 from servers import free_port, running
 
 import idiomary
-from idiomary.engine.indexing import SourceSpec
+from idiomary.engine.indexing.training import Training
+from idiomary.engine.indexing.updating import SourceSpec
 from idiomary.engine.interface import IndexingIncomplete
-from idiomary.engine.training import Training
 from idiomary.errors import InvalidRequest, NotFound, Overloaded, PermissionDenied
 from idiomary.rpc.channels import Peer
 from idiomary.rpc.v1.indexer_pb2 import Operation

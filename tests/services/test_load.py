@@ -54,7 +54,7 @@ def test_warming_up_loads_every_kernel_that_queries_need(index, indexed):
     tiny = indexed("import json\njson.load(file)").corpus().snapshot.storage.location
     program = f"""
 import gc, numba, idiomary
-from idiomary.rpc.engines import warm_up
+from idiomary.serving.engines import warm_up
 from tests.services.workload import QUERIES
 
 def loaded():

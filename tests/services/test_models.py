@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from idiomary.errors import InvalidRequest, ModelError, ModelUnavailable, NotFound
-from idiomary.idioms.matcher import LocalMatcher, vectors_of
-from idiomary.idioms.unfolding import unfold_sites
+from idiomary.idioms.guided.matcher import LocalMatcher, vectors_of
+from idiomary.idioms.guided.unfolding import unfold_sites
 from idiomary.neural.comparison import open_device
 from idiomary.rpc.arrays import packed
 from idiomary.rpc.channels import Peer
-from idiomary.rpc.embedding import RemoteEmbedder
-from idiomary.rpc.matching import RemoteMatcher
+from idiomary.serving.backends.remote_embedder import RemoteEmbedder
+from idiomary.serving.backends.remote_matcher import RemoteMatcher
 
 TOKEN = "service-0123456789abcdef"
 

@@ -7,7 +7,7 @@ import pytest
 from idiomary_indexer.reach import Reach
 
 import idiomary
-from idiomary.engine.indexing import SourceSpec
+from idiomary.engine.indexing.updating import SourceSpec
 from idiomary.errors import PermissionDenied
 
 # Each script runs in the empty folder `code/shop`, and makes it a way to the repository `private`.

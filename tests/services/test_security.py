@@ -10,10 +10,10 @@ import idiomary
 from idiomary.cli.serving import read_settings
 from idiomary.engine.interface import Only
 from idiomary.errors import InvalidRequest, NotFound, PermissionDenied, Unauthenticated, Unavailable
-from idiomary.rpc.access import Permissions, Tokens
 from idiomary.rpc.channels import Peer
-from idiomary.rpc.process import Process
 from idiomary.rpc.tls import Tls
+from idiomary.serving.access import Permissions, Tokens
+from idiomary.serving.process import Process
 from tests.services.workload import QUERIES, SNIPPET
 
 ADMIN, READER, TEAM, EARLY, HOOK, SERVICE = (

@@ -11,7 +11,7 @@ import pytest
 import idiomary
 from idiomary import errors
 from idiomary.engine.embedded import IndexingIncomplete
-from idiomary.engine.indexing import SourceSpec
+from idiomary.engine.indexing.updating import SourceSpec
 from idiomary.sources import limits
 
 # Dies at the nth time that the writer waits for the disk, which it does round every renaming.

@@ -16,7 +16,7 @@ from tests.services.launching import Service, until
 # Its workers' results are larger than a pipe holds, and no one is left to read them.
 STALLED_PARENT = """
 import time
-from idiomary.engine.executor import LocalExecutor
+from idiomary.engine.executors.local import LocalExecutor
 for _ in LocalExecutor().map(lambda size: time.sleep(0.2) or bytes(size), [2**22] * 1000):
     print(flush=True)
 """

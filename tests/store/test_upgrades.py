@@ -14,14 +14,14 @@ import pytest
 
 import idiomary
 from idiomary import errors
-from idiomary.engine import upgrading
 from idiomary.engine.embedded import Engine
+from idiomary.engine.indexing import upgrading
 from idiomary.languages import LANGUAGES
 from idiomary.languages.python import parsing
 from idiomary.neural import model
 from idiomary.store import manifest
-from idiomary.store.bucket import Bucket
 from idiomary.store.opening import open_index
+from idiomary.store.storage.bucket import Bucket
 from tests.install.conftest import UNPRIVILEGED
 from tests.services.launching import Service
 from tests.store import released

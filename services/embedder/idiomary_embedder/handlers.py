@@ -5,17 +5,17 @@ import numpy as np
 from idiomary.errors import NotFound
 from idiomary.neural.embedder import LocalEmbedder
 from idiomary.neural.forest import HOLE, Forest
-from idiomary.rpc.access import Permissions
-from idiomary.rpc.batching import Batcher
-from idiomary.rpc.embedding import forest_of
 from idiomary.rpc.v1.embedder_pb2 import EmbedRequest, EmbedResponse
 from idiomary.sast.graph import Array
-from idiomary.store.directory import IndexDirectory
+from idiomary.serving.access import Permissions
+from idiomary.serving.backends.remote_embedder import forest_of
+from idiomary.serving.batching import Batcher
+from idiomary.store.index import StoredIndex
 from idiomary.store.manifest import Manifest
 
 
 class Embedder:
-    def __init__(self, directory: IndexDirectory, device: str, threads: int, queue: int, batch: int) -> None:
+    def __init__(self, directory: StoredIndex, device: str, threads: int, queue: int, batch: int) -> None:
         self._directory = directory
         self._local = LocalEmbedder(directory.model_folder, device)
         self._queue = Batcher("embedder", self._embed_all, threads=threads, queue=queue, batch=batch)

@@ -3,9 +3,9 @@
 from argparse import ArgumentParser
 
 from idiomary.neural.comparison import open_device
-from idiomary.rpc import backends
-from idiomary.rpc.flags import add_batch_flag, add_server_flags
-from idiomary.rpc.process import Process
+from idiomary.serving.backends import connecting
+from idiomary.serving.flags import add_batch_flag, add_server_flags
+from idiomary.serving.process import Process
 from idiomary_embedder.handlers import Embedder
 
 
@@ -18,7 +18,7 @@ def start(process: Process) -> None:
     options = process.options
     open_device(options.device)  # so that a missing GPU stops the start
     embedder = Embedder(
-        backends.directory(process), options.device, options.threads, options.queue, options.batch
+        connecting.directory(process), options.device, options.threads, options.queue, options.batch
     )
     process.mount("EmbedderService", embedder, process.service_tokens)
     process.ready_when(embedder.refresh)

@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from idiomary.engine.embedded import Engine
-from idiomary.engine.indexing import SourceSpec
+from idiomary.engine.indexing.updating import SourceSpec
 from idiomary.engine.interface import IndexingIncomplete
 from idiomary.rpc.convert import snake_case, to_arguments, to_fields
 from idiomary.rpc.models import model_file
 from idiomary.rpc.v1 import indexer_pb2 as wire
-from idiomary.store.directory import IndexDirectory
+from idiomary.store.index import StoredIndex
 from idiomary_indexer.job import Job
 from idiomary_indexer.reach import Reach
 from idiomary_indexer.registry import Registry
@@ -20,7 +20,7 @@ _GROUP = 16
 
 
 class Changes:
-    def __init__(self, engine: Engine, directory: IndexDirectory, reach: Reach, registry: Registry) -> None:
+    def __init__(self, engine: Engine, directory: StoredIndex, reach: Reach, registry: Registry) -> None:
         self._engine, self._directory, self._reach, self._registry = engine, directory, reach, registry
 
     def make_index(self) -> None:
@@ -57,7 +57,7 @@ class Changes:
         job.report(model=name)
 
     def train_model(self, request: wire.TrainModelRequest, job: Job) -> None:
-        from idiomary.engine.training import Training
+        from idiomary.engine.indexing.training import Training
 
         model = self._engine.train(Training(**to_arguments(request)), progress=job.progress)
         with model_file() as path:

@@ -8,10 +8,10 @@ from google.protobuf.message import Message
 from idiomary.engine.interface import Only
 from idiomary.errors import InvalidRequest, NotFound, Unavailable
 from idiomary.rpc import calls
-from idiomary.rpc.access import Permissions
 from idiomary.rpc.convert import message_type
-from idiomary.rpc.paging import page_of
 from idiomary.rpc.v1 import indexer_pb2 as wire
+from idiomary.serving.access import Permissions
+from idiomary.serving.paging import page_of
 from idiomary_indexer.changes import Changes
 from idiomary_indexer.job import Job
 from idiomary_indexer.operations import Operations

@@ -11,10 +11,11 @@ from google.protobuf.message import Message
 
 from idiomary import deadlines
 from idiomary.errors import Cancelled, IdiomaryError, IndexBusy, Overloaded, StorageError, Unavailable
-from idiomary.rpc import failures, metrics
+from idiomary.rpc import failures
 from idiomary.rpc.convert import message_type
-from idiomary.rpc.logs import log
 from idiomary.rpc.v1.indexer_pb2 import Operation
+from idiomary.serving import metrics
+from idiomary.serving.logs import log
 from idiomary_indexer.job import Job
 from idiomary_indexer.journal import Journal
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from idiomary.engine.embedded import Engine
-from idiomary.engine.indexing import SourceSpec
+from idiomary.engine.indexing.updating import SourceSpec
 from idiomary.errors import InvalidRequest, NotFound, PermissionDenied, Unavailable
-from idiomary.rpc.logs import log
+from idiomary.serving.logs import log
 from idiomary_indexer.journal import Journal
 from idiomary_indexer.reach import Reach
 

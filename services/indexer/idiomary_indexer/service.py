@@ -9,14 +9,14 @@ from pathlib import Path
 
 from idiomary.engine.embedded import Engine
 from idiomary.errors import IdiomaryError
-from idiomary.rpc import backends
-from idiomary.rpc.flags import add_server_flags, add_tokens_flag
-from idiomary.rpc.logs import log
-from idiomary.rpc.process import Process
-from idiomary.rpc.settings import seconds
-from idiomary.rpc.status import Status
 from idiomary.rpc.v1.indexer_pb2 import SyncRepositoriesRequest
-from idiomary.store.folder import JOURNAL
+from idiomary.serving.backends import connecting
+from idiomary.serving.flags import add_server_flags, add_tokens_flag
+from idiomary.serving.logs import log
+from idiomary.serving.process import Process
+from idiomary.serving.settings import seconds
+from idiomary.serving.status import Status
+from idiomary.store.storage.folder import JOURNAL
 from idiomary_indexer.changes import Changes
 from idiomary_indexer.handlers import Indexer
 from idiomary_indexer.journal import Journal
@@ -28,7 +28,7 @@ from idiomary_indexer.registry import Registry
 def configure(parser: ArgumentParser) -> None:
     add_server_flags(parser, port=50052, threads=4)
     add_tokens_flag(parser)
-    backends.add_flags(parser)
+    connecting.add_flags(parser)
     add = parser.add_argument
     add("--root", type=Path, action="append", metavar="DIR", help="a folder to read sources in; repeatable")
     add("--git-host", action="append", metavar="HOST[:PORT]", help="a host to fetch from; repeatable")
@@ -40,12 +40,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def start(process: Process) -> None:
-    options, directory = process.options, backends.directory(process)
+    options, directory = process.options, connecting.directory(process)
     engine = Engine(
         directory,
         device=options.device,
-        executor=backends.executor(process),
-        embedder=backends.embedder(process),
+        executor=connecting.executor(process),
+        embedder=connecting.embedder(process),
     )
     journal = Journal(options.state or directory.storage.root / JOURNAL)
     reach = Reach(options.root or [], options.git_host or [])

@@ -6,18 +6,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from idiomary.engine.query import check_range
+from idiomary.engine.names.parsing import check_range
 from idiomary.errors import InvalidRequest
-from idiomary.idioms.matcher import LocalMatcher
+from idiomary.idioms.guided.matcher import LocalMatcher
 from idiomary.neural import DIMENSIONS
 from idiomary.neural.comparison import MAX_SLACK, Device
-from idiomary.rpc.access import Permissions
 from idiomary.rpc.arrays import packed, unpacked
-from idiomary.rpc.batching import Batcher
 from idiomary.rpc.v1.matcher_pb2 import NearestRequest, NearestResponse, WithinRequest, WithinResponse
 from idiomary.sast.graph import Array
+from idiomary.serving.access import Permissions
+from idiomary.serving.batching import Batcher
 from idiomary.store.corpus import Corpus
-from idiomary.store.directory import IndexDirectory
+from idiomary.store.index import StoredIndex
 from idiomary.store.snapshot import Snapshot
 from idiomary.store.words import Sites
 from idiomary_matcher.targets import Referenced
@@ -34,9 +34,7 @@ class _Request(NamedTuple):
 
 
 class Matcher:
-    def __init__(
-        self, directory: IndexDirectory, device: Device, threads: int, queue: int, batch: int
-    ) -> None:
+    def __init__(self, directory: StoredIndex, device: Device, threads: int, queue: int, batch: int) -> None:
         self._directory, self._batch = directory, batch
         self._local = LocalMatcher(device)
         self._corpus = lru_cache(maxsize=16)(partial(Referenced, directory))

@@ -6,7 +6,7 @@ from idiomary.errors import InvalidRequest, ModelError
 from idiomary.rpc.arrays import unpacked
 from idiomary.rpc.v1.matcher_pb2 import Targets
 from idiomary.store.corpus import Corpus
-from idiomary.store.directory import IndexDirectory
+from idiomary.store.index import StoredIndex
 from idiomary.store.manifest import Manifest, SegmentEntry
 from idiomary.store.snapshot import Snapshot
 
@@ -14,7 +14,7 @@ from idiomary.store.snapshot import Snapshot
 class Referenced(Corpus):
     """A caller's corpus, as far as matching needs it: which files are in it, but not whose they are."""
 
-    def __init__(self, directory: IndexDirectory, encoded: bytes) -> None:
+    def __init__(self, directory: StoredIndex, encoded: bytes) -> None:
         targets = Targets.FromString(encoded)
         names = [each.name for each in targets.segments]
         if not names or len(set(names)) < len(names):

@@ -8,8 +8,8 @@ from starlette.requests import HTTPConnection
 
 from idiomary.engine.interface import Queries
 from idiomary.errors import PermissionDenied, Unauthenticated
-from idiomary.rpc.access import Tokens, bearer
 from idiomary.rpc.client import Client
+from idiomary.serving.access import Tokens, bearer
 
 COOKIE = "idiomary_token"
 

@@ -14,8 +14,8 @@ from starlette.routing import Route
 
 from idiomary.errors import InvalidRequest, NotFound
 from idiomary.rpc.convert import message_type, service_named, snake_case, to_arguments, to_json
-from idiomary.rpc.paging import status_page
 from idiomary.rpc.v1.status_pb2 import StatusRequest
+from idiomary.serving.paging import status_page
 from idiomary_portal.access import Access
 from idiomary_portal.statuses import json_failure
 

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from idiomary import deadlines
 from idiomary.rpc import calls
-from idiomary.rpc.logs import log
+from idiomary.serving.logs import log
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 

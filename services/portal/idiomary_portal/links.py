@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from idiomary.engine.answers import Place
-from idiomary.engine.query import names_in
+from idiomary.engine.names.parsing import names_in
 from idiomary.errors import InvalidRequest
 from idiomary.languages import DEFAULT
 

@@ -11,7 +11,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from idiomary.errors import InvalidRequest, Unavailable
-from idiomary.rpc.settings import Address
+from idiomary.serving.settings import Address
 
 # Longer than load balancers keep theirs, or they would send requests on connections that are closing.
 _KEEP_ALIVE_SECONDS = 75

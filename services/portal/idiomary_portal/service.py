@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import idiomary
 from idiomary.errors import InvalidRequest, needs_extra
-from idiomary.rpc.engines import warm_up
-from idiomary.rpc.flags import add_load_flags, add_tokens_flag
-from idiomary.rpc.logs import log
-from idiomary.rpc.process import Process
-from idiomary.rpc.queueing import Queued
-from idiomary.rpc.settings import Address, address
+from idiomary.serving.engines import warm_up
+from idiomary.serving.flags import add_load_flags, add_tokens_flag
+from idiomary.serving.logs import log
+from idiomary.serving.process import Process
+from idiomary.serving.queueing import Queued
+from idiomary.serving.settings import Address, address
 
 if TYPE_CHECKING:
     from idiomary_portal.access import Backend

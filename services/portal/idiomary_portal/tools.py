@@ -12,8 +12,15 @@ from pydantic import Field
 
 from idiomary import __version__
 from idiomary.engine.answers import Interpretation
-from idiomary.engine.context import MAX_BUDGET, Budget, cite, count_tokens, describe_api, describe_example
 from idiomary.engine.interface import Queries
+from idiomary.engine.queries.context import (
+    MAX_BUDGET,
+    Budget,
+    cite,
+    count_tokens,
+    describe_api,
+    describe_example,
+)
 from idiomary.rpc import failures
 
 _INSTRUCTIONS = (

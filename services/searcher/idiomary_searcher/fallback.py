@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from idiomary.engine.executor import Result, Task
+from idiomary.engine.executors.local import Result, Task
 from idiomary.errors import StorageError, Unavailable
-from idiomary.rpc.ray_relay import RayRelay
+from idiomary.serving.backends.ray_relay import RayRelay
 
 _TIMEOUT_SECONDS = 3  # for each result; a query's task takes a fraction of a second
 

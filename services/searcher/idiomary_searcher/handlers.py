@@ -6,8 +6,8 @@ from typing import Any
 from google.protobuf.message import Message
 
 from idiomary.engine.interface import Queries
-from idiomary.rpc.access import Permissions
 from idiomary.rpc.convert import to_arguments
+from idiomary.serving.access import Permissions
 
 
 class Searcher:

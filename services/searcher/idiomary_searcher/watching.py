@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from idiomary.engine.executor import Executor, Result, Task
-from idiomary.rpc import calls, metrics
+from idiomary.engine.executors.local import Executor, Result, Task
+from idiomary.rpc import calls
+from idiomary.serving import metrics
 
 
 @dataclass(frozen=True)

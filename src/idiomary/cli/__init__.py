@@ -48,7 +48,7 @@ def _run_briefly(arguments: Sequence[str]) -> int:
 
 def _run(arguments: Sequence[str]) -> int:
     if "serve" not in arguments[:1]:  # a server has a log of its own
-        upgrades = logging.getLogger("idiomary.engine.upgrading")
+        upgrades = logging.getLogger("idiomary.engine.indexing.upgrading")
         upgrades.setLevel(logging.INFO)
         upgrades.handlers, upgrades.propagate = [Notices()], False
     try:

@@ -49,7 +49,7 @@ def register(commands: Commands) -> None:
 
 def index(options: Namespace) -> int:
     """Add repositories to the index, or bring them up to date."""
-    from idiomary.engine.indexing import SourceSpec
+    from idiomary.engine.indexing.updating import SourceSpec
 
     if options.name and len(options.sources) > 1:
         raise InvalidRequest("--name names one repository, so give it one source")

@@ -41,7 +41,7 @@ def embed(options: Namespace) -> int:
 
 def train(options: Namespace) -> int:
     """Train a matcher model on the index, and test it on repositories that are held out."""
-    from idiomary.engine.training import Training
+    from idiomary.engine.indexing.training import Training
 
     folder = options.output.absolute().parent
     if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK) or options.output.is_dir():

@@ -13,7 +13,7 @@ from idiomary.kernel_cache import is_compiled
 
 if TYPE_CHECKING:
     from idiomary.engine.answers import IndexResponse, RepositoryChange
-    from idiomary.engine.indexing import SourceLike
+    from idiomary.engine.indexing.updating import SourceLike
     from idiomary.engine.interface import Index
 
 FOUND, NOTHING, FAILED = 0, 1, 2
@@ -110,7 +110,7 @@ def _holding_sources(
     """The index with the sources of --in, or a temporary one if they clash with what it holds."""
     from tempfile import TemporaryDirectory
 
-    from idiomary.engine.indexing import SourceSpec
+    from idiomary.engine.indexing.updating import SourceSpec
     from idiomary.engine.interface import IndexingIncomplete
 
     specs = [SourceSpec(source, reuse=True) for source in options.sources]

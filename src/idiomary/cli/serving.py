@@ -17,10 +17,10 @@ def register(commands: Commands) -> None:
 
 def serve(options: Namespace) -> int:
     """Serve an index over gRPC: all in one process, or as one SERVICE of a cluster."""
-    from idiomary.rpc.heap import use_one_heap
+    from idiomary.serving.heap import use_one_heap
 
     use_one_heap()
-    from idiomary.rpc.process import Process
+    from idiomary.serving.process import Process
 
     name, settings, services = read_settings(options.arguments)
     Process(name, settings).run(service.start for service in services)
@@ -31,8 +31,8 @@ def read_settings(arguments: list[str]) -> tuple[str, Namespace, list[ModuleType
     """From the words after `serve`: the process's name, its settings and the services that it runs."""
     from importlib.metadata import entry_points
 
-    from idiomary.rpc.flags import add_process_flags
-    from idiomary.rpc.settings import Settings, address, variable
+    from idiomary.serving.flags import add_process_flags
+    from idiomary.serving.settings import Settings, address, variable
 
     known = entry_points(group="idiomary.services")
     choices = ", ".join(sorted(known.names))

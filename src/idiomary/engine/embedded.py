@@ -25,25 +25,25 @@ from idiomary.engine.answers import (
     StatusResponse,
     UsesResponse,
 )
-from idiomary.engine.executor import Executor, InlineExecutor, LocalExecutor
-from idiomary.engine.indexing import Progress, SourceLike, Update, remove, specs_of
+from idiomary.engine.executors.local import Executor, InlineExecutor, LocalExecutor
+from idiomary.engine.indexing.models import adopt, embed_the_rest
+from idiomary.engine.indexing.updating import Progress, SourceLike, Update, remove, specs_of
+from idiomary.engine.indexing.upgrading import Upgrader
 from idiomary.engine.interface import IndexingIncomplete, Only, listed
-from idiomary.engine.models import adopt, embed_the_rest
-from idiomary.engine.status import repository_statuses
-from idiomary.engine.upgrading import Upgrader
+from idiomary.engine.queries.status import repository_statuses
 from idiomary.errors import ModelUnavailable
 from idiomary.neural.comparison import open_device
 from idiomary.neural.embedder import Embedder, LocalEmbedder
 from idiomary.store.corpus import Corpus
-from idiomary.store.directory import IndexDirectory
+from idiomary.store.index import StoredIndex
 from idiomary.store.manifest import FORMAT
 from idiomary.store.snapshot import Snapshot
 from idiomary.store.writer import Writer, writing
 
 if TYPE_CHECKING:
-    from idiomary.engine.training import Training
-    from idiomary.idioms.guide import Guide
-    from idiomary.idioms.matcher import Matcher
+    from idiomary.engine.indexing.training import Training
+    from idiomary.idioms.guided.guide import Guide
+    from idiomary.idioms.guided.matcher import Matcher
     from idiomary.neural.model import Model
 
 _SCOPES_KEPT = 16
@@ -54,7 +54,7 @@ class Engine:
 
     def __init__(
         self,
-        directory: str | os.PathLike[str] | IndexDirectory,
+        directory: str | os.PathLike[str] | StoredIndex,
         *,
         device: str = "cpu",
         executor: Executor | None = None,
@@ -67,8 +67,8 @@ class Engine:
         self._device = device
         self._directory = (
             directory
-            if isinstance(directory, IndexDirectory)
-            else IndexDirectory(Path(directory).expanduser().absolute())
+            if isinstance(directory, StoredIndex)
+            else StoredIndex(Path(directory).expanduser().absolute())
         )
         self._upgrader = Upgrader(self._directory)
         self._executor = executor
@@ -86,7 +86,7 @@ class Engine:
         repositories: Collection[str] = (),
     ) -> SearchResponse:
         """The `k` idioms that best explain how the APIs are used together, in some or all repositories."""
-        from idiomary.engine.search import search
+        from idiomary.engine.queries.search import search
 
         corpus = self.corpus(repositories)
         try:
@@ -105,24 +105,24 @@ class Engine:
         repositories: Collection[str] = (),
     ) -> UsesResponse:
         """Every call of the APIs, or those behind one idiom, by repository, path and line."""
-        from idiomary.engine.uses import list_uses
+        from idiomary.engine.queries.uses import list_uses
 
         narrow = None
         if idiom:
-            from idiomary.engine.search import rows_behind
+            from idiomary.engine.queries.search import rows_behind
 
             narrow = partial(rows_behind, idiom, self._guide)
         return list_uses(self.corpus(repositories), apis, limit, page_token, narrow)
 
     def like(self, code: str, *, k: int = 5, repositories: Collection[str] = ()) -> LikeResponse:
         """The `k` places most like a snippet, and what such places usually add to it."""
-        from idiomary.engine.like import like
+        from idiomary.engine.queries.like import like
 
         return like(self.corpus(repositories), code, k, self._guide)
 
     def mine(self, *, k: int = 20, repositories: Collection[str] = ()) -> MineResponse:
         """The `k` top idioms, with no query."""
-        from idiomary.engine.mine import mine
+        from idiomary.engine.queries.mine import mine
 
         corpus = self.corpus(repositories)
         return mine(
@@ -146,13 +146,13 @@ class Engine:
         self, task: str, *, budget: int = 2000, repositories: Collection[str] = ()
     ) -> ContextResponse:
         """APIs and examples for a task, as context for a language model, in at most `budget` tokens."""
-        from idiomary.engine.context import context
+        from idiomary.engine.queries.context import context
 
         return context(self.corpus(repositories), task, budget)
 
     def complete(self, prefix: str, *, k: int = 10, repositories: Collection[str] = ()) -> CompleteResponse:
         """The most used APIs that a partly typed name could become."""
-        from idiomary.engine.completion import complete
+        from idiomary.engine.queries.completion import complete
 
         return complete(self.corpus(repositories), prefix, k)
 
@@ -160,13 +160,13 @@ class Engine:
         self, apis: str | Sequence[str], *, k: int = 10, repositories: Collection[str] = ()
     ) -> ProfileResponse:
         """The APIs often used with these, and how often each keyword argument is passed."""
-        from idiomary.engine.profile import profile
+        from idiomary.engine.queries.profile import profile
 
         return profile(self.corpus(repositories), apis, k)
 
     def source(self, repository: str, path: str, *, repositories: Collection[str] = ()) -> SourceResponse:
         """The text of one indexed file."""
-        from idiomary.engine.viewing import source
+        from idiomary.engine.queries.source import source
 
         return source(self.corpus(repositories), repository, path)
 
@@ -213,7 +213,7 @@ class Engine:
 
     def train(self, settings: "Training | None" = None, *, progress: Progress | None = None) -> "Model":
         """Train a model on this index. Save it, then pass the file to `embed`."""
-        from idiomary.engine.training import Training, train
+        from idiomary.engine.indexing.training import Training, train
 
         return train(self._upgrader.snapshot(), settings or Training(), self._device, progress or _silent)
 
@@ -263,7 +263,7 @@ class Engine:
 
     @property
     def _guide(self) -> "Guide":
-        from idiomary.idioms.guide import Guide
+        from idiomary.idioms.guided.guide import Guide
 
         if copy := self._upgrader.copy:  # which no other machine can see
             return Guide(LocalEmbedder(copy.model_folder, self._device), self._local_matcher)
@@ -272,7 +272,7 @@ class Engine:
 
     @cached_property
     def _local_matcher(self) -> "Matcher":
-        from idiomary.idioms.matcher import LocalMatcher
+        from idiomary.idioms.guided.matcher import LocalMatcher
 
         return LocalMatcher(open_device(self._device), all_cores=self._device == "cpu")
 

@@ -23,8 +23,8 @@ from idiomary.engine.answers import (
 from idiomary.errors import IdiomaryError, SourceError
 
 if TYPE_CHECKING:
-    from idiomary.engine.indexing import Progress, SourceLike
-    from idiomary.engine.training import Training
+    from idiomary.engine.indexing.training import Training
+    from idiomary.engine.indexing.updating import Progress, SourceLike
     from idiomary.neural.model import Model
 
 Parameters = ParamSpec("Parameters")

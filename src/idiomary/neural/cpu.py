@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from idiomary.compiled import kernel, step, wide
+from idiomary.compiled import kernel, subroutine, wide
 from idiomary.neural import simd
 from idiomary.neural.comparison import NO_KEY, Device, Targets
 from idiomary.neural.simd import AHEAD, BLOCK, GROUP, LANES
@@ -101,7 +101,7 @@ def _scratch(height: int) -> Array:
     return room[skip : skip + height * BLOCK].reshape(height, BLOCK)
 
 
-@step
+@subroutine
 def _choose(files: Array, visible: Array, first: int, chosen: Array) -> int:
     count = np.uint64(0)
     for row in range(first, min(first + _SPAN, len(files))):
@@ -110,7 +110,7 @@ def _choose(files: Array, visible: Array, first: int, chosen: Array) -> int:
     return wide(count)
 
 
-@step
+@subroutine
 def _compare(queries: Array, targets: Array, rows: Array, tile: Array, energies: Array) -> None:
     """The energies of the first block of `rows`."""
     for lane in range(0, BLOCK, LANES):
@@ -122,7 +122,7 @@ def _compare(queries: Array, targets: Array, rows: Array, tile: Array, energies:
         simd.single_energies(queries, query, tile, energies)
 
 
-@step
+@subroutine
 def _replace_top(keys: Array, rows: Array, key: np.uint64, row: int) -> None:
     hole = 0
     while 2 * hole + 1 < len(keys):

@@ -12,9 +12,9 @@ from idiomary.neural import DIMENSIONS
 from idiomary.neural.encoder import encode
 from idiomary.neural.forest import EDGE_TYPES, EVERYTHING, MAX_DEPTH, OWN_LABEL
 from idiomary.neural.labels import HASH_ROWS, TokenTable, tokens
-from idiomary.neural.lesson import Lesson, lesson_energies
 from idiomary.neural.model import TOP, Model
 from idiomary.neural.network import Network, Paths
+from idiomary.neural.pairs import TrainingPairs, lesson_energies
 from idiomary.sast.graph import Array
 
 MAX_TOKENS = 6000
@@ -32,7 +32,7 @@ _ABOVE_ALL = 40 * TOP
 
 
 def train(
-    lessons: Sequence[Lesson],
+    lessons: Sequence[TrainingPairs],
     encoder: str,
     *,
     epochs: int,
@@ -110,7 +110,7 @@ def _loss(vectors: Tensor, misses: Tensor) -> Tensor:
     return imprecision + GRADE * margin.mean() + (patterns - TOP).relu().mean()
 
 
-def _threshold(model: Model, lessons: Sequence[Lesson]) -> int:
+def _threshold(model: Model, lessons: Sequence[TrainingPairs]) -> int:
     """The energy that best parts sites that lack one part of a pattern from those that lack more."""
     energy = np.concatenate([lesson_energies(model, each).ravel() for each in lessons])
     misses = np.concatenate([each.misses.ravel() for each in lessons])

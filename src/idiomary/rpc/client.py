@@ -16,8 +16,8 @@ from idiomary.rpc.failures import error_for
 from idiomary.rpc.v1.indexer_pb2 import Operation
 
 if TYPE_CHECKING:
-    from idiomary.engine.indexing import Progress, SourceLike
-    from idiomary.engine.training import Training
+    from idiomary.engine.indexing.training import Training
+    from idiomary.engine.indexing.updating import Progress, SourceLike
     from idiomary.neural.model import Model
 
 _LISTS = ("apis", "libraries", "repositories")
@@ -50,7 +50,7 @@ class Client(Relay):
         progress: "Progress | None" = None,
     ) -> IndexResponse:
         """The indexer reads the sources itself, so a path must be one that it can see."""
-        from idiomary.engine.indexing import specs_of
+        from idiomary.engine.indexing.updating import specs_of
 
         specs = [{**vars(spec), "location": _anchored(spec.location)} for spec in specs_of(sources)]
         return _indexed(
@@ -73,7 +73,7 @@ class Client(Relay):
         return _whole(self._operate("EmbedIndex", progress, model_file=data)).model
 
     def train(self, settings: "Training | None" = None, *, progress: "Progress | None" = None) -> "Model":
-        from idiomary.engine.training import Training
+        from idiomary.engine.indexing.training import Training
         from idiomary.neural.model import Model
         from idiomary.rpc.models import model_file
 

@@ -11,7 +11,7 @@ from idiomary import errors
 from idiomary.errors import IdiomaryError
 from idiomary.rpc import calls
 from idiomary.rpc.convert import snake_case
-from idiomary.rpc.logs import log
+from idiomary.serving.logs import log
 from idiomary.sources import redact
 
 _MAX_MESSAGE = 600  # characters; gRPC hides a status that outgrows its metadata behind RESOURCE_EXHAUSTED

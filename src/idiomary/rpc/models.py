@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from idiomary.errors import ModelUnavailable, Unauthenticated, Unavailable
-from idiomary.rpc import metrics
 from idiomary.rpc.channels import Peer
+from idiomary.serving import metrics
 
 
 def call_model(peer: Peer, service: str, method: str, /, **fields: Any) -> Any:

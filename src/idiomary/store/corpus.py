@@ -17,11 +17,11 @@ from idiomary.errors import NotFound, Unavailable
 from idiomary.languages import DEFAULT, LANGUAGES, Language
 from idiomary.sast.graph import Array
 from idiomary.sast.resolution import Resolver
-from idiomary.store.directory import IndexDirectory, SegmentMissing
+from idiomary.store.index import SegmentMissing, StoredIndex
 from idiomary.store.manifest import Manifest
 from idiomary.store.modules import Modules
 from idiomary.store.snapshot import Snapshot
-from idiomary.store.storage import Storage
+from idiomary.store.storage.interface import Storage
 from idiomary.store.words import Sites, read_word
 
 Table = TypeVar("Table")
@@ -196,4 +196,4 @@ def _reopen(storage: Storage, manifest: bytes, scope: frozenset[str] | None, lan
         ) from error
 
 
-_directory = lru_cache(maxsize=4)(IndexDirectory)
+_directory = lru_cache(maxsize=4)(StoredIndex)

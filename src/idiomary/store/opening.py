@@ -7,10 +7,10 @@ from pathlib import Path
 from xxhash import xxh3_64_hexdigest
 
 from idiomary.errors import InvalidRequest, StorageError, needs_extra
-from idiomary.store.cache import Cache
 from idiomary.store.catalog import Catalog
-from idiomary.store.directory import IndexDirectory
-from idiomary.store.folder import Folder
+from idiomary.store.index import StoredIndex
+from idiomary.store.storage.cache import Cache
+from idiomary.store.storage.folder import Folder
 
 CACHE_BYTES = 8 * 2**30
 GRACE_SECONDS = 600  # longer than any query, so that a reader of the previous snapshot can finish
@@ -25,7 +25,7 @@ def open_index(
     cache_bytes: int = CACHE_BYTES,
     grace: float = GRACE_SECONDS,
     detached: bool = False,
-) -> IndexDirectory:
+) -> StoredIndex:
     """The index in a folder, or at `s3://BUCKET/PREFIX?endpoint=URL&region=NAME`.
 
     A folder counts as a shared volume if it is `shared` or has a `catalog` elsewhere. Shared volumes and
@@ -36,14 +36,14 @@ def open_index(
     location = os.fspath(location)
     if location.startswith("s3://"):
         with needs_extra("cluster"):
-            from idiomary.store.bucket import Bucket
+            from idiomary.store.storage.bucket import Bucket
         folder = _absolute(cache) if cache else _default_cache(location)
-        return IndexDirectory(Bucket(location, Cache(folder, cache_bytes)), catalog, grace=grace)
+        return StoredIndex(Bucket(location, Cache(folder, cache_bytes)), catalog, grace=grace)
     if "://" in location:
         raise InvalidRequest("an index lies in a folder or at an s3:// URL")
     if shared or catalog:
-        return IndexDirectory(Folder(_absolute(location)), catalog, grace=grace, detached=detached)
-    return IndexDirectory(_absolute(location), detached=detached)
+        return StoredIndex(Folder(_absolute(location)), catalog, grace=grace, detached=detached)
+    return StoredIndex(_absolute(location), detached=detached)
 
 
 def copy_folders(location: str) -> list[Path]:

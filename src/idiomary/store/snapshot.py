@@ -12,7 +12,7 @@ from idiomary.sast.graph import Array
 from idiomary.store.catalog import Catalog, CatalogIncomplete
 from idiomary.store.manifest import Manifest
 from idiomary.store.segment import Segment
-from idiomary.store.storage import Storage
+from idiomary.store.storage.interface import Storage
 
 # The catalog only saves time, so a reader that cannot use it reads the segments.
 _CATALOG_FAILURES = (StorageError, Unavailable)

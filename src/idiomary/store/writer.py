@@ -11,7 +11,7 @@ import numpy as np
 from idiomary.errors import IndexBusy, StorageError
 from idiomary.sast.graph import Array
 from idiomary.store.building import merge
-from idiomary.store.directory import IndexDirectory
+from idiomary.store.index import StoredIndex
 from idiomary.store.manifest import Manifest, SegmentEntry
 from idiomary.store.segment import Segment
 from idiomary.store.snapshot import Snapshot
@@ -45,7 +45,7 @@ class StoredFile:
 
 
 class Writer:
-    def __init__(self, directory: IndexDirectory, version: str | None, snapshot: Snapshot) -> None:
+    def __init__(self, directory: StoredIndex, version: str | None, snapshot: Snapshot) -> None:
         """Begin from a snapshot, to replace that version of the manifest."""
         self.directory, self._version, self._snapshot = directory, version, snapshot
         self.replaced = list(snapshot.by_name)  # segments that readers may be using
@@ -158,7 +158,7 @@ def _size(segment: Segment, live: Array) -> int:
 
 
 @contextmanager
-def writing(directory: IndexDirectory) -> Iterator[Writer]:
+def writing(directory: StoredIndex) -> Iterator[Writer]:
     """Lock the index, making it if need be, and publish the changes if the block ends well."""
     with locked(directory):
         if not directory.exists() and not directory.holds_segments():
@@ -172,7 +172,7 @@ def writing(directory: IndexDirectory) -> Iterator[Writer]:
 
 
 @contextmanager
-def locked(directory: IndexDirectory, *, waiting: Callable[[], None] | None = None) -> Iterator[None]:
+def locked(directory: StoredIndex, *, waiting: Callable[[], None] | None = None) -> Iterator[None]:
     """Keep other writers out. If there is one already, raise `IndexBusy`, or call `waiting` and wait."""
     try:
         with ExitStack() as held:

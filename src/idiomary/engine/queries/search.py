@@ -1,0 +1,80 @@
+"""Answer `search`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+from idiomary.engine.answers import Idiom, SearchResponse, Span, Stage
+from idiomary.engine.names.parsing import check_range
+from idiomary.engine.queries.uses import find, place
+from idiomary.errors import InvalidRequest, NotFound
+from idiomary.idioms.examples.rendering import Example
+from idiomary.idioms.guided.guide import Guide
+from idiomary.idioms.patterns import matching
+from idiomary.idioms.search.search import EXACT, HYBRID, METHODS, Search
+from idiomary.idioms.uses import Uses
+from idiomary.sast.graph import Array
+from idiomary.store.corpus import Corpus
+
+MAX_IDIOMS = 100
+NO_EMBEDDINGS = "the index has no embeddings; `idiomary embed` adds them"
+
+
+def search(
+    corpus: Corpus,
+    query: str | Sequence[str],
+    k: int,
+    method: str | None,
+    guide: Guide | None = None,
+    *,
+    explain: bool = False,
+) -> SearchResponse:
+    check_range("k", k, MAX_IDIOMS)
+    method, notice = method or HYBRID, ""
+    if method not in METHODS:
+        raise InvalidRequest(f"there is no method {method[:40]!r}; choose from {', '.join(METHODS)}")
+    if method != EXACT and not corpus.snapshot.manifest.model:
+        method, notice = EXACT, f"Searched with the exact method, since {NO_EMBEDDINGS}."
+    apis, uses = find(corpus, query)
+    answer = SearchResponse(apis, uses.total, uses.distinct_units, [], method, notice, [])
+    if not uses.parts:
+        return answer
+    mining = Search(uses, method, guide)
+    idioms = idioms_of(uses, list(islice(mining.examples(), k)), None if method == EXACT else guide)
+    return replace(
+        answer, idioms=idioms, stages=[Stage(*stage) for stage in mining.stages()] if explain else []
+    )
+
+
+def idioms_of(uses: Uses, examples: list[Example], guide: Guide | None = None) -> list[Idiom]:
+    """Count each example's pattern at every use: exactly, and with a guide also nearly."""
+    if not examples:
+        return []
+    patterns = [example.pattern for example in examples]
+    exact = matching.occurrences(patterns, uses)
+    near = guide.occurrences(patterns, uses, near=True) if guide else exact
+    return [
+        Idiom(
+            id=example.pattern.id,
+            code=example.excerpt.code,
+            shared=[Span(*span) for span in example.excerpt.shared],
+            imports=example.excerpt.imports,
+            support=(support := matching.count_distinct(uses.originals, found)),
+            repository_count=matching.count_distinct(uses.repositories, found),
+            sources=[place(uses.corpus, location) for location in example.sources],
+            near_matches=matching.count_distinct(uses.originals, found | nearly) - support if guide else 0,
+        )
+        for example, found, nearly in zip(examples, exact, near, strict=True)
+    ]
+
+
+def rows_behind(idiom: str, guide: Guide, uses: Uses) -> list[Array]:
+    """Searches are repeatable, so an idiom is found again by its id and nothing needs to be kept."""
+    for method in METHODS if uses.corpus.snapshot.manifest.model else [EXACT]:
+        for example in islice(Search(uses, method, guide).examples(), MAX_IDIOMS):
+            if example.pattern.id == idiom:
+                return [matching.matched_rows(example.pattern, part) for part in uses.parts]
+    raise NotFound(
+        f"this query has no idiom {idiom[:40]!r}; use the same APIs and repositories as in the search, "
+        "and search again if the index has changed"
+    )

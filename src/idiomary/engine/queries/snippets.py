@@ -1,0 +1,67 @@
+"""Read a pasted snippet, which may be indented and usually lacks its imports."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate
+
+from idiomary import deadlines
+from idiomary.engine.indexing.extraction import extract
+from idiomary.errors import InvalidRequest, UnreadableFile
+from idiomary.sast.graph import Call
+from idiomary.sast.references import last_word
+from idiomary.sources import as_text
+from idiomary.store.building import FileRecord
+from idiomary.store.corpus import Corpus
+from idiomary.store.segment import Segment
+
+MAX_LENGTH = 100_000
+
+
+def segment_of(code: str, corpus: Corpus) -> Segment:
+    """The snippet as a segment of one file, with the imports that the corpus would give its free names."""
+    if len(code) > MAX_LENGTH:
+        raise InvalidRequest(f"the snippet has {len(code):,} characters, and the limit is {MAX_LENGTH:,}")
+    code = textwrap.dedent(as_text(code).removeprefix("\ufeff"))
+    try:
+        unbound = corpus.language.snippets.unbound_names(code)
+    except UnreadableFile as error:
+        raise InvalidRequest(f"the snippet cannot be matched: {error}") from None
+    meanings = {
+        name: target for name, calls in unbound.items() if (target := _usual_meaning(name, calls, corpus))
+    }
+    text = corpus.language.snippets.with_imports(code, meanings)
+    segment = extract([(FileRecord("", "snippet.py", "snippet", 0), text.encode())])
+    if not len(segment.sites):
+        reason = (
+            "it is not valid Python" if segment.text("problem", 0) else "it calls nothing that has a name"
+        )
+        raise InvalidRequest(f"the snippet cannot be matched: {reason}")
+    return segment
+
+
+def _usual_meaning(name: str, calls: list[Call], corpus: Corpus) -> str:
+    """What the name stands for where the corpus makes the same calls, or "" if that is mostly a variable."""
+    deadlines.check()
+    meanings = corpus.aliases(name, "=")
+    if not meanings:
+        is_called = any(call.word == name for call in calls)
+        conventions = corpus.language.conventions
+        if conventions.is_known_library(name) and not is_called:
+            return name
+        usual = conventions.usual_aliases.get(name, "")
+        return "" if conventions.is_class_name(last_word(usual)) else usual  # `df` is an instance
+    votes: Counter[str] = Counter()
+    for word, variable in {(call.word, call.receiver) for call in calls}:
+        deadlines.check()
+        terms = corpus.word(word)
+        for reference, receiver, count in zip(terms.references, terms.receivers, terms.counts, strict=True):
+            if receiver and receiver == variable:
+                votes[""] += count
+            elif "()" not in reference:
+                votes.update({path: count for path in _paths(reference) if path in meanings})
+    return min([*meanings, ""], key=lambda target: (-votes[target], -meanings[target], target))
+
+
+def _paths(reference: str) -> Iterator[str]:
+    return accumulate(reference.split("."), "{}.{}".format)

@@ -1,0 +1,1 @@
+"""From one real use to the example that shows it."""

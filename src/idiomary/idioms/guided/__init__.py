@@ -1,0 +1,1 @@
+"""The neural model's part in a search."""

@@ -1,0 +1,1 @@
+"""From an API's uses to its idioms: sample, explore, weigh and select."""

@@ -1,0 +1,1 @@
+"""What a server process needs: settings, access, queues, health, logs and metrics."""

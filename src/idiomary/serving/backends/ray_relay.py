@@ -1,0 +1,172 @@
+"""Ray, reached through a child process that holds the connection.
+
+Ray ends a driver whose node or head has died, and blocks without limit on one that hangs. A service must
+outlive both, so the child is the driver, and it is replaced whenever it fails a probe.
+
+Each `map` passes the child a socket of its own. The service sends the function, and then the child leads:
+it asks for a task, or sends a result, an error or the end. Functions, tasks and results stay pickled in the
+child, which so never opens the index.
+"""
+
+import logging
+import pickle
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
+from functools import partial
+from importlib.metadata import distribution
+from typing import Any, Self
+
+import cloudpickle
+
+from idiomary.engine.executors.local import Executor, Result, Task
+from idiomary.errors import IdiomaryError, Unavailable, needs_extra
+from idiomary.rpc import calls
+from idiomary.serving.backends.outages import Breaker
+from idiomary.serving.logs import log, start_logging
+
+_START_SECONDS = 120  # for the first probe, which waits for a private Ray to start
+_PROBE_SECONDS = 30
+_STOP_SECONDS = 5
+
+
+class RayRelay:
+    def __init__(self, address: str, workers: int | None) -> None:
+        """`address` is a cluster's, or "local" for a private Ray with this many workers."""
+        with needs_extra("cluster"):
+            distribution("ray")
+        self._arguments = [address, str(workers or 0)]
+        self._replacing = threading.Lock()
+        self._is_closed = False
+        self._probe_seconds = _START_SECONDS
+        self._cleanup = ExitStack()
+        self.breaker = Breaker("ray", self._probe)
+
+    def __enter__(self) -> Self:
+        self._start()
+        self._cleanup.callback(self._close)
+        self._cleanup.enter_context(self.breaker)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def map(
+        self, function: Callable[[Task], Result], tasks: Iterable[Task], timeout: float | None = None
+    ) -> Iterator[Result]:
+        """Raises `Unavailable` if Ray fails, or is silent for `timeout` seconds."""
+        remaining = map(pickle.dumps, tasks)
+        ours, theirs = socket.socketpair()
+        with ours, theirs, ours.makefile("rb") as replies:
+
+            def exchange(message: bytes | None) -> Any:
+                call = calls.current()
+                call.check()
+                limits = [each for each in (timeout, call.remaining()) if each is not None]
+                try:
+                    ours.settimeout(min(limits, default=None))
+                    with call.cancelling(partial(_hang_up, ours)):
+                        _send(ours, message)
+                        return pickle.load(replies)
+                except (OSError, EOFError, pickle.UnpicklingError) as error:
+                    call.check()
+                    raise Unavailable(f"Ray does not answer: {error}") from error
+
+            with suppress(OSError):  # if the child has gone, the first exchange fails
+                socket.send_fds(self._control, [b"."], [theirs.fileno()])
+            theirs.close()
+            kind, content = exchange(cloudpickle.dumps(function))
+            while kind != "end":
+                if kind == "error":
+                    raise content
+                if kind == "result":
+                    yield pickle.loads(content)
+                kind, content = exchange(next(remaining, None) if kind == "task" else None)
+
+    def _probe(self) -> None:
+        """With no task, this does not wait behind other work, but needs the head and a worker's node."""
+        try:
+            list(self.map(repr, [], self._probe_seconds))
+            self._probe_seconds = _PROBE_SECONDS
+        except Unavailable:
+            with self._replacing:
+                if not self._is_closed:
+                    self._stop()
+                    self._start()
+            self._probe_seconds = _START_SECONDS
+            raise
+
+    def _start(self) -> None:
+        self._control, theirs = socket.socketpair()
+        self._control.setblocking(False)
+        with theirs:
+            # -P keeps the working directory, which may hold indexed code, off the import path.
+            command = [sys.executable, "-P", "-m", __name__, str(theirs.fileno()), *self._arguments]
+            self._child = subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()])
+
+    def _stop(self) -> None:
+        self._control.close()
+        with suppress(subprocess.TimeoutExpired):
+            self._child.wait(_STOP_SECONDS)
+        self._child.kill()
+        self._child.wait()
+
+    def _close(self) -> None:
+        with self._replacing:
+            self._is_closed = True
+            self._stop()
+
+
+def _send(connection: socket.socket, message: object) -> None:
+    connection.sendall(pickle.dumps(message))
+
+
+def _hang_up(connection: socket.socket) -> None:
+    with suppress(OSError):
+        connection.shutdown(socket.SHUT_RDWR)
+
+
+def _serve(control: socket.socket, address: str, workers: int) -> None:
+    """The child's life, which ends when the service closes `control` or dies."""
+    from idiomary.engine.executors.ray import RayExecutor
+
+    start_logging("ray", "warning")
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the service, which drains first
+    try:
+        with RayExecutor(None if address == "local" else address, workers=workers or None) as executor:
+            while descriptors := socket.recv_fds(control, 1, 1)[1]:
+                connection = socket.socket(fileno=descriptors[0])
+                threading.Thread(target=_relay, args=[executor, connection], daemon=True).start()
+    except Exception as error:
+        log("cannot connect to Ray", logging.WARNING, reason=str(error))
+
+
+def _relay(executor: Executor, connection: socket.socket) -> None:
+    """One `map`. If the service hangs up, the work that is left is dropped."""
+    with suppress(OSError, EOFError), connection, connection.makefile("rb") as messages:
+
+        def exchange(kind: str, content: object = None) -> Any:
+            _send(connection, (kind, content))
+            return pickle.load(messages)
+
+        function = partial(_run, pickle.load(messages))
+        try:
+            for result in executor.map(function, iter(partial(exchange, "task"), None)):
+                exchange("result", result)
+            _send(connection, ("end", None))
+        except IdiomaryError as error:
+            _send(connection, ("error", error))
+        except Exception as error:  # a failing Ray raises errors of many kinds
+            _send(connection, ("error", Unavailable(f"Ray cannot run the work: {error!r}")))
+
+
+def _run(function: bytes, task: bytes) -> bytes:
+    return pickle.dumps(pickle.loads(function)(pickle.loads(task)))
+
+
+if __name__ == "__main__":
+    _serve(socket.socket(fileno=int(sys.argv[1])), sys.argv[2], int(sys.argv[3]))

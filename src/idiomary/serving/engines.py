@@ -1,0 +1,54 @@
+"""An engine in a long-lived process: loaded before its first caller, and kept on the latest snapshot."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import idiomary
+from idiomary.serving import heap, metrics
+
+if TYPE_CHECKING:  # a portal that is only a client does without the engine's imports
+    from idiomary.engine.embedded import Engine
+    from idiomary.store.snapshot import Snapshot
+
+_SAMPLE = """
+def read_{name}(path):
+    "Read the {name} from a file."
+    with open(path) as file:
+        return json.load(file, {name}=1).get("{name}")
+"""
+
+
+def warm_up(device: str) -> None:
+    """Load the modules, models and kernels of each kind of query, compiling those that never ran here.
+
+    It makes an index of its own, since the real one may not exist yet. Nor may that be opened so soon: what
+    is alive when a process has started is never searched for cycles, so the snapshot would stay for ever.
+    """
+    with TemporaryDirectory(prefix="idiomary-") as folder:
+        engine, sample = idiomary.open(Path(folder, "index"), device=device), Path(folder, "sample.py")
+        sample.write_text("import json\n" + "".join(_SAMPLE.format(name=name) for name in ("a", "b", "c")))
+        engine.index(sample)
+        engine.search(["json.load", "open"])
+        engine.search("json.load", method="neural")
+        engine.like("json.load(open(path))")
+        engine.ask("read a file")
+        engine.complete("json.lo")
+        engine.profile("json.load")
+
+
+class Follower:
+    """A readiness check. It opens the latest snapshot before a query needs it, and frees the one before."""
+
+    def __init__(self) -> None:
+        self.engines: list[Engine] = []  # all on one index
+        self._latest: list[Snapshot] = []
+
+    def __call__(self) -> None:
+        if (snapshots := [engine.corpus().snapshot for engine in self.engines]) != self._latest:
+            self._latest = snapshots
+            heap.give_back()
+        now, repositories = datetime.now(UTC), snapshots[0].manifest.repositories.values()
+        oldest = min((datetime.fromisoformat(each.indexed_at) for each in repositories), default=now)
+        metrics.INDEX_AGE.set((now - oldest).total_seconds())

@@ -1,0 +1,1 @@
+"""Where an index's files lie: in a folder or a bucket."""
