@@ -16,14 +16,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from idiomary.ask import decoding, reranking, translation
 from idiomary.ask.assistant import Assistant
 from idiomary.ask.components import Component, Pair
 from idiomary.ask.extraction import traits_of
-from idiomary.ask.inventory import Inventory, Part
+from idiomary.ask.indexing import GlossaryBuilder
+from idiomary.ask.inventory import Inventory, ScopedGlossary
 from idiomary.ask.model import Model
 from idiomary.ask.words import distinct_terms, term
+from idiomary.languages import DEFAULT
 from idiomary.sast.graph import Array
 from idiomary.store.arrays import positions
 
@@ -32,7 +35,7 @@ Rows = list[tuple[str, int]]
 
 SHORTLIST = 200
 SIBLINGS = 3
-STIFFNESS = 1.0
+L2_PENALTY = 1.0
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class Project:
             details = " ".join(
                 symbols.get(squeezed(each), "") for each in [row["class"], *row["args"].split()]
             )
-            traits = traits_of(row["class"], row["name"])
+            traits = traits_of(row["class"], row["name"], DEFAULT.conventions)
             components.append(
                 Component(row["module"], row["class"], row["name"], row["args"], "", details, traits)
             )
@@ -148,11 +151,20 @@ def plain_translation(project: Project) -> Scorer:
     return scores
 
 
+def inventory_of(components: list[Component]) -> Inventory:
+    """Each component is given a file of its own, in one repository."""
+    builder = GlossaryBuilder()
+    for file, component in enumerate(components):
+        builder.add_component(file, component)
+    modules = pa.array([component.module for component in components], pa.string())
+    return Inventory([ScopedGlossary(builder.build(), np.zeros(len(components), np.int32), modules)])
+
+
 def assistants(projects: list[Project]) -> Iterator[Assistant]:
     """Each project's own table is added to one of all projects, as a user's is to the shipped one."""
     shared = Model.trained([pair for project in projects for pair in project.pairs("train")])
     for project in projects:
-        assistant = Assistant(Inventory([Part.of(project.components)]), shared, shortlist=SHORTLIST)
+        assistant = Assistant(inventory_of(project.components), shared, shortlist=SHORTLIST)
         yield assistant.translating(project.pairs("train"))
 
 
@@ -196,7 +208,7 @@ def main() -> None:
         for project, assistant in zip(projects, trained, strict=True)
         for example in assistant.examples(project.pairs("valid"))
     ]
-    weights = reranking.fit(examples, {}, STIFFNESS)
+    weights = reranking.fit(examples, {}, L2_PENALTY)
     print("| Project | Bag of words | Term match | Translation | Decoder | Reranker |\n" + "|---" * 6 + "|")
     results = []
     for project, assistant in zip(projects, trained, strict=True):

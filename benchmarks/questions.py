@@ -18,7 +18,7 @@ from benchmarks.usage.questions import load_questions
 from idiomary.ask.components import callee
 from idiomary.ask.naming import Naming
 from idiomary.engine.ask import assistant_for
-from idiomary.sast.references import last_word
+from idiomary.sast.references import last_word, root
 
 
 def measure_quality(index: Path, questions: dict[str, list[str]]) -> None:
@@ -28,7 +28,7 @@ def measure_quality(index: Path, questions: dict[str, list[str]]) -> None:
     for question, answers in questions.items():
         found = naming.answers(assistant.relevant(assistant.read(question)), 10)
         right = [
-            callee(answer.api if "." in answer.api else "builtins", last_word(answer.api)) in answers
+            callee(root(answer.api) if "." in answer.api else "builtins", last_word(answer.api)) in answers
             for answer in found
         ]
         if answers:

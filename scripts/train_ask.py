@@ -20,6 +20,7 @@ import random
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,22 +29,23 @@ import numpy as np
 import idiomary
 from idiomary.ask import parallel, reranking, translation
 from idiomary.ask.assistant import Assistant
-from idiomary.ask.components import Component, Remark, Trait, callee, key, key_of, library_of
-from idiomary.ask.indexing import lot
+from idiomary.ask.components import Component, Remark, Trait, callee, callee_key, key, library_keys
+from idiomary.ask.indexing import tiebreak
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.model import SHIPPED, Model
 from idiomary.ask.words import distinct_terms, words
 from idiomary.languages.python import documentation
 from idiomary.languages.python.conventions import CONVENTIONS
 from idiomary.languages.python.library import library_types
+from idiomary.sast.graph import Array
 from idiomary.sast.references import last_word, root
 from idiomary.store.corpus import Corpus
 
 HELD_OUT_ONE_IN = 5
-QUESTIONS_PER_API = 12
-DESCRIPTIVE_RANK = 20
+QUESTIONS_PER_API = 12  # so that the most called APIs do not decide the weights
+DESCRIPTIVE_RANK = 20  # a comment describes its call if its words alone rank the call this high
 SIMULATED_QUESTIONS = 600
-STIFFNESS = 20.0
+L2_PENALTY = 20.0
 SMOOTHING, MIN_COUNT = 30, 1.5
 DOCSTRING_REPEATS = 3  # a docstring is the best evidence that there is, but there is only one
 OPENING_CHARACTERS = 400
@@ -60,7 +62,7 @@ def read(corpus: Corpus) -> list[Texts]:
     return [
         Texts(
             file.path,
-            [defined.component for defined in file.extraction.components() if file.offers],
+            [defined.component for defined in file.extraction.components() if file.has_candidates],
             list(file.extraction.remarks()),
         )
         for file in parallel.files(corpus)
@@ -77,7 +79,7 @@ def compiled_components() -> Iterator[Component]:
                 yield Component(root(name), "", last_word(name), "", documentation.summary(text), text)
 
 
-def train_table(files: list[Texts], compiled: list[Component]) -> translation.Table:
+def train_table(files: list[Texts], compiled: list[Component]) -> translation.TranslationTable:
     """Names' words are learned from all code; keys only for libraries that any project may call."""
     remarks = distinct_remarks(files)
     components = [each for file in files for each in file.components if each.summary] + compiled
@@ -87,11 +89,11 @@ def train_table(files: list[Texts], compiled: list[Component]) -> translation.Ta
         said = distinct_terms(text)
         pairs.append((said, distinct_terms(" ".join(map(last_word, callees)))))
         if general := [name for name in callees if CONVENTIONS.is_known_library(root(name))]:
-            pairs.append((said, list(map(key_of, callees))))
+            pairs.append((said, list(map(callee_key, callees))))
             pairs.append((said, {library_key(name) for name in general}))
     seen = set()
     for component in components:
-        name = callee(component.module, component.name)
+        name = callee_of(component)
         if (name, component.summary) in seen:
             continue
         seen.add((name, component.summary))
@@ -100,26 +102,36 @@ def train_table(files: list[Texts], compiled: list[Component]) -> translation.Ta
         if CONVENTIONS.is_known_library(root(name)) and not component.traits & Trait.PRIVATE:
             pairs.append((said, [library_key(name)]))
             if calls[name]:
-                pairs += [(said | distinct_terms(component.name), [component.key])] * DOCSTRING_REPEATS
-                pairs.append((distinct_terms(component.details[:OPENING_CHARACTERS]), [component.key]))
+                pairs += [(said | distinct_terms(component.name), [callee_key(name)])] * DOCSTRING_REPEATS
+                pairs.append((distinct_terms(component.details[:OPENING_CHARACTERS]), [callee_key(name)]))
     table = translation.train(pairs, smoothing=SMOOTHING, min_count=MIN_COUNT)
     private = np.array(
-        [key_of(name) for name in calls if not CONVENTIONS.is_known_library(root(name))], np.uint64
+        [callee_key(name) for name in calls if not CONVENTIONS.is_known_library(root(name))], np.uint64
     )
-    return table.without(private)
+    return without_sources(table, private)
+
+
+def without_sources(table: translation.TranslationTable, sources: Array) -> translation.TranslationTable:
+    kept = ~np.isin(table.sources, sources)
+    starts = np.append(0, np.cumsum(kept))[table.starts]
+    return replace(table, starts=starts, sources=table.sources[kept], probabilities=table.probabilities[kept])
+
+
+def callee_of(component: Component) -> str:
+    return callee(root(component.module), component.name)
 
 
 def library_key(name: str) -> int:
-    return int(library_of(np.array(key(root(name), ""), np.uint64)))
+    return int(library_keys(np.array(key(root(name), ""), np.uint64)))
 
 
 def is_held_out(path: str) -> bool:
     """By folder alone, so that a package's copies in other repositories are held out with it."""
-    return lot(path.rpartition("/")[0]) % HELD_OUT_ONE_IN == 0
+    return tiebreak(path.rpartition("/")[0]) % HELD_OUT_ONE_IN == 0
 
 
 def without_held_out(corpus: Corpus) -> Inventory:
-    """Their definitions stay, since their own comments are about them; their remarks go."""
+    """The inventory without the held-out files' remarks. Their definitions stay, as possible answers."""
     inventory = Inventory.of(corpus)
     owners = [
         np.where(list(map(is_held_out, segment.texts.field("path").to_pylist())), -1, owner)
@@ -142,7 +154,7 @@ def draw_questions(files: list[Texts], inventory: Inventory) -> list[tuple[str, 
     own: list[tuple[str, str]] = []
     for name, group in texts.items():
         if root(name) and "._" not in name:
-            is_shared = inventory.usage.repositories[np.array([key_of(name)], np.uint64)][0] > 1
+            is_shared = inventory.usage.repositories[np.array([callee_key(name)], np.uint64)][0] > 1
             drawn = [(text, name) for text in rng.sample(group, min(len(group), QUESTIONS_PER_API))]
             (general if is_shared and CONVENTIONS.is_known_library(root(name)) else own).extend(drawn)
     return general + rng.sample(own, min(len(own), len(general) // 2))
@@ -164,7 +176,7 @@ def simulate_questions(files: list[Texts], count: int) -> list[tuple[str, str]]:
             rng.choice(words(each.details[:OPENING_CHARACTERS]))
             for each in (component, rng.choice(documented))
         ]
-        questions.append((" ".join(kept + extra), callee(component.module, component.name)))
+        questions.append((" ".join(kept + extra), callee_of(component)))
     return questions
 
 
@@ -172,9 +184,7 @@ def examples(assistant: Assistant, questions: list[tuple[str, str]]) -> Iterator
     """Most comments do not describe what is called. Those would teach the reranker to ignore the words."""
     for text, name in questions:
         if proposal := assistant.propose(assistant.read(text)):
-            right = np.array(
-                [callee(each.module, each.name) == name for each in proposal.evidence.components]
-            )
+            right = np.array([callee_of(each) == name for each in proposal.candidates.components])
             explained = proposal.features["all explains"]
             if right.any() and (explained > explained[right].max()).sum() < DESCRIPTIVE_RANK:
                 yield reranking.Example(proposal.features, right)
@@ -198,7 +208,7 @@ def main() -> None:
     questions = draw_questions(held_out, assistant.inventory) + simulate_questions(
         held_out, SIMULATED_QUESTIONS
     )
-    weights = reranking.fit(list(examples(assistant, questions)), {}, STIFFNESS)
+    weights = reranking.fit(list(examples(assistant, questions)), {}, L2_PENALTY)
     Model(train_table(files, compiled), weights).save(options.output)
 
 

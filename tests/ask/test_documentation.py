@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
+from idiomary.ask.components import Trait
 from idiomary.ask.extraction import Extraction
 from idiomary.ask.words import terms, words
+from idiomary.languages import DEFAULT
 from idiomary.languages.python import documentation
 from idiomary.languages.python.modules import analyse
 
@@ -55,6 +59,21 @@ def test_prose_and_names_share_their_words():
     assert terms("sorting the values") == terms("sort_value")
 
 
+def test_a_language_supplies_its_own_stop_words():
+    assert words("python self java") == ["java"]
+    assert words("python self java", frozenset({"java"})) == ["python", "self"]
+
+
+def test_a_language_decides_what_is_private():
+    def private(language):
+        extraction = Extraction(analyse("def _a(): pass\ndef b(): pass", "m"), "m", language)
+        return [each.name for each, _, _ in extraction.components() if each.traits & Trait.PRIVATE]
+
+    conventions = replace(DEFAULT.conventions, is_private=lambda word: word[:1].islower())
+    assert private(DEFAULT) == ["_a"]
+    assert private(replace(DEFAULT, conventions=conventions)) == ["b"]
+
+
 def test_remarks_describe_the_calls_beside_them():
     source = """
 import os
@@ -68,7 +87,7 @@ def clean(path):
     # x = os.stat(path)
     path.touch()  # start afresh
 """
-    assert list(Extraction(analyse(source, "m"), "m").remarks()) == [
+    assert list(Extraction(analyse(source, "m"), "m", DEFAULT).remarks()) == [
         ("drop the\n    # leftovers", ["os.remove"]),
         ("start afresh", [".touch"]),
         ("clean Tidy up.", [".touch", "os.remove"]),

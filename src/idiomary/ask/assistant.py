@@ -9,7 +9,7 @@ import numpy as np
 from idiomary.ask import decoding, reranking
 from idiomary.ask.callers import Votes
 from idiomary.ask.components import Component, Pair
-from idiomary.ask.features import Evidence
+from idiomary.ask.features import CandidateFeatures
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.model import Model, shipped
 from idiomary.ask.question import Question, read
@@ -17,9 +17,11 @@ from idiomary.sast.graph import Array
 
 Feature = Callable[[str, Component], float]
 
-_CONVINCING, _RELATED = 0.4, 0.1
-_FOLDS = 4
-_STIFFNESS = 3.0
+# A question is answered only if some candidate accounts for this share of it, so off-topic ones get no guess.
+_CONVINCING = 0.4
+_RELATED = 0.1  # candidates that account for less are not shown
+_FOLDS = 4  # of the cross-validation in `fit`; each trains one more table
+_L2_PENALTY = 3.0  # keeps a few pairs from moving the weights far from the shipped ones
 
 
 class Candidate(NamedTuple):
@@ -31,7 +33,7 @@ class Candidate(NamedTuple):
 
 class Proposal(NamedTuple):
     numbers: Array
-    evidence: Evidence
+    candidates: CandidateFeatures
     features: dict[str, Array]
 
 
@@ -54,28 +56,28 @@ class Assistant:
         numbers = decoding.propose(scores, votes, inventory, allowed, self.shortlist)
         if not len(numbers):
             return None
-        evidence = Evidence(question, votes, inventory, numbers)
-        features = {"channel": scores[numbers] / np.sqrt(len(question.words)), **evidence.features()}
+        candidates = CandidateFeatures(question, votes, inventory, numbers)
+        features = {"channel": scores[numbers] / np.sqrt(len(question.words)), **candidates.features()}
         for name, feature in self.features.items():
-            features[name] = np.array([feature(question.text, each) for each in evidence.components], float)
-        return Proposal(numbers, evidence, features)
+            features[name] = np.array([feature(question.text, each) for each in candidates.components], float)
+        return Proposal(numbers, candidates, features)
 
     def rank(self, question: Question, libraries: Collection[str] = ()) -> list[Candidate]:
-        """Best first."""
+        """The candidates, best first."""
         if not (proposal := self.propose(question, libraries)):
             return []
         scores = reranking.score(proposal.features, self.model.weights).tolist()
         columns = (
             proposal.numbers.tolist(),
-            proposal.evidence.components,
+            proposal.candidates.components,
             scores,
-            proposal.evidence.relevance().tolist(),
+            proposal.candidates.relevance().tolist(),
         )
         return sorted(map(Candidate, *columns), key=lambda each: (-each.score, each.component.api))
 
     def relevant(self, question: Question, libraries: Collection[str] = ()) -> list[Candidate]:
         """The ranking, or nothing if even its best candidates account for little of the question."""
-        ranked = self.rank(question, libraries) if question.telling.any() else []
+        ranked = self.rank(question, libraries) if question.informative.any() else []
         if not any(each.relevance > _CONVINCING for each in ranked):
             return []
         return [each for each in ranked if each.relevance > _RELATED]
@@ -83,17 +85,20 @@ class Assistant:
     def fit(self, pairs: Iterable[Pair]) -> "Assistant":
         """An assistant that has learned these pairs too, on top of what this one knows."""
         listed = list(pairs)
-        weights = reranking.fit(self.held_out_examples(listed), self.model.weights, _STIFFNESS)
+        weights = reranking.fit(self.held_out_examples(listed), self.model.weights, _L2_PENALTY)
         return replace(self, model=Model(self.translating(listed).model.table, weights))
 
     def translating(self, pairs: Sequence[Pair]) -> "Assistant":
         """An assistant whose translation table has learned these pairs too."""
-        own = Model.trained([Pair(self.preprocess(text), component) for text, component in pairs])
+        own = Model.trained(
+            [Pair(self.preprocess(text), component) for text, component in pairs],
+            self.inventory.conventions.stop_words,
+        )
         table = self.model.table.plus(own.table)
         return replace(self, model=replace(self.model, table=table))
 
     def held_out_examples(self, pairs: Sequence[Pair]) -> list[reranking.Example]:
-        """Each is scored by a table that has not seen it, or the reranker would learn to trust its memory."""
+        """Score each pair with a table that has not seen it, or the reranker would overrate the table."""
         examples = []
         for fold in range(min(_FOLDS, len(pairs))):
             others = [pair for number, pair in enumerate(pairs) if number % _FOLDS != fold]
@@ -104,6 +109,6 @@ class Assistant:
         found = []
         for description, component in pairs:
             if proposal := self.propose(self.read(description)):
-                right = [each.signature == component.signature for each in proposal.evidence.components]
+                right = [each.signature == component.signature for each in proposal.candidates.components]
                 found.append(reranking.Example(proposal.features, np.array(right)))
         return found

@@ -9,16 +9,15 @@ import numpy as np
 from xxhash import xxh32_intdigest
 
 from idiomary.sast.graph import Array
-from idiomary.sast.references import last_word, root
 
 
 class Trait(IntFlag):
     CLASS = 1
     PROPERTY = 2
     METHOD = 4
-    PRIVATE = 8  # it, or its class, has a leading underscore
+    PRIVATE = 8  # its name, or its class's, is private
     DOCUMENTED = 16
-    UNDEFINED = 32  # called, but defined elsewhere or in C
+    UNDEFINED = 32  # called, but defined elsewhere or in compiled code
 
 
 class Field(IntEnum):
@@ -49,10 +48,6 @@ class Component:
     def signature(self) -> str:
         return f"{self.api} {self.parameters}"
 
-    @property
-    def key(self) -> int:
-        return key(root(self.module), self.name)
-
 
 class Pair(NamedTuple):
     description: str
@@ -66,28 +61,29 @@ class Remark(NamedTuple):
     callees: list[str]
 
 
-@lru_cache(100_000)
-def callee(reference: str, word: str) -> str:
+def callee(library: str, word: str) -> str:
     """As much of a call as is known without any other file: `pandas.groupby`, or `.groupby`."""
-    return f"{root(reference).removesuffix('()')}.{word}"
+    return f"{library.removesuffix('()')}.{word}"
 
 
 def key(library: str, word: str) -> int:
-    """What joins a call to a definition without resolving either. The word is its upper half.
+    """A hash that a call shares with its definition, so that the two can be joined without resolving names.
 
-    It is odd, and so never equals the term of a word.
+    The upper half stands for the word and the lower half for the library. A key is odd and the term of a word
+    is even, so one table can hold both.
     """
     return xxh32_intdigest(word.encode()) << 32 | xxh32_intdigest(library.encode(errors="replace")) | 1
 
 
 @lru_cache(100_000)
-def key_of(name: str) -> int:
-    return key(root(name), last_word(name))
+def callee_key(callee: str) -> int:
+    library, _, word = callee.rpartition(".")
+    return key(library, word)
 
 
-def word_of(keys: Array) -> Array:
+def word_keys(keys: Array) -> Array:
     return keys & np.uint64(0xFFFFFFFF_00000000)
 
 
-def library_of(keys: Array) -> Array:
+def library_keys(keys: Array) -> Array:
     return keys & np.uint64(0xFFFFFFFF)

@@ -1,25 +1,32 @@
 """Score every component by the noisy channel, and propose the best to the reranker.
 
 p(question | component) is Model 1's, mixed with the component's own words and with each word's frequency at
-large. Taken as a ratio to that frequency it is 1 wherever nothing matches, so only postings need be read.
+large. Divided by that frequency, it is 1 for a component that matches nothing, so only the components
+in the words' postings need to be scored.
 """
 
 import numpy as np
 
-from idiomary.ask.callers import Votes
+from idiomary.ask.callers import Votes, damped
 from idiomary.ask.components import Field, Trait
 from idiomary.ask.inventory import Inventory
-from idiomary.ask.question import Question, Word
+from idiomary.ask.question import Question, QuestionWord
 from idiomary.ask.scores import best
 from idiomary.sast.graph import Array
 
-_FIELD_SHARES = np.array([0.35, 0.15, 0.35, 0.25])
-_FIELD_PADDING = np.array([1, 2, 4, 20])  # words that a field is taken to have besides its own
+# The mixture. The shipped reranker was fitted to its scores, so retrain after a change.
+_FIELD_SHARES = np.array([0.35, 0.15, 0.35, 0.25])  # of an exact match in each field
+_FIELD_PADDING = np.array(
+    [1, 2, 4, 20]
+)  # words added to each field's length, so that short ones do not dominate
 # For each field that is translated, its share and how many of a word's likeliest sources are looked up.
 _TRANSLATED = {Field.NAME: (0.4, 40), Field.CONTEXT: (0.3, 8)}
-_API_SHARE = 0.8
+_API_SHARE = 0.8  # of a translation from the API as a whole
+
+# The shortlist. These decide only which components the reranker sees.
 _USAGE_WEIGHT, _VOTE_WEIGHT, _PRIVATE_PENALTY = 1.5, 1.5, 1.0
-_MAX_NAMESAKES = 4
+_MAX_NAMESAKES = 4  # one common method name would otherwise fill the list
+_OVERSAMPLING = 20  # so that the list is still full after namesakes are dropped
 
 
 def channel(question: Question, inventory: Inventory) -> Array:
@@ -35,20 +42,20 @@ def channel(question: Question, inventory: Inventory) -> Array:
 
 
 def propose(scores: Array, votes: Votes, inventory: Inventory, allowed: Array, count: int) -> Array:
-    """The best by words and use together, and half as many by words alone, since a new API has no use yet."""
+    """The best `count` by words and usage, and half as many by words alone, as nothing calls a new API."""
     support = np.zeros_like(scores)
     voted, ballots = inventory.keyed(votes.for_api.keys)
-    support[voted] = np.log1p(10 * votes.for_api.sums[ballots])
+    support[voted] = damped(votes.for_api.sums[ballots])
     matching = np.flatnonzero(allowed & (scores + support > 0))
     plain = scores[matching] - _PRIVATE_PENALTY * (inventory.traits[matching] & np.uint8(Trait.PRIVATE) > 0)
-    groups, lots = inventory.groups[matching], inventory.components.lots[matching]
+    groups, tiebreaks = inventory.groups[matching], inventory.components.tiebreaks[matching]
     popular = plain + _USAGE_WEIGHT * inventory.breadth[groups] + _VOTE_WEIGHT * support[matching]
-    leading = best(popular, lots, 20 * count)
+    leading = best(popular, tiebreaks, _OVERSAMPLING * count)
     varied = leading[_repeats(groups[leading]) < _MAX_NAMESAKES][:count]
-    return np.asarray(matching[list(dict.fromkeys([*varied, *best(plain, lots, count // 2)]))])
+    return np.asarray(matching[list(dict.fromkeys([*varied, *best(plain, tiebreaks, count // 2)]))])
 
 
-def _probabilities(word: Word, inventory: Inventory) -> tuple[Array, Array]:
+def _probabilities(word: QuestionWord, inventory: Inventory) -> tuple[Array, Array]:
     """The components that could give rise to a word, once for each way, and how likely each way is."""
     components = inventory.components
     lengths = components.lengths[word.fields, word.holders] + _FIELD_PADDING[word.fields]
@@ -65,7 +72,7 @@ def _probabilities(word: Word, inventory: Inventory) -> tuple[Array, Array]:
 
 
 def _repeats(groups: Array) -> Array:
-    """How often each has come before."""
+    """For each element, how many equal ones come before it."""
     order = np.argsort(groups, kind="stable")
     repeats = np.empty(len(groups), int)
     repeats[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])

@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 from idiomary.ask.components import Component, Remark, Trait, callee
 from idiomary.languages import Language
+from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import Analysis, Definition
 from idiomary.sast.references import last_word
 
 _CLASS, _PROPERTY, _METHOD, _PRIVATE, _DOCUMENTED, _ = map(int, Trait)  # enums' operators are slow
-_PROPERTIES = {"property", "cached_property"}
-_RESTATEMENTS = {"overload", "setter", "deleter"}
-_MAX_DETAILS = 4000
+_MAX_DETAILS = 4000  # characters of a docstring; this bounds the size of the index
 # A long remark, or one about many calls, says little about any one of them.
 _MAX_REMARK = 200
 _MAX_CALLEES = 6
@@ -24,12 +23,13 @@ _TWO_WORDS = re.compile(r"[^\W_][ _]+[^\W_]|[a-z][A-Z]|[^\0-~]")
 class Defined(NamedTuple):
     component: Component
     start: int
-    header: int  # where the function starts that gives its signature: for a class, `__init__`
+    header: int  # the start of the function that gives its signature, which for a class is the constructor
 
 
 class Extraction:
     def __init__(self, analysis: Analysis, module: str, language: Language) -> None:
         self._language, documentation = language, language.documentation
+        self._conventions = language.conventions
         self._analysis = analysis
         self._module = module
         self._source = analysis.graph.source
@@ -41,27 +41,29 @@ class Extraction:
 
     def components(self) -> Iterator[Defined]:
         """Whatever another module could call, apart from special methods."""
-        definitions = self._analysis.definitions
+        definitions, conventions = self._analysis.definitions, self._conventions
         numbers = {
             each.name: number
             for number, each in enumerate(definitions)
-            if not each.is_local and not each.decorators & _RESTATEMENTS
+            if not each.is_local and not each.decorators & conventions.restating_decorators
         }
         for qualified, number in numbers.items():
             owner, _, name = qualified[len(self._module) + 1 :].rpartition(".")
-            if (name.startswith("__") and name.endswith("__")) or not name.isidentifier():
+            if conventions.is_special(name) or not conventions.is_identifier(name):
                 continue
-            definition, caller = definitions[number], numbers.get(f"{qualified}.__init__", number)
+            definition, caller = (
+                definitions[number],
+                numbers.get(f"{qualified}.{conventions.constructor}", number),
+            )
             called = definitions[caller]
             header = "" if called.is_class else self._source[called.start : called.body].decode()
             summary = self._summaries[number] or self._summaries[caller]
             bases = map(last_word, self._analysis.outline.classes.get(qualified, ()))
-            details = " ".join(
-                [*bases, self._docstrings[number], self._docstrings[caller] * (caller != number)]
-            )
+            of_constructor = self._docstrings[caller] if caller != number else ""
+            details = " ".join([*bases, self._docstrings[number], of_constructor])
             parameters = " ".join(self._language.documentation.parameters(header))
-            traits = traits_of(owner, name) | _traits(definition, summary)
-            if traits & _PRIVATE:  # seldom the answer, so not worth the space
+            traits = traits_of(owner, name, conventions) | _traits(definition, summary, conventions)
+            if traits & _PRIVATE:  # A private API is seldom the answer, so its details are not stored.
                 details = ""
             component = Component(self._module, owner, name, parameters, summary, details, traits)
             yield Defined(component, definition.start, called.start)
@@ -72,7 +74,7 @@ class Extraction:
         functions = (
             (f"{last_word(each.name)} {summary}", each.body, each.end)
             for each, summary in zip(self._analysis.definitions, self._summaries, strict=True)
-            if not each.is_class and not each.name.endswith("__")
+            if not each.is_class and not self._conventions.resembles_special(last_word(each.name))
         )
         for text, start, end in (*self._language.documentation.comments(self._source), *functions):
             called = set(names[bisect_left(offsets, start) : bisect_left(offsets, end)])
@@ -87,23 +89,31 @@ class Extraction:
 
     @cached_property
     def _calls(self) -> list[tuple[int, str, bool]]:
-        """In source order."""
-        calls = self._analysis.calls
+        """Each call's offset, its callee and whether it names that in full, in source order."""
+        calls, library_of = self._analysis.calls, self._conventions.library_of
         local = {each.name for each in self._analysis.definitions if each.is_local}
         offsets = self._analysis.graph.ranges[[call.node for call in calls], 0].tolist()
         return sorted(
-            (offset, callee(reference, word), bool(reference) and "()" not in reference)
+            (offset, callee(library_of(reference), word), bool(reference) and "()" not in reference)
             for offset, (_, word, reference, _) in zip(offsets, calls, strict=True)
             if reference not in local
         )
 
 
-def traits_of(owner: str, name: str) -> int:
-    """Those that a name shows."""
-    is_private = owner.startswith("_") or (name.startswith("_") and not name.endswith("__"))
-    return bool(owner) * _METHOD | is_private * _PRIVATE
+def traits_of(owner: str, name: str, conventions: Conventions) -> int:
+    """The traits that can be told from a component's name and its class's."""
+    traits = _METHOD if owner else 0
+    if conventions.is_private(owner) or (
+        conventions.is_private(name) and not conventions.resembles_special(name)
+    ):
+        traits |= _PRIVATE
+    return traits
 
 
-def _traits(definition: Definition, summary: str) -> int:
-    is_property = bool(definition.decorators & _PROPERTIES)
-    return definition.is_class * _CLASS | is_property * _PROPERTY | bool(summary) * _DOCUMENTED
+def _traits(definition: Definition, summary: str, conventions: Conventions) -> int:
+    traits = _CLASS if definition.is_class else 0
+    if definition.decorators & conventions.property_decorators:
+        traits |= _PROPERTY
+    if summary:
+        traits |= _DOCUMENTED
+    return traits

@@ -7,8 +7,8 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from idiomary.ask.callers import Votes
-from idiomary.ask.components import Component, Field, Trait, library_of, word_of
+from idiomary.ask.callers import Votes, damped
+from idiomary.ask.components import Component, Field, Trait, library_keys, word_keys
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.question import Question
 from idiomary.ask.words import terms
@@ -18,9 +18,23 @@ from idiomary.store.arrays import positions
 Features = Iterator[tuple[str, Array]]
 
 _TEXTS = ("name", "owner", "module", "parameters", "summary")
-_SIGNATURE_SHARES = (0.6, 0.2, 0.08, 0.12)
-_MIN_FRAGMENT = 3
-_EXPECTED_WORDS = 8  # a longer question tells a story, of which no answer accounts for much
+
+# These decide whether a candidate is relevant enough to be shown.
+_EXPECTED_WORDS = 8  # a longer question gives background, which no answer can account for
+_IMPLIED_RATIO = 5  # a candidate implies a word if it makes the word this much likelier than it is at large
+
+# These shape features. The shipped weights were fitted with them, so retrain after a change.
+# A share is the weight of one source of words in a mixture.
+_LIBRARY_SHARE, _OWNER_SHARE = 2, 0.05
+_NAME_SHARE, _SUMMARY_SHARE, _DETAILS_SHARE = 0.3, 0.4, 0.3
+_TRANSLATION_SHARE = 0.4  # of the name's translations, and of the summary's
+_SIGNATURE_SHARES = (0.6, 0.2, 0.08, 0.12)  # of the first four `_TEXTS`
+_EXACT_SHARE = 0.4  # of an exact match in a signature
+_SINGLE_TEXT_SHARE = 0.25  # of an exact match, when one text is scored alone
+# A padding is a number of words added to a text's length, so that short texts do not dominate.
+_NAME_PADDING, _SUMMARY_PADDING, _DETAILS_PADDING = 1, 4, 20
+_SIGNATURE_PADDING, _SINGLE_TEXT_PADDING = 0.5, 2
+_MIN_FRAGMENT = 3  # letters; a shorter piece of a word turns up in names by chance
 
 
 class Bags:
@@ -51,19 +65,17 @@ def translations(question: Question, sources: Array) -> Array:
     )
 
 
-class Evidence:
-    """What speaks for each of a question's candidates."""
+class CandidateFeatures:
+    """How well each candidate fits a question. Every feature has one value for each candidate."""
 
     def __init__(self, question: Question, votes: Votes, inventory: Inventory, candidates: Array) -> None:
-        self._question, self._votes, self._inventory, self._candidates = (
-            question,
-            votes,
-            inventory,
-            candidates,
-        )
+        self._question, self._votes = question, votes
+        self._inventory, self._candidates = inventory, candidates
         self.components = [inventory.component(number) for number in candidates.tolist()]
         self._keys = inventory.keys[inventory.groups[candidates]]
-        texts = zip(*map(_texts, self.components), strict=True)
+        texts = zip(
+            *(_texts(each, inventory.conventions.stop_words) for each in self.components), strict=True
+        )
         self._bags = {name: Bags(question, each) for name, each in zip(_TEXTS, texts, strict=True)}
         self._in_details = np.array(
             [_among(word.holders[word.fields == Field.DETAILS], candidates) for word in question.words]
@@ -71,7 +83,7 @@ class Evidence:
         self._stated = np.logical_or.reduce([self._in_details, *(bag.has for bag in self._bags.values())])
         self._by_name = self._bags["name"].mean(self._bags["name"].translated)
         self._by_api = translations(question, self._keys)
-        self._by_library = translations(question, library_of(self._keys))
+        self._by_library = translations(question, library_keys(self._keys))
 
     def features(self) -> dict[str, Array]:
         return dict(
@@ -81,9 +93,9 @@ class Evidence:
     def relevance(self) -> Array:
         """The share of the question that each candidate, or its callers, account for."""
         question = self._question
-        implied = np.maximum(self._by_name, self._by_api) > 5 * question.frequencies[:, None]
-        telling = question.importance * question.telling
-        share = telling @ (self._stated | implied) / (telling.sum() or 1)
+        implied = np.maximum(self._by_name, self._by_api) > _IMPLIED_RATIO * question.frequencies[:, None]
+        informative = question.importance * question.informative
+        share = informative @ (self._stated | implied) / (informative.sum() or 1)
         share *= max(1, len(question.words) / _EXPECTED_WORDS)
         return np.asarray(np.maximum(share, self._votes.coverage(self._keys)))
 
@@ -96,10 +108,15 @@ class Evidence:
         """All sources at once, so that a word which the library explains (`dataframe`) adds little."""
         name, owner, summary = (self._bags[text] for text in ("name", "owner", "summary"))
         lengths = self._inventory.components.lengths[Field.DETAILS, self._candidates]
-        setting = 2 * self._by_library + 0.05 * owner.has
-        stated = 0.3 * name.has / (name.lengths + 1) + 0.4 * summary.has / (summary.lengths + 4)
-        detailed = 0.3 * self._in_details / (lengths + 20)
-        implied = 0.4 * self._by_name + 0.4 * summary.mean(summary.translated) + self._by_api
+        setting = _LIBRARY_SHARE * self._by_library + _OWNER_SHARE * owner.has
+        stated = _NAME_SHARE * name.has / (name.lengths + _NAME_PADDING)
+        stated += _SUMMARY_SHARE * summary.has / (summary.lengths + _SUMMARY_PADDING)
+        detailed = _DETAILS_SHARE * self._in_details / (lengths + _DETAILS_PADDING)
+        implied = (
+            _TRANSLATION_SHARE * self._by_name
+            + _TRANSLATION_SHARE * summary.mean(summary.translated)
+            + self._by_api
+        )
         yield "setting explains", self._gain(setting)
         yield "text explains", self._gain(setting + stated + detailed)
         yield "translation explains", self._gain(setting + implied)
@@ -107,11 +124,14 @@ class Evidence:
         yield (
             "all covers",
             self._gain(
-                np.minimum(setting + stated + detailed + implied, 5 * self._question.frequencies[:, None])
+                np.minimum(
+                    setting + stated + detailed + implied,
+                    _IMPLIED_RATIO * self._question.frequencies[:, None],
+                )
             ),
         )
         signature = sum(
-            share * bag.summed(bag.translated + 0.4 * bag.equal) / (bag.lengths + 0.5)
+            share * bag.summed(bag.translated + _EXACT_SHARE * bag.equal) / (bag.lengths + _SIGNATURE_PADDING)
             for share, bag in zip(_SIGNATURE_SHARES, self._bags.values(), strict=False)
         )
         yield "signature explains", self._gain(np.asarray(signature))
@@ -121,7 +141,10 @@ class Evidence:
     def _words(self) -> Features:
         question = self._question
         for text, bag in self._bags.items():
-            yield f"{text} matches", self._gain(bag.has / (bag.lengths + 2) / 4)
+            yield (
+                f"{text} matches",
+                self._gain(_SINGLE_TEXT_SHARE * bag.has / (bag.lengths + _SINGLE_TEXT_PADDING)),
+            )
             yield f"{text} translates", self._gain(bag.mean(bag.translated))
             yield f"{text} is covered", bag.mean(bag.equal.any(0))[0]
             yield f"{text} length", np.log1p(bag.lengths)
@@ -165,19 +188,23 @@ class Evidence:
 
     def _document(self) -> Features:
         lengths = self._inventory.components.lengths[Field.DETAILS, self._candidates]
-        yield "details match", self._gain(self._in_details / (lengths + 20))
+        yield "details match", self._gain(self._in_details / (lengths + _DETAILS_PADDING))
         yield "details cover", self._question.importance @ self._in_details
         yield "details length", np.log1p(lengths)
         for trait in Trait:
             yield f"is {str(trait.name).lower()}", self._inventory.traits[self._candidates] & trait > 0
-        yield "module is private", np.array(["._" in "." + each.module for each in self.components])
-        libraries = [terms(each.module.partition(".")[0]) for each in self.components]
+        conventions, modules = self._inventory.conventions, [each.module for each in self.components]
+        yield (
+            "module is private",
+            np.array([any(map(conventions.is_private, each.split("."))) for each in modules]),
+        )
+        libraries = [terms(conventions.library_of(each), conventions.stop_words) for each in modules]
         yield "library is named", np.asarray(Bags(self._question, libraries).has.any(0))
         yield "library translates", self._gain(self._by_library)
 
     def _call_sites(self) -> Features:
         keys, usage, votes = self._keys, self._inventory.usage, self._votes
-        words, libraries = word_of(keys), library_of(keys)
+        words, libraries = word_keys(keys), library_keys(keys)
         yield "api translates", self._gain(self._by_api)
         yield "api breadth", np.log1p(usage.breadth[keys])
         yield "api repositories", np.log1p(usage.repositories[keys])
@@ -185,8 +212,8 @@ class Evidence:
         yield "word breadth", np.log1p(usage.word_breadth[words])
         yield "library breadth", np.log1p(usage.library_breadth[libraries])
         yield "library reach", np.log1p(usage.library_reach[libraries])
-        yield "api votes", np.log1p(10 * votes.for_api[keys])
-        yield "word votes", np.log1p(10 * votes.for_word[words])
+        yield "api votes", damped(votes.for_api[keys])
+        yield "word votes", damped(votes.for_word[words])
         yield "library votes", np.log1p(votes.for_library[libraries])
 
 
@@ -195,8 +222,8 @@ def _among(holders: Array, candidates: Array) -> Array:
 
 
 @lru_cache(10_000)
-def _texts(component: Component) -> tuple[list[int], ...]:
-    return tuple(terms(getattr(component, text)) for text in _TEXTS)
+def _texts(component: Component, stop_words: frozenset[str]) -> tuple[list[int], ...]:
+    return tuple(terms(getattr(component, text), stop_words) for text in _TEXTS)
 
 
 def _spelled(question: Question, name: str) -> tuple[float, float]:

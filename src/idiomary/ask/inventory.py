@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from idiomary.ask.components import Component, Trait, callee, key, key_of, library_of
-from idiomary.ask.indexing import GlossaryBuilder, called_only, lot, stored_component
+from idiomary.ask.components import Component, Trait, callee, callee_key, key, library_keys
+from idiomary.ask.indexing import GlossaryBuilder, called_only, stored_component, tiebreak
 from idiomary.ask.lookup import Lookup
 from idiomary.ask.usage import Usage
 from idiomary.languages import DEFAULT, Language
@@ -20,26 +20,24 @@ from idiomary.store.corpus import Corpus
 from idiomary.store.glossary import Glossary
 
 
-class Part(NamedTuple):
+class ScopedGlossary(NamedTuple):
+    """One segment's glossary, and which of its files the query may see."""
+
     glossary: Glossary
     owners: Array  # each file's repository, or -1 if it is hidden
-    modules: pa.Array  # each file's
+    modules: pa.Array  # each file's module
 
     @classmethod
-    def of(cls, components: Sequence[Component]) -> "Part":
-        builder = GlossaryBuilder()
-        for file, component in enumerate(components):
-            builder.add_component(file, component)
-        modules = pa.array([component.module for component in components], pa.string())
-        return cls(builder.build(), np.zeros(len(components), np.int32), modules)
+    def empty(cls) -> "ScopedGlossary":
+        return cls(GlossaryBuilder().build(), np.zeros(0, np.int32), pa.array([], pa.string()))
 
 
 class Inventory:
     def __init__(
-        self, parts: Sequence[Part], packages: Iterable[str] = (), language: Language = DEFAULT
+        self, parts: Sequence[ScopedGlossary], packages: Iterable[str] = (), language: Language = DEFAULT
     ) -> None:
-        """What the parts call but do not define is added. `packages` are those that they hold in full."""
-        self.language = language
+        """APIs that are called but not defined are added too. `packages` are those indexed in full."""
+        self.language, self.conventions = language, language.conventions
         self.usage = Usage([part.glossary.callees for part in parts], [part.owners for part in parts])
         self._parts = [*parts, self._undefined(parts, set(packages))]
         glossaries, owners, _ = zip(*self._parts, strict=True)
@@ -49,7 +47,7 @@ class Inventory:
         self._by_key = np.argsort(keys)
         is_first = np.diff(in_order := keys[self._by_key], prepend=np.uint64(0)) > 0
         self.keys, self._starts = in_order[is_first], np.append(np.flatnonzero(is_first), len(keys))
-        self.groups = np.empty(len(keys), np.int32)  # each component's place in `keys`
+        self.groups = np.empty(len(keys), np.int32)  # each component's position in `keys`
         self.groups[self._by_key] = np.cumsum(is_first) - 1
         self.traits = self.components.records["traits"].copy()
         self.breadth = np.log1p(self.usage.breadth[self.keys])  # for each of `keys`
@@ -58,15 +56,15 @@ class Inventory:
     @classmethod
     def of(cls, corpus: Corpus) -> "Inventory":
         parts = [
-            Part(segment.glossary, owners, segment.texts.field("module"))
+            ScopedGlossary(segment.glossary, owners, segment.texts.field("module"))
             for segment, owners in zip(corpus.segments, corpus.owners, strict=True)
         ]
-        return cls(parts or [Part.of([])], corpus.modules.packages, corpus.language)
+        return cls(parts or [ScopedGlossary.empty()], corpus.modules.packages, corpus.language)
 
     def in_libraries(self, libraries: Iterable[str]) -> Array:
         """Which components belong to any of these top-level packages."""
-        wanted = library_of(np.array([key(library, "") for library in libraries], np.uint64))
-        return np.asarray(np.isin(library_of(self.keys), wanted)[self.groups])
+        wanted = library_keys(np.array([key(library, "") for library in libraries], np.uint64))
+        return np.asarray(np.isin(library_keys(self.keys), wanted)[self.groups])
 
     def keyed(self, keys: Array) -> tuple[Array, Array]:
         """The components that have any of these keys, and which key each has."""
@@ -75,40 +73,50 @@ class Inventory:
 
     def defining(self, api: str) -> list[int]:
         """The components that are defined under this name. Repositories may hold several."""
-        namesakes, _ = self.keyed(np.array([key_of(api)], np.uint64))
-        numbers = np.sort(namesakes[self.components.lots[namesakes] == lot(api)]).tolist()
+        namesakes, _ = self.keyed(
+            np.array([key(self.conventions.library_of(api), last_word(api))], np.uint64)
+        )
+        numbers = np.sort(namesakes[self.components.tiebreaks[namesakes] == tiebreak(api)]).tolist()
         defined = (number for number in numbers if not self.traits[number] & Trait.UNDEFINED)
         return [number for number in defined if self.component(number).api == api]
 
     def component(self, number: int) -> Component:
         record = self.components.records[number]
-        module = self._parts[self.components.part(number)].modules[record["file"]].as_py()
+        module = self._parts[self.components.glossary_number(number)].modules[record["file"]].as_py()
         return stored_component(module, self.components.content(number), int(record["traits"]))
 
-    def _undefined(self, parts: Sequence[Part], packages: set[str]) -> Part:
-        """`getattr(a, b).save()` is keyed by where its chain began, but is no method of that library."""
+    def _undefined(self, parts: Sequence[ScopedGlossary], packages: set[str]) -> ScopedGlossary:
+        """The APIs that are called but not defined.
+
+        A call is keyed by the library in which its chain began, which need not own it: the `save` of
+        `getattr(a, b).save()` is no builtin. So a call on a result counts only if the library is known to
+        declare that name, or if the library is neither known nor indexed.
+        """
         records = [(part.glossary.components.records, part.owners) for part in parts]
         defined = np.concatenate([each["key"][owners[each["file"]] >= 0] for each, owners in records])
         names, keys, is_direct = self.usage.undefined(np.sort(defined))
-        halves = pc.split_pattern(names, ".", max_splits=1)
+        halves = pc.split_pattern(names, ".", max_splits=1, reverse=True)
         libraries, words = pc.list_element(halves, 0).dictionary_encode(), pc.list_element(halves, 1)
         kinds = [
-            (bool(name), self.language.conventions.is_known_library(name), name in packages)
+            (bool(name), self.conventions.is_known_library(name), name in packages)
             for name in libraries.dictionary.to_pylist()
         ]
         is_named, is_known, is_held = np.array(kinds, bool).reshape(-1, 3)[libraries.indices.to_numpy()].T
         is_own = is_direct | np.where(is_known, np.isin(keys, _declared(self.language)), ~is_held)
-        kept = is_own & is_named & ~np.asarray(pc.starts_with(words, "_"))
+        is_private = np.fromiter(map(self.conventions.is_private, words.to_pylist()), bool)
+        kept = is_own & is_named & ~is_private
         modules = libraries.filter(kept).dictionary_decode()
-        glossary = called_only(modules.to_pylist(), words.filter(kept).to_pylist(), keys[kept])
-        return Part(glossary, np.zeros(len(modules), np.int32), modules)
+        glossary = called_only(
+            modules.to_pylist(), words.filter(kept).to_pylist(), keys[kept], self.conventions
+        )
+        return ScopedGlossary(glossary, np.zeros(len(modules), np.int32), modules)
 
 
 @cache
 def _declared(language: Language) -> Array:
     return np.array(
         [
-            key_of(callee(name, last_word(name).removesuffix("()")))
+            callee_key(callee(language.conventions.library_of(name), last_word(name).removesuffix("()")))
             for name in language.conventions.library_types()
         ],
         np.uint64,

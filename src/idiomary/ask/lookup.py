@@ -12,7 +12,7 @@ from idiomary.store.glossary import Entries
 
 class Lookup:
     def __init__(self, parts: Sequence[Entries], owners: Sequence[Array]) -> None:
-        """`owners` is negative for each part's hidden files."""
+        """`owners` has an array for each glossary, which is negative at the files that are hidden."""
         self._parts = parts
         self._rows = [
             np.flatnonzero(owner[part.records["file"]] >= 0)
@@ -25,7 +25,7 @@ class Lookup:
         self.records = concatenate(
             [part.records.take(rows) for part, rows in zip(parts, self._rows, strict=True)]
         )
-        self.lots = self.records["lot"].copy()
+        self.tiebreaks = self.records["tiebreak"].copy()
         self.lengths = self.records["lengths"].T.astype(np.float32, order="C")  # for each field
 
     def __len__(self) -> int:
@@ -42,9 +42,9 @@ class Lookup:
         visible = entries >= 0
         return entries[visible], np.concatenate(causes)[visible]
 
-    def part(self, entry: int) -> int:
+    def glossary_number(self, entry: int) -> int:
         return int(self._firsts.searchsorted(entry, "right")) - 1
 
     def content(self, entry: int) -> Any:
-        part = self.part(entry)
+        part = self.glossary_number(entry)
         return self._parts[part].contents[self._rows[part][entry - self._firsts[part]]].as_py()

@@ -9,22 +9,28 @@ from pathlib import Path
 import numpy as np
 
 from idiomary.ask.components import Pair
-from idiomary.ask.translation import Table, train
-from idiomary.ask.words import distinct_terms
+from idiomary.ask.translation import TranslationTable, train
+from idiomary.ask.words import DEFAULT_STOP_WORDS, distinct_terms
 
 SHIPPED = Path(__file__).with_name("model.npz")  # made by `scripts/train_ask.py`
 
 
 @dataclass(frozen=True)
 class Model:
-    table: Table
+    table: TranslationTable
     weights: dict[str, float]
 
     @classmethod
-    def trained(cls, pairs: Iterable[Pair]) -> "Model":
-        """A table alone, from descriptions to the words of signatures."""
+    def trained(cls, pairs: Iterable[Pair], stop_words: frozenset[str] = DEFAULT_STOP_WORDS) -> "Model":
+        """A model without weights, whose table translates between descriptions and signatures."""
         return cls(
-            train([(distinct_terms(text), distinct_terms(each.signature)) for text, each in pairs]), {}
+            train(
+                [
+                    (distinct_terms(text, stop_words), distinct_terms(each.signature, stop_words))
+                    for text, each in pairs
+                ]
+            ),
+            {},
         )
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -47,7 +53,7 @@ class Model:
     def load(cls, path: str | os.PathLike[str]) -> "Model":
         with np.load(path) as saved:
             sources = saved["vocabulary"][saved["sources"]]
-            table = Table(
+            table = TranslationTable(
                 saved["words"], saved["frequencies"], saved["starts"], sources, saved["probabilities"]
             )
             return cls(table, dict(zip(saved["features"].tolist(), saved["weights"].tolist(), strict=True)))

@@ -12,17 +12,18 @@ from typing import NamedTuple
 
 from idiomary.ask.assistant import Candidate
 from idiomary.ask.components import Trait, callee
-from idiomary.sast.references import BUILTINS, root
+from idiomary.sast.conventions import Conventions
+from idiomary.sast.references import BUILTINS
 from idiomary.sast.resolution import Resolver
 from idiomary.store.corpus import Corpus
 from idiomary.store.words import Word
 
-_SHARE_WEIGHT = 0.5
-_UNRANKED_PENALTY = 0.5
+_CALLS_WEIGHT = 0.5  # among APIs of one name, the one that is called most is usually meant
+_UNRANKED_PENALTY = 0.5  # for the most called of them, if it was not a candidate itself
 _NAMESAKE_PENALTY = 2.0  # ten methods of one name would crowd out every other answer
 
 
-class Answer(NamedTuple):
+class NamedApi(NamedTuple):
     api: str
     definition: str  # the name under which it is defined, as far as that is known
     score: float
@@ -30,15 +31,17 @@ class Answer(NamedTuple):
 
 class Naming:
     def __init__(self, corpus: Corpus) -> None:
-        self._resolver = corpus.resolver
-        self._called = lru_cache(2048)(partial(_called, corpus.word, corpus.resolver))
+        self._resolver, self._conventions = corpus.resolver, corpus.language.conventions
+        self._called = lru_cache(2048)(partial(_called, corpus.word, corpus.resolver, self._conventions))
 
-    def answers(self, candidates: Sequence[Candidate], k: int) -> list[Answer]:
+    def answers(self, candidates: Sequence[Candidate], k: int) -> list[NamedApi]:
         """`candidates` come best first."""
         groups = defaultdict(list)
         for candidate in candidates:
-            groups[root(candidate.component.module), candidate.component.name].append(candidate)
-        found: dict[str, Answer] = {}
+            groups[self._conventions.library_of(candidate.component.module), candidate.component.name].append(
+                candidate
+            )
+        found: dict[str, NamedApi] = {}
         for (library, word), group in groups.items():
             if sum(answer.score > group[0].score for answer in found.values()) >= k:
                 break
@@ -47,8 +50,8 @@ class Naming:
                     found.setdefault(answer.api, answer)
         return sorted(found.values(), key=lambda answer: (-answer.score, answer.api))[:k]
 
-    def _namesakes(self, library: str, word: str, group: list[Candidate]) -> Iterator[Answer]:
-        """The one that is best for its share of the calls takes the group's place; the others follow."""
+    def _namesakes(self, library: str, word: str, group: list[Candidate]) -> Iterator[NamedApi]:
+        """The APIs of one library and name. The best, counting its calls, gets the group's top score."""
         called = self._called(library, word)
         top = group[0].score
         defined = (each for each in reversed(group) if not each.component.traits & Trait.UNDEFINED)
@@ -58,35 +61,32 @@ class Naming:
                 min(called, key=lambda name: (-called[name].total(), name)), top - _UNRANKED_PENALTY
             )
         for name in scores:
-            scores[name] += _SHARE_WEIGHT * math.log1p(called[name].total() if name in called else 0)
+            scores[name] += _CALLS_WEIGHT * math.log1p(called[name].total() if name in called else 0)
         ranked = sorted(scores, key=lambda name: (-scores[name], name))
         for repeat, name in enumerate(ranked):
             spellings = called.get(name) or Counter([self._resolver.public(name)])
-            api = min(spellings, key=lambda each: ("._" in each, -spellings[each], each)).removeprefix(
-                BUILTINS
-            )
-            yield Answer(api, name, top + scores[name] - scores[ranked[0]] - repeat * _NAMESAKE_PENALTY)
+            api = min(
+                spellings, key=lambda each: (self._conventions.has_private_part(each), -spellings[each], each)
+            ).removeprefix(BUILTINS)
+            yield NamedApi(api, name, top + scores[name] - scores[ranked[0]] - repeat * _NAMESAKE_PENALTY)
 
 
 def _called(
-    read: Callable[[str], Word], resolver: Resolver, library: str, word: str
+    read: Callable[[str], Word], resolver: Resolver, conventions: Conventions, library: str, word: str
 ) -> dict[str, Counter[str]]:
     """The library's APIs of this name that are called, each with the public names that calls use."""
     terms, wanted = read(word), callee(library, word)
+
+    def is_in_library(name: str) -> bool:
+        return conventions.library_of(name) == library and "()" not in name
+
+    def public_and_short_first(name: str) -> tuple[bool, int]:
+        return conventions.has_private_part(name), name.count(".")
+
     found: dict[str, Counter[str]] = defaultdict(Counter)
     for reference, count in zip(terms.references, terms.counts, strict=True):
-        if reference.startswith(library) and callee(reference, word) == wanted:
+        if reference.startswith(library) and callee(conventions.library_of(reference), word) == wanted:
             for api in resolver.apis(reference)[:1]:
-                if names := [
-                    name for name in (resolver.public(api), reference) if _is_name_in(library, name)
-                ]:
-                    found[resolver.value(api) or api][min(names, key=_plainness)] += count
+                if names := [name for name in (resolver.public(api), reference) if is_in_library(name)]:
+                    found[resolver.value(api) or api][min(names, key=public_and_short_first)] += count
     return dict(found)
-
-
-def _is_name_in(library: str, reference: str) -> bool:
-    return root(reference) == library and "()" not in reference
-
-
-def _plainness(name: str) -> tuple[bool, int]:
-    return "._" in name, name.count(".")

@@ -1,4 +1,7 @@
-"""The parallel data of a corpus in full. The index keeps only its words, so the source is read again."""
+"""A corpus's parallel data: its components, each paired with its description.
+
+The index keeps only the words of docstrings, so the source is analysed again.
+"""
 
 import json
 import os
@@ -19,18 +22,20 @@ class File(NamedTuple):
     path: str
     source: bytes
     extraction: Extraction
-    offers: bool  # whether its definitions are candidates, as a test's are not
+    has_candidates: bool  # whether its definitions can be answers; a test's cannot
 
 
 def files(corpus: Corpus) -> Iterator[File]:
-    """By repository and path."""
-    places = sorted(
+    """The visible files, sorted by repository and path."""
+    locations = sorted(
         (segment.text("repository", file), segment.text("path", file), position, file)
         for position, (segment, owners) in enumerate(zip(corpus.segments, corpus.owners, strict=True))
         for file in np.flatnonzero((owners >= 0) & (segment.files["nodes"] > 0)).tolist()
     )
-    offering = [set(segment.glossary.components.records["file"].tolist()) for segment in corpus.segments]
-    for repository, path, position, file in places:
+    with_candidates = [
+        set(segment.glossary.components.records["file"].tolist()) for segment in corpus.segments
+    ]
+    for repository, path, position, file in locations:
         segment = corpus.segments[position]
         source, module = segment.source(file), segment.text("module", file)
         analysis = corpus.language.analyse(source.decode(), module, path)
@@ -39,14 +44,14 @@ def files(corpus: Corpus) -> Iterator[File]:
             path,
             source,
             Extraction(analysis, module, corpus.language),
-            file in offering[position],
+            file in with_candidates[position],
         )
 
 
 def pairs(corpus: Corpus) -> Iterator[Pair]:
     """Each documented component with its summary."""
     for file in files(corpus):
-        for component, _, _ in file.extraction.components() if file.offers else ():
+        for component, _, _ in file.extraction.components() if file.has_candidates else ():
             if component.summary:
                 yield Pair(component.summary, replace(component, details=""))
 
@@ -56,7 +61,7 @@ def export(corpus: Corpus, path: str | os.PathLike[str]) -> None:
     resolver, documentation = corpus.resolver, corpus.language.documentation
     with Path(path).open("w", encoding="utf-8") as output:
         for file in files(corpus):
-            for component, start, header in file.extraction.components() if file.offers else ():
+            for component, start, header in file.extraction.components() if file.has_candidates else ():
                 outline = corpus.modules.outline(component.module)
                 bases = outline.classes.get(component.api, []) if outline else []
                 described: dict[str, str] = {}

@@ -7,8 +7,8 @@ import numpy as np
 
 from idiomary.ask.components import Field
 from idiomary.ask.inventory import Inventory
-from idiomary.ask.scores import Tally
-from idiomary.ask.translation import Table
+from idiomary.ask.scores import KeyedSums
+from idiomary.ask.translation import TranslationTable
 from idiomary.ask.words import terms, weak_terms, words
 from idiomary.sast.graph import Array
 
@@ -17,17 +17,23 @@ MAX_WORDS = 24
 # What stands in quotes is the asker's own data or variable, unless it is a dotted name or a call.
 _QUOTED = re.compile(r"""(?<!\w)(?:'[^']*'|"[^"]*"|`(?![^\W\d]\w*(?:\.[^\W\d]|\())[^`]*`)(?!\w)""")
 _LONGER_WORD = re.compile(r"\w{2,}")
-_UNSEEN_FREQUENCY = 2e-5
-_CLIPPED_PROBABILITY = 0.02
+
+# The shipped reranker was fitted with these, so retrain after a change.
+_UNSEEN_FREQUENCY = 2e-5  # added to every word's, so that a word which was never seen has one
+_COMMON_FREQUENCY = 0.02  # a word that is much more frequent than this carries almost no information
+_SCOPE_PADDING = 10_000  # words added to the scope's, because a small one says little about what is common
+# Names often abbreviate a word to its first few letters, as in `dir`, `attr` and `col`.
+_MIN_ABBREVIATION, _MAX_ABBREVIATION = 3, 7
+_ABBREVIATION_PROBABILITY = 0.02
 
 
 @dataclass(frozen=True)
-class Word:
+class QuestionWord:
     text: str
     term: int
     holders: Array  # the components that have it, once for each field
     fields: Array
-    sources: Array  # what it translates, sorted
+    sources: Array  # the terms and keys that it can be a translation of, sorted
     probabilities: Array
     frequency: float  # in descriptions at large
 
@@ -35,44 +41,47 @@ class Word:
 @dataclass(frozen=True)
 class Question:
     text: str
-    words: list[Word]  # each once, in order
+    words: list[QuestionWord]  # each once, in order
     terms: Array
     frequencies: Array
     importance: Array  # each word's share of the question's information
-    is_cut: bool
+    is_cut: bool  # whether it had more than `MAX_WORDS` words
 
     @property
-    def telling(self) -> Array:
+    def informative(self) -> Array:
         """Which words say something on their own."""
         return np.array([word.term not in weak_terms() for word in self.words], bool)
 
 
-def read(text: str, inventory: Inventory, table: Table) -> Question:
+def read(text: str, inventory: Inventory, table: TranslationTable) -> Question:
+    stop_words = inventory.conventions.stop_words
     plain = _QUOTED.sub(" ", text)
-    plain = plain if set(terms(plain)) - weak_terms() else text
-    aliases = inventory.language.conventions.usual_aliases
+    plain = plain if set(terms(plain, stop_words)) - weak_terms() else text
+    aliases = inventory.conventions.usual_aliases
     plain = _LONGER_WORD.sub(lambda match: aliases.get(match[0], match[0]), plain)
-    spellings = dict(zip(terms(plain), words(plain), strict=True))
+    spellings = dict(zip(terms(plain, stop_words), words(plain, stop_words), strict=True))
     found = [
         _word(spelling, term, inventory, table) for term, spelling in list(spellings.items())[:MAX_WORDS]
     ]
     frequencies = np.array([word.frequency for word in found])
-    information = np.log1p(0.02 / frequencies)
+    information = np.log1p(_COMMON_FREQUENCY / frequencies)
     numbers = np.array([word.term for word in found], np.uint64)
     return Question(
         text, found, numbers, frequencies, information / information.sum(), len(spellings) > MAX_WORDS
     )
 
 
-def _word(text: str, term: int, inventory: Inventory, table: Table) -> Word:
+def _word(text: str, term: int, inventory: Inventory, table: TranslationTable) -> QuestionWord:
     holders, fields = inventory.components.find(np.array([term | field for field in Field], np.uint64))
-    local = len(holders) / (inventory.size + 10_000)  # a small scope says little about what is common
+    local = len(holders) / (inventory.size + _SCOPE_PADDING)
     frequency = (table.frequency(np.array([term], np.uint64))[0] + local) / 2 + _UNSEEN_FREQUENCY
     sources, probabilities = table.row(term)
-    # Names clip words: `dir`, `attr`, `col`.
-    clipped = {each for length in range(3, min(len(text) - 1, 8)) for each in terms(text[:length])} - {term}
-    row = Tally(
-        np.append(sources, np.fromiter(clipped, np.uint64)),
-        np.append(probabilities, np.full(len(clipped), _CLIPPED_PROBABILITY)),
+    lengths = range(_MIN_ABBREVIATION, min(len(text) - 1, _MAX_ABBREVIATION + 1))
+    abbreviations = {
+        each for length in lengths for each in terms(text[:length], inventory.conventions.stop_words)
+    } - {term}
+    row = KeyedSums(
+        np.append(sources, np.fromiter(abbreviations, np.uint64)),
+        np.append(probabilities, np.full(len(abbreviations), _ABBREVIATION_PROBABILITY)),
     )
-    return Word(text, term, holders, fields, row.keys, row.sums[:-1], frequency)
+    return QuestionWord(text, term, holders, fields, row.keys, row.sums[:-1], frequency)

@@ -11,21 +11,21 @@ import numpy as np
 
 from idiomary.sast.graph import Array
 
-_STEPS = 25
-_MAX_STEP = 1.0
+_MAX_STEPS = 25
+_MAX_STEP = 1.0  # in any weight; far from the optimum, a full Newton step can overshoot
+_TOLERANCE = 1e-2  # a step this small ends the search
 
 
 class Example(NamedTuple):
     features: Mapping[str, Array]  # each with a value for every candidate
     right: Array  # which candidates answer the question; any one of them will do
-    weight: float = 1.0
 
 
 def score(features: Mapping[str, Array], weights: Mapping[str, float]) -> Array:
     return np.asarray(sum(weights.get(name, 0.0) * values for name, values in features.items()))
 
 
-def fit(examples: Sequence[Example], prior: Mapping[str, float], stiffness: float) -> dict[str, float]:
+def fit(examples: Sequence[Example], prior: Mapping[str, float], penalty: float) -> dict[str, float]:
     """The weights that explain the examples best, held towards `prior` by an L2 penalty."""
     usable = [example for example in examples if example.right.any()]
     if not usable:
@@ -36,7 +36,7 @@ def fit(examples: Sequence[Example], prior: Mapping[str, float], stiffness: floa
     )
     right = np.concatenate([each.right for each in usable])
     sizes = np.array([len(each.right) for each in usable])
-    starts, importance = np.cumsum(sizes) - sizes, np.repeat([each.weight for each in usable], sizes)
+    starts = np.cumsum(sizes) - sizes
 
     def normalised(scores: Array) -> Array:
         odds = np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes))
@@ -44,14 +44,14 @@ def fit(examples: Sequence[Example], prior: Mapping[str, float], stiffness: floa
 
     origin = np.array([prior.get(name, 0.0) for name in names])
     weights = origin.copy()
-    for _ in range(_STEPS):
+    for _ in range(_MAX_STEPS):
         scores = matrix @ weights.astype(np.float32)
         believed, wanted = normalised(scores), normalised(np.where(right, scores, -np.inf))
         centred = matrix - np.repeat(np.add.reduceat(matrix * believed[:, None], starts), sizes, 0)
-        gradient = (importance * wanted).astype(np.float32) @ centred - stiffness * (weights - origin)
-        centred *= np.sqrt(importance * believed)[:, None]
-        step = np.linalg.solve(centred.T @ centred + stiffness * np.eye(len(names)), gradient)
+        gradient = wanted @ centred - penalty * (weights - origin)
+        centred *= np.sqrt(believed, dtype=float)[:, None]
+        step = np.linalg.solve(centred.T @ centred + penalty * np.eye(len(names)), gradient)
         weights += step / max(1, np.abs(step).max() / _MAX_STEP)
-        if np.abs(step).max() < 1e-2:
+        if np.abs(step).max() < _TOLERANCE:
             break
     return dict(prior) | dict(zip(names, weights.tolist(), strict=True))

@@ -6,16 +6,16 @@ from idiomary.sast.graph import Array
 from idiomary.store.arrays import positions
 
 
-def best(scores: Array, lots: Array, count: int) -> Array:
-    """The positions of the highest scores, in order. Lots break ties, so that storage order never does."""
+def best(scores: Array, tiebreaks: Array, count: int) -> Array:
+    """The positions of the highest scores, in order. Ties never depend on the order of storage."""
     found = np.arange(len(scores))
     if len(scores) > count:
         found = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
-    return found[np.lexsort((lots[found], -scores[found]))[:count]]
+    return found[np.lexsort((tiebreaks[found], -scores[found]))[:count]]
 
 
-class Tally:
-    """The sum of the amounts of each key."""
+class KeyedSums:
+    """The sum of the amounts of each key. `sums` ends with a zero, which unknown keys look up."""
 
     def __init__(self, keys: Array, amounts: Array) -> None:
         self.keys, numbers = np.unique(keys, return_inverse=True)

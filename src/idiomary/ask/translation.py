@@ -10,7 +10,7 @@ from itertools import chain
 
 import numpy as np
 
-from idiomary.ask.scores import Tally
+from idiomary.ask.scores import KeyedSums
 from idiomary.sast.graph import Array
 from idiomary.store.arrays import positions, rows, spans
 
@@ -20,7 +20,7 @@ _NULL = 0  # the source of words that translate nothing
 
 
 @dataclass(frozen=True)
-class Table:
+class TranslationTable:
     words: Array  # sorted
     frequencies: Array  # each word's share of all descriptions' words
     starts: Array  # where each word's sources begin, and where the last one's end
@@ -28,8 +28,10 @@ class Table:
     probabilities: Array
 
     @classmethod
-    def of(cls, words: Array, sources: Array, probabilities: Array, frequencies: Tally) -> "Table":
-        """From triples in any order. Those of one word and source are added up."""
+    def of(
+        cls, words: Array, sources: Array, probabilities: Array, frequencies: KeyedSums
+    ) -> "TranslationTable":
+        """The entries may come in any order. Those with the same word and source are added up."""
         order = np.lexsort((sources, words))
         words, sources = words[order], sources[order]
         first = np.flatnonzero(
@@ -47,25 +49,23 @@ class Table:
         found, _ = rows(self.starts, positions(self.words, np.array([word], np.uint64)))
         return self.sources[found], self.probabilities[found].astype(float)
 
-    def without(self, sources: Array) -> "Table":
-        kept = ~np.isin(self.sources, sources)
-        starts = np.append(0, np.cumsum(kept))[self.starts]
-        return Table(self.words, self.frequencies, starts, self.sources[kept], self.probabilities[kept])
-
-    def plus(self, other: "Table") -> "Table":
+    def plus(self, other: "TranslationTable") -> "TranslationTable":
         """The sum of two tables. Frequencies stay this one's, because a few pairs say little about them."""
         tables = self, other
-        return Table.of(
+        return TranslationTable.of(
             np.concatenate([np.repeat(table.words, np.diff(table.starts)) for table in tables]),
             np.concatenate([table.sources for table in tables]),
             np.concatenate([table.probabilities.astype(float) for table in tables]),
-            Tally(np.append(self.words, other.words), np.append(self.frequencies, 0 * other.frequencies)),
+            KeyedSums(
+                np.append(self.words, other.words),
+                np.append(self.frequencies, np.zeros_like(other.frequencies)),
+            ),
         )
 
 
 def train(
     pairs: Sequence[Sentences], *, rounds: int = 5, smoothing: float = 10, min_count: float = 0.05
-) -> Table:
+) -> TranslationTable:
     """Expectation maximisation. Links that are expected fewer than `min_count` times are left out."""
     words, word_numbers, word_counts = _numbered([description for description, _ in pairs])
     sources, source_numbers, source_counts = _numbered([(_NULL, *sources) for _, sources in pairs])
@@ -83,8 +83,10 @@ def train(
         counts = np.bincount(links, weights / np.bincount(occurrences, weights)[occurrences])
         probabilities = counts / (np.bincount(cell_sources, counts) + smoothing)[cell_sources]
     kept = (counts >= min_count) & (sources[cell_sources] != _NULL)
-    frequencies = Tally(words, np.bincount(word_numbers) / max(len(word_numbers), 1))
-    return Table.of(words[cell_words[kept]], sources[cell_sources[kept]], probabilities[kept], frequencies)
+    frequencies = KeyedSums(words, np.bincount(word_numbers) / max(len(word_numbers), 1))
+    return TranslationTable.of(
+        words[cell_words[kept]], sources[cell_sources[kept]], probabilities[kept], frequencies
+    )
 
 
 def _numbered(bags: list[Collection[int]]) -> tuple[Array, Array, Array]:

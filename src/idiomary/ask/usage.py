@@ -5,19 +5,22 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from idiomary.ask.components import library_of, word_of
-from idiomary.ask.scores import Tally
+from idiomary.ask.components import library_keys, word_keys
+from idiomary.ask.scores import KeyedSums
 from idiomary.sast.graph import Array
 from idiomary.store.arrays import positions
 from idiomary.store.postings import Postings
 
-# The reranker learned from about this many. More count as if they were merged into this many: among
-# thousands of small repositories, popularity would otherwise outweigh the question's words.
+# The reranker was trained on about this many repositories. When more call an API, they count as if merged
+# into this many. Among thousands of small ones, popularity would otherwise outweigh the question's words.
 _MAX_REPOSITORIES = 15
 
 
 class Usage:
-    """Use in many repositories counts for more than much use in one: breadth sums their square roots."""
+    """An API's breadth is the sum, over repositories, of the square root of the number of files that call it.
+
+    So use in many repositories counts for more than much use in one.
+    """
 
     def __init__(self, parts: Sequence[Postings], owners: Sequence[Array]) -> None:
         self._parts, self._owners = parts, owners
@@ -31,15 +34,18 @@ class Usage:
         pairs, files = np.unique((numbers << 32 | repositories)[repositories >= 0], return_counts=True)
         callees = pairs >> 32
         shares = np.minimum(_MAX_REPOSITORIES / np.bincount(callees)[callees], 1)
-        self.repositories = Tally(keys[callees], shares)
-        self.breadth = Tally(keys[callees], np.sqrt(files * shares))
+        self.repositories = KeyedSums(keys[callees], shares)
+        self.breadth = KeyedSums(keys[callees], np.sqrt(files * shares))
         called, breadth = self.breadth.keys, self.breadth.sums[:-1]
-        self.word_breadth = Tally(word_of(called), breadth)
-        self.library_breadth = Tally(library_of(called), breadth)
-        self.library_reach = Tally(library_of(called), self.repositories.sums[:-1] - 1)
+        self.word_breadth = KeyedSums(word_keys(called), breadth)
+        self.library_breadth = KeyedSums(library_keys(called), breadth)
+        self.library_reach = KeyedSums(library_keys(called), self.repositories.sums[:-1] - 1)
 
     def undefined(self, defined: Array) -> tuple[pa.Array, Array, Array]:
-        """The callees that lack these sorted keys: names, keys, and whether a call names each in full."""
+        """The callees whose keys are not in the sorted `defined`.
+
+        Returns their names, their keys, and whether some call names each in full.
+        """
         directs = [
             np.logical_or.reduceat((owner[part.rows["file"]] >= 0) & part.rows["direct"], part.starts[:-1])
             for part, owner in zip(self._parts, self._owners, strict=True)

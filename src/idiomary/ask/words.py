@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, repeat
 
 import numpy as np
 import pyarrow as pa
@@ -10,18 +10,20 @@ import pyarrow.compute as pc
 import Stemmer
 from xxhash import xxh3_64_intdigest
 
+from idiomary.languages import DEFAULT
 from idiomary.sast.graph import Array
 from idiomary.store.arrays import numbers, rows
 
+DEFAULT_STOP_WORDS = DEFAULT.conventions.stop_words
 FIELD_BITS = 3  # a term's lowest bits are left clear, for the field in which it occurs
 
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() else ord(" ") for byte in range(256))
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese, which are read as overlapping pairs
 _PART = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|([A-Z]{{2,}}s?(?![a-z])|[A-Z]?[^\W\d_A-Z{_UNSPACED}]+|\d+)")
-_EMPTY_WORDS = re.compile(
+_ENGLISH_STOP_WORDS = re.compile(
     r"a|an|the|this|that|these|those|it|its|i|we|you|my|our|your|me|us|they|them|their|be|are|was|were|been|do|does"
-    r"|can|could|should|would|will|may|must|how|what|which|of|for|on|so|then|there|here|also|just|please|self|cls"
-    r"|python|s|t|\d{3,}"
+    r"|can|could|should|would|will|may|must|how|what|which|of|for|on|so|then|there|here|also|just|please"
+    r"|s|t|\d{3,}"
 )
 # These tell names apart (`to_dict`, `from_dict`), but alone they say nothing about a question.
 _WEAK_WORDS = "to from in into is as at by with and or if not has have use using when get"
@@ -32,25 +34,25 @@ def term(word: str) -> int:
     return xxh3_64_intdigest(word.encode(errors="replace")) >> FIELD_BITS << FIELD_BITS
 
 
-def words(text: str) -> list[str]:
-    """In order, in lower case and not stemmed."""
-    return list(chain.from_iterable(map(_parts, _spaced(text).split())))
+def words(text: str, stop_words: frozenset[str] = DEFAULT_STOP_WORDS) -> list[str]:
+    """The text's words in order, in lower case and not stemmed. `stop_words` adds to those of English."""
+    return list(chain.from_iterable(map(_parts, _spaced(text).split(), repeat(stop_words))))
 
 
-def terms(text: str) -> list[int]:
+def terms(text: str, stop_words: frozenset[str] = DEFAULT_STOP_WORDS) -> list[int]:
     """The term of each of the text's `words`."""
-    return list(chain.from_iterable(map(_terms, _spaced(text).split())))
+    return list(chain.from_iterable(map(_terms, _spaced(text).split(), repeat(stop_words))))
 
 
-def distinct_terms(text: str) -> set[int]:
-    return set(terms(text))
+def distinct_terms(text: str, stop_words: frozenset[str] = DEFAULT_STOP_WORDS) -> set[int]:
+    return set(terms(text, stop_words))
 
 
-def bags(texts: list[str]) -> tuple[Array, Array]:
-    """The distinct terms of many texts, and which text each is in. Only distinct tokens reach Python."""
+def bags(texts: list[str], stop_words: frozenset[str]) -> tuple[Array, Array]:
+    """The distinct terms of many texts, and which text each is in. Each token is stemmed only once."""
     split = pc.ascii_split_whitespace(pa.array(map(_spaced, texts), pa.string()))
     tokens = split.flatten().dictionary_encode()
-    parts = list(map(_terms, tokens.dictionary.cast(pa.binary()).to_pylist()))
+    parts = list(map(_terms, tokens.dictionary.cast(pa.binary()).to_pylist(), repeat(stop_words)))
     vocabulary, codes = np.unique(np.fromiter(chain.from_iterable(parts), np.uint64), return_inverse=True)
     found, token = rows(np.cumsum([0, *map(len, parts)]), numbers(tokens.indices, np.int32))
     pairs = np.sort(numbers(pc.list_parent_indices(split), np.int64)[token] << 32 | codes[found])
@@ -67,11 +69,11 @@ def _spaced(text: str) -> bytes:
     return text.encode(errors="replace").translate(_SEPARATORS)
 
 
-def _parts(token: bytes) -> list[str]:
+def _parts(token: bytes, stop_words: frozenset[str]) -> list[str]:
     found = ((pair or part).lower() for pair, part in _PART.findall(token.decode()))
-    return [word for word in found if not _EMPTY_WORDS.fullmatch(word)]
+    return [word for word in found if word not in stop_words and not _ENGLISH_STOP_WORDS.fullmatch(word)]
 
 
 @lru_cache(_CACHED_TOKENS)
-def _terms(token: bytes) -> tuple[int, ...]:
-    return tuple(map(term, Stemmer.Stemmer("english", 0).stemWords(_parts(token))))
+def _terms(token: bytes, stop_words: frozenset[str]) -> tuple[int, ...]:
+    return tuple(map(term, Stemmer.Stemmer("english", 0).stemWords(_parts(token, stop_words))))

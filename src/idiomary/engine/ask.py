@@ -5,7 +5,7 @@ from itertools import islice
 
 from idiomary import deadlines
 from idiomary.ask.assistant import Assistant
-from idiomary.ask.components import Component, Trait
+from idiomary.ask.components import Component, Trait, key
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.naming import Naming
 from idiomary.ask.question import MAX_WORDS, Question
@@ -15,7 +15,7 @@ from idiomary.engine.queries.search import idioms_of
 from idiomary.engine.queries.uses import find_named, place
 from idiomary.errors import InvalidRequest, NotFound
 from idiomary.idioms.search.search import EXACT, Search
-from idiomary.sast.references import last_word, root
+from idiomary.sast.references import last_word
 from idiomary.store.corpus import Corpus, Location
 
 MAX_MATCHES = 50
@@ -28,13 +28,15 @@ def assistant_for(corpus: Corpus) -> Assistant:
 
 
 def component_named(corpus: Corpus, api: str) -> Component:
-    """For a pair of one's own: the component that a full name, public or not, stands for."""
+    """The component that a full name, public or not, stands for. Use it to make a `Pair`."""
     inventory = assistant_for(corpus).inventory
     numbers = inventory.defining(corpus.resolver.value(api))
     if numbers:
         return min(map(inventory.component, numbers), key=lambda component: component.signature)
-    called = Component(root(api), "", last_word(api), traits=Trait.UNDEFINED)
-    if called.key not in inventory.keys:
+    called = Component(
+        corpus.language.conventions.library_of(api), "", last_word(api), traits=Trait.UNDEFINED
+    )
+    if key(called.module, called.name) not in inventory.keys:
         raise NotFound(f"nothing named {api!r} is defined or called here")
     return called
 
@@ -96,7 +98,7 @@ def _usage(corpus: Corpus, api: str) -> tuple[int, Idiom | None]:
 
 def _definition(corpus: Corpus, inventory: Inventory, number: int) -> tuple[Location, str, str]:
     component, record = inventory.component(number), inventory.components.records[number]
-    segment, file = corpus.segments[inventory.components.part(number)], int(record["file"])
+    segment, file = corpus.segments[inventory.components.glossary_number(number)], int(record["file"])
     source = segment.source(file)
     location = Location(*segment.locate(file, source.count(b"\n", 0, record["start"]) + 1))
     signature = (
@@ -105,5 +107,5 @@ def _definition(corpus: Corpus, inventory: Inventory, number: int) -> tuple[Loca
         else corpus.language.documentation.signature(source, record["header"])
     )
     if component.traits & Trait.CLASS:
-        signature = signature.removesuffix(" -> None")
+        signature = signature.removesuffix(corpus.language.conventions.no_result)
     return location, component.name + signature, component.summary

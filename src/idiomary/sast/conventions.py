@@ -16,8 +16,22 @@ class Conventions:
     library_of: Callable[[str], str]  # the library to which a full name belongs
     is_identifier: Callable[[str], bool]
     is_class_name: Callable[[str], bool]  # a guess from one word's spelling, where no definition is known
+    is_private: Callable[[str], bool]  # whether one word's spelling asks other code to keep away
+    is_special: Callable[[str], bool]  # whether it names a method that the language itself calls
+    resembles_special: Callable[[str], bool]  # wider: such a name is not private, and describes nothing
     instance: str  # how a method usually calls its own object
     constructor: str  # the method that gives a class its signature
+
+    # Definitions
+    decorator_mark: str  # is written before a decorator's name
+    property_decorators: Set[str]  # these make a method read like an attribute
+    restating_decorators: Set[str]  # these mark a further definition of something that is already defined
+    no_result: str  # ends the signature of a function that returns nothing
+
+    # Prose
+    stop_words: frozenset[
+        str
+    ]  # too common in this language's code, and in questions about it, to say anything
 
     # Files, by their path. None of these sets an example, so they have less say and are shown last.
     test_support: Pattern[str]
@@ -29,6 +43,10 @@ class Conventions:
     label_weights: Mapping[str, float]  # for labels that say more or less than others of their kind
     comment: str  # begins a comment that runs to the end of the line
     lexer: str  # as Pygments and Markdown call the language
+
+    def has_private_part(self, name: str) -> bool:
+        """Whether any word of a dotted name, after the first, is private."""
+        return any(map(self.is_private, name.split(".")[1:]))
 
     def is_standard(self, name: str) -> bool:
         return self.library_of(name) in self.standard_libraries

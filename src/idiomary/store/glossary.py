@@ -1,6 +1,6 @@
 """The part of a segment that `ask` reads: what its files define, say and call.
 
-Every row belongs to one file and was made from that file alone, so updates and scopes need only a mask.
+Every row belongs to one file and was made from that file alone, so a file is hidden by skipping its rows.
 """
 
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,7 @@ FIELDS = 4  # the most bags of words that an entry has
 ENTRY = np.dtype(
     [
         ("file", "<i4"),
-        ("lot", "<u4"),  # a hash of the entry's text, so that ties do not depend on storage
+        ("tiebreak", "<u4"),  # a hash of the entry's text, so that ties do not depend on storage
         ("lengths", "u1", FIELDS),  # the distinct words in each field
     ]
 )

@@ -30,8 +30,16 @@ CONVENTIONS = Conventions(
     library_of=root,
     is_identifier=str.isidentifier,
     is_class_name=lambda word: word[:1].isupper(),
+    is_private=lambda word: word.startswith("_"),
+    is_special=lambda word: word.startswith("__") and word.endswith("__"),
+    resembles_special=lambda word: word.endswith("__"),
     instance="self",
     constructor="__init__",
+    decorator_mark="@",
+    property_decorators={"property", "cached_property"},
+    restating_decorators={"overload", "setter", "deleter"},
+    no_result=" -> None",
+    stop_words=frozenset({"python", "self", "cls"}),
     test_support=re.compile(
         r"(^|/)((\w*_)?tests?/|testing/|tests?(_[^/]*)?\.py$|conftest\.py$)|_tests?\.py$"
     ),
