@@ -123,7 +123,7 @@ def test_every_shape_gets_short_examples_and_no_match_is_missed(indexed, shape):
     patterns = [example.pattern for example in Search(uses).examples()]
     exact = matching.occurrences(patterns, uses)
     assert exact.any(axis=1).all()
-    assert engine._guide.occurrences(patterns, uses)[exact].all()
+    assert engine.guide.occurrences(patterns, uses)[exact].all()
 
 
 @pytest.mark.parametrize("shape", ["list", "block", "reads"])

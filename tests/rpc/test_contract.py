@@ -6,9 +6,10 @@ import pytest
 from google.protobuf import descriptor_pool
 from servers import program
 
-from idiomary.engine import answers
+from idiomary.engine import answers, requests
+from idiomary.engine.answerer import Answerer
 from idiomary.engine.embedded import Engine
-from idiomary.engine.interface import Index
+from idiomary.engine.interface import Index, Queries
 from idiomary.rpc import convert
 from scripts import generate_stubs
 
@@ -36,9 +37,31 @@ def test_protos_are_clean_under_buf_lint():
 )
 def test_each_request_has_the_parameters_of_its_query(method):
     """An unset field must mean the parameter's default, so only an empty default needs no `optional`."""
-    _, *parameters = inspect.signature(getattr(Engine, method.name.lower())).parameters.values()
-    optional = {each.name: each.default not in (each.empty, "", (), False) for each in parameters}
+    fields = dataclasses.fields(getattr(requests, method.name))
+    optional = {each.name: each.default not in (dataclasses.MISSING, "", (), False) for each in fields}
     assert {field.name: field.has_presence for field in method.input_type.fields} == optional
+
+
+@pytest.mark.parametrize("name", [name for name in dir(Queries) if not name.startswith("_")])
+def test_each_query_passes_on_its_parameters_and_shares_its_requests_defaults(name):
+    class Echo(Answerer):
+        def answer(self, request):
+            return request
+
+    query, kind = getattr(Echo(), name), getattr(requests, name.title())
+    fields = dataclasses.fields(kind)
+    everything = {each.name: object() for each in fields}
+    required = {each.name: object() for each in fields if each.default is dataclasses.MISSING}
+    assert query(**everything) == kind(**everything)
+    assert query(**required) == kind(**required)
+    with pytest.raises(TypeError, match="repository_names"):
+        query(**required, repository_names=["misspelt"])
+
+
+def test_every_request_has_the_filters():
+    assert {each.name for each in dataclasses.fields(requests.Request)} == set(
+        requests.Filters.__annotations__
+    )
 
 
 @pytest.mark.parametrize("name", [name for name in dir(Index) if not name.startswith("_")])

@@ -57,10 +57,10 @@ def test_a_kernel_that_would_run_for_years_gives_its_thread_back(indexed, ending
 
     def ask(call, k):
         with deadlines.within(call):
-            return queued.relay("mine", {"k": k})
+            return queued.mine(k=k)
 
     assert mine(19)
-    queued = Queued(SimpleNamespace(mine=mine), threads=1, queue=2)
+    queued = Queued(SimpleNamespace(answer=lambda request: mine(request.k)), threads=1, queue=2)
     call = calls.Call(seconds=0.5 if ending is DeadlineExceeded else None)
     started.clear()
     with ThreadPoolExecutor(1) as pool:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 
 from idiomary.neural.comparison import open_device
-from idiomary.serving.backends import connecting
+from idiomary.serving.backends import from_settings
 from idiomary.serving.flags import add_batch_flag, add_server_flags
 from idiomary.serving.process import Process
 from idiomary_embedder.handlers import Embedder
@@ -18,7 +18,7 @@ def start(process: Process) -> None:
     options = process.options
     open_device(options.device)  # so that a missing GPU stops the start
     embedder = Embedder(
-        connecting.directory(process), options.device, options.threads, options.queue, options.batch
+        from_settings.directory(process), options.device, options.threads, options.queue, options.batch
     )
     process.mount("EmbedderService", embedder, process.service_tokens)
     process.ready_when(embedder.refresh)

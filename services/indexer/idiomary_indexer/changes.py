@@ -8,7 +8,7 @@ from idiomary.engine.embedded import Engine
 from idiomary.engine.indexing.updating import SourceSpec
 from idiomary.engine.interface import IndexingIncomplete
 from idiomary.rpc.convert import snake_case, to_arguments, to_fields
-from idiomary.rpc.models import model_file
+from idiomary.rpc.model_files import model_file
 from idiomary.rpc.v1 import indexer_pb2 as wire
 from idiomary.store.index import StoredIndex
 from idiomary_indexer.job import Job

@@ -15,6 +15,7 @@ from idiomary.rpc import failures
 from idiomary.rpc.convert import message_type
 from idiomary.rpc.v1.indexer_pb2 import Operation
 from idiomary.serving import metrics
+from idiomary.serving.bugs import public_error
 from idiomary.serving.logs import log
 from idiomary_indexer.job import Job
 from idiomary_indexer.journal import Journal
@@ -100,7 +101,7 @@ class Operations:
                 except Exception as failure:
                     if self._stopping:
                         return
-                    error = failures.expected(failure)
+                    error = public_error(failure)
                 self._finish(job, error)
 
     def _next(self) -> Job | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from idiomary.engine.embedded import Engine
 from idiomary.errors import IdiomaryError
 from idiomary.rpc.v1.indexer_pb2 import SyncRepositoriesRequest
-from idiomary.serving.backends import connecting
+from idiomary.serving.backends import from_settings
 from idiomary.serving.flags import add_server_flags, add_tokens_flag
 from idiomary.serving.logs import log
 from idiomary.serving.process import Process
@@ -28,7 +28,7 @@ from idiomary_indexer.registry import Registry
 def configure(parser: ArgumentParser) -> None:
     add_server_flags(parser, port=50052, threads=4)
     add_tokens_flag(parser)
-    connecting.add_flags(parser)
+    from_settings.add_flags(parser)
     add = parser.add_argument
     add("--root", type=Path, action="append", metavar="DIR", help="a folder to read sources in; repeatable")
     add("--git-host", action="append", metavar="HOST[:PORT]", help="a host to fetch from; repeatable")
@@ -40,12 +40,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def start(process: Process) -> None:
-    options, directory = process.options, connecting.directory(process)
+    options, directory = process.options, from_settings.directory(process)
     engine = Engine(
         directory,
         device=options.device,
-        executor=connecting.executor(process),
-        embedder=connecting.embedder(process),
+        executor=from_settings.executor(process),
+        embedder=from_settings.embedder(process),
     )
     journal = Journal(options.state or directory.storage.root / JOURNAL)
     reach = Reach(options.root or [], options.git_host or [])

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 
 from idiomary.neural.comparison import open_device
-from idiomary.serving.backends import connecting
+from idiomary.serving.backends import from_settings
 from idiomary.serving.flags import add_batch_flag, add_server_flags
 from idiomary.serving.process import Process
 from idiomary_matcher.handlers import Matcher
@@ -17,6 +17,6 @@ def configure(parser: ArgumentParser) -> None:
 def start(process: Process) -> None:
     options = process.options
     device = open_device(options.device)
-    matcher = Matcher(connecting.directory(process), device, options.threads, options.queue, options.batch)
+    matcher = Matcher(from_settings.directory(process), device, options.threads, options.queue, options.batch)
     process.mount("MatcherService", matcher, process.service_tokens)
     process.ready_when(matcher.refresh)

@@ -6,6 +6,7 @@ from functools import cache
 
 from starlette.requests import HTTPConnection
 
+from idiomary.engine.answerer import Answerer
 from idiomary.engine.interface import Queries
 from idiomary.errors import PermissionDenied, Unauthenticated
 from idiomary.rpc.client import Client
@@ -13,7 +14,7 @@ from idiomary.serving.access import Tokens, bearer
 
 COOKIE = "idiomary_token"
 
-Backend = Callable[[str], Queries]  # from a token, which may be empty, to what it may see
+Backend = Callable[[str], Answerer]  # from a token, which may be empty, to what it may see
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Access:
     backend: Backend
     visitor_token: str = ""  # for whoever brings none
 
-    def engine(self, request: HTTPConnection) -> Queries:
+    def engine(self, request: HTTPConnection) -> Answerer:
         token = bearer(request.headers.get("authorization")) or request.cookies.get(COOKIE)
         return self.backend(token or self.visitor_token)
 
@@ -31,7 +32,7 @@ def admit(engine: Queries) -> None:
     engine.complete("")
 
 
-def embedded(engine: Queries, tokens: Tokens) -> Backend:
+def embedded(engine: Answerer, tokens: Tokens) -> Backend:
     return lambda token: tokens.check(token).limit(engine)
 
 
@@ -46,7 +47,7 @@ def remote(client: Client, *, exposed: bool) -> Backend:
             return
         raise PermissionDenied("the portal is not on loopback, so its searcher must be given --tokens")
 
-    def backend(token: str) -> Queries:
+    def backend(token: str) -> Answerer:
         if exposed:
             require_guard()
         return client.with_token(token)

@@ -13,7 +13,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from idiomary.errors import InvalidRequest, NotFound
-from idiomary.rpc.convert import message_type, service_named, snake_case, to_arguments, to_json
+from idiomary.rpc.convert import message_type, service_named, snake_case, to_json, to_request
 from idiomary.rpc.v1.status_pb2 import StatusRequest
 from idiomary.serving.paging import status_page
 from idiomary_portal.access import Access
@@ -41,7 +41,7 @@ def _route(access: Access, query: str, request_type: type[Message]) -> Route:
             if isinstance(message, StatusRequest):
                 found = status_page(engine, message)
             else:
-                found = getattr(engine, query)(**to_arguments(message))
+                found = engine.answer(to_request(message))
             return Response(to_json(found), media_type="application/json")
         except Exception as error:
             return json_failure(error)

@@ -14,6 +14,7 @@ from starlette.routing import Route
 from idiomary.engine.answers import Interpretation, SearchResponse, UsesResponse
 from idiomary.errors import InvalidRequest, Unauthenticated
 from idiomary.rpc import failures
+from idiomary.serving.bugs import public_error
 from idiomary_portal.access import Access, admit
 from idiomary_portal.highlighting import highlight_lines
 from idiomary_portal.links import QUESTION, are_names, at_line, reading_of
@@ -119,7 +120,7 @@ def _shown(view: Callable[[Visit], Response], visit: Visit) -> Response:
         address = visit.request.url
         return ask_for_token(visit, f"{address.path}?{address.query}".removesuffix("?"), refused=False)
     except Exception as failure:
-        error = failures.expected(failure)
+        error = public_error(failure)
         code = status_of(error)
         heading = _HEADINGS.get(code, "The index cannot answer just now")
         return visit.show("error", code, heading=heading, message=failures.message_of(error))

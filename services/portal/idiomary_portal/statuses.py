@@ -7,6 +7,7 @@ from starlette.responses import JSONResponse
 
 from idiomary.errors import IdiomaryError, Unauthenticated
 from idiomary.rpc import failures
+from idiomary.serving.bugs import public_error
 
 CHALLENGE = {"www-authenticate": "Bearer"}
 _STATUSES = {
@@ -26,6 +27,6 @@ def status_of(error: IdiomaryError) -> HTTPStatus:
 
 
 def json_failure(failure: Exception) -> JSONResponse:
-    error = failures.expected(failure)
+    error = public_error(failure)
     body = {"error": {"reason": failures.reason_of(error), "message": failures.message_of(error)}}
     return JSONResponse(body, status_of(error), CHALLENGE if isinstance(error, Unauthenticated) else None)

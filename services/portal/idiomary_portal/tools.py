@@ -22,6 +22,7 @@ from idiomary.engine.queries.context import (
     describe_example,
 )
 from idiomary.rpc import failures
+from idiomary.serving.bugs import public_error
 
 _INSTRUCTIONS = (
     "Shows how Python APIs, internal ones included, are really used in this organisation's code. "
@@ -50,7 +51,7 @@ def mcp_server(engine_for: Callable[[Call], Queries]) -> MCPServer:
         try:
             yield engine_for(call)
         except Exception as error:
-            raise ToolError(failures.message_of(failures.expected(error))) from error
+            raise ToolError(failures.message_of(public_error(error))) from error
 
     @tool
     def find_apis(call: Call, question: str, repositories: Repositories = (), budget: Tokens = 800) -> str:

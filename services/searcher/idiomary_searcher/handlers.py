@@ -1,20 +1,19 @@
-"""SearcherService. Each RPC is the engine's method of that name, with the request's fields as arguments."""
+"""SearcherService. Each RPC's message becomes the engine's request of that name."""
 
-from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
 
 from google.protobuf.message import Message
 
-from idiomary.engine.interface import Queries
-from idiomary.rpc.convert import to_arguments
+from idiomary.engine.answerer import Answerer
+from idiomary.rpc.convert import to_request
 from idiomary.serving.access import Permissions
 
 
+@dataclass(frozen=True)
 class Searcher:
-    def __init__(self, engine: Queries) -> None:
-        self._engine = engine
+    engine: Answerer
 
-    def __getattr__(self, query: str) -> Callable[[Message, Permissions], Any]:
-        return lambda request, permissions: permissions.limit(self._engine).relay(
-            query, to_arguments(request)
-        )
+    def answer(self, message: Message, permissions: Permissions) -> object:
+        return permissions.limit(self.engine).answer(to_request(message))
+
+    search = uses = like = mine = ask = context = complete = profile = source = answer

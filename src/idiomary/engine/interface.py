@@ -1,11 +1,8 @@
-"""What the embedded engine and the client of a server have in common. `Engine` documents each method."""
+"""What the embedded engine and the client of a server have in common. `Engine` documents the changes."""
 
-import inspect
 import os
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
-from functools import wraps
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, TypeVar
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Protocol, Unpack
 
 from idiomary.engine.answers import (
     AskResponse,
@@ -20,15 +17,13 @@ from idiomary.engine.answers import (
     StatusResponse,
     UsesResponse,
 )
+from idiomary.engine.requests import Filters
 from idiomary.errors import IdiomaryError, SourceError
 
 if TYPE_CHECKING:
     from idiomary.engine.indexing.training import Training
     from idiomary.engine.indexing.updating import Progress, SourceLike
     from idiomary.neural.model import Model
-
-Parameters = ParamSpec("Parameters")
-Answer = TypeVar("Answer")
 
 
 class IndexingIncomplete(SourceError):
@@ -57,8 +52,9 @@ class Queries(Protocol):
         k: int = 10,
         method: str | None = None,
         explain: bool = False,
-        repositories: Collection[str] = (),
-    ) -> SearchResponse: ...
+        **filters: Unpack[Filters],
+    ) -> SearchResponse:
+        """The `k` idioms that best explain how the APIs are used together, in some or all repositories."""
 
     def uses(
         self,
@@ -67,37 +63,37 @@ class Queries(Protocol):
         limit: int = 100,
         idiom: str | None = None,
         page_token: str = "",
-        repositories: Collection[str] = (),
-    ) -> UsesResponse: ...
+        **filters: Unpack[Filters],
+    ) -> UsesResponse:
+        """Every call of the APIs, or those behind one idiom, by repository, path and line."""
 
-    def like(self, code: str, *, k: int = 5, repositories: Collection[str] = ()) -> LikeResponse: ...
+    def like(self, code: str, *, k: int = 5, **filters: Unpack[Filters]) -> LikeResponse:
+        """The `k` places most like a snippet, and what such places usually add to it."""
 
-    def mine(self, *, k: int = 20, repositories: Collection[str] = ()) -> MineResponse: ...
+    def mine(self, *, k: int = 20, **filters: Unpack[Filters]) -> MineResponse:
+        """The `k` top idioms, with no query."""
 
     def ask(
-        self,
-        question: str,
-        *,
-        k: int = 10,
-        libraries: Collection[str] = (),
-        repositories: Collection[str] = (),
-    ) -> AskResponse: ...
+        self, question: str, *, k: int = 10, libraries: Collection[str] = (), **filters: Unpack[Filters]
+    ) -> AskResponse:
+        """The APIs that best answer a question in plain language, each with its best idiom."""
 
-    def context(
-        self, task: str, *, budget: int = 2000, repositories: Collection[str] = ()
-    ) -> ContextResponse: ...
+    def context(self, task: str, *, budget: int = 2000, **filters: Unpack[Filters]) -> ContextResponse:
+        """APIs and examples for a task, as context for a language model, in at most `budget` tokens."""
 
-    def complete(
-        self, prefix: str, *, k: int = 10, repositories: Collection[str] = ()
-    ) -> CompleteResponse: ...
+    def complete(self, prefix: str, *, k: int = 10, **filters: Unpack[Filters]) -> CompleteResponse:
+        """The most used APIs that a partly typed name could become."""
 
     def profile(
-        self, apis: str | Sequence[str], *, k: int = 10, repositories: Collection[str] = ()
-    ) -> ProfileResponse: ...
+        self, apis: str | Sequence[str], *, k: int = 10, **filters: Unpack[Filters]
+    ) -> ProfileResponse:
+        """The APIs often used with these, and how often each keyword argument is passed."""
 
-    def source(self, repository: str, path: str, *, repositories: Collection[str] = ()) -> SourceResponse: ...
+    def source(self, repository: str, path: str, **filters: Unpack[Filters]) -> SourceResponse:
+        """The text of one indexed file."""
 
-    def status(self, *, repositories: Collection[str] = (), verify: bool = False) -> StatusResponse: ...
+    def status(self, *, verify: bool = False, **filters: Unpack[Filters]) -> StatusResponse:
+        """What the index holds, or some repositories of it. `verify` checks every byte of its segments."""
 
 
 class Index(Queries, Protocol):
@@ -121,38 +117,6 @@ class Index(Queries, Protocol):
     def remove(self, name: str) -> None: ...
 
     def compact(self) -> None: ...
-
-
-def _relayed(
-    query: Callable[Concatenate[Queries, Parameters], Answer],
-) -> Callable[Concatenate["Relay", Parameters], Answer]:
-    signature = inspect.signature(query)
-
-    @wraps(query)
-    def relayed(*positional: Any, **named: Any) -> Any:
-        arguments = signature.bind(*positional, **named).arguments
-        return arguments.pop("self").relay(query.__name__, arguments)
-
-    return relayed
-
-
-class Relay(ABC):
-    """The base of whatever treats all queries alike, and passes them on."""
-
-    @abstractmethod
-    def relay(self, query: str, arguments: dict[str, Any]) -> Any:
-        """Answer the query of that name. `arguments` holds those that were given, by name."""
-
-    search = _relayed(Queries.search)
-    uses = _relayed(Queries.uses)
-    like = _relayed(Queries.like)
-    mine = _relayed(Queries.mine)
-    ask = _relayed(Queries.ask)
-    context = _relayed(Queries.context)
-    complete = _relayed(Queries.complete)
-    profile = _relayed(Queries.profile)
-    source = _relayed(Queries.source)
-    status = _relayed(Queries.status)
 
 
 def listed(names: str | Collection[str]) -> list[str]:

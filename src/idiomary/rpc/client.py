@@ -5,13 +5,16 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
+from idiomary.engine import requests
+from idiomary.engine.answerer import Answerer
 from idiomary.engine.answers import IndexResponse, StatusResponse
-from idiomary.engine.interface import IndexingIncomplete, Only, Relay, listed
+from idiomary.engine.interface import IndexingIncomplete, Only, listed
+from idiomary.engine.requests import Answer, Request
 from idiomary.errors import IdiomaryError, ModelError, NameConflict, NotFound, SourceError
 from idiomary.rpc.channels import Peer
-from idiomary.rpc.convert import to_answer
+from idiomary.rpc.convert import request_fields, to_answer
 from idiomary.rpc.failures import error_for
 from idiomary.rpc.v1.indexer_pb2 import Operation
 
@@ -20,10 +23,8 @@ if TYPE_CHECKING:
     from idiomary.engine.indexing.updating import Progress, SourceLike
     from idiomary.neural.model import Model
 
-_LISTS = ("apis", "libraries", "repositories")
 
-
-class Client(Relay):
+class Client(Answerer):
     """Raises the errors that the engine would. One client may serve many threads."""
 
     def __init__(self, searcher: Peer, indexer: Peer) -> None:
@@ -33,13 +34,13 @@ class Client(Relay):
         """A client for another caller, on the same connections."""
         return Client(replace(self._searcher, token=token or ""), replace(self._indexer, token=token or ""))
 
-    def relay(self, query: str, arguments: dict[str, Any]) -> Any:
-        if isinstance(only := arguments.get("repositories"), Only):
-            return self._among(only, query, arguments)
-        fields = {name: listed(value) if name in _LISTS else value for name, value in arguments.items()}
-        if query == "status":
-            return self._status(**fields)
-        return to_answer(self._searcher.call("SearcherService", query.title(), **fields))
+    def answer(self, request: Request[Answer]) -> Answer:
+        if isinstance(request.repositories, Only):
+            return self._among(request.repositories, request)
+        if isinstance(request, requests.Status):
+            return cast(Answer, self._status(request))
+        response = self._searcher.call("SearcherService", type(request).__name__, **request_fields(request))
+        return cast(Answer, to_answer(response))
 
     def index(
         self,
@@ -75,7 +76,7 @@ class Client(Relay):
     def train(self, settings: "Training | None" = None, *, progress: "Progress | None" = None) -> "Model":
         from idiomary.engine.indexing.training import Training
         from idiomary.neural.model import Model
-        from idiomary.rpc.models import model_file
+        from idiomary.rpc.model_files import model_file
 
         defaults = vars(Training())
         fields = {
@@ -90,16 +91,18 @@ class Client(Relay):
     def compact(self) -> None:
         _whole(self._operate("CompactIndex", None))
 
-    def _among(self, only: Only, query: str, arguments: dict[str, Any]) -> Any:
-        """On the wire, repositories must exist and none means all."""
-        status = self._status()
+    def _among(self, only: Only, request: Request[Answer]) -> Answer:
+        """A server refuses a repository that does not exist and reads no names as all, so ask which exist."""
+        status = self.status()
         if names := [each.name for each in status.repositories if each.name in only]:
-            return self.relay(query, {**arguments, "repositories": names})
-        if query == "status":
-            return replace(status, repositories=[], segments=0, size_bytes=0)
+            return self.answer(replace(request, repositories=names))
+        if isinstance(request, requests.Status):
+            return cast(Answer, replace(status, repositories=[], segments=0, size_bytes=0))
         raise NotFound("none of the repositories that you may read is indexed")
 
-    def _status(self, **fields: Any) -> StatusResponse:
+    def _status(self, request: requests.Status) -> StatusResponse:
+        """Join the server's pages into one answer."""
+        fields = request_fields(request)
         whole = page = self._searcher.call("StatusService", "Status", **fields)
         while page.next_page_token:
             fields |= {"verify": False, "page_token": page.next_page_token}

@@ -1,4 +1,4 @@
-"""Messages mirror the engine: a request has its parameters, and a response the fields of its answer."""
+"""Messages mirror the engine: each has the fields of the request or the answer that it is named after."""
 
 import importlib
 import pkgutil
@@ -11,7 +11,8 @@ from google.protobuf import descriptor_pool, json_format, message_factory
 from google.protobuf.descriptor import ServiceDescriptor
 from google.protobuf.message import Message
 
-from idiomary.engine import answers
+from idiomary.engine import answers, requests
+from idiomary.engine.interface import listed
 from idiomary.rpc import v1
 
 for _stub in pkgutil.iter_modules(v1.__path__):  # importing a stub registers its messages
@@ -49,6 +50,19 @@ def to_fields(value: Any) -> Any:
 
 def to_answer(message: Message) -> Any:
     return _read(getattr(answers, message.DESCRIPTOR.name), message)
+
+
+def to_request(message: Message) -> requests.Request[Any]:
+    kind: type[requests.Request[Any]] = getattr(requests, message.DESCRIPTOR.name.removesuffix("Request"))
+    return kind(**to_arguments(message))
+
+
+def request_fields(request: requests.Request[Any]) -> dict[str, Any]:
+    """The fields of the request's message."""
+    known = message_type(f"{type(request).__name__}Request").DESCRIPTOR.fields_by_name
+    return {
+        name: listed(value) if known[name].is_repeated else value for name, value in vars(request).items()
+    }
 
 
 def to_arguments(request: Message) -> dict[str, Any]:

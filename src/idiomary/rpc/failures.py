@@ -1,7 +1,5 @@
 """Errors become gRPC statuses here, and statuses become the same errors again."""
 
-import logging
-
 import grpc
 from google.rpc import error_details_pb2, status_pb2
 from grpc import StatusCode
@@ -9,9 +7,7 @@ from grpc_status import rpc_status
 
 from idiomary import errors
 from idiomary.errors import IdiomaryError
-from idiomary.rpc import calls
 from idiomary.rpc.convert import snake_case
-from idiomary.serving.logs import log
 from idiomary.sources import redact
 
 _MAX_MESSAGE = 600  # characters; gRPC hides a status that outgrows its metadata behind RESOURCE_EXHAUSTED
@@ -37,14 +33,6 @@ _CODES: dict[type[IdiomaryError], StatusCode] = {
     IdiomaryError: StatusCode.INTERNAL,
 }
 _REASONS = {kind: snake_case(kind.__name__).upper() for kind in _CODES}
-
-
-def expected(error: Exception) -> IdiomaryError:
-    """The error as a caller may see it. A bug's own text and traceback go only to the log."""
-    if isinstance(error, IdiomaryError):
-        return error
-    log("bug", logging.ERROR, error=error)
-    return IdiomaryError(f"the server failed; its log has the details under request {calls.current().id}")
 
 
 def reason_of(error: IdiomaryError) -> str:

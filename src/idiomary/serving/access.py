@@ -8,12 +8,14 @@ import hashlib
 import logging
 import tomllib
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
-from idiomary.engine.interface import Only, Queries, Relay, listed
+from idiomary.engine import requests
+from idiomary.engine.answerer import Answerer
+from idiomary.engine.interface import Only, listed
+from idiomary.engine.requests import Answer, Request
 from idiomary.errors import InvalidRequest, NotFound, PermissionDenied, Unauthenticated, Unavailable
 from idiomary.serving.logs import log
 
@@ -32,7 +34,7 @@ class Permissions:
 
     def require_admin(self, *, of_all: bool = True) -> None:
         if not (self.unlimited if of_all else self.admin):
-            raise PermissionDenied(f"this needs an admin token{' for all repositories' * of_all}")
+            raise PermissionDenied(f"this needs an admin token{' for all repositories' if of_all else ''}")
 
     def scope(self, repositories: str | Collection[str]) -> Collection[str]:
         """What a request for these repositories may see. A forbidden one seems not to exist."""
@@ -45,21 +47,20 @@ class Permissions:
             raise NotFound(f"no repository is named {forbidden[0]!r}; `idiomary status` lists them")
         return names or self.repositories
 
-    def limit(self, engine: Queries) -> Relay:
+    def limit(self, engine: Answerer) -> "Limited":
         """The engine's queries, as far as these permissions reach. Cheap enough to make for each request."""
-        return _Limited(engine, self)
+        return Limited(engine, self)
 
 
 @dataclass(frozen=True)
-class _Limited(Relay):
-    engine: Queries
+class Limited(Answerer):
+    engine: Answerer
     permissions: Permissions
 
-    def relay(self, query: str, arguments: dict[str, Any]) -> Any:
-        if not self.permissions.unlimited:
-            arguments.pop("verify", None)  # it reads the whole index, and reports on all of it
-        scope = self.permissions.scope(arguments.pop("repositories", ()))
-        return getattr(self.engine, query)(**arguments, repositories=scope)
+    def answer(self, request: Request[Answer]) -> Answer:
+        if isinstance(request, requests.Status) and not self.permissions.unlimited:
+            request = replace(request, verify=False)  # Verifying reads and reports on the whole index.
+        return self.engine.answer(replace(request, repositories=self.permissions.scope(request.repositories)))
 
 
 class Tokens:

@@ -21,13 +21,13 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
 
-from idiomary.engine.interface import Queries
+from idiomary.engine.answerer import Answerer
 from idiomary.errors import InvalidRequest
-from idiomary.rpc import failures
 from idiomary.rpc.channels import Peer
 from idiomary.rpc.tls import Tls
 from idiomary.serving import metrics
 from idiomary.serving.access import Tokens
+from idiomary.serving.bugs import public_error
 from idiomary.serving.engines import Follower
 from idiomary.serving.logs import log, start_logging
 from idiomary.serving.monitoring import monitoring
@@ -41,7 +41,7 @@ class Process:
     def __init__(self, name: str, options: Namespace) -> None:
         self.name, self.options = name, options
         self.cleanup = ExitStack()  # unwound after the drain
-        self.engine: Queries | None = None  # the searcher's, if it runs in this process
+        self.engine: Answerer | None = None  # the searcher's, if it runs in this process
         self.ready = False
         self.stopping = False  # once the drain has begun, a call with no end of its own should end
         self._checks: list[Callable[[], object]] = []
@@ -150,7 +150,7 @@ class Process:
         except Exception as error:
             problem = str(error) or repr(error)
             if problem != self._problem:
-                log("not ready", logging.WARNING, reason=str(failures.expected(error)))
+                log("not ready", logging.WARNING, reason=str(public_error(error)))
         if not problem and not self.ready:
             log("ready")
         self._problem = problem

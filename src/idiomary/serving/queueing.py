@@ -5,26 +5,26 @@ from contextvars import copy_context
 from functools import partial
 from typing import Any
 
-from idiomary.engine.interface import Queries, Relay
+from idiomary.engine.answerer import Answerer
+from idiomary.engine.answers import SearchResponse
+from idiomary.engine.requests import Answer, Request
 from idiomary.serving import metrics
 from idiomary.serving.batching import Batcher
 
-# These take a few milliseconds, and someone is typing or clicking, so they never wait behind searches.
-_LOOKUPS = ("complete", "source", "status")
 
-
-class Queued(Relay):
-    def __init__(self, engine: Queries, *, threads: int, queue: int) -> None:
+class Queued(Answerer):
+    def __init__(self, engine: Answerer, *, threads: int, queue: int) -> None:
         self._engine = engine
         self._searches, self._lookups = (
             Batcher[Callable[[], Any], Any](name, _run, threads=threads, queue=queue)
             for name in ("searcher", "lookups")
         )
 
-    def relay(self, query: str, arguments: dict[str, Any]) -> Any:
-        queue = self._lookups if query in _LOOKUPS and not arguments.get("verify") else self._searches
-        answer = queue.submit(partial(copy_context().run, getattr(self._engine, query), **arguments))
-        if getattr(answer, "degraded", False):
+    def answer(self, request: Request[Answer]) -> Answer:
+        # Someone who is typing or clicking should never wait behind searches.
+        queue = self._lookups if request.is_quick() else self._searches
+        answer: Answer = queue.submit(partial(copy_context().run, self._engine.answer, request))
+        if isinstance(answer, SearchResponse) and answer.degraded:
             metrics.DEGRADED.inc()
         return answer
 

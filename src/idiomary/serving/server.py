@@ -26,6 +26,7 @@ from idiomary.rpc.convert import message_type, service_named, snake_case, to_mes
 from idiomary.rpc.tls import Tls
 from idiomary.serving import metrics
 from idiomary.serving.access import Permissions, Tokens, bearer
+from idiomary.serving.bugs import public_error
 from idiomary.serving.logs import log
 
 LIVENESS = "liveness"
@@ -127,7 +128,7 @@ class Server:
                 finally:
                     self._room.release()
             except Exception as error:
-                status = failures.to_status(failures.expected(error))
+                status = failures.to_status(public_error(error))
                 code, problem = status.code, {"reason": status.details}
                 context.set_trailing_metadata((*status.trailing_metadata, *trailer))
                 context.abort(code, status.details)

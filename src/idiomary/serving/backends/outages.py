@@ -5,13 +5,14 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, Self
+from typing import Self
 
 from idiomary.errors import StorageError, Unavailable
 from idiomary.rpc import failures
 from idiomary.serving import metrics
+from idiomary.serving.bugs import public_error
 from idiomary.serving.logs import log
-from idiomary.store.catalog import Catalog, CatalogIncomplete
+from idiomary.store.catalog import CatalogIncomplete
 
 _PROBE_SECONDS = 1  # between one probe and the next
 _TRUST_SECONDS = 5  # after a good probe; the next one may hang rather than fail
@@ -69,15 +70,5 @@ class Breaker:
     def _report(self, error: Exception) -> None:
         if not (self._is_reported or self._closed.is_set()):
             self._is_reported = True
-            reason = failures.message_of(failures.expected(error))
+            reason = failures.message_of(public_error(error))
             log("backend down", logging.WARNING, backend=self._backend, reason=reason)
-
-
-class GuardedCatalog:
-    """A catalog that fails at once while its server is down."""
-
-    def __init__(self, catalog: Catalog, breaker: Breaker) -> None:
-        self._catalog, self._breaker = catalog, breaker
-
-    def __getattr__(self, name: str) -> Any:
-        return self._breaker.guarding()(getattr(self._catalog, name))

@@ -10,9 +10,9 @@ from idiomary.neural import DIMENSIONS
 from idiomary.neural.forest import EDGE_TYPES, MAX_DEPTH, Forest
 from idiomary.rpc.arrays import packed, unpacked
 from idiomary.rpc.channels import Peer
-from idiomary.rpc.models import call_model
 from idiomary.rpc.v1.embedder_pb2 import EmbedRequest
 from idiomary.sast.graph import Array
+from idiomary.serving.backends.model_calls import call_model
 
 _NODES_PER_REQUEST = 500_000  # 3 MB; a search's request then never waits long behind the indexer's
 

@@ -8,9 +8,9 @@ import numpy as np
 from idiomary.idioms.guided.matcher import Nearest
 from idiomary.rpc.arrays import packed, unpacked
 from idiomary.rpc.channels import Peer
-from idiomary.rpc.models import call_model
 from idiomary.rpc.v1.matcher_pb2 import Targets, TargetSegment
 from idiomary.sast.graph import Array
+from idiomary.serving.backends.model_calls import call_model
 from idiomary.store.corpus import Corpus
 from idiomary.store.words import Sites
 

@@ -3,13 +3,13 @@
 from argparse import ArgumentParser
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from idiomary.neural.embedder import Embedder
 from idiomary.serving import metrics
-from idiomary.serving.backends.outages import Breaker, GuardedCatalog
+from idiomary.serving.backends.outages import Breaker
 from idiomary.serving.backends.ray_relay import RayRelay
 from idiomary.serving.backends.remote_embedder import RemoteEmbedder
+from idiomary.serving.backends.wrapped_catalog import WrappedCatalog
 from idiomary.serving.process import Process
 from idiomary.serving.settings import positive
 from idiomary.store.catalog import Catalog
@@ -18,7 +18,7 @@ from idiomary.store.opening import open_index
 
 
 def add_flags(parser: ArgumentParser) -> None:
-    """Those of the services that have an engine."""
+    """Add the flags of the services that have an engine."""
     add = parser.add_argument
     add("--embedder", metavar="HOST:PORT", help="the embedders; without it, embed in process")
     add("--ray", metavar="local|ADDRESS", help="spread work over a private Ray, or over an existing cluster")
@@ -71,19 +71,8 @@ def _catalog(process: Process, for_queries: bool) -> Catalog | None:
         api_key=options.elasticsearch_api_key,
         ca_certs=options.elasticsearch_ca,
     )
+    timed = WrappedCatalog(catalog, lambda: metrics.STAGE_SECONDS.labels("catalog").time())
     if not for_queries:
-        return _TimedCatalog(catalog)
-    breaker = process.cleanup.enter_context(Breaker("elasticsearch", catalog.segments))
-    return GuardedCatalog(_TimedCatalog(catalog), breaker)
-
-
-class _TimedCatalog:
-    def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
-
-    def __getattr__(self, name: str) -> Any:
-        def timed(*arguments: Any) -> Any:
-            with metrics.STAGE_SECONDS.labels("catalog").time():
-                return getattr(self._catalog, name)(*arguments)
-
         return timed
+    breaker = process.cleanup.enter_context(Breaker("elasticsearch", catalog.segments))
+    return WrappedCatalog(timed, breaker.guarding)

@@ -1,0 +1,195 @@
+"""Each query as a value, which permissions, queues and the client can pass on without knowing its kind.
+
+A request is named like its RPC and has the fields of its message. `run` imports what it needs, because
+those modules load Numba, which a client never needs and indexing often does without.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Generic, TypedDict, TypeVar
+
+from idiomary.engine.answers import (
+    AskResponse,
+    CompleteResponse,
+    ContextResponse,
+    LikeResponse,
+    MineResponse,
+    ProfileResponse,
+    SearchResponse,
+    SourceResponse,
+    StatusResponse,
+    UsesResponse,
+)
+from idiomary.errors import ModelUnavailable
+
+if TYPE_CHECKING:
+    from idiomary.engine.embedded import Engine
+    from idiomary.store.corpus import Corpus
+
+Answer = TypeVar("Answer")
+
+
+class Filters(TypedDict, total=False):
+    """The keyword arguments that every query takes. Each is also a field of `Request`."""
+
+    repositories: Collection[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request(ABC, Generic[Answer]):
+    repositories: Collection[str] = ()
+
+    @abstractmethod
+    def run(self, engine: "Engine") -> Answer:
+        """Work out the answer in this process."""
+
+    def corpus(self, engine: "Engine") -> "Corpus":
+        """The part of the index that passes the filters."""
+        return engine.corpus(self.repositories)
+
+    def is_quick(self) -> bool:
+        """Whether it takes only a few milliseconds, so that it should not wait behind searches."""
+        return False
+
+
+@dataclass(frozen=True)
+class Search(Request[SearchResponse]):
+    apis: str | Sequence[str]
+    k: int = 10
+    method: str | None = None
+    explain: bool = False
+
+    def run(self, engine: "Engine") -> SearchResponse:
+        from idiomary.engine.queries.search import search
+
+        corpus = self.corpus(engine)
+        try:
+            return search(corpus, self.apis, self.k, self.method, engine.guide, explain=self.explain)
+        except ModelUnavailable as outage:
+            answer = search(corpus, self.apis, self.k, "exact", engine.guide, explain=self.explain)
+            return replace(answer, notice=f"Searched with the exact method, since {outage}", degraded=True)
+
+
+@dataclass(frozen=True)
+class Uses(Request[UsesResponse]):
+    apis: str | Sequence[str]
+    limit: int = 100
+    idiom: str | None = None
+    page_token: str = ""
+
+    def run(self, engine: "Engine") -> UsesResponse:
+        from idiomary.engine.queries.uses import list_uses
+
+        narrow = None
+        if self.idiom:
+            from idiomary.engine.queries.search import rows_behind
+
+            narrow = partial(rows_behind, self.idiom, engine.guide)
+        return list_uses(self.corpus(engine), self.apis, self.limit, self.page_token, narrow)
+
+
+@dataclass(frozen=True)
+class Like(Request[LikeResponse]):
+    code: str
+    k: int = 5
+
+    def run(self, engine: "Engine") -> LikeResponse:
+        from idiomary.engine.queries.like import like
+
+        return like(self.corpus(engine), self.code, self.k, engine.guide)
+
+
+@dataclass(frozen=True)
+class Mine(Request[MineResponse]):
+    k: int = 20
+
+    def run(self, engine: "Engine") -> MineResponse:
+        from idiomary.engine.queries.mine import mine
+
+        corpus = self.corpus(engine)
+        return mine(corpus, self.k, engine.query_executor)
+
+
+@dataclass(frozen=True)
+class Ask(Request[AskResponse]):
+    question: str
+    k: int = 10
+    libraries: Collection[str] = ()
+
+    def run(self, engine: "Engine") -> AskResponse:
+        from idiomary.engine.ask import ask
+
+        return ask(self.corpus(engine), self.question, self.k, self.libraries)
+
+
+@dataclass(frozen=True)
+class Context(Request[ContextResponse]):
+    task: str
+    budget: int = 2000
+
+    def run(self, engine: "Engine") -> ContextResponse:
+        from idiomary.engine.queries.context import context
+
+        return context(self.corpus(engine), self.task, self.budget)
+
+
+@dataclass(frozen=True)
+class Complete(Request[CompleteResponse]):
+    prefix: str
+    k: int = 10
+
+    def is_quick(self) -> bool:
+        return True
+
+    def run(self, engine: "Engine") -> CompleteResponse:
+        from idiomary.engine.queries.completion import complete
+
+        return complete(self.corpus(engine), self.prefix, self.k)
+
+
+@dataclass(frozen=True)
+class Profile(Request[ProfileResponse]):
+    apis: str | Sequence[str]
+    k: int = 10
+
+    def run(self, engine: "Engine") -> ProfileResponse:
+        from idiomary.engine.queries.profile import profile
+
+        return profile(self.corpus(engine), self.apis, self.k)
+
+
+@dataclass(frozen=True)
+class Source(Request[SourceResponse]):
+    repository: str
+    path: str
+
+    def is_quick(self) -> bool:
+        return True
+
+    def run(self, engine: "Engine") -> SourceResponse:
+        from idiomary.engine.queries.source import source
+
+        return source(self.corpus(engine), self.repository, self.path)
+
+
+@dataclass(frozen=True)
+class Status(Request[StatusResponse]):
+    verify: bool = False
+
+    def is_quick(self) -> bool:
+        return not self.verify
+
+    def run(self, engine: "Engine") -> StatusResponse:
+        from idiomary.engine.queries.status import repository_statuses
+        from idiomary.store.manifest import FORMAT
+
+        if self.verify:
+            engine.verify()
+        corpus = self.corpus(engine)
+        # Repositories share segments, so these two would tell of the others.
+        segments, size = (len(corpus.segments), engine.size()) if corpus.scope is None else (0, 0)
+        return StatusResponse(
+            repository_statuses(corpus), FORMAT, segments, size, corpus.snapshot.manifest.model
+        )
