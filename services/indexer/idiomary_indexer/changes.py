@@ -33,7 +33,8 @@ class Changes:
 
     def add_repositories(self, request: wire.AddRepositoriesRequest, job: Job) -> None:
         sources = [SourceSpec(**to_arguments(source)) for source in request.sources]
-        for source in sources:  # again, since links and settings may have changed while it was queued
+        # Check each source again, since links and settings may have changed while it was queued.
+        for source in sources:
             self._reach.check(os.fspath(source.location))
         embeddings = request.embeddings if request.HasField("embeddings") else None
         self._index(sources, job, remember=True, embeddings=embeddings, replace=request.replace)

@@ -88,7 +88,8 @@ class Operations:
         operation = Operation.FromString(self._journal.read(name))
         request = self._journal.read(f"{operation.id}.request")
         job = Job(operation, message_type(f"{operation.method}Request").FromString(request))
-        if not job.is_queued:  # the disk never says that one is running
+        # The journal never records an operation as running.
+        if not job.is_queued:
             job.finished.set()
         return job
 
@@ -135,7 +136,8 @@ class Operations:
         try:
             self._journal.write(f"{operation.id}.operation", operation.SerializeToString())
             self._journal.delete(f"{operation.id}.request")
-        except StorageError as failure:  # it would only run again after a restart
+        # The only harm is that the operation runs again after a restart.
+        except StorageError as failure:
             log("operation not recorded", logging.ERROR, reason=str(failure))
         metrics.OPERATIONS.labels(operation.method, state).inc()
         level = logging.WARNING if problems else logging.INFO

@@ -73,7 +73,8 @@ class Registry:
 
     def withdrawn(self) -> list[str]:
         """Indexed repositories that were on the declared list and are no longer. Call this at every sync."""
-        if not (declared := self.declared()):  # an empty file is more likely half written than meant
+        # An empty list is more likely to be half written than intended.
+        if not (declared := self.declared()):
             return []
         gone = sorted(self._recalled(_DECLARED).keys() & self.indexed().keys() - declared.keys())
         self._record(_DECLARED, dict.fromkeys([*declared, *gone]))

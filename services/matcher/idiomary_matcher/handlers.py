@@ -56,7 +56,7 @@ class Matcher:
         check_range("the number of queries times limit", size := len(queries) * request.limit, _MAX_NEAREST)
         if not 0 <= request.slack <= MAX_SLACK:
             raise InvalidRequest(f"slack must be between 0 and {MAX_SLACK:,}")
-        # Searches each ask for a limit of their own. Rounded up, many are alike.
+        # Each search asks for its own limit. Rounding limits up lets more requests share a batch.
         limit = 1 << (request.limit - 1).bit_length()
         among = _sites(corpus, request.rows) if request.rows else None
         job = _Request(lambda stack: self._local.nearest(corpus, stack, limit, request.slack, among), queries)

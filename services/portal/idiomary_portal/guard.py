@@ -59,7 +59,7 @@ class Guard:
             finally:
                 took, route = time.monotonic() - start, getattr(scope.get("route"), "path", "")
                 _SECONDS.labels(route, status).observe(took)
-                # The route and not the address, which holds the query.
+                # Log the route, because the address holds the user's query.
                 level = logging.DEBUG if route == "/static" else logging.INFO
                 log("request", level, route=route, status=status, seconds=round(took, 4))
 

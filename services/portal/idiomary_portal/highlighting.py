@@ -1,15 +1,16 @@
-"""Python source as HTML. Every character of it is escaped here."""
+"""Source code as HTML. Every character of it is escaped here."""
 
 from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import pairwise
 
 from markupsafe import Markup
-from pygments.lexers.python import PythonLexer
+from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Keyword, Name, Number, Operator, String, Text
 
 from idiomary.cli.terminal import safe
 from idiomary.engine.answers import Span
+from idiomary.languages import DEFAULT
 
 # Pygments takes about a second for this much.
 _MAX_COLOURED = 300_000
@@ -23,7 +24,7 @@ _CLASSES = {
     Name.Class: "f",
     Name.Decorator: "f",
 }
-_LEXER = PythonLexer()
+_LEXER = get_lexer_by_name(DEFAULT.conventions.lexer)
 
 
 def highlight(code: str, shared: Sequence[Span] = ()) -> Markup:

@@ -12,6 +12,7 @@ from starlette.responses import HTMLResponse
 from xxhash import xxh32_hexdigest
 
 from idiomary.cli.terminal import counted, safe
+from idiomary.languages import DEFAULT
 from idiomary_portal.highlighting import highlight
 
 STATIC = Path(__file__).parent / "static"
@@ -37,7 +38,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals["static"] = _static
+    environment.globals |= {"static": _static, "language": DEFAULT.title}
     environment.filters |= {
         "age": _age,
         "breakable": _breakable,

@@ -13,7 +13,8 @@ from starlette.types import ASGIApp
 from idiomary.errors import InvalidRequest, Unavailable
 from idiomary.serving.settings import Address
 
-# Longer than load balancers keep theirs, or they would send requests on connections that are closing.
+# Idle connections are kept longer than load balancers keep theirs. Otherwise a balancer could send a
+# request on a connection that is closing.
 _KEEP_ALIVE_SECONDS = 75
 
 

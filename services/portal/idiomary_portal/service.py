@@ -33,7 +33,8 @@ def configure(parser: ArgumentParser) -> None:
         "--allow-host", action="append", default=[], metavar="NAME", help="a name that it goes by; repeatable"
     )
     add("--visitor-token", default="", metavar="TOKEN", help="the token for visitors who bring none")
-    if parser.get_default("index") is None:  # or else a searcher shares the process, and has added its own
+    # If a searcher shares the process, it has already added the flags for its index.
+    if parser.get_default("index") is None:
         add("--server", metavar="HOST:PORT", help="the searchers; without it, open the index in process")
         add("--index", default=".idiomary", metavar="DIR", help="the index's folder")
         add_load_flags(parser, threads=4)

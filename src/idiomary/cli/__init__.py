@@ -25,8 +25,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command. With no `arguments` it is the process's own, and the process is set up for it."""
     if arguments is not None:
         return _run(arguments)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin beside the real work
-    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")  # or it notes each closed connection on standard error
+    # OpenBLAS's idle threads would otherwise spin beside the real work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # gRPC would otherwise report each closed connection on standard error.
+    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     return (_run_briefly if _BRIEF.intersection(sys.argv[1:2]) else _run)(sys.argv[1:])

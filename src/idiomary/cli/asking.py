@@ -3,6 +3,7 @@
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
+from idiomary.cli.notation import COMMENT
 from idiomary.cli.options import FOUND, NOTHING, Commands, add_count, add_query, querying, report
 from idiomary.cli.terminal import counted, example, place, safe, say
 
@@ -41,12 +42,15 @@ def _show_matches(answer: "AskResponse") -> None:
 
 def _show_match(rank: int, match: "Match") -> None:
     """Headings are comments, as in `search`."""
-    say(safe(f"# {rank}. {match.api}", "bold yellow"), safe(f", {counted(match.uses, 'call')}", "yellow"))
-    cut = " ..." * (len(match.signature) > _MAX_SIGNATURE)
+    say(
+        safe(f"{COMMENT} {rank}. {match.api}", "bold yellow"),
+        safe(f", {counted(match.uses, 'call')}", "yellow"),
+    )
+    cut = " ..." if len(match.signature) > _MAX_SIGNATURE else ""
     for line in filter(None, [match.signature[:_MAX_SIGNATURE] + cut, match.summary]):
-        say(f"# {line}")
+        say(f"{COMMENT} {line}")
     if match.source:
-        say(safe("# defined at ", "blue"), place(match.source, "blue"))
+        say(safe(f"{COMMENT} defined at ", "blue"), place(match.source, "blue"))
     if match.idiom:
-        say(safe("# used at ", "blue"), place(match.idiom.sources[0], "blue"))
+        say(safe(f"{COMMENT} used at ", "blue"), place(match.idiom.sources[0], "blue"))
         say(*example(match.idiom))

@@ -4,6 +4,7 @@ import math
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
+from idiomary.cli.notation import COMMENT, TITLE
 from idiomary.cli.options import FOUND, NOTHING, Commands, add_count, add_query, querying, report
 from idiomary.cli.terminal import counted, example, place, safe, say
 
@@ -64,26 +65,26 @@ def _show_idioms(answer: "SearchResponse") -> None:
     if answer.notice:
         say(safe(answer.notice, "dim"), stderr=True)
     if answer.total_uses:
-        names = safe("# " + ", ".join(api.api for api in answer.apis), "bold")
+        names = safe(f"{COMMENT} " + ", ".join(api.api for api in answer.apis), "bold")
         say(names, f": {counted(answer.total_uses, 'call')} in {counted(answer.total_units, 'place')}")
     for rank, idiom in enumerate(answer.idioms, 1):
         show_idiom(rank, idiom, answer.total_units)
     if answer.stages:
         _show_stages(answer.stages)
     if answer.total_uses and not answer.idioms:
-        say("None of them makes a valid Python 3 example; `idiomary uses` lists them.", stderr=True)
+        say(f"None of them makes a valid {TITLE} example; `idiomary uses` lists them.", stderr=True)
 
 
 def _show_stages(stages: list["Stage"]) -> None:
     """The paper's figure 3, with bars on a logarithmic scale."""
     top = math.log1p(max(max(stage.reusability, stage.diversity) for stage in stages))
-    say(safe(f"\n# size  {'reusability':<{_BAR + 10}}diversity", "bold"))
+    say(safe(f"\n{COMMENT} size  {'reusability':<{_BAR + 10}}diversity", "bold"))
     for stage in stages:
         falling, rising = (
             "=" * round(_BAR * math.log1p(value) / top) for value in (stage.reusability, stage.diversity)
         )
         say(
-            f"# {stage.size:4}  ",
+            f"{COMMENT} {stage.size:4}  ",
             safe(f"{falling:<{_BAR}}{stage.reusability:8,.0f}  ", "cyan"),
             safe(f"{rising} {stage.diversity}", "magenta"),
         )
@@ -92,17 +93,16 @@ def _show_stages(stages: list["Stage"]) -> None:
 def show_idiom(rank: int, idiom: "Idiom", total: int = 0, api: str = "") -> None:
     """Headings are comments, so that the output can be pasted as it is."""
     support = f"{idiom.support:,} of {counted(total, 'place')}" if total else counted(idiom.support, "place")
-    details = [f"{idiom.near_matches:,} more nearly"] * bool(idiom.near_matches)
-    details += [
-        counted(idiom.repository_count, "repository", "repositories"),
-        *[f"idiom {idiom.id}"] * bool(total),
-    ]
+    details = [f"{idiom.near_matches:,} more nearly"] if idiom.near_matches else []
+    details.append(counted(idiom.repository_count, "repository", "repositories"))
+    if total:
+        details.append(f"idiom {idiom.id}")
     say()
     say(
-        safe(f"# {rank}. {api + ': ' if api else ''}{support}", "bold yellow"),
+        safe(f"{COMMENT} {rank}. {api + ': ' if api else ''}{support}", "bold yellow"),
         safe(", ".join(["", *details]), "yellow"),
     )
-    say(safe("# ", "blue"), place(idiom.sources[0], "blue"))
+    say(safe(f"{COMMENT} ", "blue"), place(idiom.sources[0], "blue"))
     say(*example(idiom))
 
 
@@ -121,8 +121,9 @@ def _explain(apis: list["Interpretation"], total: int) -> None:
             hint = f" Did you mean {_listed(api.suggestions)}?" if api.suggestions else ""
             say(f"Nothing named {api.query} is called here.{hint}", stderr=True)
             continue
-        notes = [f"Read {api.query} as {api.api}."] * (api.api != api.query)
-        notes += [f"Also called here: {_listed(api.alternatives)}."] * bool(api.alternatives)
+        notes = [f"Read {api.query} as {api.api}."] if api.api != api.query else []
+        if api.alternatives:
+            notes.append(f"Also called here: {_listed(api.alternatives)}.")
         if notes:
             say(safe(" ".join(notes), "dim"), stderr=True)
     if not total and all(api.api for api in apis):

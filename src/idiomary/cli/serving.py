@@ -9,7 +9,7 @@ from idiomary.errors import InvalidRequest
 
 
 def register(commands: Commands) -> None:
-    # With no prefix that an argument can have, flags are passed on like any other word.
+    # No argument can start with this prefix, so flags reach the service like any other word.
     parser = commands.add_parser("serve", help=serve.__doc__, add_help=False, prefix_chars="\0")
     parser.add_argument("arguments", nargs=REMAINDER)
     parser.set_defaults(run=serve)
@@ -47,7 +47,8 @@ def read_settings(arguments: list[str]) -> tuple[str, Namespace, list[ModuleType
             argument.partition("=")[0] == "--http" for argument in arguments
         )
         name = "all"
-        services = [known[each].load() for each in ["indexer", "searcher", *["portal"] * bool(wants_portal)]]
+        names = ["indexer", "searcher", "portal"] if wants_portal else ["indexer", "searcher"]
+        services = [known[each].load() for each in names]
         parser = Settings(
             "idiomary serve", f"{serve.__doc__} `idiomary serve SERVICE` runs one of: {choices}."
         )

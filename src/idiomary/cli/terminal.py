@@ -13,6 +13,8 @@ from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
+from idiomary.cli.notation import LEXER
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -30,7 +32,7 @@ _COLOURS = {
 
 class Styled(NamedTuple):
     plain: str
-    style: str = ""  # in Rich's words
+    style: str = ""  # as Rich spells styles
     link: str | None = None
 
 
@@ -125,8 +127,8 @@ def _console(stream: TextIO) -> "Console":
 
 
 def _coloured(code: str) -> Iterator[tuple[int, str, str]]:
-    from pygments.lexers.python import PythonLexer
+    from pygments.lexers import get_lexer_by_name
 
-    for start, kind, word in PythonLexer().get_tokens_unprocessed(code):
+    for start, kind, word in get_lexer_by_name(LEXER).get_tokens_unprocessed(code):
         colours = (colour for name, colour in _COLOURS.items() if str(kind).startswith(f"Token.{name}"))
         yield start, word, next(colours, "")

@@ -23,8 +23,8 @@ def read_{name}(path):
 def warm_up(device: str) -> None:
     """Load the modules, models and kernels of each kind of query, compiling those that never ran here.
 
-    It makes an index of its own, since the real one may not exist yet. Nor may that be opened so soon: what
-    is alive when a process has started is never searched for cycles, so the snapshot would stay for ever.
+    It makes an index of its own, since the real one may not exist yet. The real one must not be opened yet
+    either: the garbage collector ignores what is alive at the start, so the snapshot would never go.
     """
     with TemporaryDirectory(prefix="idiomary-") as folder:
         engine, sample = idiomary.open(Path(folder, "index"), device=device), Path(folder, "sample.py")

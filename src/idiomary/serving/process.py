@@ -107,14 +107,17 @@ class Process:
         options = self.options
         start_logging(self.name, options.log_level)
         with self.cleanup:
-            if options.metrics:  # first, so that a slow start is seen to be alive
+            # This port opens first, so that a probe sees that a slowly starting process is alive.
+            if options.metrics:
                 port = self.cleanup.enter_context(monitoring(options.metrics, lambda: self.ready))
                 log("monitoring", address=str(Address(options.metrics.host, port)))
             for start in starts:
                 start(self)
-            for number in (signal.SIGTERM, signal.SIGINT):  # only now, since Ray installs a handler too
+            # Ray installs signal handlers too, so ours go in after it has started.
+            for number in (signal.SIGTERM, signal.SIGINT):
                 signal.signal(number, self._stop)
-            # Modules and kernels stay for good, and scanning them would stop all calls for 0.2 s at a time.
+            # Modules and kernels are never freed. If the garbage collector scanned them, it would stop all
+            # calls for 0.2 s at a time.
             gc.collect()
             gc.freeze()
             for work in self._beside:

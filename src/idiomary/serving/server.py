@@ -135,7 +135,7 @@ class Server:
             finally:
                 took = time.monotonic() - start
                 metrics.RPC_SECONDS.labels(method.name, code.name).observe(took)
-                # Calls between services come many to a query, so they are news only when they fail.
+                # One query makes many calls between services, so only failed ones are logged by default.
                 routine = not problem and method.containing_service.name in _INTERNAL
                 fields = {"method": method.name, "code": code.name, "seconds": round(took, 4), **problem}
                 log("call", logging.DEBUG if routine else logging.INFO, error=None, caller=caller, **fields)

@@ -10,6 +10,7 @@ from idiomary.engine.answers import ContextEntry, ContextResponse, Idiom, Match,
 from idiomary.engine.ask import MAX_MATCHES, ask
 from idiomary.engine.names.parsing import check_range
 from idiomary.engine.queries.search import search
+from idiomary.languages import DEFAULT
 from idiomary.store.corpus import Corpus
 
 MAX_BUDGET = 100_000
@@ -17,7 +18,7 @@ _TOKENS_PER_API = 200
 _MAX_EXAMPLES = 10
 _MAX_SIGNATURE = 160
 
-# What a tokeniser seldom splits. Any other byte counts as a token.
+# A tokeniser seldom splits these runs, so each counts as one token. So does any other byte.
 _TOKEN = re.compile(rb" ?[A-Z]?[a-z]{1,5}| ?[A-Z]{1,2}| {1,4}|.", re.DOTALL)
 
 
@@ -62,14 +63,17 @@ def count_tokens(text: str) -> int:
 
 
 def describe_api(match: Match) -> str:
-    signature = match.signature[:_MAX_SIGNATURE] + "..." * (len(match.signature) > _MAX_SIGNATURE)
+    signature = match.signature
+    if len(signature) > _MAX_SIGNATURE:
+        signature = signature[:_MAX_SIGNATURE] + "..."
     return "".join(f"{line}\n" for line in (f"## {match.api}", signature, match.summary) if line)
 
 
 def describe_example(idiom: Idiom, remark: str = "") -> str:
-    code = "\n".join([f"# {cite(idiom.sources[0])}{remark}", *idiom.imports, idiom.code])
+    heading = f"{DEFAULT.conventions.comment} {cite(idiom.sources[0])}{remark}"
+    code = "\n".join([heading, *idiom.imports, idiom.code])
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-    return f"{fence}python\n{code}\n{fence}\n"
+    return f"{fence}{DEFAULT.conventions.lexer}\n{code}\n{fence}\n"
 
 
 def cite(place: Place) -> str:

@@ -15,8 +15,10 @@ from idiomary.serving.logs import log
 from idiomary.store.catalog import CatalogIncomplete
 
 _PROBE_SECONDS = 1  # between one probe and the next
-_TRUST_SECONDS = 5  # after a good probe; the next one may hang rather than fail
-_REST_SECONDS = 10  # after failed work, since a backend can pass the probe and still be too slow for work
+# A good probe is trusted for only this long, because the next one may hang rather than fail.
+_TRUST_SECONDS = 5
+# A backend is avoided for this long after work fails, since it can pass the probe and still be too slow.
+_REST_SECONDS = 10
 
 
 class Breaker:

@@ -14,7 +14,8 @@ from idiomary.rpc.v1.embedder_pb2 import EmbedRequest
 from idiomary.sast.graph import Array
 from idiomary.serving.backends.model_calls import call_model
 
-_NODES_PER_REQUEST = 500_000  # 3 MB; a search's request then never waits long behind the indexer's
+# This is about 3 MB, so a search's request never waits long behind one of the indexer's.
+_NODES_PER_REQUEST = 500_000
 
 
 @dataclass(frozen=True)
