@@ -11,6 +11,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import cast
 
 from idiomary.engine import requests
 from idiomary.engine.answerer import Answerer
@@ -59,7 +60,8 @@ class Limited(Answerer):
 
     def answer(self, request: Request[Answer]) -> Answer:
         if isinstance(request, requests.Status) and not self.permissions.unlimited:
-            request = replace(request, verify=False)  # Verifying reads and reports on the whole index.
+            # Verifying reads the whole index, and reports on all of it.
+            request = cast(Request[Answer], replace(request, verify=False))
         return self.engine.answer(replace(request, repositories=self.permissions.scope(request.repositories)))
 
 
