@@ -22,11 +22,12 @@ import idiomary
 from benchmarks.agreement import disagreement
 from idiomary.ask.extraction import Extraction
 from idiomary.errors import InvalidRequest, SourceError, UnreadableFile
+from idiomary.languages import DEFAULT, FILE_RULES
 from idiomary.languages.python import documentation
 from idiomary.languages.python.excerpts import cut
 from idiomary.languages.python.modules import analyse
 from idiomary.sast import kinds
-from idiomary.sources import decode, open_source
+from idiomary.sources import open_source
 from tests.fuzz import grammar
 from tests.fuzz.mutations import RECURSION_LIMIT, mutate_bytes, mutate_json, mutate_text, showing
 
@@ -98,7 +99,7 @@ def python(_folder):
 
 def check_python(data):
     try:
-        text = decode("main.py", data).text
+        text = DEFAULT.files.decode("main.py", data).text
     except UnreadableFile:
         # Python overlooks bytes that it cannot decode in some comments, but the tools round it do not.
         assert not data.isascii() or parsed(data) is None, "refused, but Python reads it"
@@ -136,11 +137,11 @@ def notebook(_folder):
         cells = [notebook_cell(rng) for _ in range(rng.randint(1, 3))]
         content = notebook_file(rng, cells)
         with showing(cells):
-            check_cells(cells, decode("a.ipynb", json.dumps(content).encode()))
+            check_cells(cells, DEFAULT.files.decode("a.ipynb", json.dumps(content).encode()))
         damaged = json.dumps(mutate_json(rng, content)).encode()
         for data in (damaged, mutate_bytes(rng, damaged)):
             with showing(data), suppress(UnreadableFile):
-                decode("a.ipynb", data).text.encode()
+                DEFAULT.files.decode("a.ipynb", data).text.encode()
 
     return run_case
 
@@ -173,7 +174,7 @@ def archive(folder):
         for _ in range(rng.choice([0, 1, 1, 2])):
             data = mutate_bytes(rng, data)
         (path := folder / f"shop-1.0.{suffix}").write_bytes(data)
-        with showing((suffix, data)), suppress(SourceError), open_source(path) as source:
+        with showing((suffix, data)), suppress(SourceError), open_source(path, FILE_RULES) as source:
             json.dumps([source.paths, source.skipped], ensure_ascii=False).encode()
             for member in source.paths:
                 assert all(map(str.isidentifier, source.module(member).split("."))), "no module name"
@@ -226,7 +227,7 @@ def gitignore(folder):
         (file := folder / rng.choice([".gitignore", "a/.gitignore"])).write_bytes(data)
         try:
             listed = subprocess.check_output([*git, "ls-files", "-coz", "--exclude-standard", "*.py"])
-            with showing(data), open_source(folder) as source:
+            with showing(data), open_source(folder, FILE_RULES) as source:
                 assert not (odd := set(source.paths) ^ set(listed.decode().split("\0")[:-1])), odd
         finally:
             file.unlink()

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from idiomary.languages import FILE_RULES
 from idiomary.sources import open_source
 
 
@@ -46,7 +47,7 @@ def contents():
     """Open a source and return {path: text}."""
 
     def contents(spec, **options):
-        with open_source(spec, **options) as source:
+        with open_source(spec, FILE_RULES, **options) as source:
             return {path: source.read(path).decode() for path in source.paths}
 
     return contents

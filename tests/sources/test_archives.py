@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 from idiomary.errors import SourceError, UnreadableFile
+from idiomary.languages import FILE_RULES
 from idiomary.sources import limits, open_source
 
 
@@ -41,7 +42,7 @@ def pack(tmp_path):
 
 def test_a_wheel(pack):
     path = pack("acme_api-1.0-py3-none-any.whl", {"acme/api/__init__.py": "x", "acme/api/data.txt": ""})
-    with open_source(path) as source:
+    with open_source(path, FILE_RULES) as source:
         assert (source.name, source.location, source.paths) == (
             "acme_api",
             str(path),
@@ -63,20 +64,24 @@ def test_an_sdist_loses_its_top_folder_and_version(pack, contents, suffix):
         f"shop-kit-2.0rc1{suffix}", {f"./shop-kit-2.0rc1/{name}": text for name, text in files.items()}
     )
     assert contents(path) == {"setup.py": "s", "src/kit/z.py": "z" * 200_000}
-    with open_source(path) as source:
+    with open_source(path, FILE_RULES) as source:
         assert (source.name, source.module("src/kit/z.py")) == ("shop-kit", "kit.z")
         assert source.skipped == [("e", "virtual environment")]
 
 
 def test_a_packed_package_keeps_its_folder(pack):
-    with open_source(pack("chapter-2.zip", {"kit/__init__.py": "", "__MACOSX/kit/._a.py": ""})) as source:
+    with open_source(
+        pack("chapter-2.zip", {"kit/__init__.py": "", "__MACOSX/kit/._a.py": ""}), FILE_RULES
+    ) as source:
         assert (source.name, source.paths) == ("chapter-2", ["kit/__init__.py"])
 
 
 @pytest.mark.parametrize("filename", ["a.zip", "a.tar.gz"])
 def test_links_and_traversal_are_reported(pack, filename):
     unsafe = ["../up.py", "/absolute.py", "C:\\drive.py", "a/../../up.py"]
-    with open_source(pack(filename, dict.fromkeys([*unsafe, "top/a.py"], ""), ["top/link.py"])) as source:
+    with open_source(
+        pack(filename, dict.fromkeys([*unsafe, "top/a.py"], ""), ["top/link.py"]), FILE_RULES
+    ) as source:
         assert source.paths == ["a.py"]
         assert [(path, reason[:4]) for path, reason in source.skipped] == [
             *((name, "unsa") for name in unsafe),
@@ -88,7 +93,7 @@ def test_links_and_traversal_are_reported(pack, filename):
 def test_limits(pack, contents, monkeypatch, filename):
     path = pack(filename, {"a.py": "a" * 9000, "b.py": "b" * 4000, "c.py": "c" * 4000})
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", 5000)
-    with open_source(path) as source:
+    with open_source(path, FILE_RULES) as source:
         with pytest.raises(UnreadableFile, match="too large: 9,000 bytes"):
             source.read("a.py")
         assert source.read("b.py") == b"b" * 4000
@@ -135,7 +140,7 @@ def test_one_damaged_zip_member_leaves_the_others(tmp_path):
         archive.writestr("a.py", "first")
         archive.writestr("b.py", "second")
     path.write_bytes(path.read_bytes().replace(b"first", b"worst"))
-    with open_source(path) as source:
+    with open_source(path, FILE_RULES) as source:
         with pytest.raises(UnreadableFile, match="damaged"):
             source.read("a.py")
         assert source.read("b.py") == b"second"
@@ -145,5 +150,5 @@ def test_a_member_with_a_zeroed_header_is_not_taken_for_empty(tmp_path):
     with zipfile.ZipFile(path := tmp_path / "shop.zip", "w") as archive:
         archive.writestr("a.py", "len(a)\n")
         archive.getinfo("a.py").CRC = archive.getinfo("a.py").compress_size = 0
-    with open_source(path) as source, pytest.raises(UnreadableFile, match="cut short"):
+    with open_source(path, FILE_RULES) as source, pytest.raises(UnreadableFile, match="cut short"):
         source.read("a.py")

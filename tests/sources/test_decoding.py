@@ -3,12 +3,15 @@ import json
 import pytest
 
 from idiomary.errors import UnreadableFile
-from idiomary.sources import Document, decode, limits
+from idiomary.languages import DEFAULT
+from idiomary.sources import Document, limits
 
 
 def notebook(*cells, **metadata):
     cells = [cell if isinstance(cell, dict) else {"cell_type": "code", "source": cell} for cell in cells]
-    return decode("a.ipynb", json.dumps({"nbformat": 4, "metadata": metadata, "cells": cells}).encode())
+    return DEFAULT.files.decode(
+        "a.ipynb", json.dumps({"nbformat": 4, "metadata": metadata, "cells": cells}).encode()
+    )
 
 
 @pytest.mark.parametrize(
@@ -21,7 +24,7 @@ def notebook(*cells, **metadata):
     ],
 )
 def test_files_decode_as_in_the_interpreter(data, text):
-    assert decode("a.py", data) == Document(text, (), "")
+    assert DEFAULT.files.decode("a.py", data) == Document(text, (), "")
 
 
 @pytest.mark.parametrize(
@@ -38,7 +41,7 @@ def test_files_decode_as_in_the_interpreter(data, text):
 )
 def test_a_failure_names_its_cause(data, cause):
     with pytest.raises(UnreadableFile, match=cause):
-        decode("a.py", data)
+        DEFAULT.files.decode("a.py", data)
 
 
 def test_cells_are_numbered_among_all_cells():
@@ -117,13 +120,13 @@ def test_other_languages_are_refused(metadata):
 
 def test_nbformat_3():
     data = {"nbformat": 3, "worksheets": [{"cells": [{"cell_type": "code", "input": ["f()"]}]}]}
-    assert decode("a.ipynb", json.dumps(data).encode()) == Document("f()\n", ((1, 1),), "")
+    assert DEFAULT.files.decode("a.ipynb", json.dumps(data).encode()) == Document("f()\n", ((1, 1),), "")
 
 
 @pytest.mark.parametrize("data", [b"", b"\xff", b"[]", b'{"cells": 3}', b"[" * 100_000], ids=range(5))
 def test_other_content_is_not_a_notebook(data):
     with pytest.raises(UnreadableFile, match="not a notebook"):
-        decode("a.ipynb", data)
+        DEFAULT.files.decode("a.ipynb", data)
 
 
 def test_a_notebook_holds_no_more_code_than_a_file():

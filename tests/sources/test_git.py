@@ -10,6 +10,7 @@ import traceback
 import pytest
 
 from idiomary.errors import SourceError, UnreadableFile
+from idiomary.languages import FILE_RULES
 from idiomary.sources import limits, open_source
 
 PASSWORD = "hunter2/secret@9"
@@ -84,7 +85,7 @@ def test_a_work_tree_records_its_commit_link_and_edits(history, write, git):
         "pkg/__init__.py": (head, link + "pkg/", set()),
         "untracked": ("", "", set()),
     }.items():
-        with open_source(root / path) as source:
+        with open_source(root / path, FILE_RULES) as source:
             assert (source.commit, source.link, source.modified) == expected
 
 
@@ -101,27 +102,27 @@ def test_a_sha256_repository(write, git, commit):
     root = write(["a.py"])
     git(root, "init", "-q", "--object-format=sha256")
     head = commit(root)
-    with open_source(root) as source:
+    with open_source(root, FILE_RULES) as source:
         assert (source.commit, source.modified) == (head, set())
 
 
 def test_a_repository_with_no_commit_is_a_folder(write, git):
     root = write(["a.py"])
     git(root, "init", "-q")
-    with open_source(root) as source:
+    with open_source(root, FILE_RULES) as source:
         assert (source.paths, source.commit, source.skipped) == (["a.py"], "", [])
 
 
 def test_folders_need_no_git(history, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    with open_source(history[0]) as source:
+    with open_source(history[0], FILE_RULES) as source:
         assert (source.paths, source.commit) == (["pkg/__init__.py", "pkg/a.py"], "")
         assert "cannot run git" in dict(source.skipped)[".git"]
 
 
 def test_the_callers_git_variables_are_not_followed(history, monkeypatch):
     monkeypatch.setenv("GIT_DIR", "nowhere")
-    with open_source(history[0]) as source:
+    with open_source(history[0], FILE_RULES) as source:
         assert source.commit == history[2]
 
 
@@ -134,7 +135,7 @@ def test_programs_that_a_repository_configures_never_run(history, write, git, co
         git(root, "config", key, str(program))
     for hook in ("post-index-change", "post-checkout", "reference-transaction"):
         (root / ".git/hooks" / hook).symlink_to(program)
-    with open_source(root) as source:
+    with open_source(root, FILE_RULES) as source:
         assert source.modified == {"pkg/a.py"}
     assert contents(root, ref="main")["pkg/a.py"] == contents(root.as_uri())["pkg/a.py"] == "new"
 
@@ -155,7 +156,7 @@ def test_refs(history, git, contents, scratch, kind):
     spec = {"folder": root, "bare": root.with_suffix(".git"), "url": root.as_uri()}[kind]
     for ref in (None, "main", "v1", "release/1", first, first[:8]):
         expected = (head, b"new") if ref in (None, "main") else (first, b"old")
-        with open_source(spec, ref=ref) as source:
+        with open_source(spec, FILE_RULES, ref=ref) as source:
             assert (source.commit, source.read("pkg/a.py")) == expected
             assert (source.name, source.location, source.modified) == ("project", str(spec), set())
             assert source.module("pkg/a.py") == "pkg.a"
@@ -165,7 +166,7 @@ def test_refs(history, git, contents, scratch, kind):
 
 
 def test_a_subfolder_at_a_ref(history):
-    with open_source(history[0] / "pkg", ref="v1") as source:
+    with open_source(history[0] / "pkg", FILE_RULES, ref="v1") as source:
         assert (source.read("a.py"), source.module("a.py")) == (b"old", "pkg.a")
 
 
@@ -188,7 +189,7 @@ def test_what_a_commit_skips(write, commit, monkeypatch):
     commit(root / "sub")
     commit(root)
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", 100)
-    with open_source(root.as_uri()) as source:
+    with open_source(root.as_uri(), FILE_RULES) as source:
         assert source.paths == ["big.py", "small.py"]
         assert [path for path, _ in source.skipped] == ["e", "link.py", "sub"]
         with pytest.raises(UnreadableFile, match="too large"):
@@ -233,7 +234,7 @@ def test_a_password_is_used_but_never_stored(
     git(tmp_path, "config", "--file", git_config, "credential.helper", f"store --file {tmp_path}/stored")
     git(tmp_path, "config", "--file", git_config, "core.logAllRefUpdates", "always")
     monkeypatch.setenv("GIT_TRACE", str(tmp_path / "trace"))
-    with open_source(f"http://me:{PASSWORD}@{server}/project") as source:
+    with open_source(f"http://me:{PASSWORD}@{server}/project", FILE_RULES) as source:
         assert (source.location, source.commit) == (f"http://{server}/project", history[2])
         assert source.read("pkg/a.py") == b"new"
         assert [file.read_text().strip() for file in scratch.glob("*/.git/shallow")] == [history[2]]
@@ -254,7 +255,7 @@ def test_a_refusal_shows_no_credentials(server, contents, capfd, url):
 def test_an_address_without_git_needs_no_redirect(history, server, git, git_config, tmp_path):
     git(tmp_path, "clone", "-q", "--bare", "project", "moved.git")
     git(tmp_path, "config", "--file", git_config, "http.followRedirects", "false")
-    with open_source(f"http://me:{PASSWORD}@{server}/moved") as source:
+    with open_source(f"http://me:{PASSWORD}@{server}/moved", FILE_RULES) as source:
         assert (source.location, source.commit) == (f"http://{server}/moved", history[2])
 
 

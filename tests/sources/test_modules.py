@@ -1,5 +1,6 @@
 import pytest
 
+from idiomary.languages import FILE_RULES
 from idiomary.sources import open_source
 
 
@@ -28,10 +29,10 @@ from idiomary.sources import open_source
 )
 def test_module_names(write, others, root, path, module):
     project = write([*others, f"./{root}/{path}"])
-    with open_source(project / root, name="unrelated") as source:
+    with open_source(project / root, FILE_RULES, name="unrelated") as source:
         assert source.module(path) == module
 
 
 def test_a_single_file_keeps_its_package(write):
-    with open_source(write(["pkg/__init__.py", "pkg/a.py"]) / "pkg/a.py") as source:
+    with open_source(write(["pkg/__init__.py", "pkg/a.py"]) / "pkg/a.py", FILE_RULES) as source:
         assert (source.name, source.module("a.py")) == ("a", "pkg.a")

@@ -3,7 +3,8 @@
 import pytest
 
 from idiomary.errors import UnreadableFile
-from idiomary.sources import decode, open_source
+from idiomary.languages import DEFAULT, FILE_RULES
+from idiomary.sources import open_source
 from idiomary.sources.links import web_link
 
 
@@ -15,7 +16,7 @@ def test_a_remote_may_have_either_hash(algorithm, protocol, write, git, commit, 
     git(root, "init", "-q", f"--object-format={algorithm}")
     head = commit(root)
     for ref in (None, "main", head, head[:10]):
-        with open_source(root.as_uri(), ref=ref) as source:
+        with open_source(root.as_uri(), FILE_RULES, ref=ref) as source:
             assert (source.commit, source.read("a.py")) == (head, b"x")
 
 
@@ -23,7 +24,7 @@ def test_a_remote_may_have_either_hash(algorithm, protocol, write, git, commit, 
 def test_an_lfs_pointer_is_named_as_such(path):
     pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 12\n"
     with pytest.raises(UnreadableFile, match="Git LFS pointer"):
-        decode(path, pointer.encode())
+        DEFAULT.files.decode(path, pointer.encode())
 
 
 @pytest.mark.parametrize(

@@ -54,4 +54,7 @@ def test_permalinks(url, address):
 
 @pytest.mark.parametrize("path", ["a.ipynb", "A.IPYNB"])
 def test_a_notebook_link_has_no_line(path):
-    assert permalink("https://github.com/o/r/blob/c/", path, 7) == f"https://github.com/o/r/blob/c/{path}"
+    assert (
+        permalink("https://github.com/o/r/blob/c/", path, 7, cell=2)
+        == f"https://github.com/o/r/blob/c/{path}"
+    )

@@ -26,11 +26,11 @@ def register(commands: Commands) -> None:
 
 def like(options: Namespace) -> int:
     """Find code like a snippet, and show what others usually add to it."""
-    from idiomary.sources import decode
+    from idiomary.languages import DEFAULT
 
     try:
         with sys.stdin.buffer if options.file == "-" else Path(options.file).open("rb") as file:
-            code = decode(options.file, file.read(_MAX_BYTES)).text
+            code = DEFAULT.files.decode(options.file, file.read(_MAX_BYTES)).text
     except (OSError, UnreadableFile) as error:
         raise InvalidRequest(f"cannot read {options.file}: {getattr(error, 'strerror', error)}") from error
     with querying(options) as (engine, repositories):

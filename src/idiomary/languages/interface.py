@@ -8,6 +8,7 @@ from idiomary.sast.conventions import Conventions
 from idiomary.sast.excerpts import Excerpt
 from idiomary.sast.graph import Analysis, Call, Graph, Import
 from idiomary.sast.resolution import Rules
+from idiomary.sources import FileRules
 
 
 class Comment(NamedTuple):
@@ -56,6 +57,7 @@ class Language:
     name: str  # as the index stores it and users type it
     title: str  # as messages spell it
     version: int  # of its analysis; raising it makes every index analyse its files again
+    files: FileRules  # which files are its own, how they are decoded, and what their modules are called
     conventions: Conventions
     rules: Rules
     analyse: Callable[[str, str, str], Analysis]  # a file's text, its module and its path

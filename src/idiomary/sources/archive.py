@@ -1,4 +1,4 @@
-"""Opens wheels, zips and tars. No member's name ever reaches the file system."""
+"""Opens zips and tars. No member's name ever reaches the file system."""
 
 import bz2
 import contextlib
@@ -18,11 +18,11 @@ from typing import IO, cast
 
 from idiomary.errors import SourceError, UnreadableFile
 from idiomary.sources import limits
-from idiomary.sources.listing import BOOKKEEPING, SUFFIXES, Listing, list_members, may_be_code
+from idiomary.sources.listing import Listing, list_members
 from idiomary.sources.reading import ReadFailed
+from idiomary.sources.rules import Languages, Root
 from idiomary.sources.source import Source
 
-_ZIP_SUFFIXES = (".whl", ".zip", ".egg")
 _DECOMPRESSORS = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 # RuntimeError covers encrypted members, unknown zip versions and endless chains of tar headers.
 _DAMAGE = (
@@ -39,12 +39,12 @@ _DAMAGE = (
 
 
 @contextlib.contextmanager
-def open_archive(path: Path, name: str, suffix: str) -> Iterator[Source]:
+def open_archive(path: Path, name: str, languages: Languages, suffix: str) -> Iterator[Source]:
     with contextlib.ExitStack() as stack:
         try:
             file = stack.enter_context(path.open("rb"))
-            members = _Members(limits.expansion_limit(path.stat().st_size))
-            if suffix in _ZIP_SUFFIXES:
+            members = _Members(limits.expansion_limit(path.stat().st_size), languages)
+            if suffix == ".zip" or suffix in languages.zips:
                 _scan_zip(stack.enter_context(zipfile.ZipFile(file)), members)
             else:
                 _scan_tar(file, stack.enter_context(tempfile.TemporaryFile()), members)
@@ -52,17 +52,20 @@ def open_archive(path: Path, name: str, suffix: str) -> Iterator[Source]:
             raise SourceError(f"{path} is refused: {error}") from None
         except _DAMAGE as error:
             raise SourceError(f"cannot read {path} as an archive: {error}") from None
-        top = "" if suffix == ".whl" else members.top_folder()
+        top = members.top_folder(suffix)
         listing = members.listing(top)
-        listing.installed |= suffix in (".whl", ".egg")
-        yield Source(name, str(path), listing, lambda member: members.readers[top + member]())
+        root = Root(listing.root_entries, archive=suffix)
+        yield Source(
+            name, str(path), listing, root, lambda member, limit: members.readers[top + member](limit)
+        )
 
 
 class _Members:
     """An archive's members by their safe paths, with a running count of what they cost."""
 
-    def __init__(self, byte_limit: int) -> None:
-        self.readers: dict[str, Callable[[], bytes]] = {}
+    def __init__(self, byte_limit: int, languages: Languages) -> None:
+        self.readers: dict[str, Callable[[int], bytes]] = {}
+        self._languages = languages
         self._refused: dict[str, str] = {}
         self._unsafe: list[str] = []
         self._byte_limit = byte_limit
@@ -92,21 +95,29 @@ class _Members:
         # As when unpacking, the last member of a name wins.
         self.readers.pop(path, None)
         self._refused.pop(path, None)
-        if not is_regular and may_be_code(path):
+        if not is_regular and self._languages.may_be_code(path):
             self._refused[path] = "link or special file, not followed"
         return path if is_regular else ""
 
-    def top_folder(self) -> str:
-        """Return the folder, with its slash, that only wraps the content. A package is content."""
+    def is_read(self, path: str, size: int) -> bool:
+        rules = self._languages.claimant(path)
+        return rules is not None and size <= rules.size_limit(path)
+
+    def top_folder(self, suffix: str) -> str:
+        """Return the folder, with its slash, that only wraps the content, or "" if there is none."""
         tops = {path[: path.find("/") + 1] for path in (*self.readers, *self._refused)}
-        tops -= {f"{name}/" for name in BOOKKEEPING}
+        tops -= {f"{name}/" for name in self._languages.bookkeeping}
         top = tops.pop() if len(tops) == 1 else ""
-        return "" if top[:-1].isidentifier() and f"{top}__init__.py" in self.readers else top
+        is_kept = any(
+            rules.keeps_top_folder(suffix, top[:-1], self.readers) for rules in self._languages.rules
+        )
+        return "" if is_kept else top
 
     def listing(self, top: str) -> Listing:
         listing = list_members(
             [path.removeprefix(top) for path in self.readers if path.startswith(top)],
             {path.removeprefix(top): reason for path, reason in self._refused.items()},
+            self._languages,
         )
         for name in self._unsafe:
             listing.skip(name, "unsafe path: it leads outside the archive or is too long")
@@ -119,14 +130,14 @@ def _scan_zip(archive: zipfile.ZipFile, members: _Members) -> None:
         is_regular = stat.S_IFMT(info.external_attr >> 16) in (0, stat.S_IFREG)
         is_folder = info.filename.endswith(("/", "\\"))
         if path := members.admit(info.filename, is_folder=is_folder, is_regular=is_regular):
-            members.readers[path] = partial(_read_zipped, archive, info, path)
-            if _is_read(path, info.file_size):  # The others are never unpacked.
+            members.readers[path] = partial(_read_zipped, archive, info)
+            if members.is_read(path, info.file_size):  # The others are never unpacked.
                 expanded += info.file_size
                 members.check_expansion(expanded)
 
 
-def _read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo, path: str) -> bytes:
-    limits.check_size(path, info.file_size)
+def _read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo, limit: int) -> bytes:
+    limits.check_size(info.file_size, limit)
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # With the other methods, zipfile expands a member whole, whatever size it declares.
         raise UnreadableFile("is not compressed with deflate; unpack the archive and index the folder")
@@ -155,8 +166,8 @@ def _scan_tar(file: IO[bytes], spool: IO[bytes], members: _Members) -> None:
                 declared += info.size
                 members.check_expansion(declared)
                 if path := members.admit(info.name, is_folder=info.isdir(), is_regular=info.isreg()):
-                    members.readers[path] = partial(_read_spooled, spool, spool.tell(), info.size, path)
-                    if _is_read(path, info.size) and (content := archive.extractfile(info)):
+                    members.readers[path] = partial(_read_spooled, spool, spool.tell(), info.size)
+                    if members.is_read(path, info.size) and (content := archive.extractfile(info)):
                         shutil.copyfileobj(content, spool, 1 << 16)
         spool.flush()
         # tarfile takes a damaged header for the end. A whole archive has only zeros left, then its checksum.
@@ -169,14 +180,10 @@ def _scan_tar(file: IO[bytes], spool: IO[bytes], members: _Members) -> None:
             raise tarfile.ReadError("it is cut short")
 
 
-def _read_spooled(spool: IO[bytes], offset: int, size: int, path: str) -> bytes:
-    limits.check_size(path, size)
+def _read_spooled(spool: IO[bytes], offset: int, size: int, limit: int) -> bytes:
+    limits.check_size(size, limit)
     spool.seek(offset)
     return spool.read(size)
-
-
-def _is_read(path: str, size: int) -> bool:
-    return path.endswith(SUFFIXES) and size <= limits.size_limit(path)
 
 
 class _BoundedStream:

@@ -14,13 +14,13 @@ from idiomary.errors import SourceError
 from idiomary.sources import limits
 from idiomary.sources.git import GitFailed, Repository
 from idiomary.sources.links import web_link
-from idiomary.sources.listing import list_members, may_be_code
-from idiomary.sources.modules import enclosing_package, is_import_root
+from idiomary.sources.listing import list_members
 from idiomary.sources.reading import ReadFailed
+from idiomary.sources.rules import Languages, Root
 from idiomary.sources.source import Revision, Source
 from idiomary.sources.urls import Remote
 
-# Nothing that git could read as an option, a refspec or a pattern.
+# A ref may hold nothing that git could read as an option, a refspec or a pattern.
 _REF = re.compile(r"(?![-+^])[^\x00-\x20\x7f:*?\[\\]+")
 _OBJECT_ID = re.compile(r"[0-9a-fA-F]{4,64}")
 _OTHER_HASH = re.compile(r"mismatched algorithms|object format")
@@ -30,13 +30,13 @@ _LINK_MODE, _SUBMODULE_MODE = "120000", "160000"
 
 
 @contextlib.contextmanager
-def open_local(folder: Path, name: str, ref: str | None) -> Iterator[Source]:
+def open_local(folder: Path, name: str, languages: Languages, ref: str | None) -> Iterator[Source]:
     repository, ref = Repository(folder), _checked(ref)
     with contextlib.ExitStack() as stack:
         try:
             commit = _require(repository.resolve(ref), ref)
             revision = Revision(commit, repository.link(commit))
-            source = stack.enter_context(_open(repository, name, str(folder), revision))
+            source = stack.enter_context(_open(repository, name, languages, str(folder), revision))
         except SourceError as error:
             raise SourceError(f"cannot read {folder} as a git repository: {error}") from None
         yield source
@@ -44,7 +44,7 @@ def open_local(folder: Path, name: str, ref: str | None) -> Iterator[Source]:
 
 @contextlib.contextmanager
 def open_remote(
-    remote: Remote, name: str, ref: str | None, waiting: Callable[[], object]
+    remote: Remote, name: str, languages: Languages, ref: str | None, waiting: Callable[[], object]
 ) -> Iterator[Source]:
     ref = _checked(ref)
     with contextlib.ExitStack() as stack:
@@ -55,7 +55,7 @@ def open_remote(
             algorithm = "sha256" if len(ref) == 64 and _OBJECT_ID.fullmatch(ref) else "sha1"
             commit = _require(_fetch_afresh(repository, remote, ref, algorithm), ref)
             revision = Revision(commit, web_link(remote.url, commit))
-            source = stack.enter_context(_open(repository, name, remote.location, revision))
+            source = stack.enter_context(_open(repository, name, languages, remote.location, revision))
         except (SourceError, OSError) as error:
             raise SourceError(f"cannot fetch {remote.location}: {remote.scrub(str(error))}") from None
         yield source
@@ -112,7 +112,8 @@ def _fetch(repository: Repository, remote: Remote, *arguments: str) -> None:
     settings = ["-c", "credential.helper="] if remote.authenticates else []
     repository.run(
         *settings,
-        "--config-env=remote.origin.url=IDIOMARY_REMOTE_URL",  # Never in a file, and never an option.
+        # Passed this way, the URL is never written to a file or read as an option.
+        "--config-env=remote.origin.url=IDIOMARY_REMOTE_URL",
         *("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", *arguments),
         seconds=limits.FETCH_SECONDS,
         environment={"GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh", "IDIOMARY_REMOTE_URL": remote.url},
@@ -120,7 +121,9 @@ def _fetch(repository: Repository, remote: Remote, *arguments: str) -> None:
 
 
 @contextlib.contextmanager
-def _open(repository: Repository, name: str, location: str, revision: Revision) -> Iterator[Source]:
+def _open(
+    repository: Repository, name: str, languages: Languages, location: str, revision: Revision
+) -> Iterator[Source]:
     entries = repository.tree(revision.commit)
     is_subfolder = repository.run("rev-parse", "--show-prefix").strip()
     if is_subfolder and not entries:
@@ -133,24 +136,23 @@ def _open(repository: Repository, name: str, location: str, revision: Revision) 
             refused[path] = "submodule; index it as a source of its own"
         elif mode != _LINK_MODE:
             blobs[path] = object_id
-        elif may_be_code(path):
+        elif languages.may_be_code(path):
             refused[path] = "link, not followed"
-    listing = list_members(blobs, refused)
-    listing.installed |= is_import_root(repository.folder)
+    listing = list_members(blobs, refused, languages)
     # What lies above a repository's top on this disk is no part of the commit.
-    package = enclosing_package(repository.folder) if is_subfolder else ()
+    root = Root(listing.root_entries, repository.folder, stands_alone=not is_subfolder)
     with repository.start("cat-file", "--batch", errors=subprocess.DEVNULL) as process:
         yield Source(
             name,
             location,
             listing,
-            lambda path: _read_blob(process, path, blobs[path]),
-            package=package,
-            revision=revision,
+            root,
+            lambda path, limit: _read_blob(process, blobs[path], limit),
+            revision,
         )
 
 
-def _read_blob(process: subprocess.Popen[bytes], path: str, object_id: str) -> bytes:
+def _read_blob(process: subprocess.Popen[bytes], object_id: str, limit: int) -> bytes:
     assert process.stdin and process.stdout
     with contextlib.suppress(BrokenPipeError):  # The empty answer below reports it.
         os.write(process.stdin.fileno(), f"{object_id}\n".encode())
@@ -158,10 +160,10 @@ def _read_blob(process: subprocess.Popen[bytes], path: str, object_id: str) -> b
     if len(header) != 3:
         raise ReadFailed("its content is missing from the repository")
     size = int(header[2])
-    if size > limits.size_limit(path):
+    if size > limit:
         for start in range(0, size + 1, limits.MIB):  # The next answer comes after this one.
             process.stdout.read(min(limits.MIB, size + 1 - start))
-        limits.check_size(path, size)
+        limits.check_size(size, limit)
     data = process.stdout.read(size)
     if process.stdout.read(1) != b"\n":
         raise ReadFailed("its content is damaged in the repository")

@@ -8,7 +8,7 @@ _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 class Document(NamedTuple):
     text: str
-    """Python source whose lines end in a line feed. It always encodes to UTF-8."""
+    """Source code whose lines end in a line feed. It always encodes to UTF-8."""
 
     cells: tuple[tuple[int, int], ...] = ()
     """For each code cell kept: its number among all cells and its first line in `text`, both from 1."""

@@ -6,13 +6,13 @@ from idiomary.errors import SourceError
 from idiomary.sources.git import Repository
 from idiomary.sources.gitdir import top_of
 from idiomary.sources.listing import Listing
-from idiomary.sources.modules import enclosing_package, is_import_root
 from idiomary.sources.reading import read_file
+from idiomary.sources.rules import Languages, Root
 from idiomary.sources.source import Revision, Source
 from idiomary.sources.walk import list_folder
 
 
-def open_path(path: Path, name: str) -> Source:
+def open_path(path: Path, name: str, languages: Languages) -> Source:
     """Open a resolved path, with its commit if git tracks it."""
     is_folder = path.is_dir()
     root = path if is_folder else path.parent
@@ -23,23 +23,22 @@ def open_path(path: Path, name: str) -> Source:
         try:
             tracked, revision = _work_tree(Repository(root), "." if is_folder else path.name, path == top)
         except SourceError as error:
-            git_failure = f"no commit recorded: {error}"
+            revision, git_failure = Revision(git_failed=True), f"no commit recorded: {error}"
 
     if is_folder:
-        listing = list_folder(root, top or root, tracked)
+        listing = list_folder(root, top or root, tracked, languages)
     else:
         listing = Listing()
-        listing.add(path.name)
-    listing.installed |= is_import_root(root)
+        listing.add(path.name, languages.claimant(path.name) or languages.rules[0])
     if git_failure and path == top:
         listing.skip(".git", git_failure)
     return Source(
         name,
         str(path),
         listing,
-        lambda file: read_file(f"{root}/{file}"),
-        package=enclosing_package(root),
-        revision=revision,
+        Root(listing.root_entries, root),
+        lambda file, limit: read_file(f"{root}/{file}", limit),
+        revision,
     )
 
 

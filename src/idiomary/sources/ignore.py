@@ -150,8 +150,8 @@ def _character(token: str) -> str:
         return re.escape(token[-1])
     negated = token[1] in "!^"
     items = ""
-    for name, low, high in _SET_ITEM.findall(token[1 + negated : -1]):
+    for name, low, high in _SET_ITEM.findall(token[2:-1] if negated else token[1:-1]):
         if name and name[2:-2] not in _NAMED_SETS:
             return _NEVER
         items += _NAMED_SETS[name[2:-2]] if name else f"{re.escape(low)}-{re.escape(max(low, high))}"
-    return rf"(?![/\0])[{'^' * negated}{items}]"
+    return rf"(?![/\0])[{'^' if negated else ''}{items}]"

@@ -6,7 +6,6 @@ import shlex
 import subprocess
 from urllib.parse import quote, unquote
 
-from idiomary.sources.listing import is_notebook
 from idiomary.sources.urls import Remote
 
 # Over ssh these are also reached as ssh.github.com, or through an alias such as work.github.com.
@@ -56,11 +55,11 @@ def _unaliased(host: str) -> str:
     return named[1] if named and not named[1].endswith(f".{host}") else host
 
 
-def permalink(link: str, path: str, line: int) -> str:
+def permalink(link: str, path: str, line: int, cell: int = 0) -> str:
     """Return the address of a line, given its source's `link`, or "" if that has none."""
     if not link:
         return ""
-    if is_notebook(path):  # Hosts render notebooks, with no lines to point at.
+    if cell:  # Hosts render a file of cells, and give it no lines to point at.
         return link + _quote(path)
     anchor = "lines-" if link.startswith("https://bitbucket.org/") else "L"
     return f"{link}{_quote(path)}#{anchor}{line}"

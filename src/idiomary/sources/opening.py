@@ -9,16 +9,18 @@ from pathlib import Path
 
 from idiomary.errors import SourceError
 from idiomary.sources.listing import printable
+from idiomary.sources.rules import Languages
 from idiomary.sources.source import Source
 from idiomary.sources.urls import Remote, redact
 
-_ARCHIVE = re.compile(r"(.+?)(\.(?:whl|zip|egg|tgz|tbz2|txz|tar(?:\.(?:gz|bz2|xz))?))", re.IGNORECASE)
+_ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tbz2", ".txz", ".tar.gz", ".tar.bz2", ".tar.xz")
 # "-1.2" or "-202611" starts a version; the "-2" of "chapter-2" does not.
 _VERSION = re.compile(r"(?<=.)-v?(?:\d+[.!]\d|\d{6,}).*")
 
 
 def open_source(
     spec: str | os.PathLike[str],
+    languages: Languages,
     *,
     name: str | None = None,
     ref: str | None = None,
@@ -26,30 +28,33 @@ def open_source(
 ) -> contextlib.AbstractContextManager[Source]:
     """Open a folder, file, archive or git URL for a `with` block, or raise SourceError.
 
-    `ref` is a branch, tag or commit to read in place of a work tree or a remote's default branch.
-    `waiting` is called often during a fetch, and ends it by raising.
+    `languages` says which files to list. `ref` is a branch, tag or commit to read in place of a work tree
+    or a remote's default branch. `waiting` is called often during a fetch, and ends it by raising.
     """
     # Queries import this package but open no source, so the readers are loaded only here.
     from idiomary.sources import archive, commit, folder
 
     text = os.fspath(spec)
     if remote := _remote(text):
-        return commit.open_remote(remote, name or remote.name, ref, waiting)
+        return commit.open_remote(remote, name or remote.name, languages, ref, waiting)
 
     path, is_folder = _resolve(text)
     # A link keeps the name that it was given by, but "." and ".." have none.
     label = Path(text).name if Path(text).name not in ("", "..") else path.name or "root"
     if is_folder and _is_bare(path):
-        return commit.open_local(path, name or label.removesuffix(".git") or path.parent.name, ref)
+        return commit.open_local(path, name or label.removesuffix(".git") or path.parent.name, languages, ref)
     if ref is not None:
         if not is_folder:
             raise SourceError(f"{printable(text)} is a file; a ref applies only to a git repository")
-        return commit.open_local(path, name or label, ref)
-    if not is_folder and (match := _ARCHIVE.fullmatch(label)):
+        return commit.open_local(path, name or label, languages, ref)
+    suffixes = "|".join(map(re.escape, (*_ARCHIVE_SUFFIXES, *languages.zips)))
+    if not is_folder and (match := re.fullmatch(f"(.+?)({suffixes})", label, re.IGNORECASE)):
         stem, suffix = match[1], match[2].lower()
-        project = stem.partition("-")[0] if suffix in (".whl", ".egg") else _VERSION.sub("", stem)
-        return archive.open_archive(path, name or project or stem, suffix)
-    return contextlib.nullcontext(folder.open_path(path, name or (label if is_folder else Path(label).stem)))
+        rules = languages.zips.get(suffix)
+        project = rules.project_name(stem) if rules else _VERSION.sub("", stem)
+        return archive.open_archive(path, name or project or stem, languages, suffix)
+    name = name or (label if is_folder else Path(label).stem)
+    return contextlib.nullcontext(folder.open_path(path, name, languages))
 
 
 def location_of(spec: str | os.PathLike[str]) -> str:

@@ -2,12 +2,13 @@
 
 import contextlib
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from idiomary.errors import UnreadableFile
 from idiomary.sources.listing import Listing, printable
-from idiomary.sources.modules import ModuleNames
+from idiomary.sources.rules import Root
 
 
 class Revision(NamedTuple):
@@ -17,6 +18,8 @@ class Revision(NamedTuple):
     link: str = ""
     blobs: Mapping[str, str] | None = None
     """The commit's object id for each path, where files may have been edited since."""
+    git_failed: bool = False
+    """Whether git could not say which files the work tree tracks."""
 
 
 class Source:
@@ -27,20 +30,26 @@ class Source:
         name: str,
         location: str,
         listing: Listing,
-        reader: Callable[[str], bytes],
-        *,
-        package: Sequence[str] = (),
+        root: Root,
+        reader: Callable[[str, int], bytes],
         revision: Revision | None = None,
     ) -> None:
+        """`reader` takes a path and the most bytes that the file may have."""
         self.name = printable(name)
         self.location = printable(location)
-        self.commit, self.link, self._blobs = revision or Revision()
+        self.commit, self.link, self._blobs, git_failed = revision or Revision()
+        self._maybe_tracked = frozenset(listing.ignored if git_failed else ())
         self.paths = sorted(listing.paths)
         self.skipped = sorted(listing.skipped)
         self.unlisted, self.withheld = tuple(listing.unlisted), sorted(listing.withheld)
-        self._listed = frozenset(self.paths)
+        self._listed = listing.paths
         self._reader = reader
-        self._modules = ModuleNames(listing, package or ((name,) if "__init__.py" in self._listed else ()))
+        self._modules = {
+            rules: rules.module_names(
+                name, root, [path for path in self.paths if self._listed[path] is rules]
+            )
+            for rules in set(self._listed.values())
+        }
         self._committed: dict[str, bool] = {}
 
     def read(self, path: str) -> bytes:
@@ -48,21 +57,29 @@ class Source:
         if path not in self._listed:
             raise UnreadableFile("is not a file of this source")
         self._committed[path] = False
-        data = self._reader(path)
+        data = self._reader(path, self._listed[path].size_limit(path))
         if self._blobs and (blob := self._blobs.get(path)):
             self._committed[path] = _object_id(data, like=blob) == blob
         return data
 
+    def language(self, path: str) -> str:
+        """Return the name of the language that claimed one of `paths`."""
+        return self._listed[path].language
+
     def module(self, path: str) -> str:
-        """Return the dotted name of one of `paths`."""
-        return self._modules(path)
+        """Return the name that one of `paths` is imported by."""
+        return self._modules[self._listed[path]](path)
+
+    def may_be_tracked(self, path: str) -> bool:
+        """Whether a path was left out as ignored, when git could not say if it is tracked."""
+        return any(str(each) in self._maybe_tracked for each in (path, *PurePosixPath(path).parents))
 
     @property
     def modified(self) -> frozenset[str]:
         """The paths whose bytes are not those of `commit`. Ask after reading, or files are read twice."""
         if self._blobs is None:
             return frozenset()
-        for path in (self._listed & self._blobs.keys()) - self._committed.keys():
+        for path in (self._listed.keys() & self._blobs.keys()) - self._committed.keys():
             with contextlib.suppress(UnreadableFile):
                 self.read(path)
         return frozenset(path for path in self.paths if not self._committed.get(path))

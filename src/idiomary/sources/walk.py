@@ -12,15 +12,9 @@ from pathlib import Path
 from idiomary.errors import SourceError, UnreadableFile
 from idiomary.sources.gitdir import common_folder
 from idiomary.sources.ignore import IgnoreFile, is_ignored
-from idiomary.sources.listing import (
-    BOOKKEEPING,
-    SUFFIXES,
-    Listing,
-    holds_distributions,
-    is_environment,
-    why_foreign,
-)
+from idiomary.sources.listing import Listing
 from idiomary.sources.reading import read_file
+from idiomary.sources.rules import Languages
 
 _Rules = tuple[IgnoreFile, ...]
 
@@ -30,19 +24,19 @@ class _UnknownRules(Exception):
         super().__init__(f"{file} {reason}, so untracked files that it could ignore were not read")
 
 
-def list_folder(root: Path, top: Path, tracked: Collection[str]) -> Listing:
+def list_folder(root: Path, top: Path, tracked: Collection[str], languages: Languages) -> Listing:
     """List `root`, under the ignore files from `top` down. `tracked` paths are exempt from those."""
     prefix = "".join(f"{part}/" for part in root.relative_to(top).parts)
     try:
         rules = _inherited_rules(top, prefix) + _rules_in(root / ".gitignore", prefix, top)
     except _UnknownRules as error:
-        listing = _Walk(root, top, prefix, tracked).run((), all_ignored=True)
+        listing = _Walk(root, top, prefix, tracked, languages).run((), all_ignored=True)
         listing.withhold("", str(error))
         return listing
-    listing = _Walk(root, top, prefix, tracked).run(rules)
+    listing = _Walk(root, top, prefix, tracked, languages).run(rules)
     # A folder that ignores all its content, as environments do, was still asked for by name.
     if not (listing.paths or listing.unlisted) and is_ignored(rules, f"{prefix}\x01", is_folder=False):
-        return _Walk(root, top, prefix, tracked).run(None)
+        return _Walk(root, top, prefix, tracked, languages).run(None)
     return listing
 
 
@@ -86,13 +80,15 @@ def _inherited_rules(top: Path, prefix: str) -> _Rules:
 
 
 class _Walk:
-    def __init__(self, root: Path, top: Path, prefix: str, tracked: Collection[str]) -> None:
+    def __init__(
+        self, root: Path, top: Path, prefix: str, tracked: Collection[str], languages: Languages
+    ) -> None:
         self._root = root
         self._top = top
         self._prefix = prefix
         self._listing = Listing()
-        self._in_environment = False
-        self._tracked: set[str] = set()  # With their folders, which must be entered even if ignored.
+        self._languages = languages
+        self._tracked: set[str] = set()  # It holds their folders too, which are entered even if ignored.
         for path in tracked:
             while path and path not in self._tracked:
                 self._tracked.add(path)
@@ -112,18 +108,20 @@ class _Walk:
                     all_ignored = True
             for name, entry in entries.items():
                 is_folder = entry.is_dir(follow_symlinks=False)
-                if name in BOOKKEEPING or not (is_folder or name.endswith(SUFFIXES) or entry.is_symlink()):
-                    continue
                 path = folder + name
+                claimant = self._languages.claimant(path)
+                if name in self._languages.bookkeeping or not (is_folder or claimant or entry.is_symlink()):
+                    continue
                 ignored = all_ignored or is_ignored(rules, self._prefix + path, is_folder=is_folder)
                 if ignored and path not in self._tracked:
+                    self._listing.ignored.append(path)
                     continue
                 if is_folder:
                     pending.append((f"{path}/", rules, ignored))
                 elif entry.is_symlink():
                     self._report_link(path, entry.path)
-                elif entry.is_file(follow_symlinks=False):
-                    self._listing.add(path)
+                elif claimant and entry.is_file(follow_symlinks=False):
+                    self._listing.add(path, claimant)
                 else:
                     self._listing.skip(path, "not a regular file")
         return self._listing
@@ -149,16 +147,15 @@ class _Walk:
             self._listing.unlisted.append(folder)
             return {}
         if not folder:
-            self._listing.installed = holds_distributions(entries)
-            self._in_environment = is_environment(entries)
-        elif reason := why_foreign(absolute[:-1], entries, in_environment=self._in_environment):
+            self._listing.root_entries = set(entries)
+        elif reason := self._languages.why_foreign(absolute[:-1], entries, self._listing.root_entries):
             self._listing.skip(folder[:-1], reason)
             return {}
         return entries
 
     def _report_link(self, path: str, absolute: str) -> None:
         target = Path(os.path.realpath(absolute))
-        if not (path.endswith(SUFFIXES) or os.path.isdir(target)):  # noqa: PTH112 (Path.is_dir can raise)
+        if not (self._languages.claimant(path) or os.path.isdir(target)):  # noqa: PTH112 (Path.is_dir can raise)
             return
         if target.is_relative_to(self._root):
             self._listing.skip(path, f"link to {target.relative_to(self._root)}, not followed")

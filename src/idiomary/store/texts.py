@@ -1,6 +1,7 @@
 """What a segment of any format holds of the files themselves, which is enough to analyse them again.
 
 Every format keeps the column `texts` with the fields that are read here, and `cells` in its `context`.
+Only format 1 lacks the field `language`.
 Everything else in a segment may change from one format to the next.
 """
 
@@ -13,6 +14,8 @@ import pyarrow as pa
 import zstandard
 
 from idiomary.store.building import FileRecord
+
+_FORMAT_1_LANGUAGE = "python"
 
 
 class Texts:
@@ -35,5 +38,13 @@ class Texts:
             if row["source"]:
                 cells = json.loads(zstandard.decompress(row["context"]))["cells"]
                 text = zstandard.decompress(row["source"]).decode()
-            names = row["repository"], row["path"], row["module"]
-            yield FileRecord(*names, digest=0, problem=row["problem"], cells=list(map(tuple, cells))), text
+            record = FileRecord(
+                row["repository"],
+                row["path"],
+                row["module"],
+                digest=0,
+                problem=row["problem"],
+                cells=list(map(tuple, cells)),
+                language=row.get("language", _FORMAT_1_LANGUAGE),
+            )
+            yield record, text

@@ -12,7 +12,7 @@ from idiomary.errors import UnreadableFile
 from idiomary.languages import LANGUAGES
 from idiomary.sast.graph import Analysis
 from idiomary.sast.secrets import mask
-from idiomary.sources import Document, decode
+from idiomary.sources import Document
 from idiomary.store.building import FileRecord, SegmentBuilder
 from idiomary.store.segment import Segment
 
@@ -49,18 +49,19 @@ def _build(files: Iterable[tuple[FileRecord, Analysis | None]]) -> Segment:
 
 
 def _read_stored(record: FileRecord, text: str | None) -> tuple[FileRecord, Analysis | None]:
-    """What decoding had to leave out is still left out, but syntax errors are looked for anew."""
+    """Keep the note of what decoding left out, but look for syntax errors again."""
     if text is None:
         return record, None
     return _read(record, Document(text, tuple(record.cells), _SYNTAX_ERROR.sub("", record.problem)))
 
 
 def _read(record: FileRecord, content: bytes | Document) -> tuple[FileRecord, Analysis | None]:
+    language = LANGUAGES[record.language]
     try:
-        document = content if isinstance(content, Document) else decode(record.path, content)
+        document = content if isinstance(content, Document) else language.files.decode(record.path, content)
         text = mask(document.text)
         record = replace(record, cells=document.cells, text=text)
-        analysis = LANGUAGES[record.language].analyse(text, record.module, record.path)
+        analysis = language.analyse(text, record.module, record.path)
     except UnreadableFile as error:
         return replace(record, problem=str(error)), None
     except Exception as error:  # one file must never stop a run

@@ -12,6 +12,7 @@ from xxhash import xxh3_64_intdigest
 from idiomary.engine.executors.local import Executor
 from idiomary.engine.indexing.extraction import extract
 from idiomary.errors import IdiomaryError, NameConflict, NotFound, SourceError, UnreadableFile
+from idiomary.languages import FILE_RULES
 from idiomary.neural.embedder import Embedder
 from idiomary.sources import ReadFailed, Source, location_of, open_source
 from idiomary.store.building import FileRecord
@@ -23,7 +24,7 @@ Progress = Callable[[str, int, int], None]  # a repository, how many of its file
 Files = TypeVar("Files")
 Content = TypeVar("Content", bound=bytes | str | None)
 
-# Large enough that a batch's fixed costs vanish, small enough that all cores finish together.
+# A batch is large enough that its fixed costs vanish, and small enough that all cores finish together.
 _BATCH_BYTES = 1_000_000
 
 
@@ -78,7 +79,7 @@ class Update:
                     self.changes.setdefault(held, Change(position, pinned=True))
                     continue
                 with open_source(
-                    spec.location, name=held or spec.name, ref=spec.ref, waiting=self._fetching
+                    spec.location, FILE_RULES, name=held or spec.name, ref=spec.ref, waiting=self._fetching
                 ) as source:
                     if spec.reuse and not held:
                         self._refuse_overlap(source)
@@ -86,7 +87,7 @@ class Update:
                         name = source.name
                         yield from self._read(source, position, at_ref=spec.ref is not None)
             except (SourceError, NameConflict) as failure:
-                if name:  # some of its files are on their way in
+                if name:  # Some of its files are already being written, so the whole run must fail.
                     raise
                 self.failures.append(failure)
 
@@ -121,7 +122,7 @@ class Update:
             )
         if not source.paths:
             kept = f"; {source.name!r} is unchanged (`idiomary remove` removes it)" if known else ""
-            empty = f"{source.location} holds no Python file or notebook that can be read"
+            empty = f"{source.location} holds no {FILE_RULES.description} that can be read"
             raise SourceError(("; ".join(source.withheld) or empty) + kept)
         return source.name not in self.changes
 
@@ -147,8 +148,9 @@ class Update:
                 if previous:
                     self._writer.drop(previous)
                 change.parsed += 1
-                yield FileRecord(source.name, path, module, digest), data
+                yield FileRecord(source.name, path, module, digest, language=source.language(path)), data
         kept = {path for path in stored if path in failed or path.startswith(source.unlisted)}
+        kept |= self._possibly_tracked(source, stored)
         for gone in stored.keys() - kept:
             self._writer.drop(stored[gone])
         change.removed = len(stored) - len(kept)
@@ -163,6 +165,15 @@ class Update:
             now,
             not at_ref,
         )
+
+    def _possibly_tracked(self, source: Source, missing: Iterable[str]) -> set[str]:
+        """The indexed files that may be missing only because git failed and an ignore file matches them."""
+        known = self._writer.repositories.get(source.name)
+        if not known:
+            return set()
+        # If git gave no commit last time either, only the files that were kept then can be tracked ones.
+        candidates = missing if known.commit else set(known.modified).intersection(missing)
+        return {path for path in candidates if source.may_be_tracked(path)}
 
     def _report_unread(self, source: Source, kept: set[str], skipped: dict[str, str]) -> None:
         """Note each kept file among those skipped, and fail the run if the repository is not up to date."""
@@ -205,7 +216,7 @@ def batches(files: Iterable[tuple[FileRecord, Content]]) -> Iterator[list[tuple[
     size = 0
     for record, content in files:
         batch.append((record, content))
-        size += (len(content) if content else 0) + 500  # even an empty file costs something
+        size += (len(content) if content else 0) + 500  # Even an empty file costs something.
         if size >= _BATCH_BYTES:
             yield batch
             batch, size = [], 0

@@ -53,4 +53,7 @@ def find_named(corpus: Corpus, name: str) -> Uses:
 def place(corpus: Corpus, location: Location) -> Place:
     repository = corpus.snapshot.manifest.repositories[location.repository]
     linked = repository.link and location.path not in repository.modified
-    return Place(*location, url=permalink(repository.link, location.path, location.line) if linked else "")
+    return Place(
+        *location,
+        url=permalink(repository.link, location.path, location.line, location.cell) if linked else "",
+    )

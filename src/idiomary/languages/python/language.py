@@ -4,13 +4,15 @@ from idiomary.languages.interface import Language
 from idiomary.languages.python import documentation, snippets
 from idiomary.languages.python.conventions import CONVENTIONS
 from idiomary.languages.python.excerpts import cut
+from idiomary.languages.python.files.rules import PythonFiles
 from idiomary.languages.python.modules import analyse
 from idiomary.languages.python.resolution import RULES
 
 PYTHON = Language(
-    name="python",
+    name=PythonFiles.language,
     title="Python",
     version=2,
+    files=PythonFiles(),
     conventions=CONVENTIONS,
     rules=RULES,
     analyse=analyse,

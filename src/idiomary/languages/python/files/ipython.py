@@ -6,8 +6,8 @@ by following strings, brackets and backslashes. Shell text is never scanned: its
 
 import re
 
-# Cell magics whose body is Python.
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
+# The body of these cell magics is Python.
 _PYTHON_CELLS = frozenset(
     {"time", "timeit", "capture", "prun", "debug", "memit", "px", "python", "python2", "python3", "pypy"}
 )

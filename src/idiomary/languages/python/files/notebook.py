@@ -5,14 +5,20 @@ import re
 from typing import Any
 
 from idiomary.errors import UnreadableFile
-from idiomary.sources import limits
-from idiomary.sources.document import Document, as_text
-from idiomary.sources.ipython import UnfinishedCell, to_python
+from idiomary.languages.python.files.ipython import UnfinishedCell, to_python
+from idiomary.sources import Document, as_text, limits
+
+# A notebook is mostly outputs, which are thrown away. docs/sources.md states the same figure.
+MAX_NOTEBOOK_BYTES = 128 * limits.MIB
 
 _PROSE = ("markdown", "raw", "heading", "html")
 _PYTHON = re.compile(r"i?python|pyspark", re.IGNORECASE)
 # Kernel names are free text, so only well-known ones count, and only where no language is given.
 _OTHER_KERNEL = re.compile(r"ir$|julia|bash$|scala|octave|matlab|sparkr?kernel|\.net-")
+
+
+def is_notebook(path: str) -> bool:
+    return path.lower().endswith(".ipynb")
 
 
 def decode_notebook(data: bytes) -> Document:

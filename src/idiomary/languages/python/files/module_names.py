@@ -2,22 +2,23 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection
 from pathlib import Path
 
-from idiomary.sources.listing import SITE_PACKAGES, Listing
+from idiomary.languages.python.files.installed import DISTRIBUTIONS, SITE_PACKAGES, holds_distributions
+from idiomary.sources import Root
 
 _WHEEL_DATA = re.compile(r"^[^/]+\.data/(?:purelib|platlib)/")
 
 
 class ModuleNames:
-    """Names the files of one listing. `package` is the package that its root is, if any."""
+    """Names the Python files of one source."""
 
-    def __init__(self, listing: Listing, package: Sequence[str] = ()) -> None:
-        self._installed = listing.installed
-        self._package = () if listing.installed else package
+    def __init__(self, name: str, root: Root, paths: Collection[str]) -> None:
+        self._installed = _is_installed(root)
+        self._package = () if self._installed else _root_package(name, root, paths)
         self._packages = {
-            path.removesuffix("/__init__.py") for path in listing.paths if path.endswith("/__init__.py")
+            path.removesuffix("/__init__.py") for path in paths if path.endswith("/__init__.py")
         }
 
     def __call__(self, path: str) -> str:
@@ -40,6 +41,22 @@ class ModuleNames:
             if name == "src":
                 start = depth + 1
         return folders[start:]
+
+
+def _is_installed(root: Root) -> bool:
+    """Whether imports start at the root, as they do in a wheel."""
+    return (
+        root.archive in DISTRIBUTIONS
+        or holds_distributions(root.entries)
+        or (root.folder is not None and is_import_root(root.folder))
+    )
+
+
+def _root_package(name: str, root: Root, paths: Collection[str]) -> tuple[str, ...]:
+    """Return the name of the package that the root is, or nothing."""
+    if root.folder and not root.stands_alone and (package := enclosing_package(root.folder)):
+        return package
+    return (name,) if "__init__.py" in paths else ()
 
 
 def enclosing_package(folder: Path) -> tuple[str, ...]:
@@ -74,7 +91,3 @@ def _identifier(name: str) -> str:
         return name
     name = "".join(char if f"_{char}".isidentifier() else "_" for char in name)
     return name if name.isidentifier() else f"_{name}"
-
-
-def is_package_file(path: str) -> bool:
-    return path.rpartition("/")[2] == "__init__.py"

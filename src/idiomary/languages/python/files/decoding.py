@@ -4,21 +4,14 @@ import codecs
 from importlib.util import decode_source
 
 from idiomary.errors import UnreadableFile
-from idiomary.sources.document import Document
-from idiomary.sources.listing import is_notebook
-from idiomary.sources.notebook import decode_notebook
+from idiomary.sources import Document
 
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _BINARY = "holds null bytes: it is binary or UTF-16, not Python source"
 
 
-def decode(path: str, data: bytes) -> Document:
-    """Decode a file as the interpreter or Jupyter would, or raise UnreadableFile."""
-    if data.startswith(_LFS_POINTER):
-        raise UnreadableFile("is a Git LFS pointer; index a work tree in which `git lfs pull` has run")
-    if is_notebook(path):
-        return decode_notebook(data)
+def decode_module(data: bytes) -> Document:
+    """Decode a file as the interpreter would, or raise UnreadableFile."""
     try:
         text = decode_source(data)
         text.encode()  # Codecs such as UTF-7 can yield lone surrogates.

@@ -1,0 +1,40 @@
+"""What `sources` is told about Python's files."""
+
+from collections.abc import Callable, Collection
+
+from idiomary.languages.python.files.decoding import decode_module
+from idiomary.languages.python.files.installed import DISTRIBUTIONS, is_environment, is_site_packages
+from idiomary.languages.python.files.module_names import ModuleNames
+from idiomary.languages.python.files.notebook import MAX_NOTEBOOK_BYTES, decode_notebook, is_notebook
+from idiomary.sources import Document, FileRules, Root
+
+
+class PythonFiles(FileRules):
+    language = "python"
+    description = "Python file or notebook"
+    suffixes = (".py", ".pyw", ".ipynb")
+    bookkeeping = (".ipynb_checkpoints",)
+    zip_suffixes = DISTRIBUTIONS
+
+    def module_names(self, name: str, root: Root, paths: Collection[str]) -> Callable[[str], str]:
+        return ModuleNames(name, root, paths)
+
+    def document(self, path: str, data: bytes) -> Document:
+        return decode_notebook(data) if is_notebook(path) else decode_module(data)
+
+    def size_limit(self, path: str) -> int:
+        return MAX_NOTEBOOK_BYTES if is_notebook(path) else super().size_limit(path)
+
+    def why_foreign(self, folder: str, entries: Collection[str], root_entries: Collection[str]) -> str:
+        if is_environment(entries):
+            return "virtual environment"
+        # Whoever names an environment as the source wants its packages.
+        if is_site_packages(folder, entries) and not is_environment(root_entries):
+            return "an interpreter's installed packages"
+        return ""
+
+    def keeps_top_folder(self, archive: str, folder: str, paths: Collection[str]) -> bool:
+        return archive == ".whl" or (folder.isidentifier() and f"{folder}/__init__.py" in paths)
+
+    def project_name(self, stem: str) -> str:
+        return stem.partition("-")[0]

@@ -1,0 +1,97 @@
+"""What a source must be told about languages, since it knows none itself."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from idiomary.errors import UnreadableFile
+from idiomary.sources import limits
+from idiomary.sources.document import Document
+
+# Other programs' private copies of files. Nobody expects these in an index, so they are not reported.
+_BOOKKEEPING = (".git", ".hg", ".svn", ".bzr", ".jj", "__MACOSX")
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+
+
+class Root(NamedTuple):
+    """The folder that a source's paths start from."""
+
+    entries: Collection[str]
+    """The names of all that it holds. A source that is one file has none."""
+    folder: Path | None = None
+    """Where it is on disk, unless it is in an archive."""
+    stands_alone: bool = False
+    """Whether the folders above it are no part of the project, as at the top of a commit."""
+    archive: str = ""
+    """The suffix of the archive that it is in."""
+
+
+class FileRules(ABC):
+    """One language's rules for its files. Paths are relative to the source's root."""
+
+    language: str
+    """The language's name, as the index stores it."""
+    description: str
+    """What messages call one of its files."""
+    suffixes: tuple[str, ...]
+    bookkeeping: tuple[str, ...] = ()
+    """The names of folders that its tools keep for themselves, which are skipped silently."""
+    zip_suffixes: tuple[str, ...] = ()
+    """The suffixes of its own kinds of zip archive."""
+
+    @abstractmethod
+    def module_names(self, name: str, root: Root, paths: Collection[str]) -> Callable[[str], str]:
+        """Return what gives the module of each of this language's `paths`, in the source called `name`."""
+
+    @abstractmethod
+    def document(self, path: str, data: bytes) -> Document:
+        """Decode a file as the language's own tools would, or raise UnreadableFile."""
+
+    def decode(self, path: str, data: bytes) -> Document:
+        """Return a file's `document`, unless its content is kept elsewhere."""
+        if data.startswith(_LFS_POINTER):
+            raise UnreadableFile("is a Git LFS pointer; index a work tree in which `git lfs pull` has run")
+        return self.document(path, data)
+
+    def size_limit(self, path: str) -> int:
+        return limits.MAX_FILE_BYTES
+
+    def why_foreign(self, folder: str, entries: Collection[str], root_entries: Collection[str]) -> str:
+        """Say why a folder is not the source's own code, or return "". On disk, its path is absolute."""
+        return ""
+
+    def keeps_top_folder(self, archive: str, folder: str, paths: Collection[str]) -> bool:
+        """Whether the only folder at the top of an archive with this suffix is more than a wrapper."""
+        return False
+
+    def project_name(self, stem: str) -> str:
+        """Return the project in the name of an archive that has one of `zip_suffixes`."""
+        return stem
+
+
+class Languages:
+    """The rules of all the languages to read. The first takes a named file that none of them claims."""
+
+    def __init__(self, rules: Sequence[FileRules]) -> None:
+        self.rules = tuple(rules)
+        self.bookkeeping = frozenset(_BOOKKEEPING).union(*(each.bookkeeping for each in rules))
+        self.zips = {suffix: each for each in rules for suffix in each.zip_suffixes}
+        self.description = " or ".join(each.description for each in rules)
+
+    def claimant(self, path: str) -> FileRules | None:
+        """Return the rules of the language that claims a file, if one does."""
+        for rules in self.rules:
+            if path.endswith(rules.suffixes):
+                return rules
+        return None
+
+    def may_be_code(self, path: str) -> bool:
+        """Whether a link that is not followed could be code or a folder, and so should be reported."""
+        return self.claimant(path) is not None or "." not in path.rpartition("/")[2]
+
+    def why_foreign(self, folder: str, entries: Collection[str], root_entries: Collection[str]) -> str:
+        for rules in self.rules:
+            if reason := rules.why_foreign(folder, entries, root_entries):
+                return reason
+        return ""
