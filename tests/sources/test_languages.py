@@ -1,11 +1,15 @@
 import zipfile
 
+import pyarrow as pa
 import pytest
 
 import idiomary
+from idiomary.ask.indexing import GlossaryBuilder
 from idiomary.engine.interface import IndexingIncomplete
 from idiomary.languages import DEFAULT
 from idiomary.sources import Document, FileRules, Languages, open_source
+from idiomary.store.building import FileRecord, SegmentBuilder
+from idiomary.store.texts import Texts
 
 
 class JavaFiles(FileRules):
@@ -47,3 +51,11 @@ def test_a_tracked_but_ignored_file_is_kept_while_git_fails(write, commit, git_c
         with pytest.raises(IndexingIncomplete, match=r"is kept of build/a\.py, which"):
             engine.index(root)
         assert engine.status().repositories[0].files == 2
+
+
+def test_an_upgrade_reads_each_files_language(tmp_path):
+    builder = SegmentBuilder()
+    builder.add(FileRecord("shop", "Cart.java", "Cart", 1, language="java"), None)
+    with pa.OSFile(str(tmp_path / "segment"), "wb") as sink:
+        builder.build(GlossaryBuilder().build()).write(sink)
+    assert [record.language for record, _ in Texts(tmp_path / "segment", [])] == ["java"]

@@ -22,7 +22,7 @@ from idiomary.store.writer import Writer
 
 Progress = Callable[[str, int, int], None]  # a repository, how many of its files are read, and of how many
 Files = TypeVar("Files")
-Content = TypeVar("Content", bound=bytes | str | None)
+Content = TypeVar("Content", bytes, str | None)
 
 # A batch is large enough that its fixed costs vanish, and small enough that all cores finish together.
 _BATCH_BYTES = 1_000_000
