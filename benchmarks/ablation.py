@@ -22,11 +22,11 @@ import torch
 import idiomary
 from benchmarks.neural import features, training
 from benchmarks.neural.monotone import judge_calls
+from benchmarks.neural.paper import PaperModel
 from benchmarks.neural.programs import Function, draw_functions
 from benchmarks.neural.vectors import vectors_of
 from benchmarks.neural.walks import Triple, draw_triple, is_subgraph
 from idiomary.neural.model import SHIPPED, Model
-from idiomary.neural.paper import PaperModel
 from idiomary.sast.graph import Array
 
 # The graph of a function, and the text of a node.
@@ -57,7 +57,7 @@ def paper_row(
         return list(filter(None, (draw_triple(each, range(len(each.edges)), rng) for each in programs)))
 
     numbers: dict[str, int] = {}
-    lessons = training.pack(draw(known, TRAINING_TRIPLES), attribute, numbers)
+    packed = training.pack(draw(known, TRAINING_TRIPLES), attribute, numbers)
     training_texts = list(numbers)
     triples = draw(unseen, TEST_TRIPLES)
     tests = training.pack(triples, attribute, numbers)
@@ -68,7 +68,7 @@ def paper_row(
     else:
         labels = features.one_hot(list(numbers))
     model = PaperModel(labels, features.WIDTH)
-    training.train(model, lessons, options.steps)
+    training.train(model, packed, options.steps)
     return triples, training.judge(model, tests)
 
 

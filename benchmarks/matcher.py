@@ -37,22 +37,22 @@ from idiomary.neural.model import Model, energies
 from idiomary.neural.pairs import TrainingPairs, mark
 
 
-def miss_energies(model: Model, lessons: list[TrainingPairs], rng: random.Random) -> dict[str, list[int]]:
-    labels = sorted({label for lesson in lessons for label in lesson.forest.vocabulary} - {HOLE})
+def miss_energies(model: Model, batches: list[TrainingPairs], rng: random.Random) -> dict[str, list[int]]:
+    labels = sorted({label for pairs in batches for label in pairs.forest.vocabulary} - {HOLE})
     alike = defaultdict(list)
     for label in labels:
         form, _, word = tokens(label)
         alike[form, word].append(label)
     found = defaultdict(list)
-    for lesson in lessons:
-        forest, count = lesson.forest, len(lesson.misses)
+    for pairs in batches:
+        forest, count = pairs.forest, len(pairs.misses)
         sites = model.embed(forest)[count:]
         for pattern in range(count):
-            last, holders = forest.starts[pattern + 1] - 1, np.flatnonzero(lesson.misses[pattern] == 0)
+            last, holders = forest.starts[pattern + 1] - 1, np.flatnonzero(pairs.misses[pattern] == 0)
             label = forest.vocabulary[forest.labels[last]]
             similar = [other for other in alike.get(tokens(label)[::2], []) if other != label]
             if label != HOLE and similar and len(holders):
-                site, stranger = sites[[rng.choice(holders)]], rng.choice(lessons)
+                site, stranger = sites[[rng.choice(holders)]], rng.choice(batches)
                 queries = {
                     "one similar label": _relabelled(model, forest, pattern, rng.choice(similar)),
                     "one missing node": _relabelled(model, forest, pattern, rng.choice(labels)),
@@ -127,12 +127,12 @@ def main() -> None:
     engine, rng = idiomary.open(options.index), random.Random(options.seed)
     corpus = engine.corpus(options.repositories)
     model = Model.load(options.index / "models" / f"{corpus.snapshot.manifest.model}.safetensors")
-    lessons = grown_patterns(corpus, np.random.default_rng(options.seed), lambda *_: None)
-    marks = mark(model, lessons)
+    batches = grown_patterns(corpus, np.random.default_rng(options.seed), lambda *_: None)
+    marks = mark(model, batches)
     print(f"{marks.patterns:,} grown patterns: recall {marks.recall:.4f}", end=", ")
     print(f"mean precision {marks.precision:.3f}, rank correlation {marks.rank_correlation:.3f}")
     print("median energy with 1, 2 and more parts lacking:", marks.energy_by_miss, "; near up to", model.near)
-    for name, values in miss_energies(model, lessons, rng).items():
+    for name, values in miss_energies(model, batches, rng).items():
         print(f"median energy, {name}: {median(values):,.0f} ({len(values)} cases)")
     cases = list(islice(snippets(options.corpus, options.repositories, rng), options.snippets))
     hits = sum(finds_origin(engine, options.corpus, *case) for case in cases)

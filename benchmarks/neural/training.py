@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from benchmarks.neural.paper import PADDING, Neighbourhoods, PaperModel, energy
 from benchmarks.neural.walks import MAX_SIZE, Triple
-from idiomary.neural.paper import PADDING, Neighbourhoods, PaperModel, energy
 from idiomary.sast.graph import Array
 
 BATCH = 64  # triples, so twice as many pairs

@@ -5,8 +5,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils, config
+from numba.core import config
 from numba.extending import intrinsic
 
 from idiomary.kernel_cache import kernel_folder
@@ -33,16 +32,6 @@ def subroutine(function: Function) -> Function:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def prefetch(_: Any, address: Any) -> Any:
-    """Start loading a cache line that a kernel will soon read. The address need not be valid."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        write_prefetch(builder, builder.inttoptr(arguments[0], cgutils.voidptr_t))
-
-    return numba.void(numba.int64), generate
-
-
-@intrinsic  # type: ignore[untyped-decorator]
 def is_set(_: Any, flag: Any) -> Any:
     """Whether another thread has set an array's first byte. A plain read could be moved out of its loop."""
 
@@ -52,11 +41,3 @@ def is_set(_: Any, flag: Any) -> Any:
         )
 
     return numba.uint8(flag), generate
-
-
-def write_prefetch(builder: Any, pointer: Any) -> None:
-    """The IR for that: a read of data, to be kept in every level of the cache."""
-    word = ir.IntType(32)
-    kind = ir.FunctionType(ir.VoidType(), [pointer.type, word, word, word])
-    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    builder.call(function, [pointer, word(0), word(3), word(1)])

@@ -48,17 +48,17 @@ def energy(queries, targets):
     return (queries[:, None] - targets[None]).clamp(min=0).square().sum(dim=2).numpy()
 
 
-def load(device, vectors, lots=None):
+def load(device, vectors, random_keys=None):
     """Each target is in a file of its own."""
     numbers = np.arange(len(vectors))
-    return device.load(vectors, numbers if lots is None else lots, numbers)
+    return device.load(vectors, numbers if random_keys is None else random_keys, numbers)
 
 
 def check_nearest(device, queries, targets, eligible, limit, slack):
-    lots = np.random.default_rng(3).integers(0, 1 << 32, len(targets), np.uint32)
-    expected = (energy(queries, targets) + slack * targets.sum(axis=1, dtype=np.int64)) << 32 | lots
+    random_keys = np.random.default_rng(3).integers(0, 1 << 32, len(targets), np.uint32)
+    expected = (energy(queries, targets) + slack * targets.sum(axis=1, dtype=np.int64)) << 32 | random_keys
     order = np.flatnonzero(eligible)[expected[:, eligible].argsort()[:, :limit]]
-    keys, rows = device.nearest(queries, load(device, targets, lots), eligible, limit, slack)
+    keys, rows = device.nearest(queries, load(device, targets, random_keys), eligible, limit, slack)
     assert keys.dtype == np.uint64
     assert rows.tolist() == order.tolist()
     assert keys.tolist() == np.take_along_axis(expected, order, 1).tolist()
@@ -106,10 +106,12 @@ def test_a_long_scan_misses_nothing():
     assert np.array_equal(found, energy(queries, targets[eligible]) <= 5000 * DIMENSIONS)
 
 
-def test_lots_settle_ties(device):
-    lots = np.random.default_rng(0).permutation(300).astype(np.uint32) + (2**32 - 300)
-    keys, rows = device.nearest(filled(1), load(device, filled(*[9] * 300), lots), np.ones(300, bool), 3, 0)
-    assert keys.tolist() == [lots[rows[0]].tolist()] == [[2**32 - 300, 2**32 - 299, 2**32 - 298]]
+def test_random_keys_break_ties(device):
+    random_keys = np.random.default_rng(0).permutation(300).astype(np.uint32) + (2**32 - 300)
+    keys, rows = device.nearest(
+        filled(1), load(device, filled(*[9] * 300), random_keys), np.ones(300, bool), 3, 0
+    )
+    assert keys.tolist() == [random_keys[rows[0]].tolist()] == [[2**32 - 300, 2**32 - 299, 2**32 - 298]]
 
 
 def test_empty_batches_give_empty_answers(device):

@@ -26,7 +26,9 @@ cuda = pytest.importorskip("idiomary.neural.cuda")
 def test_kernels_compile(kernel, out, height, capability):
     kernel = getattr(cuda, kernel)
     types = {"out": out, "queries": "*fp32", "visible": "*u1", "HEIGHT": "constexpr", "WIDTH": "constexpr"}
-    types |= dict.fromkeys(["vectors", "lots", "files"], "*i32") | dict.fromkeys(["rows", "tiles"], "*i64")
+    types |= dict.fromkeys(["vectors", "random_keys", "files"], "*i32") | dict.fromkeys(
+        ["rows", "tiles"], "*i64"
+    )
     source = triton.compiler.ASTSource(
         kernel,
         signature={name: types.get(name, "i32") for name in kernel.arg_names},
@@ -54,12 +56,12 @@ def test_targets_that_do_not_fit_are_refused():
 def test_a_gpu_agrees_with_the_cpu_at_scale():
     random = np.random.default_rng(0)
     queries, vectors = (random.integers(0, 256, (n, DIMENSIONS), np.uint8) for n in (300, 1_000_000))
-    eligible, lots = random.random(len(vectors)) < 0.9, random.permutation(len(vectors))
+    eligible, random_keys = random.random(len(vectors)) < 0.9, random.permutation(len(vectors))
 
     def answers(name):
         device = open_device(name)
-        targets = device.load(vectors, lots, np.arange(len(vectors)))
-        found = device.within(queries, targets, lots[:200_000], 5000 * DIMENSIONS)
+        targets = device.load(vectors, random_keys, np.arange(len(vectors)))
+        found = device.within(queries, targets, random_keys[:200_000], 5000 * DIMENSIONS)
         return found, *device.nearest(queries, targets, eligible, 100, 3)
 
     np.testing.assert_equal(answers("cuda"), answers("cpu"))

@@ -25,8 +25,8 @@ def corpus(indexed):
 def test_no_exact_match_is_missed_and_few_are_invented(corpus):
     rng = np.random.default_rng(0)
     uses = [find(corpus, name)[1] for name in corpus.most_called(6)]
-    lessons = [lesson(each, rng, patterns=200, sites=384, wandering=0.5) for each in uses]
-    marks = mark(MODEL, [each for each in lessons if each])
+    batches = [lesson(each, rng, patterns=200, sites=384, wandering=0.5) for each in uses]
+    marks = mark(MODEL, [each for each in batches if each])
     assert marks.patterns > 100
     assert marks.recall == 1
     assert marks.precision > 0.7

@@ -2,7 +2,7 @@ import networkx as nx
 import pytest
 
 torch = pytest.importorskip("torch")
-paper = pytest.importorskip("idiomary.neural.paper")
+paper = pytest.importorskip("benchmarks.neural.paper")
 
 KITE = nx.Graph([(0, 1), (1, 2), (2, 0), (2, 3), (3, 4)])
 

@@ -11,8 +11,8 @@ from idiomary.errors import InvalidRequest, needs_extra
 from idiomary.neural import DIMENSIONS
 from idiomary.sast.graph import Array
 
-MAX_SLACK = 1 << 15  # keeps a score below 2**31, so that a key fits the signed integers of a GPU
-NO_KEY = 2**63 - 1  # above every real key
+MAX_SLACK = 1 << 15  # This keeps a score below 2**31, so that a key fits the signed integers of a GPU.
+NO_KEY = 2**63 - 1  # This is above every real key.
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Targets:
 
     size: int
     vectors: Any
-    lots: Any
+    random_keys: Any
     files: Any
 
     @cached_property
@@ -34,19 +34,20 @@ class Targets:
 class Device(ABC):
     """Every device gives the same answers. Arguments are checked here, because kernels check nothing."""
 
-    def load(self, vectors: Array, lots: Array, files: Array) -> Targets:
-        """Each target has a lot, which settles ties whatever the order of storage, and a file's number."""
-        lots, files = np.ascontiguousarray(lots, np.uint32), np.ascontiguousarray(files, np.int32)
-        if not lots.shape == files.shape == (len(_checked(vectors)),):
-            raise ValueError("`lots` and `files` must have one entry for each target")
-        return Targets(len(vectors), *self._load(_checked(vectors), lots, files))
+    def load(self, vectors: Array, random_keys: Array, files: Array) -> Targets:
+        """Each target has a file's number, and a random key that breaks ties in any order of storage."""
+        random_keys = np.ascontiguousarray(random_keys, np.uint32)
+        files = np.ascontiguousarray(files, np.int32)
+        if not random_keys.shape == files.shape == (len(_checked(vectors)),):
+            raise ValueError("`random_keys` and `files` must have one entry for each target")
+        return Targets(len(vectors), *self._load(_checked(vectors), random_keys, files))
 
     def within(self, queries: Array, targets: Targets, rows: Array, threshold: int) -> Array:
         """For each query and each of `rows`, whether the energy is at most `threshold`."""
         queries, rows = _checked(queries), np.ascontiguousarray(rows, np.int64)
         if not len(queries) or not len(rows):
             return np.zeros((len(queries), len(rows)), np.bool_)
-        if rows.view(np.uint64).max() >= targets.size:  # unsigned, so that negative rows fail too
+        if rows.view(np.uint64).max() >= targets.size:  # As unsigned numbers, negative rows fail too.
             raise IndexError(f"a row lies outside the {targets.size} targets")
         return self._within(queries, targets, rows, min(max(int(threshold), -1), DIMENSIONS * 255**2))
 
@@ -55,8 +56,8 @@ class Device(ABC):
     ) -> tuple[Array, Array]:
         """For each query, the `limit` lowest keys of the targets in visible files, ascending, and their rows.
 
-        A key is `(E + slack * sum(t)) << 32 | lot`. Slack favours targets that hold little besides the query.
-        Only wholly equal keys come in any order.
+        A key is `(E + slack * sum(t)) << 32 | random_key`. Slack favours targets that hold little
+        besides the query. Only wholly equal keys come in any order.
         """
         queries, visible = _checked(queries), np.ascontiguousarray(visible, np.bool_)
         if len(visible) < targets.file_count:

@@ -1,15 +1,15 @@
-"""The comparison on a CPU. Targets are read once, a block at a time, and transposed into tiles."""
+"""The comparison on a CPU, in plain loops that LLVM vectorises across the dimensions of an embedding."""
 
 import numpy as np
 
 from idiomary.compiled import kernel, subroutine, wide
-from idiomary.neural import simd
+from idiomary.neural import DIMENSIONS
 from idiomary.neural.comparison import NO_KEY, Device, Targets
-from idiomary.neural.simd import AHEAD, BLOCK, GROUP, LANES
 from idiomary.sast.graph import Array
 
-_SPAN = 1 << 13  # rows listed at once
-_ROOM = _SPAN + AHEAD  # past a list's end lie stale but valid rows, so that no read needs a check
+# Scattered targets are first copied together, so that their reads from memory overlap. That more than
+# halves the time for ten queries. A block of this many takes 128 KB, and so stays in the cache.
+_BLOCK = 2048
 
 
 class Cpu(Device):
@@ -17,16 +17,18 @@ class Cpu(Device):
         return tuple(map(_frozen, columns))
 
     def _within(self, queries: Array, targets: Targets, rows: Array, threshold: int) -> Array:
-        found = np.empty((len(queries), len(rows)), np.bool_)
-        _within(_paired(queries), targets.vectors, _frozen(rows), threshold, found)
+        found, queries = np.empty((len(queries), len(rows)), np.bool_), _frozen(queries)
+        for start in range(0, len(rows), _BLOCK):
+            block = targets.vectors.take(rows[start : start + _BLOCK], axis=0)
+            _within(queries, _frozen(block), threshold, found, start)
         return found
 
     def _nearest(
         self, queries: Array, targets: Targets, visible: Array, limit: int, slack: int
     ) -> tuple[Array, Array]:
         keys, rows = np.full((len(queries), limit), NO_KEY, np.uint64), np.zeros((len(queries), limit), int)
-        columns = targets.vectors, targets.lots, targets.files, _frozen(visible)
-        _nearest(_paired(queries), *columns, slack, keys, rows)
+        columns = targets.vectors, targets.random_keys, targets.files, _frozen(visible)
+        _nearest(_frozen(queries), *columns, slack, keys, rows)
         order = np.lexsort((rows, keys))
         return np.take_along_axis(keys, order, 1), np.take_along_axis(rows, order, 1)
 
@@ -38,34 +40,19 @@ def _frozen(array: Array) -> Array:
     return view
 
 
-def _paired(queries: Array) -> Array:
-    """Dimensions in a tile's order: of each four, the even two in one lane and the odd two in the next."""
-    fours = queries.reshape(len(queries), -1, 2, 2).swapaxes(2, 3)
-    return fours.astype(np.uint16, order="C").reshape(len(queries), -1).view(np.uint32)
-
-
 @kernel
-def _within(queries: Array, targets: Array, rows: Array, threshold: int, found: Array) -> None:
-    tile, energies = _scratch(queries.shape[1]), _scratch(len(queries))
-    chosen = np.zeros(_ROOM, np.int64)
-    for first in range(0, len(rows), _SPAN):
-        count = min(_SPAN, len(rows) - first)
-        for place in range(count):
-            chosen[place] = rows[np.uint64(first + place)]
-        for start in range(0, count, BLOCK):
-            _compare(queries, targets, chosen[start:], tile, energies)
-            for query in range(len(queries)):
-                for lane in range(min(BLOCK, count - start)):
-                    found[query, np.uint64(first + start + lane)] = energies[query, lane] <= np.int32(
-                        threshold
-                    )
+def _within(queries: Array, block: Array, threshold: int, found: Array, start: int) -> None:
+    for query in range(len(queries)):
+        answers = found[query, start:]
+        for row in range(len(block)):
+            answers[row] = _energy(queries, query, block, row) <= threshold
 
 
 @kernel
 def _nearest(
     queries: Array,
     targets: Array,
-    lots: Array,
+    random_keys: Array,
     files: Array,
     visible: Array,
     slack: int,
@@ -73,53 +60,33 @@ def _nearest(
     rows: Array,
 ) -> None:
     """Each query's `keys` and `rows` are a heap, with the worst key on top."""
-    tile, energies, penalties = _scratch(queries.shape[1]), _scratch(len(queries)), _scratch(1)[0]
-    penalties[:] = 0
-    chosen = np.zeros(_ROOM, np.int64)
-    for first in range(0, len(targets), _SPAN):
-        count = _choose(files, visible, first, chosen)
-        for start in range(0, count, BLOCK):
-            _compare(queries, targets, chosen[start:], tile, energies)
-            if slack:
-                simd.penalise(tile, len(tile), slack, penalties)
-            for query in range(len(queries)):
-                worst = np.int32(keys[query, 0] >> np.uint64(32))
-                if not simd.any_within(energies, query, penalties, worst):
-                    continue
-                for lane in range(min(BLOCK, count - start)):
-                    score, row = energies[query, lane] + penalties[lane], chosen[start + lane]
-                    key = np.uint64(score << 32 | lots[row])
-                    if key < keys[query, 0]:
-                        _replace_top(keys[query], rows[query], key, row)
-
-
-@kernel
-def _scratch(height: int) -> Array:
-    """Rows of a block's width that start on cache lines, since a load across two costs double."""
-    room = np.empty(height * BLOCK + LANES, np.int32)
-    skip = -np.int64(room.ctypes.data) // 4 % LANES
-    return room[skip : skip + height * BLOCK].reshape(height, BLOCK)
+    for row in range(len(targets)):
+        if not visible[files[row]]:
+            continue
+        penalty = slack * _sum(targets, row)
+        for query in range(len(queries)):
+            key = np.uint64((_energy(queries, query, targets, row) + penalty) << 32 | random_keys[row])
+            if key < keys[query, 0]:
+                _replace_top(keys[query], rows[query], key, row)
 
 
 @subroutine
-def _choose(files: Array, visible: Array, first: int, chosen: Array) -> int:
-    count = np.uint64(0)
-    for row in range(first, min(first + _SPAN, len(files))):
-        chosen[count] = row
-        count += np.uint64(visible[np.uint32(files[np.uint64(row)])])  # no branch to mispredict
-    return wide(count)
+def _energy(queries: Array, query: int, targets: Array, row: int) -> int:
+    # Numba widens every result to 64 bits. Narrowing each again lets LLVM use 16-bit multiply-adds.
+    total = np.int32(0)
+    for dimension in range(DIMENSIONS):
+        difference = np.int16(np.int16(queries[query, dimension]) - np.int16(targets[row, dimension]))
+        excess = np.int32(max(difference, np.int16(0)))
+        total = np.int32(total + excess * excess)
+    return wide(total)
 
 
 @subroutine
-def _compare(queries: Array, targets: Array, rows: Array, tile: Array, energies: Array) -> None:
-    """The energies of the first block of `rows`."""
-    for lane in range(0, BLOCK, LANES):
-        simd.transpose(targets, rows, lane, tile)
-    grouped = len(queries) - len(queries) % GROUP
-    for query in range(0, grouped, GROUP):
-        simd.group_energies(queries, query, tile, energies)
-    for query in range(grouped, len(queries)):
-        simd.single_energies(queries, query, tile, energies)
+def _sum(targets: Array, row: int) -> int:
+    total = np.int32(0)
+    for dimension in range(DIMENSIONS):
+        total = np.int32(total + targets[row, dimension])
+    return wide(total)
 
 
 @subroutine

@@ -30,7 +30,7 @@ _WORDS, _NO_KEY = tl.constexpr(DIMENSIONS // 4), tl.constexpr(NO_KEY)
 class Cuda(Device):
     def __init__(self, place: torch.device, free_bytes: Callable[[], int]) -> None:
         self._place, self._free_bytes = place, free_bytes
-        self._budget = 0  # for one launch; asking the driver each time would take longer than a scan
+        self._budget = 0  # Bytes for one launch. Asking the driver each time would take longer than a scan.
 
     @classmethod
     def open(cls) -> "Cuda":
@@ -63,7 +63,7 @@ class Cuda(Device):
     ) -> tuple[Array, Array]:
         tiles = triton.cdiv(targets.size, TILE_TARGETS)
         kept = min(limit, tiles)
-        scan = targets.vectors, targets.lots, targets.files, self._send(visible), targets.size, slack
+        scan = targets.vectors, targets.random_keys, targets.files, self._send(visible), targets.size, slack
         keys, rows = np.empty((2, len(queries), limit), np.int64)
         for batch, columns in self._batches(queries, _BYTES_PER_KEY * (tiles + kept * TILE_TARGETS)):
             minima = columns.new_empty((len(keys[batch]), tiles), dtype=torch.int64)
@@ -97,7 +97,7 @@ def _launch(kernel: Any, tiles: int, out: Tensor, queries: Tensor, *arguments: A
     """`out` has a row for each query."""
     height = height or min(TILE_QUERIES, triton.next_power_of_2(len(out)))
     grid = tiles, triton.cdiv(len(out), height)
-    warps = 4 if height == 1 else 2  # on an H100, a lone query gains from threads and many from registers
+    warps = 4 if height == 1 else 2  # On an H100, a lone query gains from threads and many from registers.
     kernel[grid](out, len(out), queries, queries.stride(0), *arguments, height, TILE_TARGETS, num_warps=warps)
 
 
@@ -121,13 +121,13 @@ def _energies(
 
 @triton.jit  # type: ignore[untyped-decorator]
 def _keys(
-    queries: tl.tensor, stride: tl.tensor, vectors: tl.tensor, lots: tl.tensor, files: tl.tensor,
+    queries: tl.tensor, stride: tl.tensor, vectors: tl.tensor, random_keys: tl.tensor, files: tl.tensor,
     visible: tl.tensor, count: tl.tensor, slack: tl.tensor, across: tl.tensor, HEIGHT: tl.constexpr,
 ) -> tuple[tl.tensor, ...]:  # fmt: skip
     rows = tl.minimum(across, count - 1).to(tl.int64)
     energies, sums, down = _energies(queries, stride, vectors, rows, HEIGHT)
-    lot = tl.load(lots + rows).to(tl.uint32, bitcast=True).to(tl.int64)
-    keys = (energies + slack * sums[None, :]).to(tl.int64) << 32 | lot[None, :]
+    random_key = tl.load(random_keys + rows).to(tl.uint32, bitcast=True).to(tl.int64)
+    keys = (energies + slack * sums[None, :]).to(tl.int64) << 32 | random_key[None, :]
     eligible = tl.load(visible + tl.load(files + rows)) & (across < count)
     return tl.where(eligible[None, :], keys, _NO_KEY), down
 
@@ -147,12 +147,12 @@ def within(
 @triton.jit(do_not_specialize=["height", "count", "slack"])  # type: ignore[untyped-decorator]
 def lowest(
     out: tl.tensor, height: tl.tensor, queries: tl.tensor, stride: tl.tensor, vectors: tl.tensor,
-    lots: tl.tensor, files: tl.tensor, visible: tl.tensor, count: tl.tensor, slack: tl.tensor,
+    random_keys: tl.tensor, files: tl.tensor, visible: tl.tensor, count: tl.tensor, slack: tl.tensor,
     HEIGHT: tl.constexpr, WIDTH: tl.constexpr,
 ) -> None:  # fmt: skip
     """For each query, each tile's lowest key."""
     across = tl.program_id(0) * WIDTH + tl.arange(0, WIDTH)
-    keys, down = _keys(queries, stride, vectors, lots, files, visible, count, slack, across, HEIGHT)
+    keys, down = _keys(queries, stride, vectors, random_keys, files, visible, count, slack, across, HEIGHT)
     minima = tl.reduce(keys, 1, _lower, keep_dims=True)
     tl.store(out + down * tl.num_programs(0) + tl.program_id(0), minima, down < height)
 
@@ -165,11 +165,11 @@ def _lower(first: tl.tensor, second: tl.tensor) -> tl.tensor:
 @triton.jit(do_not_specialize=["height", "count", "slack"])  # type: ignore[untyped-decorator]
 def ranked(
     out: tl.tensor, height: tl.tensor, queries: tl.tensor, stride: tl.tensor, tiles: tl.tensor,
-    vectors: tl.tensor, lots: tl.tensor, files: tl.tensor, visible: tl.tensor, count: tl.tensor,
+    vectors: tl.tensor, random_keys: tl.tensor, files: tl.tensor, visible: tl.tensor, count: tl.tensor,
     slack: tl.tensor, HEIGHT: tl.constexpr, WIDTH: tl.constexpr,
 ) -> None:  # fmt: skip
     """For each query, every key in some tiles of its own."""
     place = tl.program_id(1).to(tl.int64) * tl.num_programs(0) + tl.program_id(0)
     across = tl.load(tiles + place) * WIDTH + tl.arange(0, WIDTH)
-    keys, _ = _keys(queries, stride, vectors, lots, files, visible, count, slack, across, HEIGHT)
+    keys, _ = _keys(queries, stride, vectors, random_keys, files, visible, count, slack, across, HEIGHT)
     tl.store(out + place * WIDTH + tl.arange(0, WIDTH)[None, :], keys)

@@ -19,9 +19,8 @@ def encode(texts: Sequence[str], name: str, *, device: str = "cpu", max_tokens: 
         model = AutoModel.from_pretrained(name, dtype=torch.float32).to(device).eval()
     except (OSError, ValueError) as error:
         raise ModelError(f"cannot load the encoder {name!r}: {error}") from error
-    order = np.argsort(
-        [len(text) for text in texts], kind="stable"
-    )  # texts of like length need little padding
+    # Texts of similar length need little padding.
+    order = np.argsort([len(text) for text in texts], kind="stable")
     vectors = np.empty((len(texts), model.config.hidden_size), np.float32)
     with torch.inference_mode():
         for start in range(0, len(texts), _BATCH):

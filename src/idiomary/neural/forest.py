@@ -8,11 +8,11 @@ import numpy as np
 from idiomary.sast.graph import Array
 
 EDGE_TYPES = 64
-MAX_DEPTH = 7  # longer paths are left out, of queries and targets alike
+MAX_DEPTH = 7  # Longer paths are left out, of queries and targets alike.
 # Two types of edge are not the graph's.
-OWN_LABEL = EDGE_TYPES - 1  # from a call to its own label, which a pattern leaves open
-EVERYTHING = EDGE_TYPES - 2  # stands for more paths than are worth listing, and fills the embedding
-HOLE = ""  # the label of a node that stands for any node
+OWN_LABEL = EDGE_TYPES - 1  # This leads from a call to its own label, which a pattern leaves open.
+EVERYTHING = EDGE_TYPES - 2  # This stands for too many paths to list, and fills the embedding.
+HOLE = ""  # A node with this label stands for any node.
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ class Model:
 
     @cached_property
     def checksum(self) -> str:
-        """That of the model alone, so that its file outlives a change of policy."""
+        """The checksum of the model alone, so that its file outlives a change of policy."""
         digest = xxh3_64(json.dumps([self.tokens, self.near]).encode())
         for weights in (self.labels, self.edges, self.ends):
             digest.update(np.ascontiguousarray(weights, "<i2").tobytes())
@@ -69,7 +69,7 @@ class Model:
     def save(self, path: Path) -> None:
         details = {"name": self.checksum, "tokens": self.tokens, "near": self.near, "card": self.card}
         weights = {"labels": self.labels, "edges": self.edges, "ends": self.ends}
-        path.touch(0o600)  # its tokens come from the code that it was trained on
+        path.touch(0o600)  # Its tokens come from the code that it was trained on.
         path.write_bytes(safetensors.numpy.save(weights, metadata={"idiomary": json.dumps(details)}))
 
     @classmethod

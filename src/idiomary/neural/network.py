@@ -23,7 +23,7 @@ class Paths:
             parents = (
                 path_of_node[above[np.searchsorted(above, nodes) - 1]] - count + len(rotations)
                 if depth
-                else 0 * nodes
+                else np.zeros_like(nodes)
             )
             keys, numbers = np.unique(
                 parents << 40 | forest.labels[nodes].astype(np.int64) << 8 | forest.edges[nodes],

@@ -12,6 +12,8 @@ from idiomary.sast.graph import Array
 
 @dataclass(frozen=True)
 class TrainingPairs:
+    """A batch of pairs: each of some patterns with each of some call sites."""
+
     forest: Forest  # the patterns, then the sites
     misses: Array  # patterns x sites: how many of the pattern's parts the site lacks; 0 for an exact match
 
@@ -25,22 +27,22 @@ class Marks:
     energy_by_miss: list[float]  # the median where 1, 2, and 3 or more parts are lacking
 
 
-def lesson_energies(model: Model, lesson: TrainingPairs) -> Array:
-    return energies(*np.split(model.embed(lesson.forest), [len(lesson.misses)]))
+def pair_energies(model: Model, pairs: TrainingPairs) -> Array:
+    return energies(*np.split(model.embed(pairs.forest), [len(pairs.misses)]))
 
 
-def mark(model: Model, lessons: Sequence[TrainingPairs]) -> Marks:
+def mark(model: Model, batches: Sequence[TrainingPairs]) -> Marks:
     """Hold the model's matches, after quantisation, against exact ones."""
-    found = [lesson_energies(model, lesson) for lesson in lessons]
+    found = [pair_energies(model, pairs) for pairs in batches]
     rows = [
         ((energy == 0).sum(), (misses == 0).sum(), ((energy == 0) & (misses == 0)).sum(), len(misses))
-        for each, lesson in zip(found, lessons, strict=True)
-        for energy, misses in zip(each, lesson.misses, strict=True)
+        for each, pairs in zip(found, batches, strict=True)
+        for energy, misses in zip(each, pairs.misses, strict=True)
         if not misses.all()
     ]
     estimated, exact, right, sites = np.array(rows).T
     energy = np.concatenate([each.ravel() for each in found])
-    sizes = np.minimum(np.concatenate([lesson.misses.ravel() for lesson in lessons]), 3)
+    sizes = np.minimum(np.concatenate([pairs.misses.ravel() for pairs in batches]), 3)
     return Marks(
         patterns=len(rows),
         recall=float(right.sum() / exact.sum()),

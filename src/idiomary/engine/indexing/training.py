@@ -15,8 +15,10 @@ from idiomary.neural.pairs import TrainingPairs, mark
 from idiomary.store.corpus import Corpus
 from idiomary.store.snapshot import Snapshot
 
-_MIN_USES = 12
-_HELD_OUT_SHARE = 5  # one repository in this many
+_MIN_USES = 12  # An API with fewer uses gives too few pairs to learn from.
+_MAX_BATCHES_PER_API = 3  # This keeps the commonest APIs from crowding out the rest.
+_BATCHES_PER_NAMING_BATCH = 12  # A few batches hold bare labels against calls of anything.
+_HELD_OUT_SHARE = 5  # One repository in this many is kept for testing.
 _TEST_APIS = 300
 
 
@@ -39,15 +41,17 @@ def train(snapshot: Snapshot, settings: Training, device: str, progress: Progres
         settings.held_out or random.permutation(names)[: len(names) // _HELD_OUT_SHARE or 1].tolist()
     )
     taught, tested = Corpus(snapshot, set(names) - set(held_out)), Corpus(snapshot, held_out)
-    lessons = _lessons(taught, settings.apis, random, progress, patterns=64, sites=96, wandering=0.2)
+    batches = _batches(taught, settings.apis, random, progress, patterns=64, sites=96, wandering=0.2)
     tests = grown_patterns(tested, random, progress)
-    if not lessons or not tests:
+    if not batches or not tests:
         raise InvalidRequest(
             f"training needs two repositories, each with an API that is called {_MIN_USES} times or more"
         )
-    lessons += [naming_lesson(taught, random, sites=64) for _ in range(len(lessons) // 12)]
+    batches += [
+        naming_lesson(taught, random, sites=64) for _ in range(len(batches) // _BATCHES_PER_NAMING_BATCH)
+    ]
     model = training.train(
-        lessons,
+        batches,
         settings.encoder,
         epochs=settings.epochs,
         seed=settings.seed,
@@ -55,7 +59,7 @@ def train(snapshot: Snapshot, settings: Training, device: str, progress: Progres
         progress=progress,
     )
     card = asdict(replace(settings, held_out=held_out)) | {
-        "lessons": len(lessons),
+        "batches": len(batches),
         "marks": asdict(mark(model, tests)),
     }
     return replace(model, card=card)
@@ -63,18 +67,20 @@ def train(snapshot: Snapshot, settings: Training, device: str, progress: Progres
 
 def grown_patterns(corpus: Corpus, random: np.random.Generator, progress: Progress) -> list[TrainingPairs]:
     """What a model is judged on: ten patterns of each widely called API, against its sample of sites."""
-    return _lessons(corpus, _TEST_APIS, random, progress, patterns=10, sites=384)
+    return _batches(corpus, _TEST_APIS, random, progress, patterns=10, sites=384)
 
 
-def _lessons(
+def _batches(
     corpus: Corpus, apis: int, random: np.random.Generator, progress: Progress, **sizes: Any
 ) -> list[TrainingPairs]:
     names = corpus.most_called(apis)
-    lessons: list[TrainingPairs] = []
+    batches: list[TrainingPairs] = []
     for done, name in enumerate(names, 1):
         progress("Growing patterns", done, len(names))
         uses = find(corpus, name)[1]
-        # An API with many uses has more to teach than one lesson holds.
-        repeats = min(1 + uses.total // sizes["sites"] // 2, 3) if uses.total >= _MIN_USES else 0
-        lessons += filter(None, (lesson(uses, random, **sizes) for _ in range(repeats)))
-    return lessons
+        if uses.total < _MIN_USES:
+            continue
+        # An API with many uses has more to teach than one batch holds.
+        repeats = min(1 + uses.total // sizes["sites"] // 2, _MAX_BATCHES_PER_API)
+        batches += filter(None, (lesson(uses, random, **sizes) for _ in range(repeats)))
+    return batches

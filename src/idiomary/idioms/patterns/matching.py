@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 
 from idiomary import deadlines
-from idiomary.compiled import is_set, kernel, prefetch, subroutine, wide
+from idiomary.compiled import is_set, kernel, subroutine, wide
 from idiomary.idioms.patterns.links import NONE
 from idiomary.idioms.patterns.options import LARGE_UNIT, mark_dead, new_memo, next_option, unit_size
 from idiomary.idioms.patterns.pattern import NO_API, STEP, Pattern
@@ -20,7 +20,6 @@ from idiomary.idioms.uses import Anchors, SegmentUses, Uses
 from idiomary.sast.graph import Array
 
 _LAST_BIT = 62
-_AHEAD = 4  # calls
 _THREADED_PAIRS = 100_000  # of a pattern and a site; about 5 ms of work
 
 
@@ -83,9 +82,6 @@ def _occurrences(nodes: Array, steps: Array, starts: Array, anchors: Anchors, st
                 for each in range(lead, end):
                     found[pattern, each] = _match(nodes, own, anchors, each, memo, image, scratch, stop)
         else:
-            coming = wide(anchors.nodes[min(lead + _AHEAD, count - 1)])
-            for line in range(-2, 3):  # the cache lines round a later call; this saves a seventh of the time
-                prefetch(wide(nodes.ctypes.data) + nodes.itemsize * coming + 64 * line)
             # Sites go outermost, so that each one's nodes come from memory once for all patterns.
             for pattern in range(len(starts) - 1):
                 own = steps[starts[pattern] : starts[pattern + 1]]
