@@ -112,7 +112,7 @@ def check_python(data):
         return
     edges = np.frombuffer(analysis.graph.source + b" ", np.uint8)[analysis.graph.ranges]
     assert (edges >> 6 != 0b10).all(), "a node begins or ends inside a character"
-    extraction = Extraction(analysis, "main")
+    extraction = Extraction(analysis, "main", DEFAULT)
     list(extraction.components()), list(extraction.remarks())
     # The grammar lacks some rare forms, and then says so. Names are kept as written, not normalised.
     if tree and not analysis.error_line and unicodedata.is_normalized("NFKC", text):
