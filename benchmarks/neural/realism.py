@@ -53,7 +53,7 @@ def _text(part: SegmentUses, unit: int, context: int) -> str | None:
         each[segment.sites["unit"][each] == unit] for each in np.split(part.rows, part.anchors.starts[1:-1])
     ]
     calls = [segment.sites[each] for each in rows]
-    lead = calls[0][segment.lots[rows[0]].argmin()]
+    lead = calls[0][segment.random_keys[rows[0]].argmin()]
     chosen = np.array([sites[abs(sites["node"] - lead["node"]).argmin()] for sites in calls])
     graph, first = segment.graph(file), segment.first_nodes[file]
     anchors, near = set((chosen["node"] - first).tolist()), []

@@ -6,10 +6,10 @@ import random
 import numpy as np
 import programs
 import pytest
+from idiomary.idioms.examples.abridging import FileCutter
 
 from benchmarks.generated import SHAPES
 from idiomary.engine.queries.uses import find
-from idiomary.idioms.examples.abridging import FileCutter
 from idiomary.idioms.guided import guide
 from idiomary.idioms.guided.unfolding import MAX_PATHS, unfold_sites
 from idiomary.idioms.patterns import links, matching, options

@@ -16,7 +16,7 @@ from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API, Pattern, Step
 from idiomary.idioms.search.search import Search
 from idiomary.idioms.uses import find_uses
 from idiomary.sast import kinds, slots
-from idiomary.sast.graph import label_id
+from idiomary.sast.labels import label_id
 
 QUERIES = [["json.load"], ["json.load", "os.getcwd"], ["json.dump", "os.path.join", "open"]]
 

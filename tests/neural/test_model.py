@@ -7,7 +7,7 @@ import pytest
 from idiomary.engine.queries.uses import find
 from idiomary.errors import ModelError
 from idiomary.idioms.guided import unfolding
-from idiomary.idioms.guided.training_data import lesson
+from idiomary.idioms.guided.training_data import pattern_pairs
 from idiomary.neural.forest import Forest
 from idiomary.neural.labels import tokens
 from idiomary.neural.model import SHIPPED, TOP, Model, energies
@@ -25,7 +25,7 @@ def corpus(indexed):
 def test_no_exact_match_is_missed_and_few_are_invented(corpus):
     rng = np.random.default_rng(0)
     uses = [find(corpus, name)[1] for name in corpus.most_called(6)]
-    batches = [lesson(each, rng, patterns=200, sites=384, wandering=0.5) for each in uses]
+    batches = [pattern_pairs(each, rng, patterns=200, sites=384, wandering=0.5) for each in uses]
     marks = mark(MODEL, [each for each in batches if each])
     assert marks.patterns > 100
     assert marks.recall == 1

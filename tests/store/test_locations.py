@@ -73,7 +73,7 @@ def test_the_previous_snapshot_can_be_opened_by_name(machine, publish):
     old = publish(writer := machine(), "len(a)\n", embeddings=True)
     model = writer.snapshot().manifest.model
     assert publish(writer, "max(a)\n") != old
-    assert machine().segment(old).calls.words() == {"len"}
+    assert machine().segment(old).words() == {"len"}
     assert Model.load(machine().model_path(model)).name == model
 
 

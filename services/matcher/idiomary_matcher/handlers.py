@@ -69,7 +69,9 @@ class Matcher:
         snapshot = self._directory.snapshot()
         if snapshot is not self._loaded and snapshot.manifest.model and snapshot.segments:
             corpus, query = Corpus(snapshot), np.zeros((1, DIMENSIONS), np.uint8)
-            self._local.within(corpus, query, [np.arange(len(each.sites[:1])) for each in corpus.segments], 0)
+            self._local.within(
+                corpus, query, [np.arange(min(each.call_count, 1)) for each in corpus.segments], 0
+            )
             self._local.nearest(corpus, query, 1, 0)
         self._loaded = snapshot
 
@@ -85,7 +87,7 @@ class Matcher:
 def _sites(corpus: Corpus, encoded: Sequence[bytes]) -> Sites:
     sites = [unpacked(rows, "<i4") for rows in encoded]
     if len(sites) != len(corpus.segments) or any(
-        (rows.view("<u4") >= len(segment.sites)).any()
+        (rows.view("<u4") >= segment.call_count).any()
         for rows, segment in zip(sites, corpus.segments, strict=True)
     ):
         raise InvalidRequest("give one list of rows for each segment, and only rows that it has")

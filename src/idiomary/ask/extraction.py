@@ -95,7 +95,7 @@ class Extraction:
         offsets = self._analysis.graph.ranges[[call.node for call in calls], 0].tolist()
         return sorted(
             (offset, callee(library_of(reference), word), bool(reference) and "()" not in reference)
-            for offset, (_, word, reference, _) in zip(offsets, calls, strict=True)
+            for offset, (_, word, reference, _, _) in zip(offsets, calls, strict=True)
             if reference not in local
         )
 

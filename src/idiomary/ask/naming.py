@@ -16,7 +16,7 @@ from idiomary.sast.conventions import Conventions
 from idiomary.sast.references import BUILTINS
 from idiomary.sast.resolution import Resolver
 from idiomary.store.corpus import Corpus
-from idiomary.store.words import Word
+from idiomary.store.words import WordUses
 
 _CALLS_WEIGHT = 0.5  # among APIs of one name, the one that is called most is usually meant
 _UNRANKED_PENALTY = 0.5  # for the most called of them, if it was not a candidate itself
@@ -72,7 +72,7 @@ class Naming:
 
 
 def _called(
-    read: Callable[[str], Word], resolver: Resolver, conventions: Conventions, library: str, word: str
+    read: Callable[[str], WordUses], resolver: Resolver, conventions: Conventions, library: str, word: str
 ) -> dict[str, Counter[str]]:
     """The library's APIs of this name that are called, each with the public names that calls use."""
     terms, wanted = read(word), callee(library, word)

@@ -27,7 +27,9 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--apis", metavar="N", type=int, help="how many of the most widely called APIs to learn from"
     )
-    parser.add_argument("--epochs", metavar="N", type=int, help="how many passes to make over the lessons")
+    parser.add_argument(
+        "--epochs", metavar="N", type=int, help="how many passes to make over the training pairs"
+    )
     parser.add_argument("--seed", metavar="N", type=int, help="for all random choices")
 
 

@@ -165,8 +165,7 @@ class Engine(Answerer):
 
         if copy := self._upgrader.copy:  # No other machine can see a private copy.
             return Guide(LocalEmbedder(copy.model_folder, self._device), self._local_matcher)
-        spread = self._executor.map if self._executor else None
-        return Guide(self._embedder, self._matcher or self._local_matcher, spread)
+        return Guide(self._embedder, self._matcher or self._local_matcher)
 
     @cached_property
     def _local_matcher(self) -> "Matcher":

@@ -1,4 +1,8 @@
-"""The uses of a query: the calls of its APIs, in the units that call them all."""
+"""The uses of a query: those of its APIs, in the units that use them all.
+
+Where no one unit of a top-level class or function does, its units count together, so that APIs may meet in a
+class as well as in a function. The first API's uses are the *leads*, from which every match starts.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,11 +28,14 @@ class Api:
 
 
 class Anchors(NamedTuple):
-    """One segment's calls of the queried APIs, as kernels take them."""
+    """One segment's uses of the queried APIs, as kernels take them."""
 
     nodes: Array  # API after API, each in node order
-    starts: Array  # where each API's calls begin, and where the last one's end
-    bounds: Array  # for each call of the first API, its unit's first node and the next unit's
+    kinds: Array  # of each use
+    starts: Array  # where each API's uses begin, and where the last one's end
+    bounds: Array  # for each lead, the range of nodes in which the APIs meet
+    file_starts: Array  # where each file's nodes begin, and where the last one's end
+    files: Array  # of each lead
 
 
 @dataclass(frozen=True)
@@ -37,7 +44,7 @@ class SegmentUses:
     segment: Segment
     rows: Array  # in the segment's site table, in the order of `anchors.nodes`
     anchors: Anchors
-    leads: Array  # the site records of the first API, from which every match starts
+    leads: Array  # their site records
     units: Array  # and the unit record of each
 
     def rows_of(self, api: int) -> Array:
@@ -56,7 +63,7 @@ class Uses:
 
     @cached_property
     def originals(self) -> Array:
-        """For each call of the first API, a number for its unit that copies of the unit share."""
+        """For each use of the first API, a number for its unit that copies of the unit share."""
         prints = [part.units["fingerprint"] for part in self.parts]
         return np.unique(np.concatenate([np.empty(0, np.uint64), *prints]), return_inverse=True)[1].astype(
             np.int32
@@ -64,25 +71,25 @@ class Uses:
 
     @cached_property
     def repositories(self) -> Array:
-        """For each call of the first API, its repository's number."""
+        """For each use of the first API, its repository's number."""
         return np.concatenate([self.corpus.owners[part.position][part.units["file"]] for part in self.parts])
 
     def sites_of(self, api: int) -> Sites:
         rows = {part.position: part.rows_of(api) for part in self.parts}
         return [rows.get(position, np.empty(0, int)) for position in range(len(self.corpus.segments))]
 
-    def units_of(self, api: int) -> Array:
-        """For each call of an API, a number for its unit. The numbers ascend."""
-        return np.concatenate(
-            [
-                part.segment.sites["unit"][part.rows_of(api)] + np.int64(part.position << 32)
-                for part in self.parts
-            ]
-        )
+    def scopes_of(self, api: int) -> Array:
+        """For each use of an API, a number for the unit or class in which it meets the others. They ascend."""
+        numbers = []
+        for part in self.parts:
+            nodes, firsts = part.segment.sites["node"][part.rows_of(api)], part.anchors.bounds[:, 0]
+            numbers.append(firsts[firsts.searchsorted(nodes, "right") - 1] + np.int64(part.position << 32))
+        return np.concatenate(numbers)
 
-    def apart(self) -> list["Uses"]:
-        """For a query of several APIs, the uses of each on its own."""
-        return [find_uses(self.corpus, [api]) for api in self.apis] if len(self.apis) > 1 else []
+    @cached_property
+    def kinds(self) -> Array:
+        """Of each lead."""
+        return np.concatenate([part.anchors.kinds[: len(part.leads)] for part in self.parts])
 
     @property
     def distinct_units(self) -> int:
@@ -96,19 +103,42 @@ def find_uses(corpus: Corpus, apis: list[Api]) -> Uses:
         rows = [api.sites[position] for api in apis]
         if not all(map(len, rows)):
             continue
+        scopes = None
         if len(rows) > 1:
-            units = [segment.sites["unit"][each] for each in rows]
-            called = np.zeros(len(segment.units), np.uint8)  # how many of the APIs each unit calls
-            for unit in units:
-                called[unit] += 1
-            rows = [each[called[unit] == len(apis)] for each, unit in zip(rows, units, strict=True)]
+            rows, scopes = _where_they_meet(segment, rows)
         if len(rows[0]):
-            parts.append(segment_uses(position, segment, rows))
+            parts.append(segment_uses(position, segment, rows, scopes))
     return Uses(corpus, parts, apis)
 
 
-def segment_uses(position: int, segment: Segment, rows: list[Array]) -> SegmentUses:
+def _where_they_meet(segment: Segment, rows: list[Array]) -> tuple[list[Array], Array]:
+    """Each API's uses that meet the others, and for each of the first API's, a range of units."""
+    units = [segment.sites["unit"][each] for each in rows]
+    outermost = np.arange(len(segment.units)) - segment.units["outermost"]
+    in_unit, in_outermost = np.zeros((2, len(segment.units)), np.uint8)  # how many of the APIs each uses
+    for unit in units:
+        in_unit[unit] += 1
+        in_outermost[outermost[unit]] += 1
+    is_alone, is_together = in_unit == len(rows), in_outermost == len(rows)
+    is_together[outermost[is_alone]] = False
+    kept = [is_alone[unit] | is_together[outermost[unit]] for unit in units]
+    leads = units[0][kept[0]]
+    together = np.column_stack([outermost[leads], outermost.searchsorted(outermost[leads], "right")])
+    scopes = np.where(is_alone[leads, None], leads[:, None] + [0, 1], together)
+    return [each[mask] for each, mask in zip(rows, kept, strict=True)], scopes
+
+
+def segment_uses(
+    position: int, segment: Segment, rows: list[Array], scopes: Array | None = None
+) -> SegmentUses:
     all_rows, leads = np.concatenate(rows), segment.sites.take(rows[0])
-    bounds = np.column_stack([segment.unit_bounds[leads["unit"] + end] for end in (0, 1)])
-    anchors = Anchors(segment.sites["node"][all_rows], np.cumsum([0, *map(len, rows)]), bounds)
-    return SegmentUses(position, segment, all_rows, anchors, leads, segment.units.take(leads["unit"]))
+    units = segment.units.take(leads["unit"])
+    anchors = Anchors(
+        segment.sites["node"][all_rows],
+        segment.kinds_at(all_rows),
+        np.cumsum([0, *map(len, rows)]),
+        segment.unit_bounds.take(leads["unit"][:, None] + [0, 1] if scopes is None else scopes),
+        segment.first_nodes,
+        units["file"].copy(),
+    )
+    return SegmentUses(position, segment, all_rows, anchors, leads, units)

@@ -1,12 +1,12 @@
 """What a language supplies. Everything outside `languages` knows a language only through this."""
 
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.excerpts import Excerpt
-from idiomary.sast.graph import Analysis, Call, Graph, Import
+from idiomary.sast.graph import Analysis, Graph, Import, Use
 from idiomary.sast.resolution import Rules
 from idiomary.sources import FileRules
 
@@ -45,7 +45,7 @@ class Documentation(Protocol):
 class Snippets(Protocol):
     """How a few pasted lines become a file."""
 
-    def unbound_names(self, code: str) -> dict[str, list[Call]]:
+    def unbound_names(self, code: str) -> dict[str, list[Use]]:
         """The names that the code never binds, each with the calls that start from it."""
 
     def with_imports(self, code: str, meanings: dict[str, str]) -> str:
@@ -61,6 +61,6 @@ class Language:
     conventions: Conventions
     rules: Rules
     analyse: Callable[[str, str, str], Analysis]  # a file's text, its module and its path
-    cut: Callable[[Graph, Sequence[Set[int]], list[Import]], Excerpt | None]
+    cut: Callable[[Graph, Set[int], Set[int], list[Import]], Excerpt | None]  # statements, and marked nodes
     documentation: Documentation
     snippets: Snippets

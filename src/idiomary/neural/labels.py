@@ -10,7 +10,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from idiomary.sast.graph import Array, label_id
+from idiomary.sast.graph import Array
+from idiomary.sast.labels import label_id
 
 HASH_ROWS = 8192
 PARTS = 5

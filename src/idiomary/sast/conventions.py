@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from re import Pattern
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Conventions:
     # Names
     builtins: Set[str]  # what needs no import

@@ -1,22 +1,30 @@
 """The graph of one file, and what is known about its names.
 
-Nodes lie in preorder, one unit after another. Each has a kind, a label with `#` holes, and the slot in
-which it hangs from its parent. Labels are normalised so that equal usage looks equal: names are resolved,
-locals share one label, and long literals keep only their kind. Data flow is a ring that passes through a
-variable's binding and each read of it.
+A *unit* is a function or a class, with its header, or a module's own code. Units lie in source order, so each
+is followed by those inside it, and each is a tree in preorder. A node has a kind, a label with `#` holes, and
+the slot in which it hangs from its parent. Labels are normalised so that equal usage looks equal: names are
+resolved, locals share one label, and long literals keep only their kind.
+
+Data flow is a ring that passes through a variable's binding and each read of it. It leaves the unit where the
+variable does: from a module into its functions, and through `self.x` into other methods. A ring of two joins
+a unit's root to the statement that defines it.
 
 Links are distances, not positions, so graphs can be cut and joined without renumbering.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from xxhash import xxh32_intdigest
+
+from idiomary.sast import slots
 
 Array = NDArray[Any]
+
+_MAX_HEADER = 20_000  # bytes after its last part
 
 # One record, not a column for each field: matching reads all fields of a few nodes at scattered places.
 NODE = np.dtype(
@@ -27,25 +35,28 @@ NODE = np.dtype(
         ("flow", "<i4"),  # where the same variable occurs next, wrapping round; 0 if nowhere
         ("kind", "u1"),
         ("slot", "u1"),
+        # Without white space or a body, up to 255, so that examples can be judged without the source.
+        ("length", "u1"),
     ]
 )
 
-# Labels that every language uses: a variable's read and its binding, and a literal too long to compare.
-LOCAL, BOUND, LONG_LITERAL = "local", "local =", "literal"
+
+class UseKind(IntEnum):
+    CALL = 0
+    DECORATOR = 1  # one with parentheses is a call
+    SUBCLASS = 2
+    OVERRIDE = 3
+    REFERENCE = 4  # passed on, read, subscripted, caught or named in an annotation
 
 
-def label_id(label: str) -> int:
-    """Labels are identified by hash, so that graphs need no shared vocabulary."""
-    return xxh32_intdigest(label.encode())
-
-
-class Call(NamedTuple):
-    """A call of something that has a name."""
+class Use(NamedTuple):
+    """A place where something that has a name is used. Imports and definitions are not uses."""
 
     node: int
     word: str  # the last component of that name
-    reference: str  # how the callee was reached, as in `pandas.read_csv().groupby`; "" if unknown
-    receiver: str  # the name of the variable that a method is called on, if any
+    reference: str  # how it was reached, as in `pandas.read_csv().groupby`; "" if unknown
+    receiver: str  # the name of the variable that it is a member of, if any
+    kind: int
 
 
 class Import(NamedTuple):
@@ -126,13 +137,22 @@ class Graph:
     def parent(self, node: int) -> int:
         return node - int(self._parents.item(node))
 
-    def children(self, node: int) -> list[int]:
-        """The children in source order."""
-        if node + 1 == len(self.nodes) or self._parents.item(node + 1) != 1:
-            return []
-        found = [node + 1]
-        while step := self._siblings.item(found[-1]):
-            found.append(found[-1] + step)
+    def twin(self, node: int) -> int:
+        """From the statement that defines a function or class to the root of its unit, or back."""
+        return node + int(self.nodes["flow"].item(node))
+
+    def next_sibling(self, node: int) -> int | None:
+        return node + step if (step := self._siblings.item(node)) else None
+
+    def first_child(self, node: int) -> int | None:
+        return node + 1 if node + 1 < len(self.nodes) and self._parents.item(node + 1) == 1 else None
+
+    def children(self, node: int, *, in_header: bool = False) -> list[int]:
+        """The children in source order; `in_header` stops before a body."""
+        found, child = [], self.first_child(node)
+        while child is not None and not (in_header and self.slot(child) <= slots.CLAUSE):
+            found.append(child)
+            child = self.next_sibling(child)
         return sorted(found, key=self.span)
 
     def span(self, node: int) -> tuple[int, int]:
@@ -142,15 +162,17 @@ class Graph:
         start, end = self.span(node)
         return self.source[start:end].decode()
 
-    def template(self, node: int) -> Iterator[str | int]:
+    def template(self, node: int, *, in_header: bool = False) -> Iterator[str | int]:
         """The node's own text, with a child in each hole. Filling the holes gives back the source."""
         position, end = self.span(node)
-        for child in self.children(node):
+        for child in self.children(node, in_header=in_header):
             child_start, child_end = self.span(child)
             yield self.source[position:child_start].decode()
             yield child
             position = child_end
-        yield self.source[position:end].decode()
+        yield self.source[position : min(end, position + _MAX_HEADER) if in_header else end].decode(
+            errors="ignore"
+        )
 
 
 @dataclass(frozen=True)
@@ -159,7 +181,8 @@ class Analysis:
 
     graph: Graph
     labels: dict[str, int]
-    calls: list[Call]
+    calls: list[Use]
+    other_uses: list[Use]
     imports: list[Import]
     definitions: list[Definition]
     aliases: set[tuple[str, str]]  # each imported or aliased name, and what it stands for

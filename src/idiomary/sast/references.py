@@ -6,6 +6,7 @@ element: `pandas.read_csv().groupby`, `matplotlib.pyplot.subplots().1`. The empt
 
 BUILTINS = "builtins."  # where the names live that a language declares by itself
 RECEIVER = "<self>"  # as a return type: the class on which the method was called
+SUPER = ".<super>"  # a step from an instance to the same instance, seen as one of its ancestors
 
 # Long method chains stop saying anything about types, and would make every reference unique.
 _MAX_LENGTH = 240

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import Outline
-from idiomary.sast.references import RECEIVER, last_word, root
+from idiomary.sast.references import RECEIVER, SUPER, last_word, root
 
 _MAX_DEPTH = 120
 _EMPTY = Outline()
@@ -104,15 +104,16 @@ class Resolver:
 
     def _find_apis(self, reference: str) -> tuple[str, ...]:
         path, _, word = reference.rpartition(".")
-        owner = self.value(path)
+        is_super = path.endswith(SUPER)
+        owner = self.value(path.removesuffix(SUPER))
         if owner.endswith("()") or (owner and self.is_class(owner)):
-            classes = self._ancestry(owner.removesuffix("()"), 0)
+            classes = self._ancestry(owner.removesuffix("()"), 0)[is_super:]
             for count, candidate in enumerate(classes, 1):
                 if self.defines(f"{candidate}.{word}"):
                     classes = list(filter(self._is_indexed, classes[:count])) or [candidate]
                     break
             else:
-                if self._is_misinferred(path, classes, word):
+                if not is_super and self._is_misinferred(path, classes, word):
                     return ()
             return tuple(f"{name}.{word}" for name in classes)
         if not owner or "()" in path:

@@ -15,6 +15,7 @@ class Binding:
     static: bool = False  # bound by an import or a definition, so it reads as a name, not as a variable
     ring: int = -1  # the first node of its data-flow ring
     disputed: bool = False  # branches bind it to different things
+    name: str = ""  # the full name of a module's variable, or of a member, which is an API of its own
 
 
 Changes = dict[str, Binding]
@@ -38,7 +39,8 @@ class Scope(ABC):
         self.base = ""  # a class's first base, for `super`
         self.instance: str = parent.instance if parent and self.is_function else ""  # `self`, as spelled
         self.bindings: dict[str, Binding] = {}
-        self.outer_reads: dict[str, Binding] = {}  # names read from outer scopes, with rings of their own
+        self.outer_reads: dict[str, Binding] = {}  # names read from outer scopes, and members of the instance
+        self.members: dict[str, Binding] = {}  # of a class: what its methods leave in the instance
         self.results: set[str] = set()  # references to what it returns, apart from a null
         self._replaced: list[dict[str, Binding | None]] = []
 
@@ -50,7 +52,9 @@ class Scope(ABC):
         binding = self.bindings.get(name) or self.outer_reads.get(name)
         if binding is None:
             outer = self.find(name)
-            binding = self.outer_reads[name] = Binding(outer.origin, outer.static)
+            binding = self.outer_reads[name] = Binding(
+                outer.origin, outer.static, outer.ring, name=outer.name
+            )
         return binding
 
     def find(self, name: str) -> Binding:
@@ -95,4 +99,6 @@ class Scope(ABC):
         origins = {binding.origin for binding in bindings} - {""}
         disputed = len(origins) > 1 or any(binding.disputed for binding in bindings)
         ring = max(binding.ring for binding in bindings)
-        return Binding("" if disputed else agreed(*origins), ring=ring, disputed=disputed)
+        return Binding(
+            "" if disputed else agreed(*origins), ring=ring, disputed=disputed, name=bindings[0].name
+        )

@@ -3,6 +3,9 @@
 Every handler adds the nodes for one piece of syntax under `parent`, and returns a reference to the value.
 Syntax with no handler (argument lists, parentheses) collapses into its parent. This is the hot loop of
 indexing, so handlers read no more of the tree than they need.
+
+A definition's header is walked where it stands, and its body once the unit round it is complete. `finish`
+brings each unit's rows together.
 """
 
 import struct
@@ -13,13 +16,18 @@ import numpy as np
 
 from idiomary.sast import kinds, slots
 from idiomary.sast.grammar import Handler, Syntax, parts
-from idiomary.sast.graph import BOUND, LOCAL, Graph, label_id, link_nodes
+from idiomary.sast.graph import Array, Graph, Use, UseKind, link_nodes
+from idiomary.sast.labels import BOUND, LOCAL, label_id
+from idiomary.sast.references import last_word
 from idiomary.sast.scopes import Binding, Scope
 
 Row = tuple[int, int, str, int, int, int, int]  # kind, slot, label, parent, start, end, data-flow ring
+UseRow = tuple[int, str, str, str, int]  # the fields of a `Use`
 OwnScope = TypeVar("OwnScope", bound=Scope)
 
 _pack = struct.Struct("7q").pack
+_new = tuple.__new__  # twice as quick as a named tuple's own constructor
+CALL, DECORATOR, SUBCLASS, OVERRIDE, REFERENCE = map(int, UseKind)  # an enum's members are slow to read
 
 
 class Walker(Generic[OwnScope]):
@@ -28,6 +36,12 @@ class Walker(Generic[OwnScope]):
         self.source = source
         self.scope = scope
         self.rows: list[Row] = []
+        self.calls: list[UseRow] = []
+        self.other_uses: list[UseRow] = []
+        self.header_ends: dict[int, int] = {}  # the row of a block or a unit -> where its body starts
+        self.joined_rings: dict[
+            int, int
+        ] = {}  # the reads of a member in one method -> its binding in another
 
     def text(self, syntax: Syntax) -> str:
         start, end = syntax.byte_range
@@ -54,28 +68,81 @@ class Walker(Generic[OwnScope]):
             for position, child in enumerate(children, slots.FIRST)
         ]
 
+    def open_unit(self, syntax: Syntax, parent: int, slot: int, label: str, statement: str) -> int:
+        """Add a definition's statement to the present unit, and then the root of its own."""
+        ring, (start, end) = len(self.rows), syntax.byte_range
+        self.rows.append((kinds.DEFINITION, slot, statement, parent, start, end, ring))
+        self.rows.append((kinds.UNIT, slots.BODY, label, -1, start, end, ring))
+        return ring + 1
+
     def bind(self, name: str, syntax: Syntax, parent: int, slot: int, origin: str) -> None:
         """Add the place where a variable gets its value, which starts a data-flow ring."""
-        ring = len(self.rows)
-        self.rows.append((kinds.BINDING, slot, BOUND, parent, syntax.start_byte, syntax.end_byte, ring))
-        self.scope.bind(name, Binding(origin, False, ring))
+        scope, ring, (start, end) = self.scope, len(self.rows), syntax.byte_range
+        # A field's name says what the class is for, as a local's does not.
+        self.rows.append(
+            (kinds.BINDING, slot, f"{name} =" if scope.is_class else BOUND, parent, start, end, ring)
+        )
+        scope.bind(name, Binding(origin, False, ring, name="" if scope.is_local else f"{scope.name}.{name}"))
 
     def read(self, binding: Binding, syntax: Syntax, parent: int, slot: int) -> str:
         """Add a read of a variable to its ring."""
+        node, (start, end) = len(self.rows), syntax.byte_range
         if binding.ring < 0:
-            binding.ring = len(self.rows)
-        start, end = syntax.byte_range
+            binding.ring = node
         self.rows.append((kinds.VARIABLE, slot, LOCAL, parent, start, end, binding.ring))
+        if name := binding.name:
+            self.other_uses.append((node, last_word(name), name, "", REFERENCE))
         return binding.origin
 
-    def graph(self) -> tuple[Graph, dict[str, int]]:
-        """The graph and its labels. `struct` reads Python's integers half again as fast as NumPy does."""
+    def use_as(self, node: int, kind: int) -> None:
+        """Say that the reference which was walked last, if it is this node, is a use of another kind."""
+        if self.other_uses and self.other_uses[-1][0] == node and self.rows[node][0] != kinds.CALL:
+            self.other_uses[-1] = (*self.other_uses[-1][:-1], kind)
+
+    def finish(self) -> tuple[Graph, dict[str, int], list[Use], list[Use]]:
+        """The graph, its labels, its calls and its other uses."""
         labels = {label: label_id(label) for label in {row[2] for row in self.rows}}
-        packed = b"".join(
+        packed = b"".join(  # `struct` reads Python's integers half again as fast as NumPy does
             [
                 _pack(kind, slot, labels[label], parent, ring, start, end)
                 for kind, slot, label, parent, start, end, ring in self.rows
             ]
         )
         table = np.frombuffer(packed, np.int64).reshape(len(self.rows), -1)
-        return Graph(self.source, link_nodes(*table.T[:5]), table[:, 5:].astype(np.int32)), labels
+        order = _by_unit(table[:, 3], table[:, 5])
+        table = table[order]
+        places = np.full(len(order) + 1, -1)  # the spare one at the end keeps -1 as it is
+        places[order] = np.arange(len(order))
+        rings = np.append(np.arange(len(order)), -1)
+        rings[list(self.joined_rings)] = list(self.joined_rings.values())
+        ranges = table[:, 5:].astype(np.int32)
+        nodes = link_nodes(*table.T[:3], places[table[:, 3]], rings[table[:, 4]])
+        ends = ranges[:, 1].copy()
+        ends[places[list(self.header_ends)]] = list(self.header_ends.values())
+        nodes["length"] = _lengths(self.source, ranges[:, 0], ends)
+        moved = places.tolist()
+        calls, others = (
+            [
+                _new(Use, (moved[node], word, reference, receiver, kind))
+                for node, word, reference, receiver, kind in uses
+            ]
+            for uses in (self.calls, self.other_uses)
+        )
+        return Graph(self.source, nodes, ranges), labels, calls, others
+
+
+def _lengths(source: bytes, starts: Array, ends: Array) -> Array:
+    before = np.zeros(len(source) + 1, np.int32)
+    np.cumsum(np.frombuffer(source, np.uint8) > ord(" "), out=before[1:])
+    return np.asarray(np.minimum(before[ends] - before[starts], 255))
+
+
+def _by_unit(parents: Array, starts: Array) -> Array:
+    """The order of rows that puts units in source order, and keeps the order within each."""
+    rows = np.arange(len(parents))
+    roots = np.where(parents < 0, rows, parents)
+    while (parents[roots] >= 0).any():  # each round halves the distance to the root
+        roots = roots[roots]
+    keys = (starts[roots] + (roots > 0)) << 32 | rows  # a definition may start where the module does
+    keys.sort()
+    return keys & 0xFFFFFFFF

@@ -11,7 +11,7 @@ import zstandard
 from xxhash import xxh3_64_intdigest
 
 from idiomary.sast import kinds
-from idiomary.sast.graph import NODE, Analysis, Array
+from idiomary.sast.graph import NODE, Analysis, Array, Graph
 from idiomary.sast.references import last_word
 from idiomary.store.arrays import concatenate
 from idiomary.store.glossary import Glossary
@@ -38,10 +38,10 @@ class SegmentBuilder:
         self._compress = zstandard.ZstdCompressor(level=1).compress  # level 3 saves 1% of an index
         self._files: list[tuple[float, ...]] = []
         self._texts: list[tuple[str | bytes, ...]] = []
-        self._units: list[tuple[int, int, int]] = []
+        self._units: list[tuple[int, int, int, int]] = []
         self._nodes = [np.empty(0, NODE)]
         self._sites = [np.empty(0, SITE)]
-        self._lots = bytearray()  # four bytes for each call, which depend on its place alone
+        self._random_keys = bytearray()  # four bytes for each use, which depend on its place alone
         self._terms: list[str] = []
         self._aliases: list[tuple[str, int]] = []
         self._labels: dict[str, int] = {}
@@ -55,7 +55,7 @@ class SegmentBuilder:
         names = (record.repository, record.path, record.module, record.language, record.problem)
         hashes = record.digest, name_hash(record.module), name_hash(last_word(record.module))
         if analysis is None:
-            self._files.append((*hashes, 0, 0, 0, 0, record.analyser))
+            self._files.append((*hashes, 0, 0, 0, 0, 0, record.analyser))
             source = b"" if record.text is None else self._compress(record.text.encode())
             context = self._compress(json.dumps({"cells": record.cells}).encode())
             self._texts.append((*names, source, b"", context, b""))
@@ -68,16 +68,24 @@ class SegmentBuilder:
             context,
             json.dumps(vars(analysis.outline)).encode(),
         )
-        counts = len(graph.nodes), analysis.functions, len(analysis.calls)
+        counts = len(graph.nodes), analysis.functions, len(analysis.calls), len(record.cells)
         self._files.append((*hashes, *counts, record.quality, record.analyser))
         self._texts.append((*names, *map(self._compress, blobs)))
         roots = np.flatnonzero(graph.nodes["kind"] == kinds.UNIT)
-        self._sites.append(self._locate(analysis, roots))
-        self._lots += shake_128(f"{record.repository}/{record.path}".encode()).digest(4 * len(analysis.calls))
-        self._terms += [f"{word} {reference} {receiver}" for _, word, reference, receiver in analysis.calls]
-        for root, (start, end) in zip(roots.tolist(), graph.ranges[roots].tolist(), strict=True):
+        uses = analysis.calls + analysis.other_uses
+        self._sites.append(self._locate(graph, [use.node for use in uses], roots))
+        self._random_keys += shake_128(f"{record.repository}/{record.path}".encode()).digest(4 * len(uses))
+        self._terms += [
+            f"{kind} {word} {reference} {receiver}" for _, word, reference, receiver, kind in uses
+        ]
+        outermost = reach = 0
+        for unit, (root, (start, end)) in enumerate(
+            zip(roots.tolist(), graph.ranges[roots].tolist(), strict=True)
+        ):
+            if unit and start >= reach:
+                outermost, reach = unit, end
             fingerprint = xxh3_64_intdigest(graph.source[start:end].translate(None, b" \t\n"))
-            self._units.append((fingerprint, self._node_count + root, file))
+            self._units.append((fingerprint, self._node_count + root, file, unit - outermost))
         for name, target in sorted(analysis.aliases):
             self._aliases.append((f"{name} = {target}", file))
             if name != last_word(target):
@@ -86,13 +94,12 @@ class SegmentBuilder:
         self._nodes.append(graph.nodes)
         self._node_count += len(graph.nodes)
 
-    def _locate(self, analysis: Analysis, roots: Array) -> Array:
-        graph = analysis.graph
-        nodes = np.array([call.node for call in analysis.calls], np.int64)
+    def _locate(self, graph: Graph, used: list[int], roots: Array) -> Array:
+        nodes = np.array(used, np.int64)
         (newlines,) = (np.frombuffer(graph.source, np.uint8) == ord("\n")).nonzero()
         sites = np.empty(len(nodes), SITE)
         sites["node"] = nodes + self._node_count
-        sites["unit"] = roots.searchsorted(nodes) - 1 + len(self._units)
+        sites["unit"] = roots.searchsorted(nodes, "right") - 1 + len(self._units)
         sites["line"] = newlines.searchsorted(graph.ranges[nodes, 0]) + 1
         return sites
 
@@ -106,8 +113,8 @@ class SegmentBuilder:
             texts=pa.array(self._texts, TEXT),
             units=np.array(self._units, UNIT),
             nodes=concatenate(self._nodes),
-            calls=replace(order, rows=concatenate(self._sites).take(order.rows)),
-            lots=np.frombuffer(self._lots, "<u4")[order.rows],
+            uses=replace(order, rows=concatenate(self._sites).take(order.rows)),
+            random_keys=np.frombuffer(self._random_keys, "<u4")[order.rows],
             aliases=Postings.of(pa.array(terms, pa.string()), np.arange(len(terms)), np.array(files, "<i4")),
             label_ids=label_ids,
             labels=pa.array(list(self._labels), pa.string()).take(first),
@@ -144,23 +151,30 @@ def merge(parts: Sequence[tuple[Segment, Array]]) -> Segment:
     )
     all_alias_files = np.concatenate(alias_files)
     numbers = np.arange(sum(map(len, sites)))
-    order = Postings.joined([segment.calls for segment in segments], numbers, np.concatenate(site_kept))
+    order = Postings.joined([segment.uses for segment in segments], numbers, np.concatenate(site_kept))
     model = segments[0].model if len({segment.model for segment in segments}) == 1 else ""
     merged = Segment(
         files=concatenate([segment.files[kept] for segment, kept in parts]),
         texts=pa.concat_arrays([segment.texts.filter(kept) for segment, kept in parts]),
         units=concatenate(units),
         nodes=concatenate(nodes),
-        calls=replace(order, rows=concatenate(sites).take(order.rows)),
-        lots=np.concatenate([segment.lots for segment in segments])[order.rows],
+        uses=replace(order, rows=concatenate(sites).take(order.rows)),
+        random_keys=np.concatenate([segment.random_keys for segment in segments])[order.rows],
         aliases=Postings.joined([s.aliases for s in segments], all_alias_files, all_alias_files >= 0),
         label_ids=label_ids,
         labels=pa.concat_arrays([segment.labels for segment in segments]).take(first),
         glossary=Glossary.joined([segment.glossary for segment in segments], renumberings),
         model=model,
-        vectors=concatenate([segment.vectors for segment in segments]).take(order.rows if model else []),
+        vectors=_merged_vectors(segments, order.rows) if model else segments[0].vectors[:0],
     )
     if all(kept.all() for _, kept in parts):
         return merged
     used = np.isin(label_ids, np.unique(merged.nodes["label"]))  # labels quote the code that was dropped
     return replace(merged, label_ids=label_ids[used], labels=merged.labels.filter(used))
+
+
+def _merged_vectors(segments: list[Segment], rows: Array) -> Array:
+    """`rows` counts through all the segments' sites, of which only the calls have a vector."""
+    is_call = np.concatenate([np.arange(len(each.sites)) < each.call_count for each in segments])
+    places = (np.cumsum(is_call) - 1)[rows[is_call[rows]]]
+    return concatenate([segment.vectors for segment in segments]).take(places)

@@ -100,10 +100,12 @@ class Corpus:
         parts = zip(self.segments, self.owners, strict=True)
         return sum(int(segment.files["calls"][owner >= 0].sum()) for segment, owner in parts)
 
-    def visible_sites(self) -> list[Array]:
+    def visible_calls(self) -> list[Array]:
         """For each segment, rows of its site table."""
         parts = zip(self.segments, self.owners, strict=True)
-        return [np.flatnonzero((owner >= 0)[segment.site_files]) for segment, owner in parts]
+        return [
+            np.flatnonzero((owner >= 0)[segment.site_files[: segment.call_count]]) for segment, owner in parts
+        ]
 
     def aliases(self, word: str, relation: str) -> Counter[str]:
         """With "=", what `word` is an alias of; with "as", its own aliases. Each with its number of files."""
@@ -176,7 +178,7 @@ class Corpus:
 def _labels_by_use(corpus: Corpus) -> Array:
     """Use in many repositories counts for more than much use in one."""
     pairs = [np.empty(0, np.int64)]
-    for segment, owner, rows in zip(corpus.segments, corpus.owners, corpus.visible_sites(), strict=True):
+    for segment, owner, rows in zip(corpus.segments, corpus.owners, corpus.visible_calls(), strict=True):
         in_file = np.sort(segment.label_at(rows).astype(np.int64) << 31 | segment.site_files[rows])
         labels, files = np.divmod(in_file[np.diff(in_file, prepend=-1) > 0], 1 << 31)
         pairs.append(labels << 31 | owner[files])

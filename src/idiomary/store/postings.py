@@ -56,9 +56,6 @@ class Postings:
         first = bisect_left(every, encoded, key=self._term)
         return range(first, bisect_left(every, encoded + b"\xff", first, key=self._term))
 
-    def words(self) -> set[str]:
-        return set(pc.list_element(pc.split_pattern(self.terms, " ", max_splits=1), 0).unique().to_pylist())
-
     @cached_property
     def _term(self) -> Callable[[int], bytes]:
         """Reads Arrow's buffers directly, which is six times quicker than making a scalar."""

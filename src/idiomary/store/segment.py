@@ -1,4 +1,4 @@
-"""A segment: the graphs, call sites and compressed source of some files.
+"""A segment: the graphs, use sites and compressed source of some files.
 
 On disk it is one Arrow IPC file with a single row, whose list columns are the arrays below, so it is mapped
 into memory and used as it lies. Segments share nothing with each other. `site_files` and `packages` follow
@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 import zstandard
 from xxhash import xxh3_64_intdigest
 
-from idiomary.sast.graph import NODE, Array, Graph, Import, Outline
+from idiomary.sast.graph import NODE, Array, Graph, Import, Outline, UseKind
 from idiomary.store.arrays import numbers, opaque
 from idiomary.store.glossary import Glossary
 from idiomary.store.postings import Postings
@@ -31,11 +31,19 @@ FILE = np.dtype(
         ("nodes", "<i4"),  # how many it has; 0 if it could not be read
         ("functions", "<i4"),
         ("calls", "<i4"),
+        ("cells", "<i4"),  # if it is a notebook
         ("quality", "<f4"),  # how good an example it sets, up to 1
         ("analyser", "<i4"),  # the version of its language's analyser
     ]
 )
-UNIT = np.dtype([("fingerprint", "<u8"), ("root", "<i4"), ("file", "<i4")])  # copies share a fingerprint
+UNIT = np.dtype(
+    [
+        ("fingerprint", "<u8"),  # copies share it
+        ("root", "<i4"),
+        ("file", "<i4"),
+        ("outermost", "<i4"),  # how many units back its top-level class or function lies
+    ]
+)
 SITE = np.dtype([("node", "<i4"), ("unit", "<i4"), ("line", "<i4")])
 VECTOR = np.dtype([("embedding", "u1", 64)])
 TEXT = pa.struct(
@@ -50,19 +58,38 @@ class Segment:
     texts: pa.StructArray  # one for each file
     units: Array
     nodes: Array
-    calls: Postings  # "word reference receiver" -> sites
-    lots: Array  # for each site, a random number fixed by its place, so samples do not depend on storage
+    uses: Postings  # "kind word reference receiver" -> sites; the kind is one digit, so calls come first
+    random_keys: Array  # one for each site, fixed by its place, so that samples do not depend on storage
     aliases: Postings  # "name = target", and "word as name" for the target's last word -> files
     label_ids: Array  # sorted
     labels: pa.Array
     glossary: Glossary
     model: str = ""  # whose embeddings `vectors` are, if there are any
-    vectors: Array = field(default_factory=lambda: np.empty(0, VECTOR))  # one for each site
+    vectors: Array = field(default_factory=lambda: np.empty(0, VECTOR))  # one for each call
     stamp: str = ""  # of its file, when that was found to be whole
 
     @property
     def sites(self) -> Array:
-        return self.calls.rows
+        return self.uses.rows
+
+    @cached_property
+    def kind_starts(self) -> Array:
+        """Where the sites of each kind of use begin, and where the last ones end."""
+        firsts = [self.uses.span(str(kind)).start for kind in range(len(UseKind) + 1)]
+        return np.asarray(self.uses.starts[firsts])
+
+    @property
+    def call_count(self) -> int:
+        return int(self.kind_starts[1])
+
+    def kinds_at(self, rows: Array) -> Array:
+        return np.asarray(self.kind_starts.searchsorted(rows, "right") - 1, np.int8)
+
+    def words(self) -> set[str]:
+        """The last names of everything that is used."""
+        return set(
+            pc.list_element(pc.split_pattern(self.uses.terms, " ", max_splits=2), 1).unique().to_pylist()
+        )
 
     @cached_property
     def first_nodes(self) -> Array:
@@ -80,8 +107,8 @@ class Segment:
 
     @cached_property
     def packages(self) -> Postings:
-        """The first word of a reference, and a space -> terms of `calls`."""
-        roots = pc.replace_substring_regex(self.calls.terms, "^[^ ]* ([^ .]*).*", r"\1 ")
+        """The first word of a reference, and a space -> terms of `uses`."""
+        roots = pc.replace_substring_regex(self.uses.terms, "^. [^ ]* ([^ .]*).*", r"\1 ")
         terms = np.arange(len(roots), dtype="<i4")
         return Postings.of(roots, terms, terms)
 
@@ -91,18 +118,18 @@ class Segment:
         encoded = self.texts.field("repository").dictionary_encode()
         return encoded.dictionary.to_pylist(), numbers(encoded.indices, np.int32)
 
-    def sites_in(self, units: list[int]) -> list[Array]:
+    def calls_in(self, units: list[int]) -> list[Array]:
         """The rows of each unit's calls, in node order."""
         wanted = np.zeros(len(self.files), bool)
         wanted[self.units["file"][units]] = True
-        rows = np.flatnonzero(wanted.take(self.site_files))
+        rows = np.flatnonzero(wanted.take(self.site_files[: self.call_count]))
         rows = rows[np.argsort(self.sites["node"][rows])]
         firsts, ends = self.sites["unit"][rows].searchsorted(np.add(units, [[0], [1]])).tolist()
         return [rows[first:end] for first, end in zip(firsts, ends, strict=True)]
 
     def word_at(self, row: int) -> str:
-        term: str = self.calls.terms[int(self.calls.starts.searchsorted(row, "right")) - 1].as_py()
-        return term.partition(" ")[0]
+        term: str = self.uses.terms[int(self.uses.starts.searchsorted(row, "right")) - 1].as_py()
+        return term.split(" ")[1]
 
     def label_at(self, rows: Array | slice) -> Array:
         """The labels of some sites."""
@@ -137,7 +164,7 @@ class Segment:
     def locate(self, file: int, line: int) -> tuple[str, str, int, int]:
         """The repository, the path, the line and, in a notebook, the cell in which it is counted."""
         path, cell = self.text("path", file), 0
-        if path.lower().endswith(".ipynb") and (cells := self.cells(file)):
+        if self.files["cells"][file] and (cells := self.cells(file)):
             cell, first_line = cells[bisect_right(cells, line, key=lambda entry: entry[1]) - 1]
             line -= first_line - 1
         return self.text("repository", file), path, line, cell
@@ -150,9 +177,9 @@ class Segment:
 
     def write(self, sink: pa.NativeFile) -> None:
         arrays = {"texts": self.texts, "labels": self.labels, "model": pa.array([self.model])}
-        for name in ("files", "units", "nodes", "lots", "label_ids", "site_files", "vectors"):
+        for name in ("files", "units", "nodes", "random_keys", "label_ids", "site_files", "vectors"):
             arrays[name] = opaque(getattr(self, name))
-        for name in ("calls", "aliases", "packages"):
+        for name in ("uses", "aliases", "packages"):
             arrays |= getattr(self, name).arrays(name)
         arrays |= self.glossary.arrays()
         row = pa.record_batch({name: pa.ListArray.from_arrays([0, len(a)], a) for name, a in arrays.items()})
@@ -168,8 +195,8 @@ class Segment:
             texts=arrays["texts"],
             units=numbers(arrays["units"], UNIT),
             nodes=numbers(arrays["nodes"], NODE),
-            calls=Postings.read(arrays, "calls", SITE),
-            lots=numbers(arrays["lots"], "<u4"),
+            uses=Postings.read(arrays, "uses", SITE),
+            random_keys=numbers(arrays["random_keys"], "<u4"),
             aliases=Postings.read(arrays, "aliases", "<i4"),
             label_ids=numbers(arrays["label_ids"], "<u4"),
             labels=arrays["labels"],

@@ -36,7 +36,7 @@ class Snapshot:
         if self.catalog:
             with suppress(*_CATALOG_FAILURES):
                 return self.catalog.words(segments)
-        return {word for name in segments for word in self.by_name[name].calls.words()}
+        return {word for name in segments for word in self.by_name[name].words()}
 
     def fill_catalog(self) -> None:
         """Enter the segments that the catalog lacks. This is also how a lost catalog is rebuilt."""
@@ -50,7 +50,7 @@ class Snapshot:
 
     def _fill(self, catalog: Catalog) -> None:
         for name in self.by_name.keys() - catalog.segments():
-            catalog.add(name, self.by_name[name].calls.words())
+            catalog.add(name, self.by_name[name].words())
 
     @cached_property
     def by_name(self) -> dict[str, Segment]:

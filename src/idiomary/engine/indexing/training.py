@@ -9,7 +9,7 @@ import numpy as np
 from idiomary.engine.indexing.updating import Progress
 from idiomary.engine.queries.uses import find
 from idiomary.errors import InvalidRequest, needs_extra
-from idiomary.idioms.guided.training_data import lesson, naming_lesson
+from idiomary.idioms.guided.training_data import naming_pairs, pattern_pairs
 from idiomary.neural.model import Model
 from idiomary.neural.pairs import TrainingPairs, mark
 from idiomary.store.corpus import Corpus
@@ -48,7 +48,7 @@ def train(snapshot: Snapshot, settings: Training, device: str, progress: Progres
             f"training needs two repositories, each with an API that is called {_MIN_USES} times or more"
         )
     batches += [
-        naming_lesson(taught, random, sites=64) for _ in range(len(batches) // _BATCHES_PER_NAMING_BATCH)
+        naming_pairs(taught, random, sites=64) for _ in range(len(batches) // _BATCHES_PER_NAMING_BATCH)
     ]
     model = training.train(
         batches,
@@ -82,5 +82,5 @@ def _batches(
             continue
         # An API with many uses has more to teach than one batch holds.
         repeats = min(1 + uses.total // sizes["sites"] // 2, _MAX_BATCHES_PER_API)
-        batches += filter(None, (lesson(uses, random, **sizes) for _ in range(repeats)))
+        batches += filter(None, (pattern_pairs(uses, random, **sizes) for _ in range(repeats)))
     return batches

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from idiomary.sast.graph import Array
+from idiomary.sast.graph import Array, UseKind
 from idiomary.sast.references import root
 from idiomary.store.arrays import numbers, rows
 from idiomary.store.corpus import Corpus
@@ -64,9 +64,13 @@ class Spellings:
 
 
 def _starting(segment: Segment, start: str, receiver: str = "") -> Array:
-    prefixes = {"".join(letters) for letters in product(*({c.lower(), c.upper()} for c in start))}
-    found = np.concatenate([np.arange(span.start, span.stop) for span in map(segment.calls.span, prefixes)])
-    return found[_marks(pc.ends_with(segment.calls.terms.take(found), " " + receiver))] if receiver else found
+    prefixes = {
+        f"{kind:d} " + "".join(letters)
+        for kind in UseKind
+        for letters in product(*({c.lower(), c.upper()} for c in start))
+    }
+    found = np.concatenate([np.arange(span.start, span.stop) for span in map(segment.uses.span, prefixes)])
+    return found[_marks(pc.ends_with(segment.uses.terms.take(found), " " + receiver))] if receiver else found
 
 
 def _in_package(segment: Segment, package: str) -> Array:
@@ -80,15 +84,15 @@ def _read(
 ) -> _Terms:
     texts, counts = [pa.nulls(0, pa.string())], [np.empty(0, int)]
     for segment, owner in zip(segments, owners, strict=True):
-        terms, starts = choose(segment, *wanted), segment.calls.starts
+        terms, starts = choose(segment, *wanted), segment.uses.starts
         calls = starts[terms + 1] - starts[terms]
         if (owner < 0).any():
             sites, of_term = rows(starts, terms)
             calls = np.bincount(of_term[owner[segment.site_files[sites]] >= 0], minlength=len(terms))
-        texts.append(segment.calls.terms.take(terms[calls > 0]))
+        texts.append(segment.uses.terms.take(terms[calls > 0]))
         counts.append(calls[calls > 0])
     fields = pc.split_pattern(pa.concat_arrays(texts), " ")
-    words, references, receivers = (pc.list_element(fields, field) for field in range(3))
+    words, references, receivers = (pc.list_element(fields, field) for field in range(1, 4))
     return _Terms(words, references, receivers, np.concatenate(counts))
 
 

@@ -16,7 +16,8 @@ from idiomary.engine.queries.search import MAX_IDIOMS, NO_EMBEDDINGS, idioms_of
 from idiomary.engine.queries.snippets import segment_of
 from idiomary.engine.queries.uses import place
 from idiomary.errors import InvalidRequest
-from idiomary.idioms.examples.abridging import FileCutter
+from idiomary.idioms.examples.cutting import FileCutter
+from idiomary.idioms.examples.statements import completed
 from idiomary.idioms.guided.guide import Guide, sites_among
 from idiomary.idioms.guided.matcher import Nearest, vectors_of
 from idiomary.idioms.guided.unfolding import unfold_sites
@@ -44,7 +45,7 @@ def like(corpus: Corpus, code: str, k: int, guide: Guide) -> LikeResponse:
     if not model:
         raise InvalidRequest(f"`like` needs the matcher, but {NO_EMBEDDINGS}")
     snippet = segment_of(code, corpus)
-    calls = np.argsort(snippet.sites["node"])[:_MAX_CALLS]
+    calls = np.argsort(snippet.sites["node"][: snippet.call_count])[:_MAX_CALLS]
     queries, labels = guide.embedder.embed(model, unfold_sites(snippet, calls)[0]), snippet.label_at(calls)
     nearest = {
         label: guide.matcher.nearest(corpus, queries[labels == label], _SITES_PER_CALL, _SLACK, sites)
@@ -63,7 +64,9 @@ def _candidates(corpus: Corpus, snippet: Segment, calls: Array) -> dict[int, Sit
     for label, call in dict(zip(snippet.label_at(calls).tolist(), calls.tolist(), strict=True)).items():
         deadlines.check()
         written = zip(corpus.segments, corpus.word(snippet.word_at(call)).sites, strict=True)
-        sites = found[label] = [rows[segment.label_at(rows) == label] for segment, rows in written]
+        sites = found[label] = [
+            rows[(segment.label_at(rows) == label) & (rows < segment.call_count)] for segment, rows in written
+        ]
         rarity = 1 + (corpus.call_count // (1 + sum(map(len, sites)))).bit_length()
         for segment, rows, weight in zip(corpus.segments, sites, weights, strict=True):
             weight[segment.sites["unit"][rows]] += rarity
@@ -119,7 +122,7 @@ def _closest(segment: Segment, rows: Array, queries: Array, labels: Array, near:
 def _calls_in(corpus: Corpus, units: list[tuple[int, int]]) -> list[Array]:
     """Each segment is read once, for all of its units."""
     found = {
-        position: iter(corpus.segments[position].sites_in([unit for at, unit in units if at == position]))
+        position: iter(corpus.segments[position].calls_in([unit for at, unit in units if at == position]))
         for position in {position for position, _ in units}
     }
     return [next(found[position]) for position, _ in units]
@@ -128,8 +131,8 @@ def _calls_in(corpus: Corpus, units: list[tuple[int, int]]) -> list[Array]:
 def _similar(corpus: Corpus, position: int, rows: Array, energy: int) -> SimilarPlace:
     segment = corpus.segments[position]
     file = int(segment.site_files[rows[0]])
-    calls = set((segment.sites["node"][rows] - segment.first_nodes[file]).tolist())
-    excerpt = FileCutter(segment, file).cut([{call} for call in calls])
+    calls = segment.sites["node"][rows].astype(np.int64)
+    excerpt = FileCutter(segment, file).cut(completed(segment.nodes, calls).tolist(), calls.tolist())
     first = rows[segment.sites["line"][rows].argmin()]
     return SimilarPlace(
         place(corpus, corpus.locate(position, first)), energy, excerpt.code if excerpt else ""

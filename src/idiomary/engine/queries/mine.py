@@ -41,9 +41,9 @@ def _best_idiom(corpus: Corpus, name: str) -> tuple[float, MinedIdiom] | None:
     uses = find_named(corpus, name)
     examples = list(islice(Search(uses).examples(), _EXAMPLES_PER_API)) if uses.parts else []
     scored = [
-        (example.information**2 * (idiom.support * idiom.repository_count) ** 0.5, idiom)
+        (example.value**2 * (idiom.support * idiom.repository_count) ** 0.5, idiom)
         for example, idiom in zip(examples, idioms_of(uses, examples), strict=True)
-        if idiom.support >= _MIN_SUPPORT and example.information
+        if idiom.support >= _MIN_SUPPORT and example.value
     ]
     if not scored:
         return None

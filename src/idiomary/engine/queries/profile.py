@@ -16,7 +16,8 @@ from idiomary.engine.queries.uses import find
 from idiomary.idioms.search.sampling import REPOSITORY_DAMPING
 from idiomary.idioms.uses import Uses
 from idiomary.sast import kinds
-from idiomary.sast.graph import Array, label_id
+from idiomary.sast.graph import Array
+from idiomary.sast.labels import label_id
 from idiomary.sast.references import BUILTINS
 from idiomary.store.arrays import spans
 from idiomary.store.corpus import Corpus
@@ -139,6 +140,6 @@ def _calls_beside(uses: Uses) -> tuple[Array, Array, Array]:
 
 def _call_shares(corpus: Corpus) -> tuple[Array, Array]:
     """The labels of the corpus's calls, sorted, and the share of all calls that each has."""
-    written = np.concatenate(list(map(Segment.label_at, corpus.segments, corpus.visible_sites())))
+    written = np.concatenate(list(map(Segment.label_at, corpus.segments, corpus.visible_calls())))
     labels, calls = np.unique(written, return_counts=True)
     return labels, calls / len(written)

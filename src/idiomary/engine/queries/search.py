@@ -39,10 +39,10 @@ def search(
     answer = SearchResponse(apis, uses.total, uses.distinct_units, [], method, notice, [])
     if not uses.parts:
         return answer
-    mining = Search(uses, method, guide)
-    idioms = idioms_of(uses, list(islice(mining.examples(), k)), None if method == EXACT else guide)
+    idiom_search = Search(uses, method, guide)
+    idioms = idioms_of(uses, list(islice(idiom_search.examples(), k)), None if method == EXACT else guide)
     return replace(
-        answer, idioms=idioms, stages=[Stage(*stage) for stage in mining.stages()] if explain else []
+        answer, idioms=idioms, stages=[Stage(*stage) for stage in idiom_search.stages()] if explain else []
     )
 
 
@@ -52,7 +52,9 @@ def idioms_of(uses: Uses, examples: list[Example], guide: Guide | None = None) -
         return []
     patterns = [example.pattern for example in examples]
     exact = matching.occurrences(patterns, uses)
-    near = guide.occurrences(patterns, uses, near=True) if guide else exact
+    near, seen = exact.copy(), [number for number, example in enumerate(examples) if example.is_embedded]
+    if guide and seen:
+        near[seen] |= guide.occurrences([patterns[number] for number in seen], uses, near=True)
     return [
         Idiom(
             id=example.pattern.id,
@@ -62,7 +64,7 @@ def idioms_of(uses: Uses, examples: list[Example], guide: Guide | None = None) -
             support=(support := matching.count_distinct(uses.originals, found)),
             repository_count=matching.count_distinct(uses.repositories, found),
             sources=[place(uses.corpus, location) for location in example.sources],
-            near_matches=matching.count_distinct(uses.originals, found | nearly) - support if guide else 0,
+            near_matches=matching.count_distinct(uses.originals, nearly) - support,
         )
         for example, found, nearly in zip(examples, exact, near, strict=True)
     ]

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from idiomary import deadlines
-from idiomary.engine.indexing.extraction import extract
+from idiomary.engine.indexing.extraction import extract_stored
 from idiomary.errors import InvalidRequest, UnreadableFile
-from idiomary.sast.graph import Call
+from idiomary.sast.graph import Use
 from idiomary.sast.references import last_word
 from idiomary.sources import as_text
 from idiomary.store.building import FileRecord
@@ -31,16 +31,19 @@ def segment_of(code: str, corpus: Corpus) -> Segment:
         name: target for name, calls in unbound.items() if (target := _usual_meaning(name, calls, corpus))
     }
     text = corpus.language.snippets.with_imports(code, meanings)
-    segment = extract([(FileRecord("", "snippet.py", "snippet", 0), text.encode())])
-    if not len(segment.sites):
+    record = FileRecord("", "snippet", "snippet", 0, language=corpus.language.name)
+    segment = extract_stored([(record, text)])
+    if not segment.call_count:
         reason = (
-            "it is not valid Python" if segment.text("problem", 0) else "it calls nothing that has a name"
+            f"it is not valid {corpus.language.title}"
+            if segment.text("problem", 0)
+            else "it calls nothing that has a name"
         )
         raise InvalidRequest(f"the snippet cannot be matched: {reason}")
     return segment
 
 
-def _usual_meaning(name: str, calls: list[Call], corpus: Corpus) -> str:
+def _usual_meaning(name: str, calls: list[Use], corpus: Corpus) -> str:
     """What the name stands for where the corpus makes the same calls, or "" if that is mostly a variable."""
     deadlines.check()
     meanings = corpus.aliases(name, "=")

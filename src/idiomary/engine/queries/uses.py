@@ -39,7 +39,9 @@ def list_uses(
 
 
 def find(corpus: Corpus, query: str | Sequence[str]) -> tuple[list[Interpretation], Uses]:
-    found, interpretations = zip(*map(Names(corpus).interpret, names_in(query)), strict=True)
+    found, interpretations = zip(
+        *map(Names(corpus).interpret, names_in(query, corpus.language.conventions)), strict=True
+    )
     # The rarest API leads, and the order in which they were typed makes no difference.
     apis = sorted({api.name: api for api in found if api}.values(), key=lambda api: (api.count, api.name))
     return list(interpretations), find_uses(corpus, apis if all(found) else [])

@@ -1,28 +1,30 @@
-"""Cut each pattern's example from its best occurrence, never showing the same code twice."""
+"""Turn stories into examples, never showing the same code or the same marked part twice."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from idiomary.idioms.examples import exemplars
-from idiomary.idioms.examples.abridging import FileCutter
-from idiomary.idioms.examples.exemplars import Occurrences
-from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API, Pattern
+from idiomary.idioms.examples.cutting import FileCutter
+from idiomary.idioms.examples.marking import Marking
+from idiomary.idioms.guided.distances import is_embedded
+from idiomary.idioms.patterns.pattern import Pattern
 from idiomary.idioms.search.neighbourhoods import Neighbourhoods
 from idiomary.idioms.uses import Uses
 from idiomary.sast.excerpts import Excerpt
-from idiomary.sast.graph import Array
+from idiomary.sast.graph import UseKind
 from idiomary.store.corpus import Location
 
 MAX_SOURCES = 5
-_MAX_TRIED = 6
-_COMPARED = 2
 _FILES_KEPT = 4
-# Costs are in lines of code, as for occurrences. They are for what only the printed text reveals.
-_LINE_COST = 0.5
-_ELISION_COST = 0.5
-_NO_IMPORT_COST = 3.0
+# What only the printed text reveals, in the units of `costs`.
+_ELISION_COST = 0.5  # for a part of a statement that is left out
+_LONG_EXAMPLE_LINES, _EXTRA_LINE_COST = 8, 0.2
+_OWN_MACHINE_COST = 3.0
+_NO_IMPORT_COST = 2.0
+_ELISION = re.compile(r"\S *\.\.\.|\.\.\.[^\n]")
+_OWN_MACHINE = re.compile(r"""["'](?:[A-Za-z]:[\\/]|/(?:home|Users|mnt)/)""")
 
 
 @dataclass(frozen=True)
@@ -30,85 +32,66 @@ class Example:
     pattern: Pattern
     excerpt: Excerpt
     sources: list[Location]  # the first is where the excerpt was cut from
-    information: float  # how much the pattern says that is likely to recur, beyond the call's arity
-    closeness: Array  # to each use of the sample
+    value: float  # of what its pattern says beyond the use itself
+    is_embedded: bool  # whether the model sees all of its pattern
 
 
 class Renderer:
     def __init__(self, uses: Uses, neighbourhoods: Neighbourhoods) -> None:
-        self._uses = uses
-        self._neighbourhoods = neighbourhoods
-        self.spent = np.zeros(len(neighbourhoods.sample), bool)  # the uses that examples were cut from
-        self._shown: set[str] = set()  # shapes and pattern ids
+        self._uses, self._neighbourhoods = uses, neighbourhoods
+        self._shown: set[str] = set()  # the shapes, pattern ids and marked words of earlier examples
         self._lines: list[set[str]] = []
         segments = uses.corpus.segments
         self._cutter = lru_cache(_FILES_KEPT)(lambda position, file: FileCutter(segments[position], file))
 
-    def best(self, occurrences: Occurrences, contained: Array) -> Example | None:
-        best, lowest, compared = None, np.inf, 0
-        for index, (row, cost) in enumerate(
-            zip(occurrences.rows[:_MAX_TRIED], occurrences.costs, strict=False)
-        ):
-            if cost >= lowest or compared == _COMPARED:
-                break
-            chosen, supporters = exemplars.close(occurrences, index, contained, self._neighbourhoods)
-            pattern = self._neighbourhoods.pattern(row, chosen)
-            excerpt = None if pattern.id in self._shown else self._cut(row, chosen)
-            if excerpt and self._is_new(excerpt):
-                compared += 1
-                cost += _LINE_COST * excerpt.code.count("\n") + _ELISION_COST * excerpt.code.count("...")
-                cost += _NO_IMPORT_COST * (not excerpt.imports)
-                if cost < lowest:
-                    best, lowest = (index, chosen, pattern, excerpt, supporters), cost
-        if best is None:
+    def cut(self, row: int, statements: list[int], marking: Marking) -> Excerpt | None:
+        """None if it cannot be printed, or adds nothing to the earlier examples."""
+        if marking.pattern.id in self._shown:
             return None
-        index, chosen, pattern, excerpt, supporters = best
-        entries = self._neighbourhoods.tree(occurrences.rows[index])[chosen]
-        information = float(entries["credit"][entries["label"] != ANY_LABEL].sum())
-        self.spent[occurrences.rows[index]] = True
-        self._shown.update([pattern.id, excerpt.shape])
-        self._lines.append(_lines_of(excerpt))
-        others = [
-            row for row in occurrences.rows.tolist() if supporters[row] and row != occurrences.rows[index]
-        ]
-        return Example(
-            pattern,
-            excerpt,
-            self._sources([occurrences.rows[index], *others]),
-            information,
-            occurrences.closeness[index],
+        sample = self._neighbourhoods.sample
+        part, entries = self._uses.parts[sample.parts[row]], self._neighbourhoods.tree(row)[marking.entries]
+        overrides = entries["node"][entries["use_kind"] == UseKind.OVERRIDE]  # whose names are the API's
+        marked = np.append(entries["node"], overrides + part.segment.nodes["flow"][overrides]).tolist()
+        excerpt = self._cutter(part.position, int(part.units["file"][sample.leads[row]])).cut(
+            statements, marked
         )
+        if excerpt is None or self._shown.intersection([excerpt.shape, _marked_words(excerpt)]):
+            return None
+        return None if any(map(_lines_of(excerpt).issubset, self._lines)) else excerpt
 
-    def _is_new(self, excerpt: Excerpt) -> bool:
-        """Whether it is neither an earlier example under other names, nor a part of one."""
-        return excerpt.shape not in self._shown and not any(map(_lines_of(excerpt).issubset, self._lines))
+    def cost_of(self, row: int, excerpt: Excerpt) -> float:
+        code = excerpt.code
+        cost = _ELISION_COST * len(_ELISION.findall(code)) + _OWN_MACHINE_COST * len(
+            _OWN_MACHINE.findall(code)
+        )
+        cost += _EXTRA_LINE_COST * max(code.count("\n") + 1 - _LONG_EXAMPLE_LINES, 0)
+        lacks_import = self._neighbourhoods.sample.as_named[row] and not excerpt.imports
+        return cost + _NO_IMPORT_COST if lacks_import else cost
 
-    def _cut(self, row: int, chosen: list[int]) -> Excerpt | None:
-        sample, tree = self._neighbourhoods.sample, self._neighbourhoods.tree(row)
-        part = self._uses.parts[sample.parts[row]]
-        segment, file = part.segment, int(part.units["file"][sample.leads[row]])
-        nodes = (tree["node"] - segment.first_nodes[file]).tolist()
-        parents, labels, apis = (tree[name].tolist() for name in ("parent", "label", "api"))
-        trees: list[set[int]] = []
-        tree_of: dict[int, set[int]] = {}
-        for index in sorted({*chosen, *np.flatnonzero(tree["api"] != NO_API).tolist()}):
-            if index not in chosen:  # an API that the pattern does not join to the others
-                trees.append(set())
-            tree_of[index] = tree_of[parents[index]] if index in chosen else trees[-1]
-            if labels[index] != ANY_LABEL or apis[index] != NO_API:
-                tree_of[index].add(nodes[index])
-        return self._cutter(part.position, file).cut(trees)
+    def example(self, row: int, marking: Marking, excerpt: Excerpt, others: list[int]) -> Example:
+        """Settle on an excerpt. `others` are rows that share its pattern, best first."""
+        self._shown.update([marking.pattern.id, excerpt.shape, _marked_words(excerpt)])
+        self._lines.append(_lines_of(excerpt))
+        tree = self._neighbourhoods.tree(row)
+        value, embedded = tree["value"][marking.entries].sum(), is_embedded(tree)[marking.entries].all()
+        return Example(marking.pattern, excerpt, self._sources([row, *others]), float(value), bool(embedded))
 
     def _sources(self, rows: list[int]) -> list[Location]:
         """The first row, then other good ones, from as many repositories as possible."""
         sample = self._neighbourhoods.sample
-        firsts = np.sort(np.unique(sample.repositories[rows], return_index=True)[1]).tolist()
-        varied = list(dict.fromkeys([*(rows[index] for index in firsts), *rows]))[:MAX_SOURCES]
+        firsts: dict[int, int] = {}
+        for repository, row in zip(sample.repositories[rows].tolist(), rows, strict=True):
+            firsts.setdefault(repository, row)
+        varied = list(dict.fromkeys([*firsts.values(), *rows]))[:MAX_SOURCES]
         parts = [self._uses.parts[sample.parts[row]] for row in varied]
         return [
             self._uses.corpus.locate(part.position, part.rows[sample.leads[row]])
             for part, row in zip(parts, varied, strict=True)
         ]
+
+
+def _marked_words(excerpt: Excerpt) -> str:
+    return "".join("".join(excerpt.code[start:end] for start, end in excerpt.shared).split())
 
 
 def _lines_of(excerpt: Excerpt) -> set[str]:

@@ -10,16 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from idiomary.idioms.guided.distances import is_embedded
 from idiomary.idioms.guided.guide import Guide
 from idiomary.idioms.patterns import links
-from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API
-from idiomary.idioms.search.exploration import FILLS
-from idiomary.idioms.search.growth import SEEDS
+from idiomary.idioms.patterns.pattern import NO_API
 from idiomary.idioms.search.neighbourhoods import Neighbourhoods
 from idiomary.idioms.uses import Uses
 from idiomary.sast import slots
 from idiomary.sast.graph import Array
 
+SEEDS = 128
 BEAM = 10
 MAX_SIZE = 24
 
@@ -45,7 +45,8 @@ class BeamSearch:
 
 def grow(neighbourhoods: Neighbourhoods, uses: Uses, guide: Guide) -> BeamSearch:
     trees = {
-        int(seed): _Tree(neighbourhoods.tree(seed)) for seed in np.flatnonzero(neighbourhoods.sizes)[:SEEDS]
+        int(seed): _Tree(neighbourhoods.tree(seed))
+        for seed in np.flatnonzero(neighbourhoods.ends > neighbourhoods.starts)[:SEEDS]
     }
     beam = [Grown(seed, ()) for seed in trees]
     found, stages = beam[:1], []
@@ -73,20 +74,17 @@ def grow(neighbourhoods: Neighbourhoods, uses: Uses, guide: Guide) -> BeamSearch
 
 
 class _Tree:
-    """A seed's neighbourhood with one entry for each node, since the paper's patterns have no wildcards."""
+    """The part of a seed's neighbourhood that the model sees."""
 
     def __init__(self, entries: Array) -> None:
-        parents, link, slot, label, api = (
-            entries[name].tolist() for name in ("parent", "link", "slot", "label", "api")
-        )
+        parents, link, slot, api = (entries[name].tolist() for name in ("parent", "link", "slot", "api"))
         self._anchors = [index for index, which in enumerate(api) if which != NO_API]
         self._below: dict[int, list[int]] = {}
         self._in_holes = set()
-        for index, parent in enumerate(parents):
-            if parent >= 0 and (label[index] != ANY_LABEL or api[index] != NO_API):
-                self._below.setdefault(parents[parent] if link[index] == FILLS else parent, []).append(index)
-                if link[index] in (links.CHILD, FILLS) and slot[index] > slots.CLAUSE:
-                    self._in_holes.add(index)
+        for index in np.flatnonzero(is_embedded(entries) & (entries["parent"] >= 0)).tolist():
+            self._below.setdefault(parents[index], []).append(index)
+            if link[index] == links.CHILD and slot[index] > slots.CLAUSE:
+                self._in_holes.add(index)
 
     def frontier(self, chosen: tuple[int, ...]) -> list[int]:
         taken = dict.fromkeys([*self._anchors, *chosen])

@@ -1,4 +1,4 @@
-"""What the model tells a search: where patterns probably occur, and which other uses look alike."""
+"""What the model tells a search: where patterns probably occur. It knows only calls."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -6,12 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from idiomary import deadlines
-from idiomary.idioms.guided.matcher import Matcher, Nearest, vectors_of
+from idiomary.idioms.guided.matcher import Matcher, Nearest
 from idiomary.idioms.guided.unfolding import unfold_patterns, unfold_sites
 from idiomary.idioms.patterns.pattern import Pattern
-from idiomary.idioms.search.growth import Spread
-from idiomary.idioms.search.sampling import Sample
-from idiomary.idioms.uses import Api, Uses, find_uses
+from idiomary.idioms.uses import Uses
 from idiomary.neural import DIMENSIONS
 from idiomary.neural.embedder import Embedder
 from idiomary.sast.graph import Array
@@ -22,19 +20,15 @@ from idiomary.store.words import Sites
 _SITES_PER_FOREST = 20_000
 _PATHS_PER_FOREST = 1_000_000  # about 30 MB
 _PAIRS_PER_BATCH = 1 << 24  # of a pattern and a site
-ANALOGY_QUERIES = 6
-ANALOGY_SITES = 64
-ANALOGY_SLACK = 16
 
 
 @dataclass(frozen=True)
 class Guide:
     embedder: Embedder
     matcher: Matcher
-    spread: Spread | None = None  # where seeds grow, if not in this process
 
     def occurrences(self, patterns: list[Pattern], uses: Uses, *, near: bool = False) -> Array:
-        """Patterns x calls of the first API: whether the matcher finds there each of a pattern's trees."""
+        """Patterns x leads: whether the matcher finds there each of a pattern's trees."""
         threshold = uses.corpus.snapshot.manifest.near if near else 0
         return np.vstack(list(self._in_batches(patterns, uses, threshold)))
 
@@ -46,34 +40,27 @@ class Guide:
 
     def _compare(self, patterns: list[Pattern], uses: Uses, threshold: int) -> Array:
         corpus, manifest = uses.corpus, uses.corpus.snapshot.manifest
-        units = uses.units_of(0)
-        found = np.ones((len(patterns), len(units)), bool)
+        found = np.ones((len(patterns), len(uses.originals)), bool)
         for api in range(len(uses.apis)):
             queries = self.embedder.embed(manifest.model, unfold_patterns(patterns, api, corpus.label))
-            matches = self.matcher.within(corpus, queries, uses.sites_of(api), threshold)
-            if api:  # any call in the same unit will do
-                distinct, firsts = np.unique(uses.units_of(api), return_index=True)
-                matches = np.logical_or.reduceat(matches, firsts, axis=1)[:, np.searchsorted(distinct, units)]
+            sites = uses.sites_of(api)
+            is_call = [
+                rows < segment.call_count for rows, segment in zip(sites, corpus.segments, strict=True)
+            ]
+            calls = [rows[mask] for rows, mask in zip(sites, is_call, strict=True)]
+            matches = np.zeros((len(patterns), sum(map(len, sites))), bool)
+            matches[:, np.concatenate(is_call)] = self.matcher.within(corpus, queries, calls, threshold)
+            if api:  # any call within the lead's bounds will do
+                distinct, firsts = np.unique(uses.scopes_of(api), return_index=True)
+                matches = np.logical_or.reduceat(matches, firsts, axis=1)[
+                    :, distinct.searchsorted(uses.scopes_of(0))
+                ]
             found &= matches
         return found
 
     def frequencies(self, patterns: list[Pattern], uses: Uses) -> Array:
-        """At how many calls of the first API the matcher finds each pattern."""
+        """At how many leads the matcher finds each pattern."""
         return np.concatenate([found.sum(axis=1) for found in self._in_batches(patterns, uses, 0)])
-
-    def analogous(self, uses: Uses, sample: Sample) -> Uses:
-        """Calls of other APIs, from anywhere in the corpus, that look most like these."""
-        corpus, own = uses.corpus, uses.apis[0].sites
-        places = zip(sample.parts[:ANALOGY_QUERIES], sample.leads, strict=False)
-        queries = np.array(
-            [vectors_of(uses.parts[part].segment)[uses.parts[part].rows[lead]] for part, lead in places]
-        )
-        nearest = self.matcher.nearest(
-            corpus, queries, ANALOGY_SITES // len(queries) + uses.total, ANALOGY_SLACK
-        )
-        sites = sites_among(corpus, nearest)
-        others = [rows[~np.isin(rows, taken)] for rows, taken in zip(sites, own, strict=True)]
-        return find_uses(corpus, [Api("", others)])
 
 
 def sites_among(corpus: Corpus, nearest: Nearest) -> Sites:
@@ -87,7 +74,9 @@ def sites_among(corpus: Corpus, nearest: Nearest) -> Sites:
 
 def embedded(segment: Segment, embedder: Embedder, model: str) -> Segment:
     """The segment with that model's embedding of each call site."""
-    order = np.argsort(segment.sites["node"])  # neighbours in the code share their nodes in the cache
+    order = np.argsort(
+        segment.sites["node"][: segment.call_count]
+    )  # neighbours in the code share their nodes in the cache
     vectors = np.empty((len(order), DIMENSIONS), np.uint8)
     while len(order):
         forest, _ = unfold_sites(segment, order[:_SITES_PER_FOREST], _PATHS_PER_FOREST)

@@ -71,13 +71,15 @@ class LocalMatcher:
         """Only the segments of the snapshot last asked about stay loaded."""
         known = self._loaded
         loaded = self._loaded = {
-            entry.name: known.get(entry.name) or self._load(segment, slice(None))
+            entry.name: known.get(entry.name) or self._load(segment, slice(segment.call_count))
             for entry, segment in zip(corpus.snapshot.manifest.segments, corpus.segments, strict=True)
         }
         return [loaded[entry.name] for entry in corpus.snapshot.manifest.segments]
 
     def _load(self, segment: Segment, rows: Array | slice) -> Targets:
-        return self._device.load(vectors_of(segment)[rows], segment.lots[rows], segment.site_files[rows])
+        return self._device.load(
+            vectors_of(segment)[rows], segment.random_keys[rows], segment.site_files[rows]
+        )
 
 
 def vectors_of(segment: Segment) -> Array:

@@ -5,73 +5,69 @@ Random walks would flatter a model. These negatives differ from a match by as li
 
 import numpy as np
 
+from idiomary.idioms.examples.slicing import slice_stories
 from idiomary.idioms.guided import unfolding
+from idiomary.idioms.guided.distances import is_embedded
 from idiomary.idioms.patterns import matching
-from idiomary.idioms.search import growth, sampling
-from idiomary.idioms.search.evidence import weigh
+from idiomary.idioms.search import sampling
 from idiomary.idioms.search.neighbourhoods import explore
+from idiomary.idioms.search.topics import weigh
 from idiomary.idioms.uses import Uses
 from idiomary.neural.forest import OWN_LABEL, Forest
 from idiomary.neural.pairs import TrainingPairs
-from idiomary.sast.graph import Array
+from idiomary.sast.graph import Array, UseKind
 from idiomary.store.corpus import Corpus
 
+_PATTERNS_PER_STORY = 3
+_WANDERING_ODDS = 0.7  # for each edge farther from the call
 
-def lesson(
+
+def pattern_pairs(
     uses: Uses, random: np.random.Generator, *, patterns: int, sites: int, wandering: float = 0
 ) -> TrainingPairs | None:
-    """Some of one API's grown patterns and some of its sites. None if nothing grows.
+    """Some patterns of one API's stories, and some of its calls. None if the stories have no pattern.
 
     A share of the patterns, `wandering`, take one more random step, as the paper's growth makes them do.
     """
     neighbourhoods = explore(uses, sampling.draw(uses))
-    candidates = growth.grow(neighbourhoods, weigh(neighbourhoods))
-    sample = neighbourhoods.sample
-    chosen: list[int] = random.permutation(np.arange(1, len(candidates)))[:patterns].tolist()
-    if not chosen:
+    weigh(neighbourhoods, uses.corpus.language.conventions)
+    slice_stories(uses, neighbourhoods)
+    sample, grown = neighbourhoods.sample, {}
+    calls = np.flatnonzero(sample.kinds == UseKind.CALL)
+    for row in random.permutation(np.repeat(calls, _PATTERNS_PER_STORY)).tolist():
+        if len(grown) < patterns and (chosen := _some_of(neighbourhoods.tree(row), random, wandering)):
+            grown[neighbourhoods.pattern(row, chosen)] = neighbourhoods.tree(row)["feature"][chosen].tolist()
+    if not grown:
         return None
-    walks = [
-        _wander(
-            neighbourhoods.tree(candidates.seeds[each]),
-            candidates.chosen(each),
-            random,
-            random.random() < wandering,
-        )
-        for each in chosen
-    ]
-    seeds = candidates.seeds[chosen]
-    grown = [neighbourhoods.pattern(seed, entries) for seed, entries in zip(seeds, walks, strict=True)]
-    rows = np.sort(random.permutation(len(sample))[:sites])
+    rows = np.sort(random.permutation(calls)[:sites])
     rows = rows[np.argsort(sample.parts[rows], kind="stable")]
     forests, found = [], []
     for number, part in enumerate(uses.parts):
         if len(leads := sample.leads[rows[sample.parts[rows] == number]]):
             forests.append(unfolding.unfold_sites(part.segment, part.rows[leads])[0])
-            found.append(np.array([matching.match(pattern, part, leads)[:, 0] >= 0 for pattern in grown]))
-    contained = np.hstack(found)
-    features = [
-        neighbourhoods.entries["feature"][seed, entries] for seed, entries in zip(seeds, walks, strict=True)
-    ]
-    lacking = np.array([(1 - neighbourhoods.present[each][:, rows]).sum(axis=0) for each in features])
-    queries = unfolding.unfold_patterns(grown, 0, uses.corpus.label)
-    return TrainingPairs(
-        Forest.joined([queries, *forests]), np.where(contained, 0, np.maximum(lacking, 1)).astype(np.uint8)
-    )
+            found.append(np.array([matching.match(pattern, part)[leads, 0] >= 0 for pattern in grown]))
+    present = np.unpackbits(neighbourhoods.occurrences, axis=1, bitorder="little")[:, rows]
+    lacking = np.array([(1 - present[features]).sum(axis=0) for features in grown.values()])
+    queries = unfolding.unfold_patterns(list(grown), 0, uses.corpus.label)
+    missing = np.where(np.hstack(found), 0, np.maximum(lacking, 1)).astype(np.uint8)
+    return TrainingPairs(Forest.joined([queries, *forests]), missing)
 
 
-def _wander(tree: Array, chosen: list[int], random: np.random.Generator, wanders: bool) -> list[int]:
-    if not wanders or len(tree) < 2:
-        return chosen
-    odds = 0.7 ** tree["distance"][1:]
-    return [
-        *chosen[: random.integers(len(chosen) + 1)],
-        1 + int(random.choice(len(odds), p=odds / odds.sum())),
-    ]
+def _some_of(tree: Array, random: np.random.Generator, wandering: float) -> list[int]:
+    """A story's most valuable entries, and perhaps one more, among those that the model sees."""
+    visible = 1 + np.flatnonzero(is_embedded(tree)[1:])
+    told = visible[tree["shown"][visible] & (tree["value"][visible] > 0)]
+    told = told[np.argsort(-tree["value"][told], kind="stable")]
+    chosen: list[int] = told[: 1 + random.integers(max(len(told), 1))].tolist()
+    if len(visible) and random.random() < wandering:
+        odds = _WANDERING_ODDS ** tree["depth"][visible]
+        chosen.append(int(random.choice(visible, p=odds / odds.sum())))
+    return chosen
 
 
-def naming_lesson(corpus: Corpus, random: np.random.Generator, *, sites: int) -> TrainingPairs:
+def naming_pairs(corpus: Corpus, random: np.random.Generator, *, sites: int) -> TrainingPairs:
     """Calls of anything, and the bare label of each: a scan of the whole corpus must tell APIs apart."""
-    visible = corpus.visible_sites()
+    visible = corpus.visible_calls()
     position = random.choice(len(visible), p=np.array(list(map(len, visible))) / sum(map(len, visible)))
     forest, _ = unfolding.unfold_sites(corpus.segments[position], random.choice(visible[position], sites))
     labels = forest.labels[forest.starts[:-1]]

@@ -12,11 +12,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from idiomary.compiled import kernel, subroutine, wide
+from idiomary.idioms.guided import distances
 from idiomary.idioms.patterns import links
 from idiomary.idioms.patterns.links import NONE
-from idiomary.idioms.patterns.matching import among
 from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API, Pattern
-from idiomary.idioms.search import salience
 from idiomary.neural.forest import EVERYTHING, HOLE, MAX_DEPTH, OWN_LABEL, Forest
 from idiomary.sast import slots
 from idiomary.sast.graph import Array
@@ -50,7 +49,7 @@ def unfold_patterns(patterns: Sequence[Pattern], api: int, text: Callable[[int],
     numbers = {ANY_LABEL: 0}
     for pattern in patterns:
         depths = {}
-        for index, (parent, link, slot, label, which) in enumerate(pattern.steps):
+        for index, (parent, link, slot, label, which, _) in enumerate(pattern.nodes):
             if which == api:
                 depths[index] = -1
             elif parent in depths and which == NO_API and depths[parent] + 1 < MAX_DEPTH:
@@ -120,19 +119,19 @@ def _unfold(nodes: Array, anchor: int, limit: int, paths: Array, stack: Array) -
         if link[depth] == links.COUNT or depth == MAX_DEPTH:
             depth -= 1
             continue
-        origin, budget = path[depth], salience.MAX_DISTANCE - distance[depth]
-        context = nodes[origin]["kind"], arrival[depth], arrival_slot[depth], depth == 0, link[depth]
-        is_open = target[depth] != NONE or salience.length(*context, wide(slots.VALUE)) <= budget
+        origin, budget = path[depth], distances.MAX_DISTANCE - distance[depth]
+        context = nodes[origin]["kind"], arrival[depth], arrival_slot[depth], link[depth]
+        is_open = target[depth] != NONE or distances.length(*context, wide(slots.VALUE)) <= budget
         node = target[depth] = links.advance(nodes, origin, link[depth], target[depth]) if is_open else NONE
         if node == NONE:
             link[depth] += 1
             continue
         slot = links.slot_of(nodes, origin, link[depth], node)
-        length = salience.length(*context, slot)
+        length = distances.length(*context, slot)
         if length > budget or not links.ends_at(nodes, link[depth], node):
             passable -= 1
             continue
-        if among(path, depth + 1, node):
+        if _among(path, depth + 1, node):
             continue
         if depth == 0 and link[0] == links.CHILD and slot >= slots.FIRST:
             size = _emit(paths, size, depth, edge_type(link[depth], slot), wide(1), node)
@@ -141,6 +140,14 @@ def _unfold(nodes: Array, anchor: int, limit: int, paths: Array, stack: Array) -
         path[depth], arrival[depth], arrival_slot[depth] = node, link[depth - 1], slot
         distance[depth], link[depth], target[depth] = distance[depth - 1] + length, 0, NONE
     return size
+
+
+@subroutine
+def _among(nodes: Array, count: int, node: int) -> bool:
+    for index in range(count):  # noqa: SIM110
+        if nodes[index] == node:
+            return True
+    return False
 
 
 @subroutine

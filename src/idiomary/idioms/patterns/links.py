@@ -12,8 +12,9 @@ PEER = 4  # from a read to another read of the same value
 ENCLOSING = 5  # to the block in whose body a node stands
 AFTER = 6  # to one of the next statements in the same body
 BEFORE = 7
-ROOT = 8  # no edge: the pattern starts anew at a call of a queried API
-COUNT = 8
+TWIN = 8  # between the statement that defines a function or class and the root of its unit
+ROOT = 9  # no edge: the pattern starts anew at a use of a queried API
+COUNT = 9
 
 NEARBY_STATEMENTS = 3
 NONE = -1
@@ -22,10 +23,13 @@ _MAX_PASSED = 4096  # reads of one variable
 
 @subroutine
 def statement_of(nodes: Array, node: int) -> int:
-    """The statement, or the header of a block or a clause, that a node is part of."""
+    """The statement, or the header of a block or a clause, that a node is part of.
+
+    A definition goes by the root of its unit.
+    """
     while nodes[node]["slot"] > slots.CLAUSE:
         node -= nodes[node]["parent"]
-    return node
+    return node + int(nodes[node]["flow"]) if nodes[node]["kind"] == kinds.DEFINITION else node
 
 
 @subroutine
@@ -74,6 +78,9 @@ def advance(nodes: Array, origin: int, link: int, previous: int) -> int:
         return origin - int(nodes[origin]["parent"]) if inside else NONE
     if link <= PEER:
         return _round_ring(nodes, origin, link, previous)
+    if link == TWIN:
+        has_twin = nodes[origin]["kind"] in (kinds.UNIT, kinds.DEFINITION) and nodes[origin]["flow"] != 0
+        return origin + int(nodes[origin]["flow"]) if has_twin and previous == NONE else NONE
     statement = origin
     while nodes[statement]["slot"] != slots.BODY:
         statement -= nodes[statement]["parent"]

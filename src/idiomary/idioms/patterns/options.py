@@ -1,15 +1,13 @@
-"""The nodes that one step of a pattern could map to, and what a match remembers about them in a large unit.
+"""The options of one node of a pattern: the graph's nodes that it could map to, and what is known of them.
 
 In a table of n calls, each would look through its n siblings, or a variable's n reads, for one that fits.
-But a node that does not fit a step fits it from no call. So a *memo*, with a row for each step and a column
-for each node of the unit, marks such nodes as dead, and a scan jumps over a whole run of them. A dead node's
-entry is the last node of its run, kept up by path compression as in union-find; any other entry is 0.
-The first step has no options, so its row holds each node's statement instead.
+But a node that does not fit fits from no lead. So a *memo*, with a row for each node of the pattern and a
+column for each node of the file, marks such nodes as dead, and a scan jumps over a whole run of them. A dead
+node's entry is the last node of its run, kept up by path compression as in union-find; any other entry is 0.
+The pattern's first node has no options, so its row holds each node's statement instead.
 """
 
-import numpy as np
-
-from idiomary.compiled import kernel, subroutine, wide
+from idiomary.compiled import subroutine, wide
 from idiomary.idioms.patterns import links
 from idiomary.idioms.patterns.links import NONE
 from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API
@@ -17,34 +15,36 @@ from idiomary.idioms.uses import Anchors
 from idiomary.sast import slots
 from idiomary.sast.graph import Array
 
-LARGE_UNIT = 1024  # nodes; in a smaller unit, scanning again is quicker than keeping a memo
+# Short of both of these, scanning again is quicker than keeping a memo.
+MANY_LEADS = 128  # in one file
+LARGE_UNIT = 4096  # nodes
 
 
 @subroutine
-def unit_size(anchors: Anchors, lead: int) -> int:
-    return wide(anchors.bounds[lead, 1] - anchors.bounds[lead, 0])
-
-
-@kernel
-def new_memo(step_count: int, size: int) -> Array:
-    """It holds for one pattern in one unit, and is empty if the unit is small."""
-    return np.zeros((step_count, size if size > LARGE_UNIT else 0), np.int32)
+def leads_in_file(anchors: Anchors, lead: int) -> tuple[int, int]:
+    """Where the leads of a file end, given its first, and how many columns their memo should have."""
+    end, file, largest = lead, anchors.files[lead], 0
+    while end < len(anchors.files) and anchors.files[end] == file:
+        largest = max(largest, anchors.bounds[end, 1] - anchors.bounds[end, 0])
+        end += 1
+    is_large = end - lead > MANY_LEADS or largest > LARGE_UNIT
+    return end, wide(anchors.file_starts[file + 1] - anchors.file_starts[file] if is_large else 0)
 
 
 @subroutine
 def mark_dead(memo: Array, anchors: Anchors, lead: int, index: int, node: int) -> None:
-    """Record that no match maps a step to a node."""
+    """Record that no match maps a node of the pattern to this one."""
     if memo.shape[1] and index:
-        column = node - anchors.bounds[lead, 0]
+        column = node - anchors.file_starts[anchors.files[lead]]
         memo[index, column] = max(memo[index, column], node)
 
 
 @subroutine
 def next_option(
-    nodes: Array, steps: Array, anchors: Anchors, lead: int, memo: Array, index: int, origin: int, node: int
+    nodes: Array, pattern: Array, anchors: Anchors, lead: int, memo: Array, index: int, origin: int, node: int
 ) -> int:
-    """The next node after `node` that has a step's edge from `origin` and its label, and is not dead."""
-    wanted = steps[index]
+    """The next node after `node` that has the wanted edge from `origin` and the wanted label, and is not dead."""
+    wanted = pattern[index]
     if memo.shape[1]:
         return _next_alive(nodes, wanted, anchors, lead, memo, index, origin, node)
     while True:
@@ -57,10 +57,10 @@ def next_option(
 def _next_alive(
     nodes: Array, wanted: Array, anchors: Anchors, lead: int, memo: Array, index: int, origin: int, node: int
 ) -> int:
-    link, runs, first = wide(wanted["link"]), memo[index], wide(anchors.bounds[lead, 0])
-    if link == links.ROOT:  # the round of an API's calls ends where it starts, as a variable's ring does
+    link, runs, first = wide(wanted["link"]), memo[index], wide(anchors.file_starts[anchors.files[lead]])
+    if link == links.ROOT:  # the round of an API's uses ends where it starts, as a variable's ring does
         origin = next_anchor(anchors, wide(wanted["api"]), lead, wide(NONE))
-    elif link >= links.ENCLOSING:
+    elif links.ENCLOSING <= link <= links.BEFORE:
         origin = _statement(nodes, memo[0], first, origin)
     has_runs = link == links.ROOT or link == links.CHILD or links.is_flow(link)
     start = last = wide(NONE)  # the run of dead nodes that is being passed
@@ -101,17 +101,19 @@ def _advance(nodes: Array, wanted: Array, anchors: Anchors, lead: int, origin: i
 @subroutine
 def _fits(nodes: Array, wanted: Array, anchors: Anchors, origin: int, node: int) -> bool:
     link, api = wide(wanted["link"]), wide(wanted["api"])
-    return bool(
-        (wanted["label"] == ANY_LABEL or wanted["label"] == nodes[node]["label"])
-        and links.ends_at(nodes, link, node)
-        and wanted["slot"] == links.slot_of(nodes, origin, link, node)
-        and (api == NO_API or calls_api(anchors, api, node))
-    )
+    if wanted["label"] != ANY_LABEL and wanted["label"] != nodes[node]["label"]:
+        return False
+    if not links.ends_at(nodes, link, node) or wanted["slot"] != links.slot_of(nodes, origin, link, node):
+        return False
+    if api == NO_API:
+        return True
+    position = anchor_at(anchors, api, node)
+    return bool(position != NONE and anchors.kinds[position] == wanted["use_kind"])
 
 
 @subroutine
 def _position(anchors: Anchors, api: int, node: int) -> int:
-    """The place of an API's first call at or after a node."""
+    """The position of an API's first use at or after a node."""
     low, high = anchors.starts[api], anchors.starts[api + 1]
     while low < high:
         middle = (low + high) // 2
@@ -120,14 +122,15 @@ def _position(anchors: Anchors, api: int, node: int) -> int:
 
 
 @subroutine
-def calls_api(anchors: Anchors, api: int, node: int) -> bool:
+def anchor_at(anchors: Anchors, api: int, node: int) -> int:
+    """The position of a node among the anchors of an API, or NONE."""
     position = _position(anchors, api, node)
-    return bool(position < anchors.starts[api + 1] and anchors.nodes[position] == node)
+    return position if position < anchors.starts[api + 1] and anchors.nodes[position] == node else NONE
 
 
 @subroutine
 def next_anchor(anchors: Anchors, api: int, lead: int, previous: int) -> int:
-    """Go once round an API's calls in the lead's unit, starting at the nearest."""
+    """Go once round an API's uses within the lead's bounds, starting at the nearest."""
     first, last = (
         _position(anchors, api, anchors.bounds[lead, 0]),
         _position(anchors, api, anchors.bounds[lead, 1]),
@@ -140,6 +143,6 @@ def next_anchor(anchors: Anchors, api: int, lead: int, previous: int) -> int:
         nearest -= 1
     if previous == NONE:
         return int(anchors.nodes[nearest])
-    position = _position(anchors, api, previous) + 1
-    position = first if position == last else position
-    return NONE if position == nearest else int(anchors.nodes[position])
+    position = _position(anchors, api, previous + 1)
+    position = first if position >= last else position
+    return NONE if anchors.nodes[position] == anchors.nodes[nearest] else int(anchors.nodes[position])

@@ -1,49 +1,48 @@
-"""The kernel that walks outwards from a use, by shortest paths, and the entries that it records."""
+"""The kernel that walks outwards from a use, as the roles' automaton allows, and the entries that it records."""
 
 import numpy as np
 
 from idiomary.compiled import kernel, subroutine, wide
 from idiomary.idioms.patterns import links
 from idiomary.idioms.patterns.links import NONE
-from idiomary.idioms.patterns.options import calls_api, next_anchor
-from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API
-from idiomary.idioms.search import salience
-from idiomary.idioms.search.salience import MAX_DISTANCE, Worth
+from idiomary.idioms.patterns.options import anchor_at, next_anchor
+from idiomary.idioms.patterns.pattern import NO_API
+from idiomary.idioms.search import roles
+from idiomary.idioms.search.roles import Roles
 from idiomary.idioms.uses import Anchors
-from idiomary.neural.forest import MAX_DEPTH
 from idiomary.sast import kinds, slots
-from idiomary.sast.graph import Array, label_id
+from idiomary.sast.graph import Array
 
-MAX_ENTRIES = 96
-_MAX_QUEUED = 320
-_MAX_FANOUT = 12
-_MAX_BODY = 3
-_WITH, _RETURN = label_id("with #:"), label_id("return #")
-_MAX_EXTENT = 200
-FILLS = links.ROOT + 1  # not an edge: the entry gives a label to the hole that is its parent
+MAX_ENTRIES = 160
+_ROOM_PER_API = 12  # entries, kept free for each queried API that is still to be found
+_MAX_FANOUT, _MAX_MEMBERS, _MAX_STATEMENTS = 16, 32, 6
+_MAX_DEPTH = 10
+_JOIN_IMPORTANCE = 3.0  # of the way in which one queried API leads to another
+_MARKS = 1024
 
 ENTRY = np.dtype(
     [
-        ("path", "<u8"),  # a hash of the edges and labels that lead here
-        ("subject", "<u8"),  # the same for any queried API; for a call, only what it calls
+        ("path", "<u8"),  # a hash of the edges and labels that lead here from a queried API
+        ("subject", "<u8"),  # a hash of its topic
         ("feature", "<i4"),  # `path`, numbered within the sample
-        ("topic", "<i4"),  # `subject` and `origin`, numbered when the evidence is weighed
-        ("worth", "<f4"),
-        ("credit", "<f4"),  # its worth, times the trust that it recurs in code not yet seen
-        ("oddity", "<f4"),  # its worth, times how much more often its topic comes by other paths
+        ("topic", "<i4"),  # `subject`, likewise
+        ("importance", "<f4"),
+        ("value", "<f4"),  # its importance, as far as the other uses bear it out
         ("node", "<i4"),
-        ("label", "<u4"),
         ("statement", "<i4"),
-        ("block", "<i4"),  # the statement's parent
-        ("extent", "<i4"),  # the statement's nodes, without any body
-        ("returns", "?"),  # whether the statement is a `return`
+        ("label", "<u4"),
+        ("member", "<u4"),  # the label of the class's member that it lies in
         ("parent", "<i2"),
         ("link", "u1"),
         ("slot", "u1"),
-        ("distance", "u1"),
-        ("depth", "u1"),  # in edges
-        ("api", "i1"),  # the queried API that this node calls, if it is an anchor
-        ("origin", "i1"),  # the queried API at which its path begins
+        ("kind", "u1"),
+        ("role", "u1"),
+        ("depth", "u1"),  # in edges from a queried API
+        ("phase", "u1"),  # the next in which it is to be expanded
+        ("api", "i1"),  # the queried API that this node uses, if any
+        ("use_kind", "i1"),  # and how
+        ("origin", "<i2"),  # the entry of the API at which its path begins
+        ("shown", "?"),  # whether the use's story includes it
     ],
     align=True,
 )
@@ -51,194 +50,142 @@ ENTRY = np.dtype(
 
 @kernel
 def explore_all(
-    nodes: Array, anchors: Anchors, leads: Array, rows: Array, worth: Worth, entries: Array, sizes: Array
+    nodes: Array, anchors: Anchors, leads: Array, table: Roles, entries: Array, start: int, ends: Array
 ) -> None:
-    queue = np.zeros(_MAX_QUEUED, ENTRY)
+    """Write each use's entries after those of the one before, and where they end."""
+    marks = np.full(_MARKS, NONE, np.int32)
     for index in range(len(leads)):
-        sizes[rows[index]] = _explore(nodes, anchors, leads[index], worth, entries[rows[index]], queue)
+        start += _explore(nodes, anchors, leads[index], table, entries[start : start + MAX_ENTRIES], marks)
+        ends[index] = start
 
 
 @subroutine
-def _explore(nodes: Array, anchors: Anchors, lead: int, worth: Worth, entries: Array, queue: Array) -> int:
-    """Dijkstra's algorithm. Distances are small integers, so the queue is swept once for each."""
+def _explore(nodes: Array, anchors: Anchors, lead: int, table: Roles, tree: Array, marks: Array) -> int:
+    """Breadth first, one phase after another. Returns 0 unless each API has a use of its own."""
     api_count = len(anchors.starts) - 1
-    size = placed = 0  # `placed` has a bit for each API
-    for root_api in range(api_count):
-        if placed >> root_api & 1:
+    size = wide(0)
+    for api in range(api_count):
+        if _has_api(tree, size, api):
             continue
-        root = (
-            wide(anchors.nodes[lead]) if root_api == 0 else next_anchor(anchors, root_api, lead, wide(NONE))
-        )
-        while root != NONE and _holds(entries, size, root):
-            root = next_anchor(anchors, root_api, lead, root)
+        root = wide(anchors.nodes[lead]) if api == 0 else next_anchor(anchors, api, lead, wide(NONE))
+        while root != NONE and _holds(tree, size, root):
+            root = next_anchor(anchors, api, lead, root)
         if root == NONE:
             return 0
-        queued = _enqueue(queue, wide(0), root, wide(NONE), wide(links.ROOT), wide(0), wide(0))
-        position = distance = 0
-        while distance <= MAX_DISTANCE:
-            if position == queued:
-                position, distance = 0, distance + 1
-                continue
-            candidate = queue[position]
-            position += 1
-            # Each API still to come keeps room for itself and its arguments.
-            room = size < MAX_ENTRIES - 2 - 4 * (api_count - 1 - root_api) or candidate["link"] == links.ROOT
-            if (
-                candidate["distance"] != distance
-                or not room
-                or _holds(entries, size, wide(candidate["node"]))
-            ):
-                continue
-            api = root_api if candidate["link"] == links.ROOT else NO_API
-            if api == NO_API and nodes[candidate["node"]]["kind"] == kinds.CALL:
-                for other in range(api_count):
-                    if not placed >> other & 1 and calls_api(anchors, other, wide(candidate["node"])):
-                        api = other
-            size = _enter(nodes, worth, entries, size, candidate, api)
-            if api != NO_API:
-                placed |= 1 << api
-                position = distance = 0
-            if size:
-                queued = _expand(nodes, entries, size - 1, queue, queued)
+        _enter(nodes, table, tree, size, root, wide(NONE), wide(links.ROOT), wide(0), wide(roles.API))
+        _anchor(tree, size, api, wide(anchors.kinds[anchor_at(anchors, api, root)]))
+        marks[root % _MARKS] = lead
+        first, size, room = size, size + 1, MAX_ENTRIES - _ROOM_PER_API * (api_count - 1 - api)
+        for phase in range(roles.PHASES):
+            index = first
+            while index < size:
+                while tree[index]["phase"] <= phase:
+                    size = _expand(nodes, anchors, lead, table, tree[:room], size, index, marks)
+                    tree[index]["phase"] += 1
+                index += 1
     return size
 
 
 @subroutine
-def towards_anchor(tree: Array, index: int) -> int:
-    """An entry's parent, or NONE where its path begins."""
-    parent = wide(tree[index]["parent"])
-    return NONE if parent == NONE or tree[parent]["api"] != NO_API else parent
+def _expand(
+    nodes: Array, anchors: Anchors, lead: int, table: Roles, tree: Array, size: int, index: int, marks: Array
+) -> int:
+    entry = tree[index]
+    origin, open_links = wide(entry["node"]), table.links[entry["phase"], entry["role"]]
+    is_defined = entry["role"] == roles.DEFINED
+    for link in range(links.COUNT if open_links and entry["depth"] < _MAX_DEPTH else 0):
+        node, statements = wide(NONE), 0
+        for _ in range((_MAX_MEMBERS if is_defined else _MAX_FANOUT) if open_links >> link & 1 else 0):
+            node = links.follow(nodes, origin, link, node)
+            if node == NONE or size >= len(tree):
+                break
+            slot, shape = links.slot_of(nodes, origin, link, node), roles.shape_of(nodes[node])
+            role = wide(table.next_role[entry["phase"], entry["role"], link, slot, shape])
+            if role == roles.NO_ROLE:
+                continue
+            if link == links.CHILD and slot == slots.BODY and not is_defined:
+                statements += 1
+            # A mark says cheaply that most nodes are new.
+            if statements > _MAX_STATEMENTS or (marks[node % _MARKS] == lead and _holds(tree, size, node)):
+                continue
+            marks[node % _MARKS] = lead
+            _enter(nodes, table, tree, size, node, index, link, slot, role)
+            for api in range(1, len(anchors.starts) - 1):
+                position = anchor_at(anchors, api, node)
+                if position != NONE and not _has_api(tree, size, api):
+                    _anchor(tree, size, api, wide(anchors.kinds[position]))
+                    break
+            size += 1
+    return size
 
 
 @subroutine
-def _holds(entries: Array, size: int, node: int) -> bool:
+def _enter(
+    nodes: Array,
+    table: Roles,
+    tree: Array,
+    index: int,
+    node: int,
+    parent: int,
+    link: int,
+    slot: int,
+    role: int,
+) -> None:
+    entry, record, above = tree[index], nodes[node], tree[max(parent, 0)]
+    entry["node"], entry["label"], entry["kind"] = node, record["label"], record["kind"]
+    entry["parent"], entry["link"], entry["slot"], entry["role"] = parent, link, slot, role
+    entry["api"], entry["use_kind"], entry["phase"], entry["shown"] = NO_API, NONE, 0, False
+    stays = link <= links.PARENT and slot > slots.CLAUSE  # within one statement, which may be very deep
+    entry["statement"] = above["statement"] if stays else links.statement_of(nodes, node)
+    if parent == NONE:
+        return
+    entry["depth"], entry["origin"] = above["depth"] + 1, above["origin"]
+    entry["member"] = record["label"] if role == roles.MEMBER else above["member"]
+    api = tree[entry["origin"]]
+    start = _mix(np.uint64(api["api"] + 1), np.uint64(api["use_kind"]))
+    edge = np.uint64(record["label"] << 16 | link << 8 | slot)
+    entry["path"] = _mix(start if entry["depth"] == 1 else above["path"], edge)
+    family = table.family[role]
+    if role == roles.ARGUMENT and record["kind"] == kinds.CALL:  # an input, whether or not it gets a name
+        family = np.uint8(roles.GOES_IN)
+    context = _mix(start + np.uint64(family), np.uint64(above["member"]))
+    entry["subject"] = entry["path"] if family == roles.BY_PATH else _mix(context, np.uint64(record["label"]))
+    is_repeat = record["label"] == api["label"]  # a second use of the API teaches nothing
+    entry["importance"] = 0.0 if is_repeat else roles.importance_of(table, role, record)
+
+
+@subroutine
+def _anchor(tree: Array, index: int, api: int, use_kind: int) -> None:
+    """Make an entry the start of new paths. If others lead to it, that way is a topic."""
+    entry = tree[index]
+    entry["api"], entry["use_kind"], entry["role"] = api, use_kind, roles.API
+    entry["depth"], entry["origin"], entry["member"] = 0, index, 0
+    own = _mix(np.uint64(api), np.uint64(use_kind))
+    if entry["parent"] == NONE:
+        entry["path"], entry["importance"] = own, 0.0
+    else:  # its label is left out, since the API may be spelled in several ways
+        edge = np.uint64(entry["link"] << 8 | entry["slot"])
+        entry["path"], entry["importance"] = _mix(tree[entry["parent"]]["path"] + own, edge), _JOIN_IMPORTANCE
+    entry["subject"] = entry["path"]
+
+
+@subroutine
+def _holds(tree: Array, size: int, node: int) -> bool:
     for index in range(size):  # noqa: SIM110
-        if entries[index]["node"] == node:
+        if tree[index]["node"] == node:
             return True
     return False
 
 
 @subroutine
-def _enqueue(queue: Array, queued: int, node: int, parent: int, link: int, slot: int, distance: int) -> int:
-    if queued == _MAX_QUEUED:
-        return queued
-    candidate = queue[queued]
-    candidate["node"], candidate["parent"], candidate["distance"] = node, parent, distance
-    candidate["link"], candidate["slot"] = link, slot
-    return queued + 1
-
-
-@subroutine
-def _enter(nodes: Array, worth: Worth, entries: Array, size: int, candidate: Array, api: int) -> int:
-    """Add a node. An argument of an API gets two entries: a hole, then the label that fills it."""
-    node = nodes[candidate["node"]]
-    entries[size] = candidate
-    entry = entries[size]
-    entry["api"] = api
-    entry["depth"] = entries[entry["parent"]]["depth"] + 1 if api == NO_API else 0
-    statement = entry["statement"] = links.statement_of(nodes, wide(candidate["node"]))
-    entry["returns"] = nodes[statement]["label"] == _RETURN
-    entry["block"] = statement - nodes[statement]["parent"]
-    end = statement + 1
-    if entry["parent"] != NONE and entries[entry["parent"]]["statement"] == statement:
-        end = statement + entries[entry["parent"]]["extent"]
-    while end < min(len(nodes), statement + _MAX_EXTENT) and nodes[end]["slot"] > slots.CLAUSE:
-        end += 1
-    entry["extent"] = end - statement
-    if api != NO_API:
-        entry["label"] = ANY_LABEL
-        entry["worth"] = (
-            0
-            if entry["link"] == links.ROOT
-            else salience.CONNECTION_WORTH * 0.5 ** (entry["distance"] / salience.HALVING_DISTANCE)
-        )
-    else:
-        if (
-            entry["link"] == links.CHILD
-            and entry["slot"] >= slots.FIRST
-            and entries[entry["parent"]]["api"] != NO_API
-        ):
-            entry["label"], entry["worth"] = ANY_LABEL, salience.ARGUMENT_WORTH
-            _set_path(entries, size)
-            entries[size + 1] = entry
-            size += 1
-            entry = entries[size]
-            entry["parent"], entry["link"] = size - 1, FILLS
-        entry["label"] = node["label"]
-        fading = 0.5 ** (entry["distance"] / salience.HALVING_DISTANCE)
-        entry["worth"] = fading * salience.worth_of(worth, node["kind"], node["label"])
-        if (
-            entry["link"] == links.ENCLOSING and node["label"] != _WITH
-        ):  # nearly all code is in some loop or branch
-            entry["worth"] = 0
-    _set_path(entries, size)
-    if node["kind"] == kinds.CALL and entry["link"] != links.ROOT:
-        callee = entry["label"] if api == NO_API else np.uint32(api)
-        entry["subject"] = np.uint64(callee << 1 | (entry["distance"] > salience.NEAR))
-        for index in range(size):
-            if entries[index]["subject"] == entry["subject"] and entries[index]["origin"] == entry["origin"]:
-                entry["worth"] = 0  # the same call again teaches nothing
-    if api != NO_API:
-        entry["distance"] = 0
-    return size + 1
-
-
-@subroutine
-def _set_path(entries: Array, index: int) -> None:
-    entry = entries[index]
-    parent = entries[max(entry["parent"], 0)]
-    continues = towards_anchor(entries, index) != NONE
-    entry["origin"] = (
-        entry["api"] if entry["parent"] == NONE else parent["origin"] if continues else parent["api"]
-    )
-    edge = np.uint64(entry["label"] << 24 | entry["link"] << 16 | entry["slot"] << 8 | entry["api"] + 1)
-    entry["path"] = _mix(parent["path"] if continues else np.uint64(entry["origin"]), edge)
-    entry["subject"] = _mix(parent["subject"] if continues else np.uint64(0), edge)
+def _has_api(tree: Array, size: int, api: int) -> bool:
+    for index in range(size):  # noqa: SIM110
+        if tree[index]["api"] == api:
+            return True
+    return False
 
 
 @subroutine
 def _mix(state: np.uint64, value: np.uint64) -> np.uint64:
     mixed = (state * np.uint64(0x9E3779B97F4A7C15) ^ value) * np.uint64(0xBF58476D1CE4E5B9)
     return mixed ^ mixed >> np.uint64(29)
-
-
-@subroutine
-def _expand(nodes: Array, entries: Array, index: int, queue: Array, queued: int) -> int:
-    entry = entries[index]
-    origin = wide(entry["node"])
-    arrival = links.CHILD if entry["link"] == FILLS else entry["link"]
-    if nodes[origin]["label"] == nodes[entries[0]["node"]]["label"] and _is_aside(entries, index):
-        entry["worth"] = 0  # a second call of the API teaches nothing
-        return queued
-    for link in range(links.COUNT if entry["depth"] < MAX_DEPTH else 0):
-        kind, is_anchor = nodes[origin]["kind"], entry["api"] != NO_API
-        if (
-            entry["distance"]
-            + salience.length(kind, arrival, entry["slot"], is_anchor, link, wide(slots.VALUE))
-            > MAX_DISTANCE
-        ):
-            continue
-        target, statements = wide(NONE), 0
-        for _ in range(_MAX_FANOUT):
-            target = links.follow(nodes, origin, link, target)
-            if target == NONE:
-                break
-            slot = links.slot_of(nodes, origin, link, target)
-            statements += link == links.CHILD and slot == slots.BODY
-            distance = entry["distance"] + salience.length(
-                kind, arrival, entry["slot"], is_anchor, link, slot
-            )
-            crowded = slot == slots.BODY and statements > _MAX_BODY
-            if distance <= MAX_DISTANCE and not crowded:
-                queued = _enqueue(queue, queued, target, index, link, slot, distance)
-    return queued
-
-
-@subroutine
-def _is_aside(entries: Array, index: int) -> bool:
-    """Whether an entry lies beside the API, in another statement that its value neither feeds nor needs."""
-    while entries[index]["api"] == NO_API:
-        if entries[index]["link"] in (links.PEER, links.AFTER, links.BEFORE):
-            return True
-        index = entries[index]["parent"]
-    return False

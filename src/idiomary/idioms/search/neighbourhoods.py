@@ -1,92 +1,141 @@
-"""The neighbourhood of a use: the tree of shortest paths from its call, out to where nodes stop mattering.
+"""The neighbourhood of a use: the tree of paths from it to the code that could be part of its story.
 
 A path, with the labels along it, is a *feature*. Uses that have a feature in common have that piece of code
 in common, so the uses that contain a pattern can be found by intersecting its features' occurrence lists.
 The path restarts at each queried API; how the APIs are joined is a feature of its own.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from idiomary import deadlines
-from idiomary.idioms.patterns import links
+from idiomary.compiled import kernel
 from idiomary.idioms.patterns.links import NONE
-from idiomary.idioms.patterns.pattern import NO_API, Pattern, Step
-from idiomary.idioms.search import salience
-from idiomary.idioms.search.exploration import ENTRY, FILLS, MAX_ENTRIES, explore_all
+from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API, Pattern, PatternNode
+from idiomary.idioms.search.exploration import ENTRY, MAX_ENTRIES, explore_all
+from idiomary.idioms.search.roles import roles_for
 from idiomary.idioms.search.sampling import Sample
 from idiomary.idioms.uses import Uses
-from idiomary.sast.graph import Array
+from idiomary.sast.graph import Array, UseKind
 
-_USES_PER_CHECK = 64  # a use deep in a long chain takes milliseconds
+_USES_PER_CHECK = 64
+_MEMBER_IMPORTANCE = 3.2  # that of any other method of a result
 
 
 @dataclass(frozen=True)
 class Neighbourhoods:
     sample: Sample
-    entries: Array  # a row for each sampled use; parents come before their children
-    sizes: Array  # 0 where the use has no distinct call for each API
-    filled: tuple[Array, Array]  # the row and column of every entry
-    present: Array  # features x uses
+    entries: Array  # use after use; parents come before their children
+    rows: Array  # the use of each entry
+    starts: Array  # where each use's entries begin
+    ends: Array  # and end. It has none if it lacks a distinct use of each API.
+    occurrences: Array  # for each feature, a bit for each use
 
     def tree(self, row: int) -> Array:
-        return self.entries[row, : self.sizes[row]]
+        return self.entries[self.starts[row] : self.ends[row]]
 
-    def at(self, rows: Array, columns: Array) -> Array:
-        return np.asarray(self.entries.take(rows * MAX_ENTRIES + columns))  # indexing copies field by field
+    def having(self, feature: int) -> int:
+        """The uses that have a feature, as the bits of an integer."""
+        return int.from_bytes(self.occurrences[feature].tobytes(), "little")
 
-    def pattern(self, row: int, chosen: list[int]) -> Pattern:
-        """The pattern of the anchors, the chosen entries, and the paths that lead to them."""
-        entries = self.tree(row)
-        parents, link, slot, label, api = (entries[name].tolist() for name in Step._fields)
-        anchors = [index for index, which in enumerate(api) if which != NO_API]
+    def pattern(self, row: int, chosen: Iterable[int]) -> Pattern:
+        """The pattern of the APIs and some entries, which come with the paths that lead to them.
+
+        An API may be spelled in any way, unless its node says more than its name.
+        """
+        tree = self.tree(row)
+        parents, link, slot, label, api, use_kind = (tree[name].tolist() for name in PatternNode._fields)
         below: dict[int, list[int]] = {}
-        linked = set()
-        for index in chosen:
-            while index not in linked and parents[index] != NONE:
-                linked.add(index)
-                below.setdefault(parents[index], []).append(index)
-                index = parents[index]
-                if api[index] != NO_API:
-                    break
-        steps: list[Step] = []
+        for index in sorted(linked := with_paths(tree, chosen)):
+            below.setdefault(parents[index], []).append(index)
+        nodes: list[PatternNode] = []
 
         def add(index: int, parent: int) -> None:
-            if link[index] == FILLS:
-                steps[parent] = steps[parent]._replace(label=label[index])
+            own = (
+                label[index]
+                if api[index] == NO_API or (parent == NONE and tree["importance"][index])
+                else ANY_LABEL
+            )
+            if parent == NONE:
+                nodes.append(PatternNode.root(api[index], use_kind[index], own))
             else:
-                edge, role = (link[index], slot[index]) if parent != NONE else (links.ROOT, 0)
-                steps.append(Step(parent, edge, role, label[index], api[index]))
-                parent = len(steps) - 1
-            for child in sorted(below.get(index, ())):
+                nodes.append(PatternNode(parent, link[index], slot[index], own, api[index], use_kind[index]))
+            parent = len(nodes) - 1
+            for child in below.get(index, ()):
                 add(child, parent)
 
-        for anchor in anchors:
-            if anchor not in linked:
-                add(anchor, NONE)
-        return Pattern(tuple(steps))
+        for index, which in enumerate(api):
+            if which != NO_API and index not in linked:
+                add(index, NONE)
+        return Pattern(tuple(nodes))
+
+
+def with_paths(tree: Array, chosen: Iterable[int]) -> set[int]:
+    """Some entries, and those between each and the API at which its path begins."""
+    parents, apis, found = tree["parent"], tree["api"], set()
+    for index in chosen:
+        while index not in found and (parent := parents.item(index)) != NONE:
+            found.add(index)
+            if apis.item(index := parent) != NO_API:
+                break
+    return found
 
 
 def explore(uses: Uses, sample: Sample) -> Neighbourhoods:
-    entries = np.zeros((len(sample), MAX_ENTRIES), ENTRY)
-    sizes = np.zeros(len(sample), np.int64)
-    worth = salience.worth_table(uses.corpus.language.conventions)
-    for number, part in enumerate(uses.parts):
-        own = np.flatnonzero(sample.parts == number)
-        for start in range(0, len(own), _USES_PER_CHECK):
+    entries, size = np.empty(len(sample) * MAX_ENTRIES, ENTRY), 0
+    order, ends = np.argsort(sample.parts, kind="stable"), np.zeros(len(sample), np.int64)
+    bounds = sample.parts[order].searchsorted(np.arange(len(uses.parts) + 1)).tolist()
+    roles, leads = roles_for(uses.corpus.language.conventions), sample.leads[order]
+    for part, first, last in zip(uses.parts, bounds, bounds[1:], strict=False):
+        for start in range(first, last, _USES_PER_CHECK):
             deadlines.check()
-            rows = own[start : start + _USES_PER_CHECK]
-            explore_all(part.segment.nodes, part.anchors, sample.leads[rows], rows, worth, entries, sizes)
-    rows, columns = np.nonzero(np.arange(MAX_ENTRIES) < sizes[:, None])
-    features, present = occurrence_lists(entries["path"][rows, columns], rows, len(sample))
-    entries["feature"][rows, columns] = features
-    return Neighbourhoods(sample, entries, sizes, (rows, columns), present)
+            batch = slice(start, min(start + _USES_PER_CHECK, last))
+            explore_all(part.segment.nodes, part.anchors, leads[batch], roles, entries, size, ends[batch])
+            size = int(ends[batch.stop - 1])
+    entries, sizes, back = entries[:size], np.diff(ends, prepend=0), np.argsort(order)
+    rows = np.repeat(order, sizes)
+    _tell_members_apart(uses, sample, entries, np.flatnonzero(sizes[back]), (ends - sizes)[back])
+    _number(entries["subject"], entries["topic"])
+    features = _number(entries["path"], entries["feature"])
+    occurrences = _occurrence_lists(entries["feature"], rows, features, len(sample))
+    return Neighbourhoods(sample, entries, rows, (ends - sizes)[back], ends[back], occurrences)
 
 
-def occurrence_lists(keys: Array, rows: Array, row_count: int) -> tuple[Array, Array]:
-    """Number the keys, and mark the rows that have each."""
-    distinct, numbers = np.unique(keys, return_inverse=True)
-    present = np.zeros((len(distinct), row_count), np.uint8)
-    present[numbers, rows] = 1
-    return numbers, present
+def _tell_members_apart(uses: Uses, sample: Sample, entries: Array, rows: Array, starts: Array) -> None:
+    """`os.environ.get()` is one node, so as a use of `os.environ` its label is a topic."""
+    rows = rows[sample.kinds[rows] == UseKind.REFERENCE]
+    roots = starts[rows]
+    labels, firsts, numbers = np.unique(entries["label"][roots], return_index=True, return_inverse=True)
+    says_more = np.zeros(len(labels), bool)
+    for number, (label, row) in enumerate(zip(labels.tolist(), rows[firsts].tolist(), strict=True)):
+        part = uses.parts[sample.parts[row]]
+        text = part.segment.label(label) or ""
+        says_more[number] = f".{part.segment.word_at(part.rows[sample.leads[row]])}." in text
+    roots = roots[says_more[numbers]]
+    entries["path"][roots] = entries["subject"][roots] = entries["label"][roots]
+    entries["importance"][roots] = _MEMBER_IMPORTANCE
+
+
+@kernel
+def _number(hashes: Array, numbers: Array) -> int:
+    """Give equal hashes one number, and say how many there are. A table is five times as quick as sorting."""
+    places, size = np.full(2 * len(hashes) + 1, NONE, np.int32), np.uint64(2 * len(hashes) + 1)
+    count = 0
+    for index, key in enumerate(hashes):
+        place = key % size
+        while places[place] != NONE and hashes[places[place]] != key:
+            place = (place + np.uint64(1)) % size
+        if places[place] == NONE:
+            places[place], numbers[index], count = index, count, count + 1
+        numbers[index] = numbers[places[place]]
+    return count
+
+
+@kernel
+def _occurrence_lists(features: Array, rows: Array, feature_count: int, row_count: int) -> Array:
+    occurrences = np.zeros((feature_count, (row_count + 7) // 8), np.uint8)
+    for index, row in enumerate(rows):
+        occurrences[features[index], row >> 3] |= 1 << (row & 7)
+    return occurrences

@@ -1,4 +1,4 @@
-"""Choose the uses in which patterns are grown, and how much each one's vote counts.
+"""Choose the uses from which stories are sliced, and how much each one's vote counts.
 
 Votes are damped by file and by repository, so that no house style wins by repetition. The sample is a
 priority sample (Duffield, Lund and Thorup): its votes estimate those of all uses without bias.
@@ -9,12 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from idiomary.idioms.uses import SegmentUses, Uses
-from idiomary.sast.graph import Array, label_id
+from idiomary.sast.graph import Array, UseKind
+from idiomary.sast.labels import label_id
 
-SAMPLE_SIZE = 384
+SAMPLE_SIZE = 256
 # A file or a repository with n uses has the votes of n ** this.
 FILE_DAMPING = 0.4
 REPOSITORY_DAMPING = 0.5
+_MENTION_VOTE = 0.15  # of a plain reference: an API that is also called or subclassed is learned from those
 _VOTE_SCALE = 1 << 20  # votes are integers, so that sums do not depend on their order
 
 
@@ -23,10 +25,11 @@ class Sample:
     """Rows in order of priority, so that any prefix is itself a varied sample."""
 
     parts: Array  # which of the uses' parts each row is in
-    leads: Array  # and which call of the first API it is there
+    leads: Array  # and which lead it is there
+    kinds: Array  # of use
     votes: Array
     quality: Array
-    as_named: Array  # whether the call spells the API as the query does, and not by some inner name
+    as_named: Array  # whether the use spells the API as the query does, and not by some inner name
     files: Array  # equal for uses in one file
     repositories: Array
 
@@ -36,11 +39,14 @@ class Sample:
 
 def draw(uses: Uses, size: int = SAMPLE_SIZE) -> Sample:
     candidates = [_closest(part) for part in uses.parts]
-    votes = _votes(uses, candidates)
-    lots = np.concatenate(
-        [part.segment.lots[part.rows[each]] for part, each in zip(uses.parts, candidates, strict=True)]
+    kinds = np.concatenate(
+        [part.anchors.kinds[each] for part, each in zip(uses.parts, candidates, strict=True)]
     )
-    priority = votes / (lots + 1.0)
+    votes = _votes(uses, candidates) * np.where(kinds == UseKind.REFERENCE, _MENTION_VOTE, 1)
+    keys = np.concatenate(
+        [part.segment.random_keys[part.rows[each]] for part, each in zip(uses.parts, candidates, strict=True)]
+    )
+    priority = votes / (keys + 1.0)
     rows, floor = np.arange(len(votes)), 0.0
     if len(rows) > size:
         order = np.argpartition(-priority, size)
@@ -55,9 +61,10 @@ def draw(uses: Uses, size: int = SAMPLE_SIZE) -> Sample:
     return Sample(
         parts[kept],
         leads[rows[kept]],
+        kinds[rows[kept]],
         np.ceil(votes / votes.sum() * _VOTE_SCALE).astype(np.int32),
         quality[kept],
-        labels[kept] == label_id(f"{uses.apis[0].name}(#)"),
+        np.isin(labels[kept], [label_id(f"{uses.apis[0].name}{call}") for call in ("", "(#)")]),
         np.unique(parts[kept] << 32 | files[kept], return_inverse=True)[1],
         owners[kept],
     )
@@ -93,7 +100,7 @@ def _describe(uses: Uses, number: int, leads: Array) -> tuple[Array, ...]:
 
 
 def _closest(part: SegmentUses) -> Array:
-    """Every call of a lone API. Of several APIs, each unit's call of the first that is nearest the others."""
+    """Every use of a lone API. Of several APIs, each unit's use of the first that is nearest the others."""
     leads, *others = np.split(part.anchors.nodes, part.anchors.starts[1:-1])
     if not others:
         return np.arange(len(leads))

@@ -1,4 +1,4 @@
-"""The search, from an API's uses to its examples, by any of the three methods."""
+"""The search, from an API's uses to its examples."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,77 +7,104 @@ from functools import cached_property
 import numpy as np
 
 from idiomary import deadlines
-from idiomary.idioms.examples import exemplars
+from idiomary.idioms.examples.marking import Marking, mark, marking_of
 from idiomary.idioms.examples.rendering import Example, Renderer
+from idiomary.idioms.examples.slicing import Stories, slice_stories
+from idiomary.idioms.examples.statements import completed
 from idiomary.idioms.guided import beam
 from idiomary.idioms.guided.beam import Stage
 from idiomary.idioms.guided.guide import Guide
-from idiomary.idioms.search import growth, sampling
-from idiomary.idioms.search.evidence import weigh
+from idiomary.idioms.search import sampling
 from idiomary.idioms.search.neighbourhoods import explore
-from idiomary.idioms.search.selection import best_first
+from idiomary.idioms.search.selection import Selection
+from idiomary.idioms.search.topics import weigh
 from idiomary.idioms.uses import Uses
-from idiomary.sast.graph import Array
+from idiomary.sast.excerpts import Excerpt
 
 EXACT, HYBRID, NEURAL = METHODS = ("exact", "hybrid", "neural")
 
-FEW_USES = 30  # an API with at most this many uses borrows evidence from others
-_BORROWED = 128
-_MAX_REJECTED = 16
+_MAX_COMPARED = 3  # excerpts, for one example
+_MAX_REJECTED = 24  # in one search
 
 
 class Search:
     """The same uses always give the same examples in the same order."""
 
     def __init__(self, uses: Uses, method: str = EXACT, guide: Guide | None = None) -> None:
-        self._uses, self._guide, self._method = uses, guide, method
-        sample = sampling.draw(uses)
-        self._neighbourhoods = explore(uses, sample)
-        lenders = uses.apart()
-        if guide and method == HYBRID and not lenders and uses.total <= FEW_USES:
-            lenders = [guide.analogous(uses, sample)]
-        borrowed = [explore(each, sampling.draw(each, _BORROWED)) for each in lenders if each.parts]
-        self._evidence = weigh(self._neighbourhoods, borrowed)
+        """Only the method `neural` needs a guide, and calls to work on."""
+        self._uses, self._guide = uses, guide if method == NEURAL else None
+        self._neighbourhoods = explore(uses, sampling.draw(uses))
+        self._topics = weigh(self._neighbourhoods, uses.corpus.language.conventions)
+
+    def examples(self) -> Iterator[Example]:
+        """Best first."""
+        return self._grown_examples() if self._guide else self._sliced_examples()
+
+    def stages(self) -> list[Stage]:
+        """Without the beam, a story's pattern grows by its features in the order of their value."""
+        if self._guide:
+            return self._beam.stages
+        neighbourhoods, selection = self._neighbourhoods, self._selection()
+        supports: dict[int, dict[str, int]] = defaultdict(dict)
+        for row in np.flatnonzero(neighbourhoods.ends > neighbourhoods.starts)[: beam.SEEDS].tolist():
+            deadlines.check()
+            candidates = selection.candidates(row)
+            for count in range(len(candidates) + 1):
+                marking = marking_of(neighbourhoods, row, candidates[:count])
+                supports[len(marking.entries)][marking.pattern.id] = marking.supporters.bit_count()
+        scale = len(self._uses.originals) / len(neighbourhoods.sample)
+        return [
+            Stage(size, scale * sum(each.values()) / len(each), len(each))
+            for size, each in sorted(supports.items())
+        ]
 
     @cached_property
-    def _candidates(self) -> growth.Candidates:
-        return growth.grow(self._neighbourhoods, self._evidence, self._guide.spread if self._guide else None)
+    def _stories(self) -> Stories:
+        return slice_stories(self._uses, self._neighbourhoods)
+
+    def _selection(self) -> Selection:
+        return Selection(self._neighbourhoods, self._topics, self._stories)
+
+    def _sliced_examples(self) -> Iterator[Example]:
+        """Only the best story is printed. It is shown if it is still the best once its text is charged for."""
+        selection, renderer = self._selection(), Renderer(self._uses, self._neighbourhoods)
+        printed: dict[int, tuple[Marking, Excerpt]] = {}
+        charged: set[int] = set()
+        rejected = 0
+        while (row := selection.best()) is not None and rejected < _MAX_REJECTED:
+            if row not in printed:
+                marking = mark(self._neighbourhoods, row, selection.candidates(row))
+                excerpt = renderer.cut(row, self._stories.statements_of(row), marking)
+                if excerpt is None:
+                    selection.charge(row, np.inf)
+                    rejected += 1
+                    continue
+                printed[row] = marking, excerpt
+                if row not in charged:
+                    charged.add(row)
+                    selection.charge(row, renderer.cost_of(row, excerpt))
+                if len(printed) < _MAX_COMPARED:
+                    continue
+                row = max(printed, key=selection.score)
+            marking, excerpt = printed[row]
+            yield renderer.example(row, marking, excerpt, selection.ranked(_rows_of(marking.supporters)))
+            selection.take(row)
+            printed.clear()
 
     @cached_property
     def _beam(self) -> beam.BeamSearch:
         assert self._guide
         return beam.grow(self._neighbourhoods, self._uses, self._guide)
 
-    def examples(self) -> Iterator[Example]:
-        """Best first."""
-        neighbourhoods, evidence = self._neighbourhoods, self._evidence
-        renderer, explained, rejected = Renderer(self._uses, neighbourhoods), evidence.nothing(), 0
-        for features in self._patterns(explained):
-            deadlines.check()
-            contained = neighbourhoods.present[features].all(axis=0).view(np.uint8) & (
-                neighbourhoods.sizes > 0
-            )
-            occurrences = exemplars.rank(
-                features, np.flatnonzero(contained), neighbourhoods, evidence, explained, renderer.spent
-            )
-            if example := renderer.best(occurrences, contained):
-                np.maximum(explained, example.closeness, out=explained)
-                yield example
-            elif (rejected := rejected + 1) == _MAX_REJECTED:
-                return
+    def _grown_examples(self) -> Iterator[Example]:
+        neighbourhoods, renderer = self._neighbourhoods, Renderer(self._uses, self._neighbourhoods)
+        for row, chosen in self._beam.found:
+            marking = marking_of(neighbourhoods, row, list(chosen))
+            nodes = self._uses.parts[neighbourhoods.sample.parts[row]].segment.nodes
+            statements = completed(nodes, neighbourhoods.tree(row)["node"][marking.entries].astype(np.int64))
+            if excerpt := renderer.cut(row, statements.tolist(), marking):
+                yield renderer.example(row, marking, excerpt, _rows_of(marking.supporters))
 
-    def _patterns(self, explained: Array) -> Iterator[Array]:
-        """The features of each pattern to show. What is explained may grow between one and the next."""
-        if self._method == NEURAL:
-            features = self._neighbourhoods.entries["feature"]
-            return (features[seed, list(chosen)] for seed, chosen in self._beam.found)
-        return map(self._candidates.features, best_first(self._candidates, self._evidence, explained))
 
-    def stages(self) -> list[Stage]:
-        if self._method == NEURAL:
-            return self._beam.stages
-        candidates, supports = self._candidates, defaultdict(list)
-        scale = len(self._uses.originals) / len(self._neighbourhoods.sample)
-        for candidate, contained in enumerate(candidates.contained):
-            supports[len(candidates.pattern(candidate).steps)].append(contained.sum() * scale)
-        return [Stage(size, float(np.mean(each)), len(each)) for size, each in sorted(supports.items())]
+def _rows_of(bits: int) -> list[int]:
+    return [row for row, bit in enumerate(reversed(f"{bits:b}")) if bit == "1"]

@@ -1,46 +1,88 @@
-"""Choose the patterns that together explain the most usage.
+"""Choose the stories to show, best first.
 
-A use is explained as well as the closest example shown describes it, by the F-measure of their information.
-That is a facility-location objective, so choosing greedily is near the best, the plainest common form comes
-first, and each later example speaks for uses that the earlier ones describe badly.
+The first is the commonest complete use: the story of the commonest kind of use whose topics are worth the
+most, less its cost. Each later one must have a topic that no earlier one has, and such topics count for more
+than those that it repeats.
 """
-
-from collections.abc import Iterator
 
 import numpy as np
 
-from idiomary.compiled import kernel
-from idiomary.idioms.search.evidence import Evidence
-from idiomary.idioms.search.growth import Candidates
+from idiomary.idioms.examples.marking import markable
+from idiomary.idioms.examples.slicing import Stories
+from idiomary.idioms.search.neighbourhoods import Neighbourhoods
+from idiomary.idioms.search.topics import Topics
 from idiomary.sast.graph import Array
 
-NEAR_MISS = 0.9  # how much of its credit a pattern keeps at a use that lacks part of it
-DOUBT = 0.3  # a pattern seen n times is believed n / (n + this)
-UNJOINED = 0.7  # how much a pattern counts for each API that it does not connect to the others
-MIN_GAIN = 0.0003
+# In the units of `examples.costs`.
+_POOR_FILE_COST = 4.0  # at a quality of 0; a test has 0.4
+_INNER_NAME_COST = 1.5  # for reaching the API by another name than the query's
+_SAME_FILE_COST, _SAME_REPOSITORY_COST = 0.8, 0.25  # as an earlier example
+_NEW_KIND_VALUE = 2.0
+_LEAST_NEWS = 0.15  # the value of a topic that is worth another example
+# What a later example's topics count for.
+_NEW_WEIGHT, _REPEATED_WEIGHT = 1.5, 0.65
 
 
-def best_first(candidates: Candidates, evidence: Evidence, explained: Array) -> Iterator[int]:
-    """Each time, the candidate that adds the most to `explained`, which the caller keeps up to date."""
-    offers, contained = evidence.closeness(candidates.overlap, candidates.information), candidates.contained
-    offers[:, : contained.shape[1]] *= contained * np.float32(1 - NEAR_MISS) + np.float32(NEAR_MISS)
-    support = contained.sum(axis=1)
-    beliefs = support / (support + DOUBT) * UNJOINED ** candidates.unjoined()
-    while (values := gains(offers, explained) * beliefs).max(initial=0) >= MIN_GAIN:
-        best = int(values.argmax())
-        beliefs[best] = 0
-        yield best
+class Selection:
+    def __init__(self, neighbourhoods: Neighbourhoods, topics: Topics, stories: Stories) -> None:
+        self._sample, entries = neighbourhoods.sample, neighbourhoods.entries
+        told = np.flatnonzero(entries["shown"] & (entries["value"] > 0))
+        is_markable, rows = markable(neighbourhoods)[told], neighbourhoods.rows[told]
+        # Each story counts a topic once.
+        order = np.lexsort((~is_markable, entries["topic"][told], rows))
+        first = order[np.diff(rows[order] << 32 | entries["topic"][told[order]], prepend=-1) > 0]
+        self._rows, self._is_markable = rows[first], is_markable[first]
+        self._entries = told[first] - neighbourhoods.starts[self._rows]
+        self._topics, self._values = entries["topic"][told[first]], entries["value"][told[first]]
+        self._is_told = np.zeros(len(topics.shares), bool)
+        self._kind_weights = np.sqrt(topics.kind_shares / topics.kind_shares.max())[self._sample.kinds]
+        self._is_kind_told = np.zeros(len(topics.kind_shares), bool)
+        self._merits = stories.merits - _POOR_FILE_COST * (1 - self._sample.quality)
+        self._merits -= np.where(self._sample.as_named, 0, _INNER_NAME_COST)
+        self._scores = self._scored()
 
+    def best(self) -> int | None:
+        """A row of the sample, or None if no story adds anything."""
+        row = int(self._scores.argmax())
+        return row if self._scores[row] > -np.inf else None
 
-@kernel
-def gains(closeness: Array, explained: Array) -> Array:
-    """What each row of `closeness` would add to what is explained."""
-    added = np.empty(len(closeness))
-    for row in range(len(closeness)):
-        total = 0  # an integer, so that the loop is vectorised without making its sum depend on the machine
-        for use in range(len(explained)):
-            total += int(
-                np.int32(max(closeness[row, use] - explained[use], np.float32(0)) * np.float32(2**28))
-            )
-        added[row] = total / 2**28
-    return added
+    def score(self, row: int) -> float:
+        return float(self._scores[row])
+
+    def candidates(self, row: int) -> list[int]:
+        """The entries of a story that could be marked: what is new first, and the most valuable first."""
+        (own,) = ((self._rows == row) & self._is_markable).nonzero()
+        own = own[np.lexsort((-self._values[own], self._is_told[self._topics[own]]))]
+        return list(self._entries[own].tolist())
+
+    def ranked(self, rows: list[int]) -> list[int]:
+        """Some rows, by their stories' own merit."""
+        return [rows[index] for index in np.argsort(-self._merits[rows], kind="stable").tolist()]
+
+    def charge(self, row: int, cost: float) -> None:
+        """Add a cost that only a story's text reveals. An infinite one rules the story out."""
+        self._merits[row] -= cost
+        self._scores[row] -= cost
+
+    def take(self, row: int) -> None:
+        sample = self._sample
+        self._is_told[self._topics[self._rows == row]] = True
+        self._is_kind_told[sample.kinds[row]] = True
+        self._merits[sample.files == sample.files[row]] -= _SAME_FILE_COST
+        self._merits[sample.repositories == sample.repositories[row]] -= _SAME_REPOSITORY_COST
+        self._merits[row] = -np.inf
+        self._scores = self._scored()
+
+    def _scored(self) -> Array:
+        count, kind_weights = len(self._sample), self._kind_weights
+        if not self._is_kind_told.any():
+            scores = np.bincount(self._rows, self._values, count) + self._merits
+            return np.where(kind_weights < 1, scores - 100, scores)  # other kinds only if need be
+        is_new = ~self._is_told[self._topics]
+        values = np.bincount(
+            self._rows, self._values * np.where(is_new, _NEW_WEIGHT, _REPEATED_WEIGHT), count
+        )
+        is_news = is_new & self._is_markable & (self._values >= _LEAST_NEWS)
+        is_new_kind = ~self._is_kind_told[self._sample.kinds]
+        scores = (values + _NEW_KIND_VALUE * is_new_kind) * kind_weights + self._merits
+        return np.where(is_new_kind | (np.bincount(self._rows, is_news, count) > 0), scores, -np.inf)

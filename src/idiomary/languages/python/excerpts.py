@@ -4,130 +4,96 @@ An excerpt always parses. `...` stands for whatever is left out, and nothing els
 """
 
 import ast
-import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Set
 from contextlib import suppress
 
 from idiomary.languages.python.conventions import CONVENTIONS
 from idiomary.languages.python.interpreter import syntax_tree
 from idiomary.languages.python.printing import END_OF_LINE, Printer
 from idiomary.sast import kinds, layout, slots
+from idiomary.sast.cutting import outline
 from idiomary.sast.excerpts import Excerpt
-from idiomary.sast.graph import Graph, Import, label_id
+from idiomary.sast.graph import Graph, Import
 from idiomary.sast.layout import ELLIPSIS, INDENT, WIDTH, Token
 from idiomary.sast.references import root
 
 Line = tuple[int, list[Token]]  # depth of indentation, and tokens
 
 # A statement is printed in the first of these ways that leaves it this short: (limit, terse, width).
-_WAYS = ((WIDTH, False, WIDTH), (44, False, 2 * WIDTH), (28, False, 2 * WIDTH), (28, True, 0))
+_WAYS = ((4 * WIDTH, False, 4 * WIDTH), (WIDTH, False, 3 * WIDTH), (44, False, 3 * WIDTH), (28, True, 0))
 _MAX_WRAPPING = 8  # levels of syntax between a statement and the pattern in it
-_MAX_SIGNATURE_LINES = 8
-_TRY, _MATCH = label_id("try #:"), label_id("match #:")
-_BLANK = re.compile(rb"(?>[\s;]|#[^\n]*)*+")  # possessive, or a row of `#` takes exponential time
+_MAX_STATEMENT_BYTES = 4000
 
 
-def cut(graph: Graph, trees: Sequence[Set[int]], imports: list[Import]) -> Excerpt | None:
-    """Print the code round the nodes of a pattern's trees. None if it is not valid, as with Python 2."""
+def cut(graph: Graph, statements: Set[int], marked: Set[int], imports: list[Import]) -> Excerpt | None:
+    """Print some statements, with some of their nodes marked. None if that is not valid, as with Python 2."""
     for bare in (False, True):
-        cutter = _Cutter(graph, trees, bare)
+        cutter = _Cutter(graph, statements, marked, bare)
         with suppress(RecursionError):  # code that is hundreds of levels deep is no example
             code, shared = _join(list(cutter.lines()))
             if tree := syntax_tree(code):
                 syntax = list(ast.walk(tree))
-                needed = _needed_imports(syntax, imports, graph.span(min(trees[0]))[0], cutter.variables())
+                needed = _needed_imports(syntax, imports, graph.span(min(marked))[0], cutter.variables())
                 return Excerpt(code, shared, needed, _shape(syntax))
     return None
 
 
 class _Cutter:
-    def __init__(self, graph: Graph, trees: Sequence[Set[int]], bare: bool) -> None:
+    def __init__(self, graph: Graph, statements: Set[int], marked: Set[int], bare: bool) -> None:
         """`bare` prints only the expressions that hold the pattern, not the statements round them."""
-        self.graph, self.bare = graph, bare
-        self.pattern = {node for tree in trees for node in tree}
-        self.paths = {node: self._path(node) for node in self.pattern}
-        self.kept = {node for path in self.paths.values() for node in path}
-        tops = {statement for tree in trees for statement in self._outermost(tree)}
-        self.top = sorted(top for top in tops if tops.isdisjoint(self._path(top)[:-1]))
-
-    def _outermost(self, tree: Set[int]) -> set[int]:
-        """Blocks round all of a tree say nothing about it, but a clause cannot do without its block."""
-        slot = self.graph.slot
-        statements = [[node for node in self.paths[each] if slot(node) <= slots.CLAUSE] for each in tree]
-        depth = sum(len(set(level)) == 1 for level in zip(*(path[:-1] for path in statements), strict=False))
-        depth -= any(slot(path[depth]) == slots.CLAUSE for path in statements)
-        return {path[depth] for path in statements}
+        self.graph, self.statements, self.bare = graph, statements, bare
+        self.marked = {
+            *marked,
+            *(graph.twin(node) for node in marked if graph.kind(node) == kinds.DEFINITION),
+        }
+        self.paths = list(map(self._path, self.marked))
+        self.kept = {node for path in self.paths for node in path}
 
     def _path(self, node: int) -> list[int]:
+        """From a node's statement down to it."""
         path = [node]
-        while self.graph.kind(node) != kinds.UNIT:
+        while self.graph.slot(node) > slots.CLAUSE:
             path.append(node := self.graph.parent(node))
         return path[::-1]
 
     def variables(self) -> set[str]:
-        """The locals in and round the pattern, which hide imports of the same name."""
-        end = max(self.kept) + 1
-        while end < len(self.graph.nodes) and self.graph.slot(end) > slots.CLAUSE:  # the statement's rest
-            end += 1
-        nodes = self.graph.nodes[self.top[0] : end]["kind"]
-        found = ((nodes == kinds.VARIABLE) | (nodes == kinds.BINDING)).nonzero()[0] + self.top[0]
-        return set(map(self.graph.text, found.tolist()))
+        """The locals in the statements, which hide imports of the same name."""
+        graph, found = self.graph, set()
+        for statement in self.statements:
+            for node in range(statement + 1, min(len(graph.nodes), statement + _MAX_STATEMENT_BYTES)):
+                if graph.slot(node) <= slots.CLAUSE:
+                    break
+                if graph.kind(node) in (kinds.VARIABLE, kinds.BINDING):
+                    found.add(graph.text(node))
+        return found
 
     def lines(self) -> Iterator[Line]:
-        return self._body(self.top, 0)
+        for depth, statement in outline(self.graph, self.statements):
+            if statement is None:
+                yield depth, [ELLIPSIS]
+            else:
+                yield from self._print(self._core(statement), depth)
 
-    def _body(self, statements: list[int], depth: int) -> Iterator[Line]:
-        for previous, statement in zip([None, *statements], statements, strict=False):
-            if previous is not None:
-                between = self.graph.span(previous)[1], self.graph.span(statement)[0]
-                if not _BLANK.fullmatch(self.graph.source, *between):
-                    yield depth, [ELLIPSIS]
-            yield from self._statement(statement, depth)
-
-    def _statement(self, node: int, depth: int) -> Iterator[Line]:
+    def _core(self, statement: int) -> int:
+        """The statement, or the expression that holds the pattern if it is to be shown on its own."""
         graph = self.graph
-        is_block = graph.kind(node) in (kinds.BLOCK, kinds.DEFINITION)
-        children = graph.children(node) if is_block else []
-        body = [child for child in children if graph.slot(child) == slots.BODY and child in self.kept]
-        clauses = self._clauses(node, [child for child in children if graph.slot(child) == slots.CLAUSE])
-        if not body and not clauses and (core := self._core(node)) is not None:
-            yield from self._print(core, depth)
-            return
-        yield from self._print(node, depth)
-        nested = graph.label(node) == _MATCH
-        if body:
-            if graph.slot(children[children.index(body[0]) - 1]) == slots.BODY and body[0] != children[0]:
-                yield depth + 1, [ELLIPSIS]
-            yield from self._body(body, depth + 1)
-        elif is_block and not nested:
-            yield depth + 1, [ELLIPSIS]
-        for clause in clauses:
-            yield from self._statement(clause, depth + nested)
-
-    def _clauses(self, block: int, clauses: list[int]) -> list[int]:
-        """The clauses up to the last one that holds the pattern, and one for a block that needs one."""
-        needed = max((index + 1 for index, clause in enumerate(clauses) if clause in self.kept), default=0)
-        return clauses[: max(needed, int(self.graph.label(block) in (_TRY, _MATCH)))]
-
-    def _core(self, statement: int) -> int | None:
-        """The expression that holds the pattern, if it is to be shown without the statement round it."""
-        graph = self.graph
-        paths = [path[path.index(statement) :] for path in self.paths.values() if statement in path]
+        paths = [path for path in self.paths if path[0] == statement]
         common = [level[0] for level in zip(*paths, strict=False) if len(set(level)) == 1]
         while common and graph.kind(common[-1]) in (kinds.KEYWORD, kinds.FRAGMENT):
             common.pop()
+        if len(common) < 2 or graph.kind(statement) in (kinds.BLOCK, kinds.UNIT):
+            return statement
+        start, end = graph.span(statement)
         in_string = any(graph.kind(node) == kinds.TEMPLATE and "\n" in graph.text(node) for node in common)
-        alone = self.bare or in_string or len(common) > _MAX_WRAPPING
-        if graph.kind(statement) == kinds.DEFINITION:  # parameters cannot be elided
-            alone = alone or len(list(self._print(statement, 0))) > _MAX_SIGNATURE_LINES
-        return common[-1] if len(common) > 1 and alone and graph.slot(statement) == slots.BODY else None
+        is_buried = len(common) > _MAX_WRAPPING or end - start > _MAX_STATEMENT_BYTES
+        return common[-1] if self.bare or in_string or is_buried else statement
 
     def _print(self, node: int, depth: int) -> Iterator[Line]:
         for limit, terse, short in _WAYS:
             line = layout.one_line(
-                Printer(self.graph, self.pattern, self.kept | {node}, limit, terse).tokens(node)
+                Printer(self.graph, self.marked, self.kept | {node}, limit, terse).tokens(node)
             )
-            if layout.width(line) + depth * len(INDENT) <= short:
+            if layout.width(line) <= short:
                 break
         while END_OF_LINE in line:
             end = line.index(END_OF_LINE)

@@ -16,7 +16,7 @@ from idiomary.languages.python.parsing import (
 )
 from idiomary.sast import kinds, slots
 from idiomary.sast.grammar import Syntax, parts
-from idiomary.sast.graph import LONG_LITERAL
+from idiomary.sast.labels import AWAIT, LONG_LITERAL, TUPLE
 from idiomary.sast.references import agreed, extend
 
 _SHORT_LITERAL_BYTES = 26
@@ -92,7 +92,7 @@ class ExpressionWalker(NameWalker):
 
     @handles("await")
     def _await(self, syntax: Syntax, parent: int, slot: int) -> str:
-        return self.collapse(syntax, self.add(syntax, parent, slot, kinds.OPERATOR, "await #"), slots.FIRST)
+        return self.collapse(syntax, self.add(syntax, parent, slot, kinds.OPERATOR, AWAIT), slots.FIRST)
 
     @handles("list_splat", "dictionary_splat", "slice", "if_clause")
     def _fragment(self, syntax: Syntax, parent: int, slot: int) -> str:
@@ -112,7 +112,7 @@ class ExpressionWalker(NameWalker):
 
     @handles("tuple", "expression_list")
     def _tuple(self, syntax: Syntax, parent: int, slot: int) -> str:
-        node = self.add(syntax, parent, slot, kinds.COLLECTION, "(#, #)")
+        node = self.add(syntax, parent, slot, kinds.COLLECTION, TUPLE)
         self.items = self.positions(parts(syntax), node)
         self._fold_table(node)
         return "builtins.tuple()"

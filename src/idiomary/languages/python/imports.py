@@ -1,13 +1,15 @@
-"""Bind the names that imports bring. An import adds no node.
+"""Bind the names that imports bring. An import is a statement with no parts.
 
 A broken import binds nothing: the parser would mend `from a.lambda import b` into one of `a.b`.
 """
 
 import keyword
+from itertools import accumulate
 
 from idiomary.languages.python.parsing import handles
 from idiomary.languages.python.scopes import Scope
 from idiomary.languages.python.statements import StatementWalker
+from idiomary.sast import kinds
 from idiomary.sast.grammar import Syntax, parts
 from idiomary.sast.graph import Import
 from idiomary.sast.references import root
@@ -45,7 +47,9 @@ class ImportWalker(StatementWalker):
     def _import(self, syntax: Syntax, parent: int, slot: int) -> str:
         if syntax.has_error:
             return ""
+        self.add(syntax, parent, slot, kinds.STATEMENT, "import #")
         for module, alias in map(self._imported, parts(syntax)):
+            self.modules.update(accumulate(module.split("."), "{}.{}".format))
             if alias:
                 self.bind_name(alias, module, f"import {module} as {alias}")
                 self.alias(alias, module)
@@ -58,6 +62,7 @@ class ImportWalker(StatementWalker):
     def _import_from(self, syntax: Syntax, parent: int, slot: int) -> str:
         if syntax.has_error:
             return ""
+        self.add(syntax, parent, slot, kinds.STATEMENT, "import #")
         source, *names = parts(syntax)
         module = self._absolute("".join(self.text(source).replace("\\", "").split()))
         for part in names:

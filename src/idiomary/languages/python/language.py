@@ -11,7 +11,7 @@ from idiomary.languages.python.resolution import RULES
 PYTHON = Language(
     name=PythonFiles.language,
     title="Python",
-    version=2,
+    version=3,
     files=PythonFiles(),
     conventions=CONVENTIONS,
     rules=RULES,

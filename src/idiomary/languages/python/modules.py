@@ -16,11 +16,12 @@ from idiomary.languages.python.names import parameter_names
 from idiomary.languages.python.parsing import BODY, NAME, PARAMETERS, VALUE, handles, parse
 from idiomary.languages.python.scopes import Scope
 from idiomary.languages.python.statements import TYPE
-from idiomary.sast import kinds, slots
+from idiomary.sast import kinds, labels, slots
 from idiomary.sast.grammar import Syntax, first_error, parts
 from idiomary.sast.graph import Analysis, Definition, Outline
-from idiomary.sast.references import RECEIVER, extend, last_word
+from idiomary.sast.references import RECEIVER, SUPER, extend, last_word
 from idiomary.sast.scopes import Binding
+from idiomary.sast.walking import DECORATOR, OVERRIDE, SUBCLASS
 
 # Python's own compiler gives up at about 3,000 levels.
 MAX_NESTING = 10_000
@@ -40,12 +41,14 @@ def analyse(text: str, module: str, path: str = "") -> Analysis:
     except RecursionError:
         raise UnreadableFile(f"nested more than {MAX_NESTING:,} levels deep") from None
     if tree.has_error:  # the parser fills `os.()` with an empty name
-        walker.calls = [call for call in walker.calls if call.word and ".." not in call.reference]
-    graph, labels = walker.graph()
+        for uses in (walker.calls, walker.other_uses):
+            uses[:] = [use for use in uses if use[1] and ".." not in use[2]]
+    graph, label_ids, calls, other_uses = walker.finish()
     return Analysis(
         graph=graph,
-        labels=labels,
-        calls=walker.calls,
+        labels=label_ids,
+        calls=calls,
+        other_uses=other_uses,
         imports=walker.imports,
         definitions=walker.definitions,
         aliases=walker.aliases,
@@ -64,9 +67,10 @@ class _ModuleWalker(ImportWalker):
         self.functions = 0
         self._nested: list[tuple[Syntax, Callable[[], None]]] = []  # the bodies that this unit defines
         self._required_arguments: dict[str, int] = {}
+        self._member_reads: list[tuple[Scope, str, int]] = []  # a class, a member, and one method's ring
 
     def module(self, tree: Syntax) -> None:
-        self.rows.append((kinds.UNIT, slots.BODY, "unit", -1, *self.scope.span, -1))
+        self.rows.append((kinds.UNIT, slots.BODY, labels.MODULE, -1, *self.scope.span, -1))
         self.block(tree, 0, slots.BODY)
         self._export()
         self.outline.exports = exported_names(self.source, tree)
@@ -78,28 +82,47 @@ class _ModuleWalker(ImportWalker):
                 (pending.appendleft if sets_globals else pending.append)(walk)
             self._nested.clear()
             pending.popleft()()
+        for owner, step, ring in self._member_reads:
+            binding = owner.members.get(step) or owner.bindings.get(step[1:])
+            if binding and binding.ring >= 0:
+                self.joined_rings[ring] = binding.ring
         for name, origins in self.attributes.items():
             own = name.rpartition(".")[0] + "()." + last_word(name)
             fresh = [origin for origin in origins if not (origin + ".").startswith(own + ".")]
             self.outline.values[name] = sorted({*self.outline.values.get(name, []), *fresh})
 
-    def _unit(self, definition: Syntax, scope: Scope) -> None:
-        """Walk a function's or a class's body. A unit that calls nothing can hold no idiom."""
+    def _unit(self, definition: Syntax, root: int, scope: Scope) -> None:
+        """Walk a function's or a class's body."""
         self.scope = scope
         parameters = dict(scope.bindings)
-        root_node, calls = len(self.rows), len(self.calls)
-        call_count, definitions = self.call_count, len(self.definitions)
-        self.add(definition, -1, slots.BODY, kinds.UNIT, "unit")
-        self.block(definition.child_by_field_id(BODY), root_node, slots.BODY)
-        if self.call_count == call_count:
-            del self.rows[root_node:]
-        elif misread := scope.misread():
-            del self.rows[root_node:], self.calls[calls:], self.definitions[definitions:]
+        growing = self.rows, self.calls, self.other_uses, self.definitions
+        lengths = list(map(len, growing))
+        body = definition.child_by_field_id(BODY)
+        self.block(body, root, slots.BODY)
+        if (
+            len(self.rows) == lengths[0] and body.named_child_count
+        ):  # a docstring that is all of a body counts
+            self.collapse(body.named_children[0], root, slots.BODY)
+        if misread := scope.misread():
+            for each, length in zip(growing, lengths, strict=True):
+                del each[length:]
             self._nested.clear()
+            while next(reversed(self.header_ends)) >= lengths[0]:
+                self.header_ends.popitem()
             scope.bindings = {name: Binding(old.origin) for name, old in parameters.items()}
             scope.bindings.update((name, Binding()) for name in misread)
             scope.outer_reads, scope.results = {}, set()
-            self._unit(definition, scope)
+            self._unit(definition, root, scope)
+
+    def _share_members(self, method: Scope, owner: Scope) -> None:
+        """Other methods read what the first one left in the instance, unless that is only a placeholder."""
+        for step, binding in method.bindings.items():
+            known = owner.members.get(step)
+            if step[0] == "." and (known is None or (binding.origin and not known.origin)):
+                owner.members[step] = binding
+        self._member_reads += [
+            (owner, step, binding.ring) for step, binding in method.outer_reads.items() if step[0] == "."
+        ]
 
     def _export(self) -> None:
         """Add the names of the finished module or class to the outline."""
@@ -113,7 +136,7 @@ class _ModuleWalker(ImportWalker):
                 if known and not self.scope.is_class and "()" not in binding.origin:
                     self.alias(name, binding.origin)
 
-    @handles("future_import_statement", "pass_statement", "comment", "line_continuation")
+    @handles("future_import_statement", "comment", "line_continuation")
     def _nothing(self, syntax: Syntax, parent: int, slot: int) -> str:
         return ""
 
@@ -121,16 +144,23 @@ class _ModuleWalker(ImportWalker):
     def _definition(self, syntax: Syntax, parent: int, slot: int) -> str:
         *decorators, definition = parts(syntax) if syntax.type == "decorated_definition" else [syntax]
         is_class = definition.type == "class_definition"
-        node = self.add(syntax, parent, slot, kinds.DEFINITION, "class #:" if is_class else "def #:")
-        for decorator in decorators:
-            self.collapse(decorator, node, slots.DECORATOR)
-        self.annotation(definition.child_by_field_name("type_parameters"), node)
         name = self.text(definition.child_by_field_id(NAME))
+        label = labels.CLASS if is_class else labels.FUNCTION
+        node = self.open_unit(
+            syntax, parent, slot, label, label.replace("#", name) if self.scope.is_class else label
+        )
+        if self.scope.is_class and self.outline.classes.get(self.scope.name):
+            self.other_uses.append((node, name, f"{self.scope.name}(){SUPER}.{name}", "", OVERRIDE))
+        for decorator in decorators:
+            first = len(self.rows)
+            self.collapse(decorator, node, slots.DECORATOR)
+            self.use_as(first, DECORATOR)
         scope = Scope(f"{self.scope.name}.{name}", self.scope, definition.byte_range, is_class=is_class)
         marks = {last_word(self.text(decorator)[1:].partition("(")[0].strip()) for decorator in decorators}
         body = definition.child_by_field_id(BODY)
         first = body.child(0) if body.child_count else body
         start, end = definition.byte_range
+        self.header_ends[node] = first.start_byte
         self.definitions.append(
             Definition(
                 scope.name, is_class, self.scope.is_local, start, first.start_byte, first.end_byte, end, marks
@@ -138,10 +168,10 @@ class _ModuleWalker(ImportWalker):
         )
         if is_class:
             self._class_header(definition, node, scope)
-            self._nested.append((definition, partial(self._class_body, definition, scope)))
+            self._nested.append((definition, partial(self._class_body, definition, node, scope)))
         else:
             self._function_header(definition, node)
-            self._nested.append((definition, partial(self._function_body, definition, scope, marks)))
+            self._nested.append((definition, partial(self._function_body, definition, node, scope, marks)))
         importable = self.scope.parent is None
         self.bind_name(name, scope.name, f"from {self.scope.name} import {name}" if importable else "")
         return ""
@@ -152,30 +182,29 @@ class _ModuleWalker(ImportWalker):
         for base in parts(arguments) if arguments else []:
             if base.type == "keyword_argument":
                 self.walk(base.child_by_field_id(VALUE), node, slots.SIGNATURE)
-            elif base.type == "subscript":  # a generic class
-                generic, *parameters = parts(base)
-                bases.append(self.walk(generic, node, slots.SIGNATURE))
+            else:
+                first = len(self.rows)
+                named, *parameters = parts(base) if base.type == "subscript" else [base]  # a generic class
+                bases.append(self.walk(named, node, slots.BASE))
+                self.use_as(first, SUBCLASS)
                 for parameter in parameters:
                     self.annotation(parameter, node)
-            else:
-                bases.append(self.walk(base, node, slots.SIGNATURE))
         bases = [base for base in bases if base and "()" not in base]
         self.outline.classes[scope.name] = bases
         scope.base = bases[0] if len(bases) == 1 else ""
 
-    def _class_body(self, definition: Syntax, scope: Scope) -> None:
-        self._unit(definition, scope)
+    def _class_body(self, definition: Syntax, root: int, scope: Scope) -> None:
+        self._unit(definition, root, scope)
         self._export()
 
     def _function_header(self, definition: Syntax, node: int) -> None:
-        signature = definition.child_by_field_id(PARAMETERS)
-        if self.source.find(b"(", signature.start_byte + 1, signature.end_byte) >= 0:
-            for parameter in parts(signature):
+        for parameter in definition.child_by_field_id(PARAMETERS).named_children:
+            if parameter.child_count:
                 self.annotation(parameter.child_by_field_id(TYPE), node)
                 self.annotation(parameter.child_by_field_id(VALUE), node)
         self.annotation(definition.child_by_field_name("return_type"), node)
 
-    def _function_body(self, definition: Syntax, scope: Scope, decorators: set[str]) -> None:
+    def _function_body(self, definition: Syntax, root: int, scope: Scope, decorators: set[str]) -> None:
         assert scope.parent
         self.functions += 1
         parameters = parts(definition.child_by_field_id(PARAMETERS))
@@ -189,7 +218,9 @@ class _ModuleWalker(ImportWalker):
             scope.instance = next(iter(scope.bindings))
             on_class = "classmethod" in decorators or last_word(scope.name) == "__new__"
             scope.bindings[scope.instance] = Binding(extend(scope.parent.name, "" if on_class else "()"))
-        self._unit(definition, scope)
+        self._unit(definition, root, scope)
+        if scope.instance and scope.owner:
+            self._share_members(scope, scope.owner)
         self._declare(definition, scope, decorators, parameters)
         scope.publish_globals()
 

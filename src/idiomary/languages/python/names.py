@@ -7,10 +7,10 @@ from idiomary.languages.python.parsing import HANDLERS, NAME, VALUE, field_id, h
 from idiomary.languages.python.scopes import Scope
 from idiomary.sast import kinds, slots
 from idiomary.sast.grammar import Syntax, parts
-from idiomary.sast.graph import LOCAL, Call
+from idiomary.sast.labels import LOCAL, TUPLE, UNNAMED_CALL
 from idiomary.sast.references import RECEIVER, extend, last_word
 from idiomary.sast.scopes import Binding
-from idiomary.sast.walking import Walker
+from idiomary.sast.walking import CALL, REFERENCE, Walker
 
 _LIKE_THEIR_ARGUMENT = {"contextlib.closing", "copy.copy", "copy.deepcopy"}
 
@@ -30,8 +30,7 @@ _FUNCTION, _ARGUMENTS, _OBJECT, _MEMBER = map(field_id, ("function", "arguments"
 class NameWalker(Walker[Scope]):
     def __init__(self, source: bytes, scope: Scope) -> None:
         super().__init__(HANDLERS, source, scope)
-        self.calls: list[Call] = []
-        self.call_count = 0
+        self.modules: set[str] = set()  # what `import` has named, and so is no API
         self.attributes: dict[str, list[str]] = {}  # what methods assign to their instance
 
     def assign(self, target: Syntax, parent: int, slot: int, origin: str, items: Sequence[str] = ()) -> None:
@@ -41,10 +40,11 @@ class NameWalker(Walker[Scope]):
             self.bind(self.text(target), target, parent, slot, origin)
         elif kind == _ATTRIBUTE and (member := self._instance_member(target)):
             self.bind("." + member, target, parent, slot, origin)
+            self.scope.bindings["." + member].name = self._member_name("." + member)
             if origin and self.scope.owner:
                 self.attributes.setdefault(f"{self.scope.owner.name}.{member}", []).append(origin)
         elif kind in _UNPACKING:
-            node = self.add(target, parent, slot, kinds.COLLECTION, "(#, #)")
+            node = self.add(target, parent, slot, kinds.COLLECTION, TUPLE)
             elements = parts(target)
             for index, element in enumerate(elements):
                 if len(items) == len(elements):
@@ -66,14 +66,31 @@ class NameWalker(Walker[Scope]):
             return self.text(attribute.child_by_field_id(_MEMBER))
         return ""
 
+    def _member_name(self, step: str) -> str:
+        return extend(self.scope.read(self.scope.instance).origin, step)
+
+    def _holds_value(self, step: str, attribute: Syntax) -> bool:
+        """Whether `self.x` is something that a method has assigned, and so no method itself."""
+        scope = self.scope
+        is_assigned = step in scope.bindings or bool(scope.owner and step in scope.owner.members)
+        return is_assigned and bool(self._member_name(step) and self._instance_member(attribute))
+
+    def _variable_name(self, owner: Syntax) -> str:
+        """The `df` of `df.loc` and of `self.df.loc`."""
+        name = last_word(self.text(owner)).strip() if owner.kind_id in (_IDENTIFIER, _ATTRIBUTE) else ""
+        return name if name.isidentifier() else ""
+
     def _receiver(self, syntax: Syntax, parent: int) -> tuple[str, bool]:
-        """Walk what stands before a dot. A static name adds no node, and is reported as such."""
+        """Walk what stands before a dot. A static name adds no node, so its uses go to the parent."""
         if (kind := syntax.kind_id) == _LIST_SPLAT:  # the grammar reads `[*m.f()]` as `[(*m).f()]`
             kind = (syntax := parts(syntax)[0]).kind_id
         origin = HANDLERS[kind](self, syntax, parent, slots.RECEIVER)
         static = len(self.rows) == parent + 2 and self.rows[-1][0] == kinds.NAME
         if static:
             self.rows.pop()
+            uses, index = self.other_uses, len(self.other_uses)
+            while index and uses[index := index - 1][0] > parent:
+                uses[index] = (parent, *uses[index][1:])
         return origin, static
 
     @handles("identifier")
@@ -82,7 +99,9 @@ class NameWalker(Walker[Scope]):
         name = self.source[start:end].decode()
         binding = self.scope.read(name)
         if binding.static:
-            self.rows.append((kinds.NAME, slot, binding.origin, parent, start, end, -1))
+            if (origin := binding.origin) not in self.modules:
+                self.other_uses.append((len(self.rows), last_word(origin), origin, "", REFERENCE))
+            self.rows.append((kinds.NAME, slot, origin, parent, start, end, -1))
         elif name == self.scope.instance:  # a ring through `self` would connect everything in a method
             self.rows.append((kinds.VARIABLE, slot, LOCAL, parent, start, end, -1))
         else:
@@ -97,20 +116,23 @@ class NameWalker(Walker[Scope]):
         if scope.instance and owner.kind_id == _IDENTIFIER and self.text(owner) == scope.instance:
             binding = scope.bindings.get(step) or scope.outer_reads.get(step)
             if binding is None:
-                binding = scope.outer_reads[step] = Binding(extend(scope.read(scope.instance).origin, step))
+                name = self._member_name(step)
+                binding = scope.outer_reads[step] = Binding(name, name=name)
             return self.read(binding, syntax, parent, slot)
         node = self.add(syntax, parent, slot, kinds.ATTRIBUTE, "#" + step)
         origin, static = self._receiver(owner, node)
         if static:
             self.rows.pop()
             self.add(syntax, parent, slot, kinds.NAME, origin + step)
-        return extend(origin, step)
+        if (reference := extend(origin, step)) not in self.modules:
+            receiver = "" if static else self._variable_name(owner)
+            self.other_uses.append((node, step[1:], reference, receiver, REFERENCE))
+        return reference
 
     @handles("call")
     def _call(self, syntax: Syntax, parent: int, slot: int) -> str:
-        self.call_count += 1
         node, (start, end) = len(self.rows), syntax.byte_range
-        self.rows.append((kinds.CALL, slot, "#(#)", parent, start, end, -1))
+        self.rows.append((kinds.CALL, slot, UNNAMED_CALL, parent, start, end, -1))
         callee = syntax.child_by_field_id(_FUNCTION)
         while (kind := callee.kind_id) in _ROUND_CALLEE:
             callee = parts(callee)[0]
@@ -120,15 +142,21 @@ class NameWalker(Walker[Scope]):
             origin, static = self._receiver(owner, node)
             reference = f"{origin}.{word}" if static else extend(origin, "." + word)
             label = f"{reference}(#)" if static else f"#.{word}(#)"
-            variable = not static and owner.kind_id in (_IDENTIFIER, _ATTRIBUTE)
-            receiver = last_word(self.text(owner)).strip() if variable else ""
-            self.calls.append(Call(node, word, reference, receiver if receiver.isidentifier() else ""))
+            receiver = "" if static else self._variable_name(owner)
+            self.calls.append((node, word, reference, receiver, CALL))
+            if receiver and receiver == self.scope.instance and self._holds_value("." + word, callee):
+                del self.rows[node + 1 :]  # `self.layer(x)` calls a variable, and is a read of it
+                self.walk(callee, node, slots.RECEIVER)
+                self.other_uses.pop()
+                label = UNNAMED_CALL
         else:
             reference, static = self._receiver(callee, node)
-            label = f"{reference}(#)" if static else "#(#)"
+            label = f"{reference}(#)" if static else UNNAMED_CALL
             # After `join = os.path.join`, the variable is as good as the name.
             if static or ("()" not in reference and reference.endswith("." + self.text(callee))):
-                self.calls.append(Call(node, last_word(reference), reference, ""))
+                self.calls.append((node, last_word(reference), reference, "", CALL))
+            if static and reference not in self.modules:
+                self.other_uses.pop()  # the name is called, and not merely referred to
         self.rows[node] = (kinds.CALL, slot, label, parent, start, end, -1)
         arguments = syntax.child_by_field_id(_ARGUMENTS)
         last = self._arguments(arguments, node)

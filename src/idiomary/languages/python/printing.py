@@ -8,17 +8,19 @@ from functools import lru_cache
 
 from idiomary.languages.python.parsing import STRING
 from idiomary.sast import kinds, layout, slots
-from idiomary.sast.graph import Graph, label_id
+from idiomary.sast.graph import Graph
+from idiomary.sast.labels import BOUND, label_id
 from idiomary.sast.layout import BREAK, CLOSERS, ELLIPSIS, OPENERS, SPACE, Token
 
 _TOKEN = re.compile(rf"[a-zA-Z]{{0,2}}(?:{STRING})|(?:\s|\\\n|#[^\n]*)+|\w+|->|[-+*/%&|^@<>!=:]*=|.")
+_DEF, _CLASS = Token("def", True), Token("class", True)
 _COMMA = Token(",")
 _MAX_RECEIVER = 100
 _MAX_ITEMS = 6
 _OWN_NAMES = (kinds.VARIABLE, kinds.BINDING, kinds.TEMPLATE)
-_DELETE = label_id("del #")
+_DELETE, _BOUND = label_id("del #"), label_id(BOUND)
 _NEVER_ELIDED = (kinds.KEYWORD, kinds.FRAGMENT, kinds.NAME, kinds.VARIABLE)
-_HEADED = (kinds.STATEMENT, kinds.BLOCK, kinds.DEFINITION)
+_HEADED = (kinds.STATEMENT, kinds.BLOCK, kinds.UNIT)
 
 
 @dataclass
@@ -39,9 +41,9 @@ class Printer:
             return elided
         if kind in (kinds.LITERAL, kinds.TEMPLATE):
             return self._string(node)
+        if kind in (kinds.BLOCK, kinds.UNIT):
+            return self._header(node, list(graph.template(node, in_header=True)))
         template = list(graph.template(node))
-        if kind in (kinds.BLOCK, kinds.DEFINITION):
-            return self._header(node, template)
         if (
             self.terse
             and not self._is_target(node)
@@ -65,7 +67,8 @@ class Printer:
 
     def _own(self, node: int, text: str) -> Sequence[Token]:
         kind = self.graph.kind(node)
-        return _marked(text, node in self.shared and kind not in _OWN_NAMES, kind in _HEADED)
+        is_own_name = kind in _OWN_NAMES and (kind != kinds.BINDING or self.graph.label(node) == _BOUND)
+        return _marked(text, node in self.shared and not is_own_name, kind in _HEADED)
 
     def _string(self, node: int) -> list[Token]:
         """A literal is printed as it was written, since white space in it is content."""
@@ -88,12 +91,16 @@ class Printer:
         """A block up to its colon. Line breaks outside brackets, which follow decorators, are kept."""
         line: list[Token] = []
         level = 0
+        twin = self.graph.twin(node)  # a member's name is part of its statement's label
+        is_named = twin in self.shared and self.graph.label(twin) != self.graph.label(node)
         for part in template:
             if isinstance(part, int):
                 line += self.tokens(part)
                 continue
             for word in _split(part):
                 token = self._own(node, word)[0]
+                if is_named and node in self.shared and line[-2:-1] in ([_DEF], [_CLASS]):
+                    token = token._replace(shared=True)
                 level += token.is_one_of(OPENERS) - token.is_one_of(CLOSERS)
                 if (
                     token.is_one_of(CLOSERS)
@@ -102,7 +109,7 @@ class Printer:
                     and line[-2].is_one_of((",",))
                 ):
                     del line[-2]
-                after_decorator = token == BREAK and not level and self.graph.kind(node) == kinds.DEFINITION
+                after_decorator = token == BREAK and not level and self.graph.kind(node) == kinds.UNIT
                 line.append(END_OF_LINE if after_decorator else token)
                 if word == ":" and not level:
                     return line
@@ -193,7 +200,7 @@ def _marked(text: str, shared: bool, is_headed: bool) -> tuple[Token, ...]:
 
 def _split(text: str) -> Iterator[str]:
     """Split source text. White space and comments become one space, or one line break if they hold one."""
-    for token in _TOKEN.findall(text):
+    for token in map(re.Match.group, _TOKEN.finditer(text)):
         if token[0].isspace() or token[0] in "#\\":
             yield "\n" if "\n" in token else " "
         else:

@@ -2,16 +2,16 @@
 
 from idiomary.languages.python.modules import analyse
 from idiomary.sast import kinds, slots
-from idiomary.sast.graph import Call
+from idiomary.sast.graph import Use, UseKind
 
 
-def unbound_names(code: str) -> dict[str, list[Call]]:
+def unbound_names(code: str) -> dict[str, list[Use]]:
     """The names that the code never binds, each with the calls that start from it."""
     analysis = analyse(code, "snippet")
     graph, calls = analysis.graph, {call.node: call for call in analysis.calls}
     nodes = range(len(graph.nodes))
     bound = {graph.text(node) for node in nodes if graph.kind(node) == kinds.BINDING}
-    found: dict[str, list[Call]] = {}
+    found: dict[str, list[Use]] = {}
     for node in nodes:
         if (
             graph.kind(node) == kinds.VARIABLE
@@ -24,12 +24,11 @@ def unbound_names(code: str) -> dict[str, list[Call]]:
             ):
                 pass
             if top != node and graph.kind(top) == kinds.CALL:
-                found.setdefault(name, []).append(calls.get(top) or Call(top, name, "", ""))
+                found.setdefault(name, []).append(calls.get(top) or Use(top, name, "", "", UseKind.CALL))
     return found
 
 
 def with_imports(code: str, meanings: dict[str, str]) -> str:
-    # The first line also keeps a coding comment in the snippet, which is already text, from taking effect.
     return "; ".join(["pass", *map(_import_statement, meanings, meanings.values())]) + "\n" + code
 
 

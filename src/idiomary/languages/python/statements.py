@@ -1,13 +1,16 @@
 """Turn statements into nodes, following each branch's bindings apart from the others'."""
 
+import re
+
 from idiomary.languages.python.annotations import described_by
 from idiomary.languages.python.expressions import ExpressionWalker
 from idiomary.languages.python.parsing import BODY, HANDLERS, LEFT, RIGHT, field_id, handles, kind_id
-from idiomary.sast import kinds, slots
+from idiomary.sast import kinds, labels, slots
 from idiomary.sast.grammar import Syntax, parts
 from idiomary.sast.references import RECEIVER, extend
 from idiomary.sast.scopes import Binding, Changes
 
+_FORMATTED = re.compile(rb"[rR]?[fFtT]")
 TYPE = field_id("type")
 _OPERATOR = field_id("operator")
 _ASSIGNMENT, _BLOCK, _STRING = map(kind_id, ("assignment", "block", "string"))
@@ -21,12 +24,13 @@ class StatementWalker(ExpressionWalker):
     outdated = False
 
     def annotation(self, syntax: Syntax | None, parent: int) -> None:
-        """Annotations are part of the graph only where they call something."""
-        if syntax and self.source.find(b"(", syntax.start_byte, syntax.end_byte) >= 0:
+        if syntax:
             self.walk(syntax, parent, slots.SIGNATURE)
 
     @handles("block", "module")
     def block(self, syntax: Syntax, parent: int, slot: int) -> str:
+        if self.rows[parent][0] == kinds.BLOCK:
+            self.header_ends.setdefault(parent, syntax.start_byte)
         for statement in syntax.named_children:
             HANDLERS[statement.kind_id](self, statement, parent, slot)
         return ""
@@ -35,7 +39,7 @@ class StatementWalker(ExpressionWalker):
     def _expression(self, syntax: Syntax, parent: int, slot: int) -> str:
         first, is_tuple = syntax.child(0), syntax.child_count > 1
         kind = first.kind_id
-        if kind == _STRING and not is_tuple and self.source[first.start_byte] not in b"fFtTrR":
+        if kind == _STRING and not is_tuple and not _FORMATTED.match(self.source, first.start_byte):
             return ""  # a docstring
         if is_tuple or kind == _PARENTHESISED:
             self.collapse(syntax, self.add(syntax, parent, slot, kinds.STATEMENT, "(#)"), slots.VALUE)
@@ -45,7 +49,7 @@ class StatementWalker(ExpressionWalker):
 
     @handles("assignment")
     def _assignment(self, syntax: Syntax, parent: int, slot: int) -> str:
-        node = self.add(syntax, parent, slot, kinds.STATEMENT, "# = #")
+        node = self.add(syntax, parent, slot, kinds.STATEMENT, labels.ASSIGNMENT)
         targets = [syntax.child_by_field_id(LEFT)]
         value = syntax.child_by_field_id(RIGHT)
         while value and value.kind_id == _ASSIGNMENT:
@@ -71,7 +75,7 @@ class StatementWalker(ExpressionWalker):
     @handles("return_statement")
     def _return(self, syntax: Syntax, parent: int, slot: int) -> str:
         origin = self.collapse(
-            syntax, self.add(syntax, parent, slot, kinds.STATEMENT, "return #"), slots.FIRST
+            syntax, self.add(syntax, parent, slot, kinds.STATEMENT, labels.RETURN), slots.FIRST
         )
         start, end = syntax.byte_range
         value = self.source[start + len("return") : end].strip().decode()
@@ -80,7 +84,7 @@ class StatementWalker(ExpressionWalker):
         return ""
 
     @handles("raise_statement", "assert_statement", "delete_statement")
-    @handles("break_statement", "continue_statement", "type_alias_statement")
+    @handles("break_statement", "continue_statement", "pass_statement", "type_alias_statement")
     def _simple(self, syntax: Syntax, parent: int, slot: int) -> str:
         label = syntax.child(0).type + " #"
         self.positions(parts(syntax), self.add(syntax, parent, slot, kinds.STATEMENT, label))
@@ -93,6 +97,7 @@ class StatementWalker(ExpressionWalker):
 
     @handles("global_statement", "nonlocal_statement")
     def _declaration(self, syntax: Syntax, parent: int, slot: int) -> str:
+        self.add(syntax, parent, slot, kinds.STATEMENT, "global #")
         names = set(map(self.text, parts(syntax)))
         self.scope.declared |= names
         if syntax.type == "global_statement":
@@ -101,7 +106,7 @@ class StatementWalker(ExpressionWalker):
 
     @handles("for_statement")
     def _for(self, syntax: Syntax, parent: int, slot: int) -> str:
-        node = self.add(syntax, parent, slot, kinds.BLOCK, "for # in #:")
+        node = self.add(syntax, parent, slot, kinds.BLOCK, labels.FOR)
         self.walk(syntax.child_by_field_id(RIGHT), node, slots.VALUE)
         self.assign(syntax.child_by_field_id(LEFT), node, slots.TARGET, "")
         self.block(syntax.child_by_field_id(BODY), node, slots.BODY)
@@ -176,7 +181,7 @@ class StatementWalker(ExpressionWalker):
         _, _, label, _, start, *_ = self.rows[parent]
         enter = ".__aenter__()" if self.source.startswith(b"async", start) else ".__enter__()"
         target = parts(alias)[0] if alias.named_child_count else alias
-        self.assign(target, parent, slots.TARGET, extend(origin, "()" if label == "except #:" else enter))
+        self.assign(target, parent, slots.TARGET, extend(origin, "()" if label == labels.EXCEPT else enter))
         return ""
 
     @handles("case_pattern")

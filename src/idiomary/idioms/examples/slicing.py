@@ -1,0 +1,215 @@
+"""Slice a story out of each sampled use: the statements that are worth more to a reader than they cost.
+
+A slice starts as the use's own statement. It then takes in, one at a time, the most valuable entry of the
+neighbourhood with the path to it, and keeps it if the completed slice is the better for it.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from idiomary import deadlines
+from idiomary.compiled import kernel, subroutine, wide
+from idiomary.idioms.examples import statements
+from idiomary.idioms.examples.costs import Costs, cost_of
+from idiomary.idioms.examples.statements import CAPACITY
+from idiomary.idioms.patterns.links import NONE
+from idiomary.idioms.patterns.pattern import NO_API
+from idiomary.idioms.search import roles
+from idiomary.idioms.search.exploration import MAX_ENTRIES
+from idiomary.idioms.search.neighbourhoods import Neighbourhoods
+from idiomary.idioms.uses import Uses
+from idiomary.sast import kinds
+from idiomary.sast.graph import Array, UseKind
+
+_MAX_TRIALS = 10
+_OVERRIDE = int(UseKind.OVERRIDE)
+_TAKERS = (roles.STEP, roles.INDEXING, roles.PASSING, roles.CONSUMER, roles.HEADER)
+_WRITTEN_OUT = (kinds.LITERAL, kinds.COLLECTION, kinds.TEMPLATE)
+
+
+class Bonuses(NamedTuple):
+    """What makes a story whole, however few other uses are like it. In the units of `Costs`."""
+
+    result_used: float = 1.3
+    input_written_out: float = 0.8
+    body_statement: float = 1.0  # for each of the first few of a definition
+    body_statements: int = 3
+
+
+@dataclass(frozen=True)
+class Stories:
+    """One for each sampled use. The entries that they show are marked in the neighbourhoods."""
+
+    chosen: Array  # sets of statements; empty where a use has no story
+    merits: Array  # each one's bonuses, less its cost
+
+    def statements_of(self, row: int) -> list[int]:
+        return list(self.chosen[row, 1 : self.chosen[row, 0] + 1].tolist())
+
+
+COSTS, BONUSES = Costs(), Bonuses()
+
+
+def slice_stories(uses: Uses, neighbourhoods: Neighbourhoods) -> Stories:
+    sample, bounds = neighbourhoods.sample, (neighbourhoods.starts, neighbourhoods.ends)
+    stories = Stories(np.zeros((len(sample), CAPACITY), np.int64), np.full(len(sample), -np.inf))
+    for number in np.unique(sample.parts).tolist():
+        deadlines.check()
+        nodes, rows = uses.parts[number].segment.nodes, np.flatnonzero(sample.parts == number)
+        _slice_all(
+            nodes, neighbourhoods.entries, *bounds, rows, COSTS, BONUSES, stories.chosen, stories.merits
+        )
+    return stories
+
+
+@kernel
+def _slice_all(
+    nodes: Array,
+    entries: Array,
+    starts: Array,
+    ends: Array,
+    rows: Array,
+    costs: Costs,
+    bonuses: Bonuses,
+    chosen: Array,
+    merits: Array,
+) -> None:
+    scratch, gains = np.zeros((2, CAPACITY), np.int64), np.empty(MAX_ENTRIES)
+    for row in rows:
+        if ends[row] > starts[row]:
+            tree = entries[starts[row] : ends[row]]
+            merits[row] = _slice(nodes, tree, costs, bonuses, chosen[row], scratch[0], scratch[1], gains)
+
+
+@subroutine
+def _slice(
+    nodes: Array,
+    tree: Array,
+    costs: Costs,
+    bonuses: Bonuses,
+    best: Array,
+    core: Array,
+    trial: Array,
+    gains: Array,
+) -> float:
+    """`core` holds what was chosen for its own sake, since a better body may replace one that was forced."""
+    core[0] = 0
+    for index in range(len(tree)):
+        gains[index] = 0
+        if tree[index]["api"] != NO_API:
+            _add_path(tree, core, index)
+            if tree[index]["use_kind"] == _OVERRIDE:
+                statements.add(core, statements.holder_of(nodes, wide(tree[index]["statement"])))
+    score = merit = -np.inf
+    kept = core[0]
+    for _ in range(_MAX_TRIALS):
+        for index in range(core[0] + 1):
+            trial[index] = core[index]
+        statements.complete(nodes, trial)
+        _mark_shown(tree, trial)
+        new_merit = _bonus(tree, bonuses) - cost_of(nodes, trial, wide(tree[0]["node"]), costs)
+        if new_merit + _value(tree) > score:
+            score, merit, kept = new_merit + _value(tree), new_merit, core[0]
+            for index in range(trial[0] + 1):
+                best[index] = trial[index]
+        else:
+            core[0] = kept
+            _mark_shown(tree, best)
+        candidate = _most_promising(nodes, tree, costs, bonuses, gains)
+        if candidate == NONE:
+            break
+        gains[candidate] = -np.inf  # tried
+        _add_path(tree, core, candidate)
+    return merit
+
+
+@subroutine
+def _add_path(tree: Array, chosen: Array, index: int) -> None:
+    while index != NONE:
+        statements.add(chosen, wide(tree[index]["statement"]))
+        index = wide(tree[index]["parent"])
+
+
+@subroutine
+def _mark_shown(tree: Array, chosen: Array) -> None:
+    for entry in tree:
+        is_reached = entry["parent"] == NONE or tree[entry["parent"]]["shown"]
+        entry["shown"] = is_reached and statements.has(chosen, wide(entry["statement"]))
+
+
+@subroutine
+def _is_told(tree: Array, end: int, topic: int) -> bool:
+    for index in range(end):  # noqa: SIM110
+        if tree[index]["shown"] and tree[index]["topic"] == topic:
+            return True
+    return False
+
+
+@subroutine
+def _value(tree: Array) -> float:
+    value = 0.0
+    for index, entry in enumerate(tree):
+        if entry["shown"] and entry["value"] and not _is_told(tree, index, wide(entry["topic"])):
+            value += entry["value"]
+    return value
+
+
+@subroutine
+def _bonus(tree: Array, bonuses: Bonuses) -> float:
+    bonus = bonuses.result_used if _uses_result(tree) else 0.0
+    for index in range(len(tree)):
+        if tree[index]["shown"]:
+            bonus += _own_bonus(tree, index, bonuses)
+    return bonus
+
+
+@subroutine
+def _uses_result(tree: Array) -> bool:
+    for entry in tree:  # noqa: SIM110
+        if entry["shown"] and _takes_result(entry):
+            return True
+    return False
+
+
+@subroutine
+def _takes_result(entry: Array) -> bool:
+    """Returning it, or storing it somewhere, only puts the story off."""
+    is_put_off = entry["kind"] == kinds.STATEMENT or entry["kind"] == kinds.COLLECTION
+    return entry["role"] in _TAKERS and not is_put_off
+
+
+@subroutine
+def _own_bonus(tree: Array, index: int, bonuses: Bonuses) -> float:
+    entry = tree[index]
+    if entry["role"] == roles.INPUT and entry["kind"] in _WRITTEN_OUT:
+        return bonuses.input_written_out
+    if entry["role"] != roles.BODY or tree[entry["parent"]]["kind"] != kinds.UNIT:
+        return 0.0
+    is_early = (
+        index <= bonuses.body_statements or tree[index - bonuses.body_statements]["parent"] != entry["parent"]
+    )
+    return bonuses.body_statement if is_early else 0.0
+
+
+@subroutine
+def _most_promising(nodes: Array, tree: Array, costs: Costs, bonuses: Bonuses, gains: Array) -> int:
+    """Estimate what each entry would gain with its path, from its value and the length of its statements."""
+    best, highest, is_used = wide(NONE), 0.0, _uses_result(tree)
+    for index, entry in enumerate(tree):
+        if entry["shown"] or gains[index] == -np.inf:  # what lies past a failure is not tried either
+            gains[index] = min(gains[index], 0) if not entry["shown"] else 0
+            continue
+        above = tree[entry["parent"]]
+        gain, own = gains[entry["parent"]], _own_bonus(tree, index, bonuses)
+        if entry["statement"] != above["statement"]:
+            gain -= costs.line + costs.character * nodes[entry["statement"]]["length"]
+        if entry["value"] and not _is_told(tree, len(tree), wide(entry["topic"])):
+            own += entry["value"]
+        if not is_used and _takes_result(entry):
+            own += bonuses.result_used
+        gains[index] = gain + own
+        if own and gains[index] > highest:
+            best, highest = index, gains[index]
+    return best

@@ -1,0 +1,241 @@
+"""The roles that code near a use can play in its story, and the edges that lead from one role to the next.
+
+A story makes the inputs, uses the API, does something with the result, and cleans up. `_PHASES` is an
+automaton over the graph's edges that reaches the code of each part, and `_IMPORTANCE` says which of the nodes
+that it reaches tell the reader something. The others are only the way there.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from idiomary.compiled import subroutine
+from idiomary.idioms.patterns import links
+from idiomary.idioms.patterns.links import (
+    AFTER,
+    BEFORE,
+    CHILD,
+    DEFINITION,
+    ENCLOSING,
+    PARENT,
+    PEER,
+    TWIN,
+    USE,
+)
+from idiomary.sast import kinds, labels, slots
+from idiomary.sast.conventions import Conventions
+from idiomary.sast.graph import Array
+from idiomary.sast.kinds import (
+    ATTRIBUTE,
+    BINDING,
+    BLOCK,
+    CALL,
+    COLLECTION,
+    LITERAL,
+    NAME,
+    OPERATOR,
+    SUBSCRIPT,
+)
+from idiomary.sast.labels import label_id
+
+NO_ROLE = 0
+API = 1  # a use of a queried API
+# What goes in, as in `conn = connect(); cursor = conn.cursor(name=x)` for `.cursor`.
+KEYWORD = 2  # name=
+ARGUMENT = 3  # x
+SUBJECT = 4  # conn
+SOURCE = 5  # the binding of `conn` or `x`, and its statement
+INPUT = 6  # connect()
+# What comes out, as in `conn = connect(); cursor = conn.cursor(); cursor.execute()` for `connect`.
+CARRIER = 7  # an assignment, `with` or `await` that passes the result on as it is
+TARGET = 8  # conn =
+READ = 9  # conn
+STEP = 10  # .cursor(), or an attribute or subscript of the result
+INDEXING = 11  # a subscript of the API itself, whose indices are as good as arguments
+PASSING = 12  # a keyword under which the result is passed
+CONSUMER = 13  # a call or operator that takes the result
+HEADER = 14  # a block whose header takes it
+LATER_CARRIER, LATER_TARGET, LATER_READ, LATER_STEP = (
+    15,
+    16,
+    17,
+    18,
+)  # the same from `cursor =` to `.execute()`
+# What else happens there.
+SUBJECT_READ, SIBLING = 19, 20  # another read of the subject, and the method that is called on it
+ARGUMENT_READ = 21
+SURROUNDING = 22  # a block round the use, a statement beside it, or a part of either
+TRIED = 23  # the block whose clause names the API
+NEARBY = 24  # a call or a name in any of those
+# A definition that the API decorates, is a base of, or is overridden by.
+DEFINED = 25
+MEMBER, METHOD = 26, 27  # a definition in its body, and that one's unit
+BODY, BODY_PART = 28, 29  # any other statement in either, and a part of it
+DEFINING, SEQUEL = 30, 31  # its statement, and one that follows
+_ROLES = 32
+
+# A node's shape is its kind, except for these.
+WITH, AWAIT, ASSIGNMENT = range(kinds.COUNT, kinds.COUNT + 3)
+_SHAPES = kinds.COUNT + 3
+_WITH, _AWAIT, _ASSIGNMENT = map(label_id, (labels.WITH, labels.AWAIT, labels.ASSIGNMENT))
+
+_POSITIONS = range(slots.FIRST, slots.LAST + 1)
+_OPERAND = (slots.VALUE, slots.FIRST)
+_UNPACKED = (slots.TARGET, *_POSITIONS)
+_RESULT, _LATER_RESULT = (API, CARRIER, READ), (STEP, INDEXING, LATER_CARRIER, LATER_READ)
+
+
+class _Edge(NamedTuple):
+    """From a node in one of some roles, a link leads to a node in another role."""
+
+    origins: Sequence[int]
+    link: int
+    role: int
+    slots: Sequence[int] = range(slots.LAST + 1)
+    shapes: Sequence[int] = range(_SHAPES)  # of the node that it leads to
+
+
+def _statements(origins: Sequence[int], link: int) -> list[_Edge]:
+    structure = (kinds.STATEMENT, ASSIGNMENT, AWAIT, BLOCK, WITH)
+    return [
+        _Edge(origins, link, SURROUNDING, [slots.BODY], structure),
+        _Edge(origins, link, NEARBY, [slots.BODY], [CALL]),
+    ]
+
+
+# A node keeps the first role that it gets, so data flow goes before mere nearness. Within a phase, a later
+# edge overrules an earlier one.
+_PHASES = (
+    [
+        _Edge([API, INDEXING], CHILD, ARGUMENT, [*_POSITIONS, slots.KEYWORD]),
+        _Edge([API], CHILD, KEYWORD, [slots.KEYWORD], [kinds.KEYWORD]),
+        _Edge([KEYWORD], CHILD, ARGUMENT),
+        _Edge([API], CHILD, SUBJECT, [slots.RECEIVER], [kinds.VARIABLE]),
+        _Edge([API], CHILD, INPUT, [slots.RECEIVER], [CALL]),
+        _Edge([API, ARGUMENT, SUBJECT], DEFINITION, SOURCE),
+        _Edge([SOURCE], PARENT, SOURCE, _UNPACKED),
+        _Edge([SOURCE], CHILD, INPUT, [slots.VALUE]),
+        _Edge([*_RESULT, PASSING], PARENT, CONSUMER),
+        _Edge(_RESULT, PARENT, PASSING, shapes=[kinds.KEYWORD]),
+        _Edge(_RESULT, PARENT, STEP, [slots.RECEIVER]),
+        _Edge([API], PARENT, INDEXING, [slots.RECEIVER], [SUBSCRIPT]),
+        _Edge(_RESULT, PARENT, HEADER, [slots.VALUE], [BLOCK, WITH]),
+        _Edge(_RESULT, PARENT, CARRIER, _OPERAND, [ASSIGNMENT, AWAIT]),
+        _Edge([API, CARRIER], PARENT, CARRIER, [slots.VALUE], [WITH]),
+        _Edge([API], PARENT, DEFINED, [slots.DECORATOR], [kinds.UNIT]),
+        _Edge([CARRIER, TARGET], CHILD, TARGET, _UNPACKED, [BINDING, COLLECTION]),
+        _Edge([TARGET], USE, READ),
+        _Edge(_LATER_RESULT, PARENT, LATER_STEP, [slots.RECEIVER]),
+        _Edge(_LATER_RESULT, PARENT, LATER_CARRIER, _OPERAND, [ASSIGNMENT, AWAIT, WITH]),
+        _Edge([HEADER, LATER_CARRIER, LATER_TARGET], CHILD, LATER_TARGET, _UNPACKED, [BINDING, COLLECTION]),
+        _Edge([LATER_TARGET], USE, LATER_READ),
+    ],
+    [
+        _Edge([SUBJECT], PEER, SUBJECT_READ),
+        _Edge([SUBJECT_READ], PARENT, SIBLING, [slots.RECEIVER], [CALL]),
+        _Edge([API], ENCLOSING, SURROUNDING),
+        _Edge([HEADER], PARENT, TRIED, [slots.CLAUSE]),
+        *_statements([CARRIER, HEADER, TRIED], CHILD),
+        _Edge([SURROUNDING], CHILD, SURROUNDING, [*_OPERAND, slots.CLAUSE], [OPERATOR, AWAIT, BLOCK]),
+        _Edge([SURROUNDING], CHILD, NEARBY, _OPERAND, [CALL, NAME]),
+        _Edge([API, DEFINED, METHOD, BODY], CHILD, BODY, [slots.BODY, slots.CLAUSE]),
+        _Edge([API, DEFINED], CHILD, MEMBER, [slots.BODY], [kinds.DEFINITION]),
+        _Edge([MEMBER], TWIN, METHOD),
+        _Edge([BODY, BODY_PART], CHILD, BODY_PART, [*_OPERAND, slots.TARGET], [CALL, BINDING, AWAIT]),
+        _Edge([DEFINED], TWIN, DEFINING),
+        _Edge([DEFINING], AFTER, SEQUEL, shapes=[kinds.STATEMENT]),
+    ],
+    [
+        _Edge([ARGUMENT], PEER, ARGUMENT_READ),
+        _Edge([ARGUMENT_READ], PARENT, NEARBY, shapes=[CALL]),
+    ],
+    [*_statements([API], AFTER), *_statements([API], BEFORE)],
+)
+PHASES = len(_PHASES)
+
+# Uses share a *topic* where they have one label in roles of one family, by whichever path.
+OWN, BY_PATH, GOES_IN, COMES_OUT, COMES_LATER, ON_SUBJECT, BESIDE, INSIDE, FAMILIES = range(9)
+_FAMILIES = {
+    BY_PATH: (KEYWORD, ARGUMENT),
+    GOES_IN: (SOURCE, INPUT),
+    COMES_OUT: (CARRIER, STEP, INDEXING, PASSING, CONSUMER, HEADER),
+    COMES_LATER: (LATER_STEP,),
+    ON_SUBJECT: (SIBLING,),
+    BESIDE: (SURROUNDING, TRIED, NEARBY, SEQUEL),
+    INSIDE: (MEMBER, BODY, BODY_PART),
+}
+# What a topic is worth if every use has it, in the units of `examples.costs`, where a plain line costs about
+# one. These were settled by reading examples, and checked by blind readings.
+_IMPORTANCE = {
+    KEYWORD: {kinds.KEYWORD: 1.3},
+    ARGUMENT: {CALL: 0.8, NAME: 0.9, LITERAL: 0.6, COLLECTION: 0.6, kinds.FRAGMENT: 0.5, OPERATOR: 0.2},
+    SOURCE: {WITH: 1.2},
+    INPUT: {CALL: 3.2, COLLECTION: 2.0, LITERAL: 1.0, kinds.TEMPLATE: 1.0},
+    CARRIER: {WITH: 1.5, AWAIT: 1.0},
+    STEP: {CALL: 3.2, ATTRIBUTE: 2.0, SUBSCRIPT: 1.2},
+    INDEXING: {SUBSCRIPT: 1.5},
+    PASSING: {kinds.KEYWORD: 1.2},
+    CONSUMER: {CALL: 2.0, OPERATOR: 0.6, SUBSCRIPT: 1.0, kinds.STATEMENT: 1.0, ASSIGNMENT: 0.5},
+    HEADER: {WITH: 3.2, BLOCK: 2.4},
+    LATER_STEP: {CALL: 3.0, ATTRIBUTE: 1.2},
+    SIBLING: {CALL: 3.5},
+    SURROUNDING: {WITH: 1.0, BLOCK: 0.8},
+    NEARBY: {CALL: 4.0, NAME: 2.0},
+    MEMBER: {kinds.DEFINITION: 7.0},
+    BODY: {CALL: 3.5, OPERATOR: 4.0, kinds.STATEMENT: 1.5, BLOCK: 1.0},
+    BODY_PART: {CALL: 3.5, BINDING: 3.0},
+    SEQUEL: {kinds.STATEMENT: 3.0},
+}
+
+
+class Roles(NamedTuple):
+    """The tables above, as kernels take them."""
+
+    next_role: Array  # by phase, role, link, slot and shape
+    links: Array  # by phase and role: a bit for each link that may lead somewhere
+    family: Array  # by role
+    importance: Array  # by role and shape
+    weighted_labels: Array
+    label_weights: Array
+
+
+@cache
+def roles_for(conventions: Conventions) -> Roles:
+    next_role = np.zeros((PHASES, _ROLES, links.COUNT, slots.LAST + 1, _SHAPES), np.uint8)
+    for table, edges in zip(next_role, _PHASES, strict=True):
+        for edge in edges:
+            table[np.ix_(edge.origins, [edge.link], edge.slots, edge.shapes)] = edge.role
+    family, importance = np.full(_ROLES, OWN, np.uint8), np.zeros((_ROLES, _SHAPES), np.float32)
+    for number, members in _FAMILIES.items():
+        family[list(members)] = number
+    for role, by_shape in _IMPORTANCE.items():
+        importance[role, list(by_shape)] = list(by_shape.values())
+    weights = conventions.label_weights
+    return Roles(
+        next_role,
+        next_role.any(axis=(3, 4)) @ (1 << np.arange(links.COUNT)),
+        family,
+        importance,
+        np.array(list(map(label_id, weights)), np.uint32),
+        np.array(list(weights.values()), np.float32),
+    )
+
+
+@subroutine
+def shape_of(node: Array) -> int:
+    if node["label"] == _WITH:
+        return WITH
+    if node["label"] == _AWAIT:
+        return AWAIT
+    return ASSIGNMENT if node["label"] == _ASSIGNMENT else int(node["kind"])
+
+
+@subroutine
+def importance_of(roles: Roles, role: int, node: Array) -> float:
+    importance = roles.importance[role, shape_of(node)]
+    for index in range(len(roles.weighted_labels) if importance else 0):
+        if roles.weighted_labels[index] == node["label"]:
+            return float(importance * roles.label_weights[index])
+    return float(importance)
