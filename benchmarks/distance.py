@@ -29,7 +29,7 @@ import idiomary
 from benchmarks.neural.realism import Sample, draw_sample
 from benchmarks.neural.vectors import vectors_of
 from idiomary.engine.embedded import Engine
-from idiomary.engine.queries.uses import find
+from idiomary.engine.names.finding import find
 from idiomary.sast.graph import Array
 from idiomary.store.corpus import Location
 

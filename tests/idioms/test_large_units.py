@@ -9,7 +9,7 @@ import pytest
 from idiomary.idioms.examples.abridging import FileCutter
 
 from benchmarks.generated import SHAPES
-from idiomary.engine.queries.uses import find
+from idiomary.engine.names.finding import find
 from idiomary.idioms.guided import guide
 from idiomary.idioms.guided.unfolding import MAX_PATHS, unfold_sites
 from idiomary.idioms.patterns import links, matching, options

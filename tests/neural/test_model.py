@@ -4,7 +4,7 @@ import numpy as np
 import programs
 import pytest
 
-from idiomary.engine.queries.uses import find
+from idiomary.engine.names.finding import find
 from idiomary.errors import ModelError
 from idiomary.idioms.guided import unfolding
 from idiomary.idioms.guided.training_data import pattern_pairs

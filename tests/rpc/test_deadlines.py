@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from idiomary import deadlines
-from idiomary.engine.queries.uses import find
+from idiomary.engine.names.finding import find
 from idiomary.errors import Cancelled, DeadlineExceeded
 from idiomary.idioms.patterns import links, matching
 from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API, Pattern, Step

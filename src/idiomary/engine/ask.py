@@ -10,9 +10,10 @@ from idiomary.ask.inventory import Inventory
 from idiomary.ask.naming import Naming
 from idiomary.ask.question import MAX_WORDS, Question
 from idiomary.engine.answers import AskResponse, Idiom, Match
+from idiomary.engine.names.finding import find_named
 from idiomary.engine.names.parsing import check_range
 from idiomary.engine.queries.search import idioms_of
-from idiomary.engine.queries.uses import find_named, place
+from idiomary.engine.queries.uses import place
 from idiomary.errors import InvalidRequest, NotFound
 from idiomary.idioms.search.search import EXACT, Search
 from idiomary.sast.references import last_word

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from idiomary.engine.indexing.updating import Progress
-from idiomary.engine.queries.uses import find
+from idiomary.engine.names.finding import find
 from idiomary.errors import InvalidRequest, needs_extra
 from idiomary.idioms.guided.training_data import naming_pairs, pattern_pairs
 from idiomary.neural.model import Model

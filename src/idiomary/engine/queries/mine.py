@@ -7,9 +7,9 @@ from itertools import islice
 from idiomary import deadlines
 from idiomary.engine.answers import MinedIdiom, MineResponse
 from idiomary.engine.executors.local import Executor
+from idiomary.engine.names.finding import find_named
 from idiomary.engine.names.parsing import check_range
 from idiomary.engine.queries.search import MAX_IDIOMS, idioms_of
-from idiomary.engine.queries.uses import find_named
 from idiomary.idioms.search.search import Search
 from idiomary.sast.references import BUILTINS
 from idiomary.store.corpus import Corpus

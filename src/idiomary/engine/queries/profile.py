@@ -10,9 +10,9 @@ import numpy as np
 
 from idiomary import deadlines
 from idiomary.engine.answers import ApiKeywords, Companion, KeywordCount, ProfileResponse, RepositoryCount
+from idiomary.engine.names.finding import find
 from idiomary.engine.names.parsing import check_range
 from idiomary.engine.queries.completion import is_searchable
-from idiomary.engine.queries.uses import find
 from idiomary.idioms.search.sampling import REPOSITORY_DAMPING
 from idiomary.idioms.uses import Uses
 from idiomary.sast import kinds

@@ -5,8 +5,9 @@ from dataclasses import replace
 from itertools import islice
 
 from idiomary.engine.answers import Idiom, SearchResponse, Span, Stage
+from idiomary.engine.names.finding import find
 from idiomary.engine.names.parsing import check_range
-from idiomary.engine.queries.uses import find, place
+from idiomary.engine.queries.uses import place
 from idiomary.errors import InvalidRequest, NotFound
 from idiomary.idioms.examples.rendering import Example
 from idiomary.idioms.guided.guide import Guide

@@ -1,15 +1,15 @@
-"""Find a query's uses, and answer `uses`. This needs no kernel, and so starts without Numba."""
+"""Answer `uses`. This needs no kernel, and so starts without Numba."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from idiomary import deadlines
-from idiomary.engine.answers import Interpretation, Place, UsesResponse
-from idiomary.engine.names.parsing import check_range, names_in
-from idiomary.engine.names.readings import Names
+from idiomary.engine.answers import Place, UsesResponse
+from idiomary.engine.names.finding import find
+from idiomary.engine.names.parsing import check_range
 from idiomary.engine.queries.paging import Pages
-from idiomary.idioms.uses import Uses, find_uses
+from idiomary.idioms.uses import Uses
 from idiomary.sast.graph import Array
 from idiomary.sources import permalink
 from idiomary.store.corpus import Corpus, Location
@@ -36,20 +36,6 @@ def list_uses(
         deadlines.check()
         page.append(place(corpus, corpus.locate(*site)))
     return UsesResponse(apis, len(ordered), page, pages.token(start + limit))
-
-
-def find(corpus: Corpus, query: str | Sequence[str]) -> tuple[list[Interpretation], Uses]:
-    found, interpretations = zip(
-        *map(Names(corpus).interpret, names_in(query, corpus.language.conventions)), strict=True
-    )
-    # The rarest API leads, and the order in which they were typed makes no difference.
-    apis = sorted({api.name: api for api in found if api}.values(), key=lambda api: (api.count, api.name))
-    return list(interpretations), find_uses(corpus, apis if all(found) else [])
-
-
-def find_named(corpus: Corpus, name: str) -> Uses:
-    """For a name that no one typed: it needs no parsing, and no slow look for similar names."""
-    return find_uses(corpus, Names(corpus).readings(name)[:1])
 
 
 def place(corpus: Corpus, location: Location) -> Place:
