@@ -1,4 +1,4 @@
-"""Each call is found under the name of what it really calls, and under no other."""
+"""Each use is found under the name of what it really uses, and under no other."""
 
 import re
 from pathlib import Path

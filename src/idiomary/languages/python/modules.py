@@ -88,7 +88,7 @@ class _ModuleWalker(ImportWalker):
                 self.joined_rings[ring] = binding.ring
         for name, origins in self.attributes.items():
             own = name.rpartition(".")[0] + "()." + last_word(name)
-            fresh = [origin for origin in origins if not (origin + ".").startswith(own + ".")]
+            fresh = [origin for origin in origins if origin and not (origin + ".").startswith(own + ".")]
             self.outline.values[name] = sorted({*self.outline.values.get(name, []), *fresh})
 
     def _unit(self, definition: Syntax, root: int, scope: Scope) -> None:

@@ -41,7 +41,7 @@ class NameWalker(Walker[Scope]):
         elif kind == _ATTRIBUTE and (member := self._instance_member(target)):
             self.bind("." + member, target, parent, slot, origin)
             self.scope.bindings["." + member].name = self._member_name("." + member)
-            if origin and self.scope.owner:
+            if self.scope.owner:
                 self.attributes.setdefault(f"{self.scope.owner.name}.{member}", []).append(origin)
         elif kind in _UNPACKING:
             node = self.add(target, parent, slot, kinds.COLLECTION, TUPLE)

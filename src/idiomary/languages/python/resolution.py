@@ -1,6 +1,6 @@
 """Python's object model, as far as resolution needs it."""
 
-from idiomary.sast.resolution import Rules
+from idiomary.sast.evaluation import Rules
 
 RULES = Rules(
     empty_bases={"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"},
