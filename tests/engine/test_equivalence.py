@@ -62,7 +62,7 @@ def test_a_limited_query_answers_as_an_index_of_those_repositories(chosen, index
     repositories["one"] |= {"client.py": EXTRAS["client.py"]}
     repositories["three"] |= EXTRAS
     whole, part = indexed(**repositories), indexed(**{name: repositories[name] for name in chosen})
-    assert answers(whole, repositories=chosen) == answers(part) != answers(whole)
+    assert answers(whole, visible=chosen) == answers(part) != answers(whole)
 
 
 def test_threads_change_nothing(indexed, monkeypatch):

@@ -149,7 +149,7 @@ def test_a_hidden_repository_fails_as_a_missing_one_does(ask, client):
 def test_a_client_can_be_limited_like_an_engine(client, embedded):
     team, nobody = (Permissions(repositories=Only(names)) for names in (["json", "planned"], []))
     remote = client.with_token(READER)
-    assert team.limit(remote).search("len") == embedded.search("len", repositories=["json"])
+    assert team.limit(remote).search("len") == embedded.search("len", visible=["json"])
     assert nobody.limit(remote).status() == nobody.limit(embedded).status()
     with pytest.raises(NotFound):
         nobody.limit(remote).search("len")

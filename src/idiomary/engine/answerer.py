@@ -37,9 +37,10 @@ class Answerer(Queries):
         k: int = 10,
         method: str | None = None,
         explain: bool = False,
+        kinds: Collection[str] = (),
         **filters: Unpack[Filters],
     ) -> SearchResponse:
-        return self.answer(requests.Search(apis, k, method, explain, **filters))
+        return self.answer(requests.Search(apis, k, method, explain, kinds=kinds, **filters))
 
     def uses(
         self,
@@ -48,9 +49,10 @@ class Answerer(Queries):
         limit: int = 100,
         idiom: str | None = None,
         page_token: str = "",
+        kinds: Collection[str] = (),
         **filters: Unpack[Filters],
     ) -> UsesResponse:
-        return self.answer(requests.Uses(apis, limit, idiom, page_token, **filters))
+        return self.answer(requests.Uses(apis, limit, idiom, page_token, kinds=kinds, **filters))
 
     def like(self, code: str, *, k: int = 5, **filters: Unpack[Filters]) -> LikeResponse:
         return self.answer(requests.Like(code, k, **filters))
@@ -70,12 +72,19 @@ class Answerer(Queries):
         return self.answer(requests.Complete(prefix, k, **filters))
 
     def profile(
-        self, apis: str | Sequence[str], *, k: int = 10, **filters: Unpack[Filters]
+        self,
+        apis: str | Sequence[str],
+        *,
+        k: int = 10,
+        kinds: Collection[str] = (),
+        **filters: Unpack[Filters],
     ) -> ProfileResponse:
-        return self.answer(requests.Profile(apis, k, **filters))
+        return self.answer(requests.Profile(apis, k, kinds=kinds, **filters))
 
     def source(self, repository: str, path: str, **filters: Unpack[Filters]) -> SourceResponse:
         return self.answer(requests.Source(repository, path, **filters))
 
-    def status(self, *, verify: bool = False, **filters: Unpack[Filters]) -> StatusResponse:
-        return self.answer(requests.Status(verify, **filters))
+    def status(
+        self, *, verify: bool = False, repositories: Collection[str] = (), visible: Collection[str] = ()
+    ) -> StatusResponse:
+        return self.answer(requests.Status(verify, repositories=repositories, visible=visible))

@@ -12,6 +12,19 @@ class Place:
     url: str = ""  # pinned to the commit, where the repository has a web host
 
 
+@dataclass(frozen=True, kw_only=True)
+class Use(Place):
+    """A place as `uses` lists it. Its message is `Place`, with the optional fields set."""
+
+    kind: str  # "call", "decorator", "subclass", "override" or "reference"
+
+    def __eq__(self, other: object) -> bool:
+        """It also equals its plain place, so that an idiom's sources are found among its uses."""
+        return isinstance(other, Place) and vars(other).items() <= vars(self).items()
+
+    __hash__ = Place.__hash__
+
+
 @dataclass(frozen=True)
 class Span:
     start: int
@@ -41,10 +54,11 @@ class Interpretation:
     """How one name in a query was read."""
 
     query: str
-    api: str = ""  # empty if nothing of that name is called
-    uses: int = 0
+    api: str = ""  # empty if nothing of that name is used
+    uses: int = 0  # that pass the filters
     alternatives: list[ApiCount] = field(default_factory=list)  # what else it could have meant
     suggestions: list[ApiCount] = field(default_factory=list)  # near names, if it is unknown
+    hidden_uses: int = 0  # further uses, which the filters leave out
 
 
 @dataclass(frozen=True)
@@ -97,7 +111,7 @@ class MineResponse:
 class UsesResponse:
     apis: list[Interpretation]
     total: int
-    uses: list[Place]
+    uses: list[Use]
     next_page_token: str
 
 

@@ -1,22 +1,23 @@
 """The engine, in the caller's own process."""
 
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
-from functools import cached_property, lru_cache, partial
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from idiomary.engine.answerer import Answerer
 from idiomary.engine.answers import (
     IndexResponse,
     RepositoryChange,
 )
+from idiomary.engine.corpora import Corpora
 from idiomary.engine.executors.local import Executor, InlineExecutor, LocalExecutor
 from idiomary.engine.indexing.models import adopt, embed_the_rest
 from idiomary.engine.indexing.updating import Progress, SourceLike, Update, remove, specs_of
 from idiomary.engine.indexing.upgrading import Upgrader
-from idiomary.engine.interface import IndexingIncomplete, Only, listed
+from idiomary.engine.interface import IndexingIncomplete
 from idiomary.engine.queries.status import repository_statuses
 from idiomary.engine.requests import Answer, Request
 from idiomary.neural.comparison import open_device
@@ -31,8 +32,6 @@ if TYPE_CHECKING:
     from idiomary.idioms.guided.guide import Guide
     from idiomary.idioms.guided.matcher import Matcher
     from idiomary.neural.model import Model
-
-_SCOPES_KEPT = 16
 
 
 class Engine(Answerer):
@@ -60,7 +59,7 @@ class Engine(Answerer):
         self._executor = executor
         self._embedder = embedder or LocalEmbedder(self._directory.model_folder, device)
         self._matcher = matcher
-        self._corpora: tuple[Snapshot, Callable[[frozenset[str] | None], Corpus]] | None = None
+        self._corpora: Corpora | None = None
 
     def answer(self, request: Request[Answer]) -> Answer:
         return request.run(self)
@@ -90,7 +89,7 @@ class Engine(Answerer):
                 writer.model = model
             embed_the_rest(writer, self._embedder, progress or _silent)
         snapshot = self._directory.snapshot()
-        changed = Corpus(snapshot, _scope(snapshot, Only(update.changes)))  # Used once, so not cached.
+        changed = Corpus(snapshot, update.changes.keys() & snapshot.repositories)  # Used once, so not cached.
         statuses = {status.name: status for status in repository_statuses(changed)}
         response = IndexResponse(
             [RepositoryChange(statuses[name], **vars(change)) for name, change in update.changes.items()]
@@ -140,18 +139,23 @@ class Engine(Answerer):
                 return
 
     def corpus(self, repositories: Collection[str] = ()) -> Corpus:
-        """The latest snapshot, limited to some repositories."""
+        """The latest snapshot, as if it held only some repositories."""
         snapshot = self._upgrader.snapshot()
-        known = self._corpora
-        # Most updates change no code, and then the corpora and what queries cached in them stay valid.
-        if known and (known[0] is snapshot or known[0].manifest.holds_same_code(snapshot.manifest)):
-            scoped = known[1]
-        else:
-            scoped = lru_cache(maxsize=_SCOPES_KEPT)(partial(Corpus, snapshot))
-        self._corpora = snapshot, scoped
-        corpus = scoped(_scope(snapshot, repositories))
-        corpus.snapshot = snapshot
-        return corpus
+        return self._corpora_of(snapshot).visible(snapshot, repositories)
+
+    def corpus_for(self, request: Request[Any], whole: Corpus | None = None) -> Corpus:
+        """The part of what the caller may see that passes the filters. `whole` holds on to one snapshot."""
+        snapshot = whole.snapshot if whole else self._upgrader.snapshot()
+        corpora = self._corpora_of(snapshot)
+        return corpora.filtered(
+            whole or corpora.visible(snapshot, request.visible, request.language), request
+        )
+
+    def _corpora_of(self, snapshot: Snapshot) -> Corpora:
+        corpora = self._corpora
+        if not corpora or not corpora.serves(snapshot):
+            corpora = self._corpora = Corpora(snapshot)
+        return corpora
 
     @property
     def query_executor(self) -> Executor:
@@ -178,13 +182,6 @@ class Engine(Answerer):
             self._directory.manifest()
         self._upgrader.upgrade()
         return writing(self._directory)
-
-
-def _scope(snapshot: Snapshot, repositories: Collection[str]) -> frozenset[str] | None:
-    """None stands for all repositories."""
-    if isinstance(repositories, Only):
-        return repositories.intersection(snapshot.repositories)
-    return frozenset(listed(repositories)) or None
 
 
 def _silent(label: str, done: int, total: int) -> None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Sequence
+from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Protocol, Unpack
 
 from idiomary.engine.answers import (
@@ -18,12 +19,14 @@ from idiomary.engine.answers import (
     UsesResponse,
 )
 from idiomary.engine.requests import Filters
-from idiomary.errors import IdiomaryError, SourceError
+from idiomary.errors import IdiomaryError, NotFound, SourceError
 
 if TYPE_CHECKING:
     from idiomary.engine.indexing.training import Training
     from idiomary.engine.indexing.updating import Progress, SourceLike
     from idiomary.neural.model import Model
+
+_MAX_GLOB = 1000  # characters; no name is that long
 
 
 class IndexingIncomplete(SourceError):
@@ -36,7 +39,7 @@ class IndexingIncomplete(SourceError):
 
 
 class Only(frozenset[str]):
-    """As `repositories`: those of these that exist, and no others even if none does.
+    """As `visible`: those of these that exist, and no others even if none does.
 
     Any other collection must name existing repositories, and means all of them when it is empty.
     """
@@ -52,6 +55,7 @@ class Queries(Protocol):
         k: int = 10,
         method: str | None = None,
         explain: bool = False,
+        kinds: Collection[str] = (),
         **filters: Unpack[Filters],
     ) -> SearchResponse:
         """The `k` idioms that best explain how the APIs are used together, in some or all repositories."""
@@ -63,9 +67,10 @@ class Queries(Protocol):
         limit: int = 100,
         idiom: str | None = None,
         page_token: str = "",
+        kinds: Collection[str] = (),
         **filters: Unpack[Filters],
     ) -> UsesResponse:
-        """Every call of the APIs, or those behind one idiom, by repository, path and line."""
+        """Every use of the APIs, or those behind one idiom, by repository, path and line."""
 
     def like(self, code: str, *, k: int = 5, **filters: Unpack[Filters]) -> LikeResponse:
         """The `k` places most like a snippet, and what such places usually add to it."""
@@ -85,14 +90,21 @@ class Queries(Protocol):
         """The most used APIs that a partly typed name could become."""
 
     def profile(
-        self, apis: str | Sequence[str], *, k: int = 10, **filters: Unpack[Filters]
+        self,
+        apis: str | Sequence[str],
+        *,
+        k: int = 10,
+        kinds: Collection[str] = (),
+        **filters: Unpack[Filters],
     ) -> ProfileResponse:
         """The APIs often used with these, and how often each keyword argument is passed."""
 
     def source(self, repository: str, path: str, **filters: Unpack[Filters]) -> SourceResponse:
         """The text of one indexed file."""
 
-    def status(self, *, verify: bool = False, **filters: Unpack[Filters]) -> StatusResponse:
+    def status(
+        self, *, verify: bool = False, repositories: Collection[str] = (), visible: Collection[str] = ()
+    ) -> StatusResponse:
         """What the index holds, or some repositories of it. `verify` checks every byte of its segments."""
 
 
@@ -122,3 +134,14 @@ class Index(Queries, Protocol):
 def listed(names: str | Collection[str]) -> list[str]:
     """Wherever several names are taken, one may be given on its own."""
     return [names] if isinstance(names, str) else list(names)
+
+
+def repositories_matching(globs: str | Collection[str], names: Collection[str]) -> frozenset[str]:
+    """Each must match one of `names`, which are all that the caller may see. A name stands for itself."""
+    found, known = set(), set(names)
+    for glob in sorted(set(listed(globs))):
+        fits = [glob] if glob in known else [name for name in known if fnmatchcase(name, glob[:_MAX_GLOB])]
+        if not fits:
+            raise NotFound(f"no repository is named {glob!r}; `idiomary status` lists them")
+        found.update(fits)
+    return frozenset(found)

@@ -6,7 +6,7 @@ those modules load Numba, which a client never needs and indexing often does wit
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Generic, TypedDict, TypeVar
 
@@ -35,11 +35,20 @@ class Filters(TypedDict, total=False):
     """The keyword arguments that every query takes. Each is also a field of `Request`."""
 
     repositories: Collection[str]
+    paths: Collection[str]
+    no_tests: bool
+    language: str
+    visible: Collection[str]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request(ABC, Generic[Answer]):
-    repositories: Collection[str] = ()
+    repositories: Collection[str] = ()  # names or globs
+    paths: Collection[str] = ()  # globs, as in `.gitignore`
+    no_tests: bool = False
+    language: str = ""
+    # The answer is that of an index of only these repositories. This is how a token's limit is applied.
+    visible: Collection[str] = ()
 
     @abstractmethod
     def run(self, engine: "Engine") -> Answer:
@@ -47,7 +56,11 @@ class Request(ABC, Generic[Answer]):
 
     def corpus(self, engine: "Engine") -> "Corpus":
         """The part of the index that passes the filters."""
-        return engine.corpus(self.repositories)
+        return engine.corpus_for(self)
+
+    def kinds_of_use(self) -> Collection[str]:
+        """Those that the answer is limited to; none stands for all."""
+        return ()
 
     def is_quick(self) -> bool:
         """Whether it takes only a few milliseconds, so that it should not wait behind searches."""
@@ -55,8 +68,18 @@ class Request(ABC, Generic[Answer]):
 
 
 @dataclass(frozen=True)
-class Search(Request[SearchResponse]):
+class AboutApis(Request[Answer]):
+    """A query on the uses of some named APIs."""
+
     apis: str | Sequence[str]
+    kinds: Collection[str] = field(default=(), kw_only=True)
+
+    def kinds_of_use(self) -> Collection[str]:
+        return self.kinds
+
+
+@dataclass(frozen=True)
+class Search(AboutApis[SearchResponse]):
     k: int = 10
     method: str | None = None
     explain: bool = False
@@ -73,8 +96,7 @@ class Search(Request[SearchResponse]):
 
 
 @dataclass(frozen=True)
-class Uses(Request[UsesResponse]):
-    apis: str | Sequence[str]
+class Uses(AboutApis[UsesResponse]):
     limit: int = 100
     idiom: str | None = None
     page_token: str = ""
@@ -150,8 +172,7 @@ class Complete(Request[CompleteResponse]):
 
 
 @dataclass(frozen=True)
-class Profile(Request[ProfileResponse]):
-    apis: str | Sequence[str]
+class Profile(AboutApis[ProfileResponse]):
     k: int = 10
 
     def run(self, engine: "Engine") -> ProfileResponse:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 from idiomary.engine import requests
 from idiomary.engine.answerer import Answerer
 from idiomary.engine.answers import IndexResponse, StatusResponse
-from idiomary.engine.interface import IndexingIncomplete, Only, listed
+from idiomary.engine.interface import IndexingIncomplete, Only, listed, repositories_matching
 from idiomary.engine.requests import Answer, Request
 from idiomary.errors import IdiomaryError, ModelError, NameConflict, NotFound, SourceError
 from idiomary.rpc.channels import Peer
@@ -35,8 +35,8 @@ class Client(Answerer):
         return Client(replace(self._searcher, token=token or ""), replace(self._indexer, token=token or ""))
 
     def answer(self, request: Request[Answer]) -> Answer:
-        if isinstance(request.repositories, Only):
-            return self._among(request.repositories, request)
+        if isinstance(request.visible, Only):
+            return self._among(request.visible, request)
         if isinstance(request, requests.Status):
             return cast(Answer, self._status(request))
         response = self._searcher.call("SearcherService", type(request).__name__, **request_fields(request))
@@ -95,8 +95,10 @@ class Client(Answerer):
         """A server refuses a repository that does not exist and reads no names as all, so ask which exist."""
         status = self.status()
         if names := [each.name for each in status.repositories if each.name in only]:
-            return self.answer(replace(request, repositories=names))
-        if isinstance(request, requests.Status):
+            # Naming them as a filter too holds the limit on a server from before `visible`.
+            chosen = sorted(repositories_matching(request.repositories or names, names))
+            return self.answer(replace(request, visible=names, repositories=chosen))
+        if isinstance(request, requests.Status) and not request.repositories:
             return cast(Answer, replace(status, repositories=[], segments=0, size_bytes=0))
         raise NotFound("none of the repositories that you may read is indexed")
 

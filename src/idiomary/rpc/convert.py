@@ -61,7 +61,9 @@ def request_fields(request: requests.Request[Any]) -> dict[str, Any]:
     """The fields of the request's message."""
     known = message_type(f"{type(request).__name__}Request").DESCRIPTOR.fields_by_name
     return {
-        name: listed(value) if known[name].is_repeated else value for name, value in vars(request).items()
+        name: listed(value) if known[name].is_repeated else value
+        for name, value in vars(request).items()
+        if name in known
     }
 
 

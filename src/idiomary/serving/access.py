@@ -62,7 +62,7 @@ class Limited(Answerer):
         if isinstance(request, requests.Status) and not self.permissions.unlimited:
             # Verifying reads the whole index, and reports on all of it.
             request = cast(Request[Answer], replace(request, verify=False))
-        return self.engine.answer(replace(request, repositories=self.permissions.scope(request.repositories)))
+        return self.engine.answer(replace(request, visible=self.permissions.scope(request.visible)))
 
 
 class Tokens:

@@ -24,6 +24,6 @@ def page_of(items: Iterable[Item], key: Callable[[Item], str], request: Any) -> 
 
 
 def status_page(engine: Queries, request: StatusRequest) -> StatusResponse:
-    whole = engine.status(repositories=request.repositories, verify=request.verify)
+    whole = engine.status(repositories=request.repositories, visible=request.visible, verify=request.verify)
     page, token = page_of(whole.repositories, attrgetter("name"), request)
     return replace(whole, repositories=page, next_page_token=token)

@@ -1,7 +1,9 @@
-"""What one query may see: some repositories of one snapshot.
+"""What one query works on: the files of one language, in some repositories of one snapshot.
 
-Nothing here depends on how files are spread over segments, or on any other repository. That is why an
-updated index answers as a fresh one does, and a limited query as an index of only those repositories.
+Nothing here depends on how files are spread over segments, or on a repository that the caller may not see.
+That is why an updated index answers as a fresh one does, and a limited token's as an index of only its own.
+
+A filtered corpus has fewer files to take results from. Names still mean what they do in `unfiltered`.
 """
 
 import threading
@@ -12,14 +14,17 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+import pyarrow.compute as pc
 
 from idiomary.errors import NotFound, Unavailable
 from idiomary.languages import DEFAULT, LANGUAGES, Language
-from idiomary.sast.graph import Array
+from idiomary.sast.graph import Array, UseKind
 from idiomary.sast.resolution import Resolver
+from idiomary.store.filters import Filter
 from idiomary.store.index import SegmentMissing, StoredIndex
 from idiomary.store.manifest import Manifest
 from idiomary.store.modules import Modules
+from idiomary.store.segment import Segment
 from idiomary.store.snapshot import Snapshot
 from idiomary.store.storage.interface import Storage
 from idiomary.store.words import Sites, read_word
@@ -40,17 +45,27 @@ class Corpus:
     """Nothing that it holds refers back to it, so an old snapshot is freed as soon as it is unused."""
 
     def __init__(
-        self, snapshot: Snapshot, repositories: Collection[str] | None = None, language: Language = DEFAULT
+        self,
+        snapshot: Snapshot,
+        repositories: Collection[str] | None = None,
+        language: Language = DEFAULT,
+        filtered: tuple["Corpus", Filter] | None = None,
     ) -> None:
+        """The last argument is for `Corpus.filtered`."""
         self.snapshot, self.language = snapshot, language
         self.scope = None if repositories is None else frozenset(repositories)
         self.segments = snapshot.segments
-        self.owners = snapshot.owners
-        if self.scope is not None:
-            if unknown := sorted(self.scope - set(snapshot.repositories)):
-                raise NotFound(f"no repository is named {unknown[0]!r}; `idiomary status` lists them")
-            visible = np.array([name in self.scope for name in snapshot.repositories] + [False])
-            self.owners = [np.where(visible[owner], owner, -1) for owner in snapshot.owners]
+        self._unfiltered, self.filter = filtered or (None, Filter())
+        if unknown := sorted((self.scope or set()) - set(snapshot.repositories)):
+            raise NotFound(f"no repository is named {unknown[0]!r}; `idiomary status` lists them")
+        chosen = np.array(
+            [self.scope is None or name in self.scope for name in snapshot.repositories] + [False]
+        )
+        # For each segment, each file's place in `snapshot.repositories`, or -1 if the file is not here.
+        self.owners = [
+            np.where(chosen[owner] & self._wanted(segment), owner, -1)
+            for segment, owner in zip(self.segments, snapshot.owners, strict=True)
+        ]
         self.word = lru_cache(maxsize=512)(partial(read_word, snapshot, self.owners))
         self._resolving: tuple[Modules, Resolver] | None = None
         self._tables: dict[object, Any] = {}
@@ -61,9 +76,40 @@ class Corpus:
         return _reopen, (
             self.snapshot.storage,
             self.snapshot.encoded_manifest,
-            self.scope,
+            self.unfiltered.scope,
             self.language.name,
+            self.filter,
         )
+
+    def _wanted(self, segment: Segment) -> Array:
+        in_language = pc.equal(segment.texts.field("language"), self.language.name)
+        passes = self.filter.passes(segment.texts.field("path"), self.language.conventions)
+        return np.asarray(in_language.to_numpy(zero_copy_only=False) & passes)
+
+    @property
+    def unfiltered(self) -> "Corpus":
+        """All that the caller may see. Names are read and resolved there, and filters share its tables."""
+        return self._unfiltered or self
+
+    def filtered(self, wanted: Filter) -> "Corpus":
+        """The part of `unfiltered` that passes a filter, whose repositories must be among the visible."""
+        whole = self.unfiltered
+        if wanted == Filter():
+            return whole
+        scope = whole.scope if wanted.repositories is None else wanted.repositories
+        return Corpus(whole.snapshot, scope, whole.language, (whole, wanted))
+
+    def keep(self, sites: Sites) -> Sites:
+        """Of some sites in `unfiltered`, those that pass the query's filters."""
+        if not self._unfiltered:
+            return sites
+        is_wanted = np.array([not self.filter.kinds or kind in self.filter.kinds for kind in UseKind])
+        return [
+            rows[(owner[segment.site_files[rows]] >= 0) & is_wanted[segment.kinds_at(rows)]]
+            if len(rows)
+            else rows
+            for segment, owner, rows in zip(self.segments, self.owners, sites, strict=True)
+        ]
 
     def derived(self, make: Callable[["Corpus"], Table]) -> Table:
         """`make(self)`, made by the first thread that needs it, and kept for later queries."""
@@ -85,6 +131,11 @@ class Corpus:
     def _names(self) -> tuple[Modules, Resolver]:
         """Both remember every name that is asked about, unknown ones too, so they start afresh when full."""
         known = self._resolving
+        if self._unfiltered:
+            self._resolving = self._unfiltered._names()
+            if known and known is not self._resolving:
+                self._tables = {}
+            return self._resolving
         if known is None or known[1].remembered > _MAX_REMEMBERED:
             if known:
                 self._tables = {}  # some hold on to the full resolver
@@ -110,7 +161,7 @@ class Corpus:
     def aliases(self, word: str, relation: str) -> Counter[str]:
         """With "=", what `word` is an alias of; with "as", its own aliases. Each with its number of files."""
         found: Counter[str] = Counter()
-        for segment, owner in zip(self.segments, self.owners, strict=True):
+        for segment, owner in zip(self.segments, self.unfiltered.owners, strict=True):
             aliases = segment.aliases
             for term in aliases.span(f"{word} {relation} "):
                 files = aliases.rows[aliases.starts[term] : aliases.starts[term + 1]]
@@ -188,14 +239,17 @@ def _labels_by_use(corpus: Corpus) -> Array:
 
 
 @lru_cache(maxsize=4)
-def _reopen(storage: Storage, manifest: bytes, scope: frozenset[str] | None, language: str) -> Corpus:
+def _reopen(
+    storage: Storage, manifest: bytes, scope: frozenset[str] | None, language: str, wanted: Filter
+) -> Corpus:
     """A worker needs no catalog, and so no credentials for one."""
     try:
-        return Corpus(_directory(storage).open(Manifest.decode(manifest)), scope, LANGUAGES[language])
+        snapshot = _directory(storage).open(Manifest.decode(manifest))
     except SegmentMissing as error:
         raise Unavailable(
             f"a worker cannot open the index at {storage.location}, which may just have changed: {error}"
         ) from error
+    return Corpus(snapshot, scope, LANGUAGES[language]).filtered(wanted)
 
 
 _directory = lru_cache(maxsize=4)(StoredIndex)

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from idiomary import deadlines
-from idiomary.engine.answers import Place, UsesResponse
+from idiomary.engine.answers import Place, Use, UsesResponse
 from idiomary.engine.names.finding import find
 from idiomary.engine.names.parsing import check_range
 from idiomary.engine.queries.paging import Pages
 from idiomary.idioms.uses import Uses
-from idiomary.sast.graph import Array
+from idiomary.sast.graph import Array, UseKind
 from idiomary.sources import permalink
 from idiomary.store.corpus import Corpus, Location
 
@@ -34,7 +34,8 @@ def list_uses(
     page = []
     for site in ordered[start : start + limit].tolist():
         deadlines.check()
-        page.append(place(corpus, corpus.locate(*site)))
+        kind = UseKind(corpus.segments[site[0]].kinds_at(site[1])).name.lower()
+        page.append(Use(**vars(place(corpus, corpus.locate(*site))), kind=kind))
     return UsesResponse(apis, len(ordered), page, pages.token(start + limit))
 
 

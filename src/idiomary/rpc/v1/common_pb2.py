@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18idiomary/v1/common.proto\x12\x0bidiomary.v1\"R\n\x05Place\x12\x12\n\nrepository\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\x0c\n\x04line\x18\x03 \x01(\x05\x12\x0c\n\x04\x63\x65ll\x18\x04 \x01(\x05\x12\x0b\n\x03url\x18\x05 \x01(\t\"\"\n\x04Span\x12\r\n\x05start\x18\x01 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x05\"\xbb\x01\n\x05Idiom\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12!\n\x06shared\x18\x03 \x03(\x0b\x32\x11.idiomary.v1.Span\x12\x0f\n\x07imports\x18\x04 \x03(\t\x12\x0f\n\x07support\x18\x05 \x01(\x05\x12\x18\n\x10repository_count\x18\x06 \x01(\x05\x12#\n\x07sources\x18\x07 \x03(\x0b\x32\x12.idiomary.v1.Place\x12\x14\n\x0cnear_matches\x18\x08 \x01(\x05\"&\n\x08\x41piCount\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04uses\x18\x02 \x01(\x05\"\x93\x01\n\x0eInterpretation\x12\r\n\x05query\x18\x01 \x01(\t\x12\x0b\n\x03\x61pi\x18\x02 \x01(\t\x12\x0c\n\x04uses\x18\x03 \x01(\x05\x12+\n\x0c\x61lternatives\x18\x04 \x03(\x0b\x32\x15.idiomary.v1.ApiCount\x12*\n\x0bsuggestions\x18\x05 \x03(\x0b\x32\x15.idiomary.v1.ApiCountb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18idiomary/v1/common.proto\x12\x0bidiomary.v1\"n\n\x05Place\x12\x12\n\nrepository\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\x0c\n\x04line\x18\x03 \x01(\x05\x12\x0c\n\x04\x63\x65ll\x18\x04 \x01(\x05\x12\x0b\n\x03url\x18\x05 \x01(\t\x12\x11\n\x04kind\x18\x06 \x01(\tH\x00\x88\x01\x01\x42\x07\n\x05_kind\"\"\n\x04Span\x12\r\n\x05start\x18\x01 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x05\"\xbb\x01\n\x05Idiom\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12!\n\x06shared\x18\x03 \x03(\x0b\x32\x11.idiomary.v1.Span\x12\x0f\n\x07imports\x18\x04 \x03(\t\x12\x0f\n\x07support\x18\x05 \x01(\x05\x12\x18\n\x10repository_count\x18\x06 \x01(\x05\x12#\n\x07sources\x18\x07 \x03(\x0b\x32\x12.idiomary.v1.Place\x12\x14\n\x0cnear_matches\x18\x08 \x01(\x05\"&\n\x08\x41piCount\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04uses\x18\x02 \x01(\x05\"\xa8\x01\n\x0eInterpretation\x12\r\n\x05query\x18\x01 \x01(\t\x12\x0b\n\x03\x61pi\x18\x02 \x01(\t\x12\x0c\n\x04uses\x18\x03 \x01(\x05\x12+\n\x0c\x61lternatives\x18\x04 \x03(\x0b\x32\x15.idiomary.v1.ApiCount\x12*\n\x0bsuggestions\x18\x05 \x03(\x0b\x32\x15.idiomary.v1.ApiCount\x12\x13\n\x0bhidden_uses\x18\x06 \x01(\x05\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,13 +32,13 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'idiomary.rpc.v1.common_pb2'
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_PLACE']._serialized_start=41
-  _globals['_PLACE']._serialized_end=123
-  _globals['_SPAN']._serialized_start=125
-  _globals['_SPAN']._serialized_end=159
-  _globals['_IDIOM']._serialized_start=162
-  _globals['_IDIOM']._serialized_end=349
-  _globals['_APICOUNT']._serialized_start=351
-  _globals['_APICOUNT']._serialized_end=389
-  _globals['_INTERPRETATION']._serialized_start=392
-  _globals['_INTERPRETATION']._serialized_end=539
+  _globals['_PLACE']._serialized_end=151
+  _globals['_SPAN']._serialized_start=153
+  _globals['_SPAN']._serialized_end=187
+  _globals['_IDIOM']._serialized_start=190
+  _globals['_IDIOM']._serialized_end=377
+  _globals['_APICOUNT']._serialized_start=379
+  _globals['_APICOUNT']._serialized_end=417
+  _globals['_INTERPRETATION']._serialized_start=420
+  _globals['_INTERPRETATION']._serialized_end=588
 # @@protoc_insertion_point(module_scope)

@@ -7,18 +7,20 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Place(_message.Message):
-    __slots__ = ("repository", "path", "line", "cell", "url")
+    __slots__ = ("repository", "path", "line", "cell", "url", "kind")
     REPOSITORY_FIELD_NUMBER: _ClassVar[int]
     PATH_FIELD_NUMBER: _ClassVar[int]
     LINE_FIELD_NUMBER: _ClassVar[int]
     CELL_FIELD_NUMBER: _ClassVar[int]
     URL_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
     repository: str
     path: str
     line: int
     cell: int
     url: str
-    def __init__(self, repository: _Optional[str] = ..., path: _Optional[str] = ..., line: _Optional[int] = ..., cell: _Optional[int] = ..., url: _Optional[str] = ...) -> None: ...
+    kind: str
+    def __init__(self, repository: _Optional[str] = ..., path: _Optional[str] = ..., line: _Optional[int] = ..., cell: _Optional[int] = ..., url: _Optional[str] = ..., kind: _Optional[str] = ...) -> None: ...
 
 class Span(_message.Message):
     __slots__ = ("start", "end")
@@ -57,15 +59,17 @@ class ApiCount(_message.Message):
     def __init__(self, name: _Optional[str] = ..., uses: _Optional[int] = ...) -> None: ...
 
 class Interpretation(_message.Message):
-    __slots__ = ("query", "api", "uses", "alternatives", "suggestions")
+    __slots__ = ("query", "api", "uses", "alternatives", "suggestions", "hidden_uses")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     API_FIELD_NUMBER: _ClassVar[int]
     USES_FIELD_NUMBER: _ClassVar[int]
     ALTERNATIVES_FIELD_NUMBER: _ClassVar[int]
     SUGGESTIONS_FIELD_NUMBER: _ClassVar[int]
+    HIDDEN_USES_FIELD_NUMBER: _ClassVar[int]
     query: str
     api: str
     uses: int
     alternatives: _containers.RepeatedCompositeFieldContainer[ApiCount]
     suggestions: _containers.RepeatedCompositeFieldContainer[ApiCount]
-    def __init__(self, query: _Optional[str] = ..., api: _Optional[str] = ..., uses: _Optional[int] = ..., alternatives: _Optional[_Iterable[_Union[ApiCount, _Mapping]]] = ..., suggestions: _Optional[_Iterable[_Union[ApiCount, _Mapping]]] = ...) -> None: ...
+    hidden_uses: int
+    def __init__(self, query: _Optional[str] = ..., api: _Optional[str] = ..., uses: _Optional[int] = ..., alternatives: _Optional[_Iterable[_Union[ApiCount, _Mapping]]] = ..., suggestions: _Optional[_Iterable[_Union[ApiCount, _Mapping]]] = ..., hidden_uses: _Optional[int] = ...) -> None: ...

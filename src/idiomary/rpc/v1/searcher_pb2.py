@@ -27,45 +27,45 @@ from idiomary.rpc.v1 import browse_pb2 as idiomary_dot_v1_dot_browse__pb2
 from idiomary.rpc.v1 import common_pb2 as idiomary_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aidiomary/v1/searcher.proto\x12\x0bidiomary.v1\x1a\x15idiomary/v1/ask.proto\x1a\x18idiomary/v1/browse.proto\x1a\x18idiomary/v1/common.proto\"z\n\rSearchRequest\x12\x0c\n\x04\x61pis\x18\x01 \x03(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x13\n\x06method\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x0f\n\x07\x65xplain\x18\x04 \x01(\x08\x12\x14\n\x0crepositories\x18\x05 \x03(\tB\x04\n\x02_kB\t\n\x07_method\"\x81\x01\n\x0bUsesRequest\x12\x0c\n\x04\x61pis\x18\x01 \x03(\t\x12\x12\n\x05limit\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\x05idiom\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x12\n\npage_token\x18\x04 \x01(\t\x12\x14\n\x0crepositories\x18\x05 \x03(\tB\x08\n\x06_limitB\x08\n\x06_idiom\"G\n\x0bLikeRequest\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x0crepositories\x18\x03 \x03(\tB\x04\n\x02_k\"9\n\x0bMineRequest\x12\x0e\n\x01k\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x0crepositories\x18\x02 \x03(\tB\x04\n\x02_k\"]\n\nAskRequest\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x11\n\tlibraries\x18\x03 \x03(\t\x12\x14\n\x0crepositories\x18\x04 \x03(\tB\x04\n\x02_k\"T\n\x0e\x43ontextRequest\x12\x0c\n\x04task\x18\x01 \x01(\t\x12\x13\n\x06\x62udget\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x0crepositories\x18\x03 \x03(\tB\t\n\x07_budget\"M\n\x0f\x43ompleteRequest\x12\x0e\n\x06prefix\x18\x01 \x01(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x0crepositories\x18\x03 \x03(\tB\x04\n\x02_k\"J\n\x0eProfileRequest\x12\x0c\n\x04\x61pis\x18\x01 \x03(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x0crepositories\x18\x03 \x03(\tB\x04\n\x02_k\"G\n\rSourceRequest\x12\x12\n\nrepository\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\x14\n\x0crepositories\x18\x03 \x03(\t\"\xde\x01\n\x0eSearchResponse\x12)\n\x04\x61pis\x18\x01 \x03(\x0b\x32\x1b.idiomary.v1.Interpretation\x12\x12\n\ntotal_uses\x18\x02 \x01(\x05\x12\x13\n\x0btotal_units\x18\x03 \x01(\x05\x12\"\n\x06idioms\x18\x04 \x03(\x0b\x32\x12.idiomary.v1.Idiom\x12\x0e\n\x06method\x18\x05 \x01(\t\x12\x0e\n\x06notice\x18\x06 \x01(\t\x12\"\n\x06stages\x18\x07 \x03(\x0b\x32\x12.idiomary.v1.Stage\x12\x10\n\x08\x64\x65graded\x18\x08 \x01(\x08\"=\n\x05Stage\x12\x0c\n\x04size\x18\x01 \x01(\x05\x12\x13\n\x0breusability\x18\x02 \x01(\x01\x12\x11\n\tdiversity\x18\x03 \x01(\x05\"O\n\x0cSimilarPlace\x12!\n\x05place\x18\x01 \x01(\x0b\x32\x12.idiomary.v1.Place\x12\x0e\n\x06\x65nergy\x18\x02 \x01(\x05\x12\x0c\n\x04\x63ode\x18\x03 \x01(\t\"`\n\x0cLikeResponse\x12)\n\x06places\x18\x01 \x03(\x0b\x32\x19.idiomary.v1.SimilarPlace\x12%\n\tadditions\x18\x02 \x03(\x0b\x32\x12.idiomary.v1.Idiom\"Q\n\nMinedIdiom\x12\x0b\n\x03\x61pi\x18\x01 \x01(\t\x12\x13\n\x0btotal_units\x18\x02 \x01(\x05\x12!\n\x05idiom\x18\x03 \x01(\x0b\x32\x12.idiomary.v1.Idiom\"7\n\x0cMineResponse\x12\'\n\x06idioms\x18\x01 \x03(\x0b\x32\x17.idiomary.v1.MinedIdiom\"\x83\x01\n\x0cUsesResponse\x12)\n\x04\x61pis\x18\x01 \x03(\x0b\x32\x1b.idiomary.v1.Interpretation\x12\r\n\x05total\x18\x02 \x01(\x05\x12 \n\x04uses\x18\x03 \x03(\x0b\x32\x12.idiomary.v1.Place\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t2\xdd\x04\n\x0fSearcherService\x12\x41\n\x06Search\x12\x1a.idiomary.v1.SearchRequest\x1a\x1b.idiomary.v1.SearchResponse\x12;\n\x04Uses\x12\x18.idiomary.v1.UsesRequest\x1a\x19.idiomary.v1.UsesResponse\x12;\n\x04Like\x12\x18.idiomary.v1.LikeRequest\x1a\x19.idiomary.v1.LikeResponse\x12;\n\x04Mine\x12\x18.idiomary.v1.MineRequest\x1a\x19.idiomary.v1.MineResponse\x12\x38\n\x03\x41sk\x12\x17.idiomary.v1.AskRequest\x1a\x18.idiomary.v1.AskResponse\x12\x44\n\x07\x43ontext\x12\x1b.idiomary.v1.ContextRequest\x1a\x1c.idiomary.v1.ContextResponse\x12G\n\x08\x43omplete\x12\x1c.idiomary.v1.CompleteRequest\x1a\x1d.idiomary.v1.CompleteResponse\x12\x44\n\x07Profile\x12\x1b.idiomary.v1.ProfileRequest\x1a\x1c.idiomary.v1.ProfileResponse\x12\x41\n\x06Source\x12\x1a.idiomary.v1.SourceRequest\x1a\x1b.idiomary.v1.SourceResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aidiomary/v1/searcher.proto\x12\x0bidiomary.v1\x1a\x15idiomary/v1/ask.proto\x1a\x18idiomary/v1/browse.proto\x1a\x18idiomary/v1/common.proto\"\xcd\x01\n\rSearchRequest\x12\x0c\n\x04\x61pis\x18\x01 \x03(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x13\n\x06method\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x0f\n\x07\x65xplain\x18\x04 \x01(\x08\x12\x14\n\x0crepositories\x18\x05 \x03(\t\x12\r\n\x05paths\x18\x06 \x03(\t\x12\x10\n\x08no_tests\x18\x07 \x01(\x08\x12\x10\n\x08language\x18\x08 \x01(\t\x12\x0f\n\x07visible\x18\t \x03(\t\x12\r\n\x05kinds\x18\n \x03(\tB\x04\n\x02_kB\t\n\x07_method\"\xd4\x01\n\x0bUsesRequest\x12\x0c\n\x04\x61pis\x18\x01 \x03(\t\x12\x12\n\x05limit\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\x05idiom\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x12\n\npage_token\x18\x04 \x01(\t\x12\x14\n\x0crepositories\x18\x05 \x03(\t\x12\r\n\x05paths\x18\x06 \x03(\t\x12\x10\n\x08no_tests\x18\x07 \x01(\x08\x12\x10\n\x08language\x18\x08 \x01(\t\x12\x0f\n\x07visible\x18\t \x03(\t\x12\r\n\x05kinds\x18\n \x03(\tB\x08\n\x06_limitB\x08\n\x06_idiom\"\x8b\x01\n\x0bLikeRequest\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x0crepositories\x18\x03 \x03(\t\x12\r\n\x05paths\x18\x04 \x03(\t\x12\x10\n\x08no_tests\x18\x05 \x01(\x08\x12\x10\n\x08language\x18\x06 \x01(\t\x12\x0f\n\x07visible\x18\x07 \x03(\tB\x04\n\x02_k\"}\n\x0bMineRequest\x12\x0e\n\x01k\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x0crepositories\x18\x02 \x03(\t\x12\r\n\x05paths\x18\x03 \x03(\t\x12\x10\n\x08no_tests\x18\x04 \x01(\x08\x12\x10\n\x08language\x18\x05 \x01(\t\x12\x0f\n\x07visible\x18\x06 \x03(\tB\x04\n\x02_k\"\xa1\x01\n\nAskRequest\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x11\n\tlibraries\x18\x03 \x03(\t\x12\x14\n\x0crepositories\x18\x04 \x03(\t\x12\r\n\x05paths\x18\x05 \x03(\t\x12\x10\n\x08no_tests\x18\x06 \x01(\x08\x12\x10\n\x08language\x18\x07 \x01(\t\x12\x0f\n\x07visible\x18\x08 \x03(\tB\x04\n\x02_k\"\x98\x01\n\x0e\x43ontextRequest\x12\x0c\n\x04task\x18\x01 \x01(\t\x12\x13\n\x06\x62udget\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x0crepositories\x18\x03 \x03(\t\x12\r\n\x05paths\x18\x04 \x03(\t\x12\x10\n\x08no_tests\x18\x05 \x01(\x08\x12\x10\n\x08language\x18\x06 \x01(\t\x12\x0f\n\x07visible\x18\x07 \x03(\tB\t\n\x07_budget\"\x91\x01\n\x0f\x43ompleteRequest\x12\x0e\n\x06prefix\x18\x01 \x01(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x0crepositories\x18\x03 \x03(\t\x12\r\n\x05paths\x18\x04 \x03(\t\x12\x10\n\x08no_tests\x18\x05 \x01(\x08\x12\x10\n\x08language\x18\x06 \x01(\t\x12\x0f\n\x07visible\x18\x07 \x03(\tB\x04\n\x02_k\"\x9d\x01\n\x0eProfileRequest\x12\x0c\n\x04\x61pis\x18\x01 \x03(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x0crepositories\x18\x03 \x03(\t\x12\r\n\x05paths\x18\x04 \x03(\t\x12\x10\n\x08no_tests\x18\x05 \x01(\x08\x12\x10\n\x08language\x18\x06 \x01(\t\x12\x0f\n\x07visible\x18\x07 \x03(\t\x12\r\n\x05kinds\x18\x08 \x03(\tB\x04\n\x02_k\"\x8b\x01\n\rSourceRequest\x12\x12\n\nrepository\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\x14\n\x0crepositories\x18\x03 \x03(\t\x12\r\n\x05paths\x18\x04 \x03(\t\x12\x10\n\x08no_tests\x18\x05 \x01(\x08\x12\x10\n\x08language\x18\x06 \x01(\t\x12\x0f\n\x07visible\x18\x07 \x03(\t\"\xde\x01\n\x0eSearchResponse\x12)\n\x04\x61pis\x18\x01 \x03(\x0b\x32\x1b.idiomary.v1.Interpretation\x12\x12\n\ntotal_uses\x18\x02 \x01(\x05\x12\x13\n\x0btotal_units\x18\x03 \x01(\x05\x12\"\n\x06idioms\x18\x04 \x03(\x0b\x32\x12.idiomary.v1.Idiom\x12\x0e\n\x06method\x18\x05 \x01(\t\x12\x0e\n\x06notice\x18\x06 \x01(\t\x12\"\n\x06stages\x18\x07 \x03(\x0b\x32\x12.idiomary.v1.Stage\x12\x10\n\x08\x64\x65graded\x18\x08 \x01(\x08\"=\n\x05Stage\x12\x0c\n\x04size\x18\x01 \x01(\x05\x12\x13\n\x0breusability\x18\x02 \x01(\x01\x12\x11\n\tdiversity\x18\x03 \x01(\x05\"O\n\x0cSimilarPlace\x12!\n\x05place\x18\x01 \x01(\x0b\x32\x12.idiomary.v1.Place\x12\x0e\n\x06\x65nergy\x18\x02 \x01(\x05\x12\x0c\n\x04\x63ode\x18\x03 \x01(\t\"`\n\x0cLikeResponse\x12)\n\x06places\x18\x01 \x03(\x0b\x32\x19.idiomary.v1.SimilarPlace\x12%\n\tadditions\x18\x02 \x03(\x0b\x32\x12.idiomary.v1.Idiom\"Q\n\nMinedIdiom\x12\x0b\n\x03\x61pi\x18\x01 \x01(\t\x12\x13\n\x0btotal_units\x18\x02 \x01(\x05\x12!\n\x05idiom\x18\x03 \x01(\x0b\x32\x12.idiomary.v1.Idiom\"7\n\x0cMineResponse\x12\'\n\x06idioms\x18\x01 \x03(\x0b\x32\x17.idiomary.v1.MinedIdiom\"\x83\x01\n\x0cUsesResponse\x12)\n\x04\x61pis\x18\x01 \x03(\x0b\x32\x1b.idiomary.v1.Interpretation\x12\r\n\x05total\x18\x02 \x01(\x05\x12 \n\x04uses\x18\x03 \x03(\x0b\x32\x12.idiomary.v1.Place\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t2\xdd\x04\n\x0fSearcherService\x12\x41\n\x06Search\x12\x1a.idiomary.v1.SearchRequest\x1a\x1b.idiomary.v1.SearchResponse\x12;\n\x04Uses\x12\x18.idiomary.v1.UsesRequest\x1a\x19.idiomary.v1.UsesResponse\x12;\n\x04Like\x12\x18.idiomary.v1.LikeRequest\x1a\x19.idiomary.v1.LikeResponse\x12;\n\x04Mine\x12\x18.idiomary.v1.MineRequest\x1a\x19.idiomary.v1.MineResponse\x12\x38\n\x03\x41sk\x12\x17.idiomary.v1.AskRequest\x1a\x18.idiomary.v1.AskResponse\x12\x44\n\x07\x43ontext\x12\x1b.idiomary.v1.ContextRequest\x1a\x1c.idiomary.v1.ContextResponse\x12G\n\x08\x43omplete\x12\x1c.idiomary.v1.CompleteRequest\x1a\x1d.idiomary.v1.CompleteResponse\x12\x44\n\x07Profile\x12\x1b.idiomary.v1.ProfileRequest\x1a\x1c.idiomary.v1.ProfileResponse\x12\x41\n\x06Source\x12\x1a.idiomary.v1.SourceRequest\x1a\x1b.idiomary.v1.SourceResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'idiomary.rpc.v1.searcher_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SEARCHREQUEST']._serialized_start=118
-  _globals['_SEARCHREQUEST']._serialized_end=240
-  _globals['_USESREQUEST']._serialized_start=243
-  _globals['_USESREQUEST']._serialized_end=372
-  _globals['_LIKEREQUEST']._serialized_start=374
-  _globals['_LIKEREQUEST']._serialized_end=445
-  _globals['_MINEREQUEST']._serialized_start=447
-  _globals['_MINEREQUEST']._serialized_end=504
-  _globals['_ASKREQUEST']._serialized_start=506
-  _globals['_ASKREQUEST']._serialized_end=599
-  _globals['_CONTEXTREQUEST']._serialized_start=601
-  _globals['_CONTEXTREQUEST']._serialized_end=685
-  _globals['_COMPLETEREQUEST']._serialized_start=687
-  _globals['_COMPLETEREQUEST']._serialized_end=764
-  _globals['_PROFILEREQUEST']._serialized_start=766
-  _globals['_PROFILEREQUEST']._serialized_end=840
-  _globals['_SOURCEREQUEST']._serialized_start=842
-  _globals['_SOURCEREQUEST']._serialized_end=913
-  _globals['_SEARCHRESPONSE']._serialized_start=916
-  _globals['_SEARCHRESPONSE']._serialized_end=1138
-  _globals['_STAGE']._serialized_start=1140
-  _globals['_STAGE']._serialized_end=1201
-  _globals['_SIMILARPLACE']._serialized_start=1203
-  _globals['_SIMILARPLACE']._serialized_end=1282
-  _globals['_LIKERESPONSE']._serialized_start=1284
-  _globals['_LIKERESPONSE']._serialized_end=1380
-  _globals['_MINEDIDIOM']._serialized_start=1382
-  _globals['_MINEDIDIOM']._serialized_end=1463
-  _globals['_MINERESPONSE']._serialized_start=1465
-  _globals['_MINERESPONSE']._serialized_end=1520
-  _globals['_USESRESPONSE']._serialized_start=1523
-  _globals['_USESRESPONSE']._serialized_end=1654
-  _globals['_SEARCHERSERVICE']._serialized_start=1657
-  _globals['_SEARCHERSERVICE']._serialized_end=2262
+  _globals['_SEARCHREQUEST']._serialized_start=119
+  _globals['_SEARCHREQUEST']._serialized_end=324
+  _globals['_USESREQUEST']._serialized_start=327
+  _globals['_USESREQUEST']._serialized_end=539
+  _globals['_LIKEREQUEST']._serialized_start=542
+  _globals['_LIKEREQUEST']._serialized_end=681
+  _globals['_MINEREQUEST']._serialized_start=683
+  _globals['_MINEREQUEST']._serialized_end=808
+  _globals['_ASKREQUEST']._serialized_start=811
+  _globals['_ASKREQUEST']._serialized_end=972
+  _globals['_CONTEXTREQUEST']._serialized_start=975
+  _globals['_CONTEXTREQUEST']._serialized_end=1127
+  _globals['_COMPLETEREQUEST']._serialized_start=1130
+  _globals['_COMPLETEREQUEST']._serialized_end=1275
+  _globals['_PROFILEREQUEST']._serialized_start=1278
+  _globals['_PROFILEREQUEST']._serialized_end=1435
+  _globals['_SOURCEREQUEST']._serialized_start=1438
+  _globals['_SOURCEREQUEST']._serialized_end=1577
+  _globals['_SEARCHRESPONSE']._serialized_start=1580
+  _globals['_SEARCHRESPONSE']._serialized_end=1802
+  _globals['_STAGE']._serialized_start=1804
+  _globals['_STAGE']._serialized_end=1865
+  _globals['_SIMILARPLACE']._serialized_start=1867
+  _globals['_SIMILARPLACE']._serialized_end=1946
+  _globals['_LIKERESPONSE']._serialized_start=1948
+  _globals['_LIKERESPONSE']._serialized_end=2044
+  _globals['_MINEDIDIOM']._serialized_start=2046
+  _globals['_MINEDIDIOM']._serialized_end=2127
+  _globals['_MINERESPONSE']._serialized_start=2129
+  _globals['_MINERESPONSE']._serialized_end=2184
+  _globals['_USESRESPONSE']._serialized_start=2187
+  _globals['_USESRESPONSE']._serialized_end=2318
+  _globals['_SEARCHERSERVICE']._serialized_start=2321
+  _globals['_SEARCHERSERVICE']._serialized_end=2926
 # @@protoc_insertion_point(module_scope)

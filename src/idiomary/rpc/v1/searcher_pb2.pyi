@@ -10,102 +10,180 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SearchRequest(_message.Message):
-    __slots__ = ("apis", "k", "method", "explain", "repositories")
+    __slots__ = ("apis", "k", "method", "explain", "repositories", "paths", "no_tests", "language", "visible", "kinds")
     APIS_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
     METHOD_FIELD_NUMBER: _ClassVar[int]
     EXPLAIN_FIELD_NUMBER: _ClassVar[int]
     REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    NO_TESTS_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    VISIBLE_FIELD_NUMBER: _ClassVar[int]
+    KINDS_FIELD_NUMBER: _ClassVar[int]
     apis: _containers.RepeatedScalarFieldContainer[str]
     k: int
     method: str
     explain: bool
     repositories: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, apis: _Optional[_Iterable[str]] = ..., k: _Optional[int] = ..., method: _Optional[str] = ..., explain: _Optional[bool] = ..., repositories: _Optional[_Iterable[str]] = ...) -> None: ...
+    paths: _containers.RepeatedScalarFieldContainer[str]
+    no_tests: bool
+    language: str
+    visible: _containers.RepeatedScalarFieldContainer[str]
+    kinds: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, apis: _Optional[_Iterable[str]] = ..., k: _Optional[int] = ..., method: _Optional[str] = ..., explain: _Optional[bool] = ..., repositories: _Optional[_Iterable[str]] = ..., paths: _Optional[_Iterable[str]] = ..., no_tests: _Optional[bool] = ..., language: _Optional[str] = ..., visible: _Optional[_Iterable[str]] = ..., kinds: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class UsesRequest(_message.Message):
-    __slots__ = ("apis", "limit", "idiom", "page_token", "repositories")
+    __slots__ = ("apis", "limit", "idiom", "page_token", "repositories", "paths", "no_tests", "language", "visible", "kinds")
     APIS_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     IDIOM_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    NO_TESTS_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    VISIBLE_FIELD_NUMBER: _ClassVar[int]
+    KINDS_FIELD_NUMBER: _ClassVar[int]
     apis: _containers.RepeatedScalarFieldContainer[str]
     limit: int
     idiom: str
     page_token: str
     repositories: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, apis: _Optional[_Iterable[str]] = ..., limit: _Optional[int] = ..., idiom: _Optional[str] = ..., page_token: _Optional[str] = ..., repositories: _Optional[_Iterable[str]] = ...) -> None: ...
+    paths: _containers.RepeatedScalarFieldContainer[str]
+    no_tests: bool
+    language: str
+    visible: _containers.RepeatedScalarFieldContainer[str]
+    kinds: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, apis: _Optional[_Iterable[str]] = ..., limit: _Optional[int] = ..., idiom: _Optional[str] = ..., page_token: _Optional[str] = ..., repositories: _Optional[_Iterable[str]] = ..., paths: _Optional[_Iterable[str]] = ..., no_tests: _Optional[bool] = ..., language: _Optional[str] = ..., visible: _Optional[_Iterable[str]] = ..., kinds: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class LikeRequest(_message.Message):
-    __slots__ = ("code", "k", "repositories")
+    __slots__ = ("code", "k", "repositories", "paths", "no_tests", "language", "visible")
     CODE_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
     REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    NO_TESTS_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    VISIBLE_FIELD_NUMBER: _ClassVar[int]
     code: str
     k: int
     repositories: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, code: _Optional[str] = ..., k: _Optional[int] = ..., repositories: _Optional[_Iterable[str]] = ...) -> None: ...
+    paths: _containers.RepeatedScalarFieldContainer[str]
+    no_tests: bool
+    language: str
+    visible: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, code: _Optional[str] = ..., k: _Optional[int] = ..., repositories: _Optional[_Iterable[str]] = ..., paths: _Optional[_Iterable[str]] = ..., no_tests: _Optional[bool] = ..., language: _Optional[str] = ..., visible: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class MineRequest(_message.Message):
-    __slots__ = ("k", "repositories")
+    __slots__ = ("k", "repositories", "paths", "no_tests", "language", "visible")
     K_FIELD_NUMBER: _ClassVar[int]
     REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    NO_TESTS_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    VISIBLE_FIELD_NUMBER: _ClassVar[int]
     k: int
     repositories: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, k: _Optional[int] = ..., repositories: _Optional[_Iterable[str]] = ...) -> None: ...
+    paths: _containers.RepeatedScalarFieldContainer[str]
+    no_tests: bool
+    language: str
+    visible: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, k: _Optional[int] = ..., repositories: _Optional[_Iterable[str]] = ..., paths: _Optional[_Iterable[str]] = ..., no_tests: _Optional[bool] = ..., language: _Optional[str] = ..., visible: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class AskRequest(_message.Message):
-    __slots__ = ("question", "k", "libraries", "repositories")
+    __slots__ = ("question", "k", "libraries", "repositories", "paths", "no_tests", "language", "visible")
     QUESTION_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
     LIBRARIES_FIELD_NUMBER: _ClassVar[int]
     REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    NO_TESTS_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    VISIBLE_FIELD_NUMBER: _ClassVar[int]
     question: str
     k: int
     libraries: _containers.RepeatedScalarFieldContainer[str]
     repositories: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, question: _Optional[str] = ..., k: _Optional[int] = ..., libraries: _Optional[_Iterable[str]] = ..., repositories: _Optional[_Iterable[str]] = ...) -> None: ...
+    paths: _containers.RepeatedScalarFieldContainer[str]
+    no_tests: bool
+    language: str
+    visible: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, question: _Optional[str] = ..., k: _Optional[int] = ..., libraries: _Optional[_Iterable[str]] = ..., repositories: _Optional[_Iterable[str]] = ..., paths: _Optional[_Iterable[str]] = ..., no_tests: _Optional[bool] = ..., language: _Optional[str] = ..., visible: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ContextRequest(_message.Message):
-    __slots__ = ("task", "budget", "repositories")
+    __slots__ = ("task", "budget", "repositories", "paths", "no_tests", "language", "visible")
     TASK_FIELD_NUMBER: _ClassVar[int]
     BUDGET_FIELD_NUMBER: _ClassVar[int]
     REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    NO_TESTS_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    VISIBLE_FIELD_NUMBER: _ClassVar[int]
     task: str
     budget: int
     repositories: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, task: _Optional[str] = ..., budget: _Optional[int] = ..., repositories: _Optional[_Iterable[str]] = ...) -> None: ...
+    paths: _containers.RepeatedScalarFieldContainer[str]
+    no_tests: bool
+    language: str
+    visible: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, task: _Optional[str] = ..., budget: _Optional[int] = ..., repositories: _Optional[_Iterable[str]] = ..., paths: _Optional[_Iterable[str]] = ..., no_tests: _Optional[bool] = ..., language: _Optional[str] = ..., visible: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class CompleteRequest(_message.Message):
-    __slots__ = ("prefix", "k", "repositories")
+    __slots__ = ("prefix", "k", "repositories", "paths", "no_tests", "language", "visible")
     PREFIX_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
     REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    NO_TESTS_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    VISIBLE_FIELD_NUMBER: _ClassVar[int]
     prefix: str
     k: int
     repositories: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, prefix: _Optional[str] = ..., k: _Optional[int] = ..., repositories: _Optional[_Iterable[str]] = ...) -> None: ...
+    paths: _containers.RepeatedScalarFieldContainer[str]
+    no_tests: bool
+    language: str
+    visible: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, prefix: _Optional[str] = ..., k: _Optional[int] = ..., repositories: _Optional[_Iterable[str]] = ..., paths: _Optional[_Iterable[str]] = ..., no_tests: _Optional[bool] = ..., language: _Optional[str] = ..., visible: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ProfileRequest(_message.Message):
-    __slots__ = ("apis", "k", "repositories")
+    __slots__ = ("apis", "k", "repositories", "paths", "no_tests", "language", "visible", "kinds")
     APIS_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
     REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    NO_TESTS_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    VISIBLE_FIELD_NUMBER: _ClassVar[int]
+    KINDS_FIELD_NUMBER: _ClassVar[int]
     apis: _containers.RepeatedScalarFieldContainer[str]
     k: int
     repositories: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, apis: _Optional[_Iterable[str]] = ..., k: _Optional[int] = ..., repositories: _Optional[_Iterable[str]] = ...) -> None: ...
+    paths: _containers.RepeatedScalarFieldContainer[str]
+    no_tests: bool
+    language: str
+    visible: _containers.RepeatedScalarFieldContainer[str]
+    kinds: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, apis: _Optional[_Iterable[str]] = ..., k: _Optional[int] = ..., repositories: _Optional[_Iterable[str]] = ..., paths: _Optional[_Iterable[str]] = ..., no_tests: _Optional[bool] = ..., language: _Optional[str] = ..., visible: _Optional[_Iterable[str]] = ..., kinds: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class SourceRequest(_message.Message):
-    __slots__ = ("repository", "path", "repositories")
+    __slots__ = ("repository", "path", "repositories", "paths", "no_tests", "language", "visible")
     REPOSITORY_FIELD_NUMBER: _ClassVar[int]
     PATH_FIELD_NUMBER: _ClassVar[int]
     REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    NO_TESTS_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    VISIBLE_FIELD_NUMBER: _ClassVar[int]
     repository: str
     path: str
     repositories: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, repository: _Optional[str] = ..., path: _Optional[str] = ..., repositories: _Optional[_Iterable[str]] = ...) -> None: ...
+    paths: _containers.RepeatedScalarFieldContainer[str]
+    no_tests: bool
+    language: str
+    visible: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, repository: _Optional[str] = ..., path: _Optional[str] = ..., repositories: _Optional[_Iterable[str]] = ..., paths: _Optional[_Iterable[str]] = ..., no_tests: _Optional[bool] = ..., language: _Optional[str] = ..., visible: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class SearchResponse(_message.Message):
     __slots__ = ("apis", "total_uses", "total_units", "idioms", "method", "notice", "stages", "degraded")

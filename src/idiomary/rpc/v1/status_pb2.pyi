@@ -7,16 +7,18 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class StatusRequest(_message.Message):
-    __slots__ = ("repositories", "verify", "page_size", "page_token")
+    __slots__ = ("repositories", "verify", "page_size", "page_token", "visible")
     REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
     VERIFY_FIELD_NUMBER: _ClassVar[int]
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    VISIBLE_FIELD_NUMBER: _ClassVar[int]
     repositories: _containers.RepeatedScalarFieldContainer[str]
     verify: bool
     page_size: int
     page_token: str
-    def __init__(self, repositories: _Optional[_Iterable[str]] = ..., verify: _Optional[bool] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+    visible: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, repositories: _Optional[_Iterable[str]] = ..., verify: _Optional[bool] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., visible: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class FileProblem(_message.Message):
     __slots__ = ("path", "reason", "partly_read")
