@@ -3,21 +3,29 @@
 from collections.abc import Sequence
 
 from idiomary.engine.answers import Interpretation
-from idiomary.engine.names.parsing import names_in
-from idiomary.engine.names.readings import Names
-from idiomary.idioms.uses import Uses, find_uses
+from idiomary.engine.names.parsing import parse
+from idiomary.engine.names.readings import Names, Reading
+from idiomary.idioms.uses import Api, Uses, find_uses
 from idiomary.store.corpus import Corpus
 
 
 def find(corpus: Corpus, query: str | Sequence[str]) -> tuple[list[Interpretation], Uses]:
-    found, interpretations = zip(
-        *map(Names(corpus).interpret, names_in(query, corpus.language.conventions)), strict=True
-    )
+    names = Names(corpus)
+    distinct: dict[str, Reading] = {}
+    interpretations = []
+    for name, keywords in parse(query, corpus.language.conventions):
+        api, interpretation = names.interpret(name, keywords)
+        interpretations.append(interpretation)
+        if api and (same := distinct.get(api.key)):  # two spellings of one API
+            api, _ = names.interpret(min(api.name, same.name), same.keywords + keywords)
+        if api:
+            distinct[api.key] = api
     # The rarest API leads, and the order in which they were typed makes no difference.
-    apis = sorted({api.name: api for api in found if api}.values(), key=lambda api: (api.count, api.name))
-    return list(interpretations), find_uses(corpus, apis if all(found) else [])
+    apis: list[Api] = sorted(distinct.values(), key=lambda api: (api.count, api.name))
+    return interpretations, find_uses(corpus, apis if all(each.api for each in interpretations) else [])
 
 
 def find_named(corpus: Corpus, name: str) -> Uses:
     """For a name that no one typed: it needs no parsing, and no slow look for similar names."""
-    return find_uses(corpus, Names(corpus).readings(name)[:1])
+    api = Names(corpus).likeliest(name)
+    return find_uses(corpus, [api] if api else [])

@@ -4,15 +4,16 @@ A companion tells something as far as it takes a larger share of the calls in th
 which `len` does not. Its units are damped by repository, as votes for idioms are.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from idiomary import deadlines
 from idiomary.engine.answers import ApiKeywords, Companion, KeywordCount, ProfileResponse, RepositoryCount
+from idiomary.engine.names.ambiguity import Reader
 from idiomary.engine.names.finding import find
-from idiomary.engine.names.parsing import check_range
-from idiomary.engine.queries.completion import is_searchable
+from idiomary.engine.names.keywords import KEYWORD_SUFFIX, calls_among, keyword_nodes
+from idiomary.engine.names.parsing import check_range, is_name
 from idiomary.idioms.search.sampling import REPOSITORY_DAMPING
 from idiomary.idioms.uses import Uses
 from idiomary.sast import kinds
@@ -25,7 +26,6 @@ from idiomary.store.segment import Segment
 
 MAX_LISTED = 100
 _SAMPLE_SIZE = 1000
-_MANY_ARGUMENTS = 128
 _MIN_LIFT = 3
 _MIN_LIFT_OF_BUILTINS = 8  # at 3, `str` goes with `json.load`, and `float` with `numpy.mean`
 _MIN_SHARE = 0.02
@@ -49,41 +49,28 @@ def _repositories(uses: Uses) -> list[RepositoryCount]:
 
 
 def _keywords(uses: Uses, api: int, k: int) -> ApiKeywords:
-    labels, calls = [np.empty(0, np.uint32)], 0
+    """Only calls pass keywords, so other uses are no part of the total."""
+    labels, total = [np.empty(0, np.uint32)], 0
     for part in uses.parts:
         deadlines.check()
-        calls += len(part.rows_of(api))
-        labels += _keyword_labels(part.segment.nodes, part.segment.sites["node"][part.rows_of(api)])
+        calls = calls_among(part.segment, part.rows_of(api))
+        total += len(calls)
+        labels.append(part.segment.nodes["label"][keyword_nodes(part.segment, calls)])
     passed, counts = np.unique(np.concatenate(labels), return_counts=True)
     keywords = [
-        KeywordCount(uses.corpus.label(passed[each]).removesuffix("=#"), int(counts[each]))
+        KeywordCount(uses.corpus.label(passed[each]).removesuffix(KEYWORD_SUFFIX), int(counts[each]))
         for each in np.argsort(-counts, kind="stable")[:k]
     ]
     return ApiKeywords(
-        uses.apis[api].name, calls, sorted(keywords, key=lambda each: (-each.calls, each.name))
+        uses.apis[api].name, total, sorted(keywords, key=lambda each: (-each.calls, each.name))
     )
-
-
-def _keyword_labels(nodes: Array, calls: Array) -> Iterator[Array]:
-    """All calls' arguments are read side by side. One scan of the segment finishes the very long lists."""
-    children = calls[calls + 1 < len(nodes)] + 1
-    children = children[nodes["parent"][children] == 1]
-    for _ in range(_MANY_ARGUMENTS):
-        records = nodes.take(children)
-        yield records["label"][records["kind"] == kinds.KEYWORD]
-        children = (children + records["sibling"])[records["sibling"] > 0]
-        if not len(children):
-            return
-    unfinished = children - nodes["parent"][children]  # in node order, as the calls are
-    keywords = np.flatnonzero(nodes["kind"] == kinds.KEYWORD)
-    owners = keywords - nodes["parent"][keywords]
-    nearest = np.minimum(unfinished.searchsorted(owners), len(children) - 1)
-    yield nodes["label"][keywords[(unfinished[nearest] == owners) & (keywords >= children[nearest])]]
 
 
 def _companions(uses: Uses, sampled: int, k: int) -> list[Companion]:
     corpus = uses.corpus
     written, originals, repositories = _calls_beside(uses)
+    if not len(written):  # code that only reads or subclasses an API need not call anything
+        return []
     labels, label_of_call, calls = np.unique(written, return_inverse=True, return_counts=True)
     everywhere, shares = corpus.derived(_call_shares)
     places = np.minimum(everywhere.searchsorted(labels), len(everywhere) - 1)
@@ -107,12 +94,14 @@ def _companions(uses: Uses, sampled: int, k: int) -> list[Companion]:
     telling = telling[np.isin(labels[telling], own, invert=True)]
     scores = votes[telling] * np.sqrt(units[telling]) * np.log1p(lift[telling])
     found: dict[str, Companion] = {}
+    reader = Reader(corpus)
     for each in telling[np.argsort(-scores, kind="stable")]:
         deadlines.check()
         name = corpus.label(labels[each]).removesuffix("(#)").removeprefix("#")
-        if is_searchable(name):
-            target = next(iter(corpus.resolver.apis(name)), name)
-            found.setdefault(target, Companion(name.removeprefix(BUILTINS), int(units[each])))
+        if is_name(name, corpus.language.conventions):
+            meaning = reader.meanings.on_any(name[1:]) if name[0] == "." else reader.meanings.named(name)
+            if spelled := reader.spelled(meaning):
+                found.setdefault(meaning.key, Companion(spelled[0], int(units[each])))
         if len(found) == k:
             break
     return list(found.values())

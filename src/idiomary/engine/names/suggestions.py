@@ -1,0 +1,62 @@
+"""What may have been meant by a name that nothing here has."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from idiomary.engine.names.ambiguity import Reader
+from idiomary.engine.names.continuations import continuations
+from idiomary.engine.names.meanings import Meaning
+from idiomary.engine.names.parsing import EXACTLY
+from idiomary.sast.references import last_word, root
+from idiomary.store.corpus import Corpus
+
+_NEAR_ENOUGH = 0.65
+_MAX_COMPARED = 12
+_MAX_ELSEWHERE = 5
+
+
+def suggestions(corpus: Corpus, reader: Reader, name: str) -> Iterator[Meaning]:
+    """The likeliest first. Later kinds of mistake are looked into only if they are asked for."""
+    name = name.removeprefix(EXACTLY)
+    owner, dot, word = name.rpartition(".")
+    imports, usual = corpus.aliases(root(name), "="), corpus.language.conventions.usual_aliases
+    if not name.startswith(".") and (imports or root(name) in usual or reader.meanings.known.is_module(name)):
+        yield from continuations(corpus, reader, name + ".", _MAX_COMPARED)  # it is a module or a class
+    if owner:
+        yield from reader.meanings.on_variable(last_word(owner), word)[:1]
+        begun = continuations(corpus, reader, name, _MAX_COMPARED)
+        yield from sorted(begun, key=lambda meaning: len(meaning.name))
+    words, folded = corpus.unfiltered.derived(_vocabulary)
+    candidates = (words[number] for number in _nearest(word, folded))
+    near = list(islice((each for each in candidates if corpus.word(each).counts), _MAX_COMPARED))
+    if dot:
+        yield from (meaning for other in near for meaning in reader.read(f"{owner}.{other}")[:1])
+    if owner:
+        yield from _under_near_owners(reader, owner, word)
+    for other in near[:_MAX_ELSEWHERE]:
+        yield from reader.read(other)[: 3 if other == word else 1]
+
+
+def _under_near_owners(reader: Reader, owner: str, word: str) -> Iterator[Meaning]:
+    """For `jsno.load`: the word is right, and what stands before it is mistyped."""
+    terms, length = reader.meanings.terms(word), owner.count(".") + 1
+    apis = {api for term in terms.real for api in terms.apis(term)}
+    owners = sorted({".".join(api.split(".")[-length - 1 : -1]) for api in apis} | {*terms.on_variables})
+    for number in _nearest(owner, [each.lower() for each in owners])[:_MAX_ELSEWHERE]:
+        yield from reader.read(f"{owners[number]}.{word}")[:1]
+
+
+def _nearest(text: str, folded: Sequence[str]) -> list[int]:
+    """The positions of the choices that are spelled much like a text, the nearest first."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    scored = process.extract(
+        text.lower(), folded, scorer=OSA.normalized_similarity, score_cutoff=_NEAR_ENOUGH, limit=None
+    )
+    return [number for _, number in sorted((-score, number) for _, score, number in scored)]
+
+
+def _vocabulary(corpus: Corpus) -> tuple[list[str], list[str]]:
+    words = sorted(corpus.words())
+    return words, [word.lower() for word in words]
