@@ -17,65 +17,58 @@ from idiomary.sast.labels import label_id
 _LINE_LENGTH = 70  # without white space
 _SHORT_NAME = 2
 _LOCAL, _LONG_LITERAL = label_id(labels.LOCAL), label_id(labels.LONG_LITERAL)
+_FUNCTION, _WITH = label_id(labels.FUNCTION), label_id(labels.WITH)
+_OPERATIONS = (kinds.OPERATOR, kinds.SUBSCRIPT, kinds.ATTRIBUTE)
 
 
 class Costs(NamedTuple):
-    line: float = 0.3
-    character: float = 0.008
+    line: float = 0.2
+    character: float = 0.007
     overflow: float = 0.008  # for each character past a line's end
     own_characters: float = 0.5  # the part of those two that the API's own arguments are spared
-    call: float = 0.25  # of anything else, which the reader must understand too
-    operator: float = 0.08
-    long_literal: float = 0.15
-    undefined_name: float = 0.2
+    signature: float = 0.5  # the part that a definition's header pays, since readers skim it
+    call: float = 0.35  # of anything else, which the reader must understand too
+    operator: float = 0.1  # or a subscript, or an attribute
+    long_literal: float = 0.1
+    undefined_name: float = 0.22
     short_name: float = 0.1  # says nothing of what it holds
     branch: float = 0.3  # a block's condition is seldom about the API
     gap: float = 0.4
-    loose_exit: float = 0.35  # cannot be pasted just anywhere
+    open_end: float = 0.15  # of a block whose last statements are left out
+    unfinished: float = 0.9  # the same, of a function in a story that is about definitions
+    loose_exit: float = 0.4  # cannot be pasted just anywhere
 
 
 @subroutine
 def cost_of(nodes: Array, chosen: Array, anchor: int, costs: Costs) -> float:
-    cost, outermost = 0.0, wide(NONE)
+    cost = -costs.gap  # the first statement follows none
+    is_definition = nodes[links.statement_of(nodes, anchor)]["kind"] == kinds.UNIT
     for index in range(1, chosen[0] + 1):
         statement = chosen[index]
+        holder, following = statements.holder_of(nodes, statement), statements.next_after(nodes, statement)
+        is_enclosed = statements.has(chosen, holder)
         cost += _cost_of_text(nodes, statement, anchor, costs) + _cost_of_parts(
             nodes, chosen, statement, costs
         )
-        following = statements.next_after(nodes, statement)
-        is_gap = statements.is_in_body(nodes, following) and not statements.has(chosen, following)
-        if not statements.has(chosen, statements.holder_of(nodes, statement)):
-            # At the top level, only what lies between two statements is a gap.
-            is_gap = outermost != NONE and not _follows_any(nodes, chosen, statement)
-            outermost = statement
-        if is_gap:
+        # Each statement pays for a gap before it, and is repaid if another leads straight to it.
+        if nodes[statement]["slot"] == slots.BODY:
             cost += costs.gap
+        if statements.is_in_body(nodes, following) and statements.has(chosen, following):
+            cost -= costs.gap
+        elif statements.is_in_body(nodes, following) and is_enclosed:
+            is_unfinished = is_definition and nodes[holder]["label"] == _FUNCTION
+            cost += costs.unfinished if is_unfinished else costs.open_end
         if statements.is_block(nodes, statement):
             first = statements.first_in(nodes, statement)
-            if first == NONE or not statements.has(chosen, first):
-                cost += costs.gap
-            if nodes[statement]["kind"] == kinds.BLOCK:
+            if statements.is_in_body(nodes, first) and statements.has(chosen, first):
+                cost -= costs.gap
+            if nodes[statement]["kind"] == kinds.BLOCK and nodes[statement]["label"] != _WITH:
                 cost += costs.branch
-        elif statements.is_exit(nodes, statement) and not _is_enclosed(nodes, chosen, statement):
+        elif statements.is_exit(nodes, statement) and not statements.has(
+            chosen, statements.unit_of(nodes, statement)
+        ):
             cost += costs.loose_exit
     return cost
-
-
-@subroutine
-def _follows_any(nodes: Array, chosen: Array, statement: int) -> bool:
-    """Whether a statement is next to one that was chosen before it."""
-    following = statements.next_after(nodes, statement)
-    for index in range(1, chosen[0] + 1):
-        if chosen[index] == statement:
-            break
-        if chosen[index] == following or statements.next_after(nodes, chosen[index]) == statement:
-            return True
-    return False
-
-
-@subroutine
-def _is_enclosed(nodes: Array, chosen: Array, statement: int) -> bool:
-    return statements.has(chosen, statements.holder_of(nodes, statement))
 
 
 @subroutine
@@ -83,7 +76,8 @@ def _cost_of_text(nodes: Array, statement: int, anchor: int, costs: Costs) -> fl
     length = float(nodes[statement]["length"])
     if statement <= anchor < statements.end_of(nodes, statement):
         length -= costs.own_characters * nodes[anchor]["length"]
-    return costs.line + costs.character * length + costs.overflow * max(length - _LINE_LENGTH, 0)
+    cost = costs.line + costs.character * length + costs.overflow * max(length - _LINE_LENGTH, 0)
+    return cost * costs.signature if nodes[statement]["kind"] == kinds.UNIT else cost
 
 
 @subroutine
@@ -91,9 +85,11 @@ def _cost_of_parts(nodes: Array, chosen: Array, statement: int, costs: Costs) ->
     cost, in_function = 0.0, statements.has(chosen, statements.unit_of(nodes, statement))
     for index in range(statement, statements.end_of(nodes, statement)):
         node = nodes[index]
+        if nodes[statement]["kind"] == kinds.UNIT and node["slot"] == slots.SIGNATURE:
+            break
         if node["kind"] == kinds.CALL:
             cost += costs.call
-        elif node["kind"] == kinds.OPERATOR or node["kind"] == kinds.SUBSCRIPT:
+        elif node["kind"] in _OPERATIONS:
             cost += costs.operator
         elif node["label"] == _LONG_LITERAL:
             cost += costs.long_literal

@@ -23,19 +23,21 @@ from idiomary.idioms.uses import Uses
 from idiomary.sast import kinds
 from idiomary.sast.graph import Array, UseKind
 
-_MAX_TRIALS = 10
+_MAX_TRIALS = 16
+_ESTIMATED_LENGTH = 120  # at most, since a long signature or table is shortened
 _OVERRIDE = int(UseKind.OVERRIDE)
-_TAKERS = (roles.STEP, roles.INDEXING, roles.PASSING, roles.CONSUMER, roles.HEADER)
+_TAKERS = (roles.STEP, roles.INDEXING, roles.PASSING, roles.CONSUMER, roles.OPERATION, roles.HEADER)
 _WRITTEN_OUT = (kinds.LITERAL, kinds.COLLECTION, kinds.TEMPLATE)
 
 
 class Bonuses(NamedTuple):
     """What makes a story whole, however few other uses are like it. In the units of `Costs`."""
 
-    result_used: float = 1.3
+    result_used: float = 1.6  # by a later statement
+    result_wrapped: float = 0.6  # by the use's own, which is harder to read
     input_written_out: float = 0.8
     body_statement: float = 1.0  # for each of the first few of a definition
-    body_statements: int = 3
+    body_statements: int = 4
 
 
 @dataclass(frozen=True)
@@ -158,7 +160,7 @@ def _value(tree: Array) -> float:
 
 @subroutine
 def _bonus(tree: Array, bonuses: Bonuses) -> float:
-    bonus = bonuses.result_used if _uses_result(tree) else 0.0
+    bonus = _result_bonus(tree, bonuses)
     for index in range(len(tree)):
         if tree[index]["shown"]:
             bonus += _own_bonus(tree, index, bonuses)
@@ -166,11 +168,15 @@ def _bonus(tree: Array, bonuses: Bonuses) -> float:
 
 
 @subroutine
-def _uses_result(tree: Array) -> bool:
-    for entry in tree:  # noqa: SIM110
+def _result_bonus(tree: Array, bonuses: Bonuses) -> float:
+    bonus = 0.0
+    for entry in tree:
         if entry["shown"] and _takes_result(entry):
-            return True
-    return False
+            is_own = (
+                entry["statement"] == tree[entry["origin"]]["statement"] and entry["role"] != roles.HEADER
+            )
+            bonus = max(bonus, bonuses.result_wrapped if is_own else bonuses.result_used)
+    return bonus
 
 
 @subroutine
@@ -185,7 +191,11 @@ def _own_bonus(tree: Array, index: int, bonuses: Bonuses) -> float:
     entry = tree[index]
     if entry["role"] == roles.INPUT and entry["kind"] in _WRITTEN_OUT:
         return bonuses.input_written_out
-    if entry["role"] != roles.BODY or tree[entry["parent"]]["kind"] != kinds.UNIT:
+    if (
+        entry["role"] != roles.BODY
+        or tree[entry["parent"]]["kind"] != kinds.UNIT
+        or entry["kind"] == kinds.BLOCK
+    ):
         return 0.0
     is_early = (
         index <= bonuses.body_statements or tree[index - bonuses.body_statements]["parent"] != entry["parent"]
@@ -196,7 +206,7 @@ def _own_bonus(tree: Array, index: int, bonuses: Bonuses) -> float:
 @subroutine
 def _most_promising(nodes: Array, tree: Array, costs: Costs, bonuses: Bonuses, gains: Array) -> int:
     """Estimate what each entry would gain with its path, from its value and the length of its statements."""
-    best, highest, is_used = wide(NONE), 0.0, _uses_result(tree)
+    best, highest, is_used = wide(NONE), 0.0, _result_bonus(tree, bonuses) == bonuses.result_used
     for index, entry in enumerate(tree):
         if entry["shown"] or gains[index] == -np.inf:  # what lies past a failure is not tried either
             gains[index] = min(gains[index], 0) if not entry["shown"] else 0
@@ -204,7 +214,7 @@ def _most_promising(nodes: Array, tree: Array, costs: Costs, bonuses: Bonuses, g
         above = tree[entry["parent"]]
         gain, own = gains[entry["parent"]], _own_bonus(tree, index, bonuses)
         if entry["statement"] != above["statement"]:
-            gain -= costs.line + costs.character * nodes[entry["statement"]]["length"]
+            gain -= costs.line + costs.character * min(nodes[entry["statement"]]["length"], _ESTIMATED_LENGTH)
         if entry["value"] and not _is_told(tree, len(tree), wide(entry["topic"])):
             own += entry["value"]
         if not is_used and _takes_result(entry):

@@ -55,7 +55,8 @@ READ = 9  # conn
 STEP = 10  # .cursor(), or an attribute or subscript of the result
 INDEXING = 11  # a subscript of the API itself, whose indices are as good as arguments
 PASSING = 12  # a keyword under which the result is passed
-CONSUMER = 13  # a call or operator that takes the result
+CONSUMER = 13  # a call, a collection or a statement that takes the result
+OPERATION = 32  # an operator that does
 HEADER = 14  # a block whose header takes it
 LATER_CARRIER, LATER_TARGET, LATER_READ, LATER_STEP = (
     15,
@@ -74,7 +75,7 @@ DEFINED = 25
 MEMBER, METHOD = 26, 27  # a definition in its body, and that one's unit
 BODY, BODY_PART = 28, 29  # any other statement in either, and a part of it
 DEFINING, SEQUEL = 30, 31  # its statement, and one that follows
-_ROLES = 32
+_ROLES = 33
 
 # A node's shape is its kind, except for these.
 WITH, AWAIT, ASSIGNMENT = range(kinds.COUNT, kinds.COUNT + 3)
@@ -118,10 +119,11 @@ _PHASES = (
         _Edge([SOURCE], PARENT, SOURCE, _UNPACKED),
         _Edge([SOURCE], CHILD, INPUT, [slots.VALUE]),
         _Edge([*_RESULT, PASSING], PARENT, CONSUMER),
+        _Edge(_RESULT, PARENT, OPERATION, shapes=[OPERATOR]),
         _Edge(_RESULT, PARENT, PASSING, shapes=[kinds.KEYWORD]),
         _Edge(_RESULT, PARENT, STEP, [slots.RECEIVER]),
         _Edge([API], PARENT, INDEXING, [slots.RECEIVER], [SUBSCRIPT]),
-        _Edge(_RESULT, PARENT, HEADER, [slots.VALUE], [BLOCK, WITH]),
+        _Edge([*_RESULT, OPERATION], PARENT, HEADER, [slots.VALUE], [BLOCK, WITH]),
         _Edge(_RESULT, PARENT, CARRIER, _OPERAND, [ASSIGNMENT, AWAIT]),
         _Edge([API, CARRIER], PARENT, CARRIER, [slots.VALUE], [WITH]),
         _Edge([API], PARENT, DEFINED, [slots.DECORATOR], [kinds.UNIT]),
@@ -160,12 +162,29 @@ OWN, BY_PATH, GOES_IN, COMES_OUT, COMES_LATER, ON_SUBJECT, BESIDE, INSIDE, FAMIL
 _FAMILIES = {
     BY_PATH: (KEYWORD, ARGUMENT),
     GOES_IN: (SOURCE, INPUT),
-    COMES_OUT: (CARRIER, STEP, INDEXING, PASSING, CONSUMER, HEADER),
+    COMES_OUT: (CARRIER, STEP, INDEXING, PASSING, CONSUMER, OPERATION, HEADER),
     COMES_LATER: (LATER_STEP,),
     ON_SUBJECT: (SIBLING,),
     BESIDE: (SURROUNDING, TRIED, NEARBY, SEQUEL),
     INSIDE: (MEMBER, BODY, BODY_PART),
 }
+# The roles in which a new topic is reason enough for another example.
+LESSONS = (
+    API,
+    KEYWORD,
+    ARGUMENT,
+    INPUT,
+    STEP,
+    INDEXING,
+    PASSING,
+    CONSUMER,
+    HEADER,
+    SIBLING,
+    NEARBY,
+    MEMBER,
+    BODY,
+    BODY_PART,
+)
 # What a topic is worth if every use has it, in the units of `examples.costs`, where a plain line costs about
 # one. These were settled by reading examples, and checked by blind readings.
 _IMPORTANCE = {
@@ -173,18 +192,19 @@ _IMPORTANCE = {
     ARGUMENT: {CALL: 0.8, NAME: 0.9, LITERAL: 0.6, COLLECTION: 0.6, kinds.FRAGMENT: 0.5, OPERATOR: 0.2},
     SOURCE: {WITH: 1.2},
     INPUT: {CALL: 3.2, COLLECTION: 2.0, LITERAL: 1.0, kinds.TEMPLATE: 1.0},
-    CARRIER: {WITH: 1.5, AWAIT: 1.0},
+    CARRIER: {WITH: 2.2, ASSIGNMENT: 1.2, AWAIT: 1.0},
     STEP: {CALL: 3.2, ATTRIBUTE: 2.0, SUBSCRIPT: 1.2},
     INDEXING: {SUBSCRIPT: 1.5},
     PASSING: {kinds.KEYWORD: 1.2},
-    CONSUMER: {CALL: 2.0, OPERATOR: 0.6, SUBSCRIPT: 1.0, kinds.STATEMENT: 1.0, ASSIGNMENT: 0.5},
+    CONSUMER: {CALL: 2.0, SUBSCRIPT: 1.0, kinds.STATEMENT: 0.8},
+    OPERATION: {OPERATOR: 0.5},
     HEADER: {WITH: 3.2, BLOCK: 2.4},
     LATER_STEP: {CALL: 3.0, ATTRIBUTE: 1.2},
     SIBLING: {CALL: 3.5},
     SURROUNDING: {WITH: 1.0, BLOCK: 0.8},
     NEARBY: {CALL: 4.0, NAME: 2.0},
     MEMBER: {kinds.DEFINITION: 7.0},
-    BODY: {CALL: 3.5, OPERATOR: 4.0, kinds.STATEMENT: 1.5, BLOCK: 1.0},
+    BODY: {CALL: 3.5, OPERATOR: 4.0, kinds.STATEMENT: 2.0},
     BODY_PART: {CALL: 3.5, BINDING: 3.0},
     SEQUEL: {kinds.STATEMENT: 3.0},
 }
@@ -212,7 +232,7 @@ def roles_for(conventions: Conventions) -> Roles:
         family[list(members)] = number
     for role, by_shape in _IMPORTANCE.items():
         importance[role, list(by_shape)] = list(by_shape.values())
-    weights = conventions.label_weights
+    weights = {labels.BOUND: 0.0, **conventions.label_weights}
     return Roles(
         next_role,
         next_role.any(axis=(3, 4)) @ (1 << np.arange(links.COUNT)),

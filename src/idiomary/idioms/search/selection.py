@@ -9,6 +9,7 @@ import numpy as np
 
 from idiomary.idioms.examples.marking import markable
 from idiomary.idioms.examples.slicing import Stories
+from idiomary.idioms.search import roles
 from idiomary.idioms.search.neighbourhoods import Neighbourhoods
 from idiomary.idioms.search.topics import Topics
 from idiomary.sast.graph import Array
@@ -18,9 +19,11 @@ _POOR_FILE_COST = 4.0  # at a quality of 0; a test has 0.4
 _INNER_NAME_COST = 1.5  # for reaching the API by another name than the query's
 _SAME_FILE_COST, _SAME_REPOSITORY_COST = 0.8, 0.25  # as an earlier example
 _NEW_KIND_VALUE = 2.0
-_LEAST_NEWS = 0.15  # the value of a topic that is worth another example
-# What a later example's topics count for.
-_NEW_WEIGHT, _REPEATED_WEIGHT = 1.5, 0.65
+_MINOR_KIND = 0.25  # of the commonest kind's votes; a rarer kind of use is shown only if nothing else can be
+_LEAST_NEWS = 0.3  # the value of a topic that is worth another example
+_LEAST_SCORE = 0.0  # a later example must be worth its cost
+# What a later example's topics count for. What is new is worth seeing even if it is not common.
+_NEW_WEIGHT, _REPEATED_WEIGHT, _NEW_EXPONENT = 1.0, 0.8, 0.6
 
 
 class Selection:
@@ -34,6 +37,9 @@ class Selection:
         self._rows, self._is_markable = rows[first], is_markable[first]
         self._entries = told[first] - neighbourhoods.starts[self._rows]
         self._topics, self._values = entries["topic"][told[first]], entries["value"][told[first]]
+        importance = entries["importance"][told[first]]
+        self._news = _NEW_WEIGHT * importance * (self._values / importance) ** _NEW_EXPONENT
+        self._is_lesson = self._is_markable & np.isin(entries["role"][told[first]], roles.LESSONS)
         self._is_told = np.zeros(len(topics.shares), bool)
         self._kind_weights = np.sqrt(topics.kind_shares / topics.kind_shares.max())[self._sample.kinds]
         self._is_kind_told = np.zeros(len(topics.kind_shares), bool)
@@ -79,10 +85,11 @@ class Selection:
             scores = np.bincount(self._rows, self._values, count) + self._merits
             return np.where(kind_weights < 1, scores - 100, scores)  # other kinds only if need be
         is_new = ~self._is_told[self._topics]
-        values = np.bincount(
-            self._rows, self._values * np.where(is_new, _NEW_WEIGHT, _REPEATED_WEIGHT), count
-        )
-        is_news = is_new & self._is_markable & (self._values >= _LEAST_NEWS)
+        values = np.bincount(self._rows, np.where(is_new, self._news, _REPEATED_WEIGHT * self._values), count)
+        is_news = is_new & self._is_lesson & (self._news >= _LEAST_NEWS)
         is_new_kind = ~self._is_kind_told[self._sample.kinds]
         scores = (values + _NEW_KIND_VALUE * is_new_kind) * kind_weights + self._merits
-        return np.where(is_new_kind | (np.bincount(self._rows, is_news, count) > 0), scores, -np.inf)
+        teaches = is_new_kind | (np.bincount(self._rows, is_news, count) > 0)
+        return np.where(
+            teaches & (kind_weights**2 >= _MINOR_KIND) & (scores >= _LEAST_SCORE), scores, -np.inf
+        )
