@@ -25,12 +25,12 @@ class Costs(NamedTuple):
     line: float = 0.2
     character: float = 0.007
     overflow: float = 0.008  # for each character past a line's end
-    own_characters: float = 0.5  # the part of those two that the API's own arguments are spared
+    own_arguments: float = 0.5  # the part of their text and calls that the API's own arguments pay
     signature: float = 0.5  # the part that a definition's header pays, since readers skim it
     call: float = 0.35  # of anything else, which the reader must understand too
     operator: float = 0.1  # or a subscript, or an attribute
     long_literal: float = 0.1
-    undefined_name: float = 0.22
+    undefined_name: float = 0.27
     short_name: float = 0.1  # says nothing of what it holds
     branch: float = 0.3  # a block's condition is seldom about the API
     gap: float = 0.4
@@ -48,7 +48,7 @@ def cost_of(nodes: Array, chosen: Array, anchor: int, costs: Costs) -> float:
         holder, following = statements.holder_of(nodes, statement), statements.next_after(nodes, statement)
         is_enclosed = statements.has(chosen, holder)
         cost += _cost_of_text(nodes, statement, anchor, costs) + _cost_of_parts(
-            nodes, chosen, statement, costs
+            nodes, chosen, statement, anchor, costs
         )
         # Each statement pays for a gap before it, and is repaid if another leads straight to it.
         if nodes[statement]["slot"] == slots.BODY:
@@ -75,20 +75,23 @@ def cost_of(nodes: Array, chosen: Array, anchor: int, costs: Costs) -> float:
 def _cost_of_text(nodes: Array, statement: int, anchor: int, costs: Costs) -> float:
     length = float(nodes[statement]["length"])
     if statement <= anchor < statements.end_of(nodes, statement):
-        length -= costs.own_characters * nodes[anchor]["length"]
+        length -= (1 - costs.own_arguments) * nodes[anchor]["length"]
     cost = costs.line + costs.character * length + costs.overflow * max(length - _LINE_LENGTH, 0)
     return cost * costs.signature if nodes[statement]["kind"] == kinds.UNIT else cost
 
 
 @subroutine
-def _cost_of_parts(nodes: Array, chosen: Array, statement: int, costs: Costs) -> float:
+def _cost_of_parts(nodes: Array, chosen: Array, statement: int, anchor: int, costs: Costs) -> float:
     cost, in_function = 0.0, statements.has(chosen, statements.unit_of(nodes, statement))
-    for index in range(statement, statements.end_of(nodes, statement)):
+    end, own_end = statements.end_of(nodes, statement), anchor + 1
+    while statement <= anchor and own_end < end and own_end - nodes[own_end]["parent"] >= anchor:
+        own_end += 1
+    for index in range(statement, end):
         node = nodes[index]
         if nodes[statement]["kind"] == kinds.UNIT and node["slot"] == slots.SIGNATURE:
             break
         if node["kind"] == kinds.CALL:
-            cost += costs.call
+            cost += costs.call * costs.own_arguments if anchor < index < own_end else costs.call
         elif node["kind"] in _OPERATIONS:
             cost += costs.operator
         elif node["label"] == _LONG_LITERAL:

@@ -15,7 +15,7 @@ from idiomary.sast import kinds, labels
 from idiomary.sast.graph import Array
 from idiomary.sast.labels import label_id
 
-_KEPT_SHARE = 0.5  # of a pattern's uses, by one more feature
+_KEPT_SHARE = 0.3  # of a pattern's uses, by one more feature
 _LONG_LITERAL = label_id(labels.LONG_LITERAL)
 
 

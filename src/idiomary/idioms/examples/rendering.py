@@ -18,12 +18,14 @@ from idiomary.store.corpus import Location
 
 MAX_SOURCES = 5
 _FILES_KEPT = 4
+_ALIKE = 0.85  # the share of their words, outside strings, that makes two examples one
 # What only the printed text reveals, in the units of `costs`.
 _ELISION_COST = 0.5  # for a part of a statement that is left out
 _LONG_EXAMPLE_LINES, _EXTRA_LINE_COST = 8, 0.2
 _OWN_MACHINE_COST = 3.0
 _NO_IMPORT_COST = 2.0
 _ELISION = re.compile(r"\S *\.\.\.|\.\.\.[^\n]")
+_WORD = re.compile(r"""(\w+)|"[^"\n]*"|'[^'\n]*'""")
 _OWN_MACHINE = re.compile(r"""["'](?:[A-Za-z]:[\\/]|/(?:home|Users|mnt)/)""")
 
 
@@ -41,6 +43,7 @@ class Renderer:
         self._uses, self._neighbourhoods = uses, neighbourhoods
         self._shown: set[str] = set()  # the shapes, pattern ids and marked words of earlier examples
         self._lines: list[set[str]] = []
+        self._words: list[set[str]] = []
         segments = uses.corpus.segments
         self._cutter = lru_cache(_FILES_KEPT)(lambda position, file: FileCutter(segments[position], file))
 
@@ -57,7 +60,9 @@ class Renderer:
         )
         if excerpt is None or self._shown.intersection([excerpt.shape, _marked_words(excerpt)]):
             return None
-        return None if any(map(_lines_of(excerpt).issubset, self._lines)) else excerpt
+        words = _words_of(excerpt)
+        is_alike = any(len(words & earlier) >= _ALIKE * len(words | earlier) for earlier in self._words)
+        return None if is_alike or any(map(_lines_of(excerpt).issubset, self._lines)) else excerpt
 
     def cost_of(self, row: int, excerpt: Excerpt) -> float:
         code = excerpt.code
@@ -72,6 +77,7 @@ class Renderer:
         """Settle on an excerpt. `others` are rows that share its pattern, best first."""
         self._shown.update([marking.pattern.id, excerpt.shape, _marked_words(excerpt)])
         self._lines.append(_lines_of(excerpt))
+        self._words.append(_words_of(excerpt))
         tree = self._neighbourhoods.tree(row)
         value, embedded = tree["value"][marking.entries].sum(), is_embedded(tree)[marking.entries].all()
         return Example(marking.pattern, excerpt, self._sources([row, *others]), float(value), bool(embedded))
@@ -96,3 +102,7 @@ def _marked_words(excerpt: Excerpt) -> str:
 
 def _lines_of(excerpt: Excerpt) -> set[str]:
     return {line.strip() for line in excerpt.code.splitlines()} - {"..."}
+
+
+def _words_of(excerpt: Excerpt) -> set[str]:
+    return set(_WORD.findall(excerpt.code))

@@ -20,11 +20,13 @@ from idiomary.idioms.search import roles
 from idiomary.idioms.search.exploration import MAX_ENTRIES
 from idiomary.idioms.search.neighbourhoods import Neighbourhoods
 from idiomary.idioms.uses import Uses
-from idiomary.sast import kinds
+from idiomary.sast import kinds, labels
 from idiomary.sast.graph import Array, UseKind
+from idiomary.sast.labels import label_id
 
 _MAX_TRIALS = 16
 _ESTIMATED_LENGTH = 120  # at most, since a long signature or table is shortened
+_RETURN = label_id(labels.RETURN)
 _OVERRIDE = int(UseKind.OVERRIDE)
 _TAKERS = (roles.STEP, roles.INDEXING, roles.PASSING, roles.CONSUMER, roles.OPERATION, roles.HEADER)
 _WRITTEN_OUT = (kinds.LITERAL, kinds.COLLECTION, kinds.TEMPLATE)
@@ -35,6 +37,7 @@ class Bonuses(NamedTuple):
 
     result_used: float = 1.6  # by a later statement
     result_wrapped: float = 0.6  # by the use's own, which is harder to read
+    result_unused: float = -0.8  # given a name, or returned, and never heard of again
     input_written_out: float = 0.8
     body_statement: float = 1.0  # for each of the first few of a definition
     body_statements: int = 4
@@ -113,7 +116,11 @@ def _slice(
         _mark_shown(tree, trial)
         new_merit = _bonus(tree, bonuses) - cost_of(nodes, trial, wide(tree[0]["node"]), costs)
         if new_merit + _value(tree) > score:
-            score, merit, kept = new_merit + _value(tree), new_merit, core[0]
+            score, merit = new_merit + _value(tree), new_merit
+            for index in range(len(tree)):
+                if tree[index]["shown"] and (tree[index]["value"] or _own_bonus(tree, index, bonuses)):
+                    statements.add(core, wide(tree[index]["statement"]))
+            kept = core[0]
             for index in range(trial[0] + 1):
                 best[index] = trial[index]
         else:
@@ -171,6 +178,9 @@ def _bonus(tree: Array, bonuses: Bonuses) -> float:
 def _result_bonus(tree: Array, bonuses: Bonuses) -> float:
     bonus = 0.0
     for entry in tree:
+        if entry["role"] == roles.TARGET or (entry["depth"] == 1 and entry["label"] == _RETURN):
+            bonus = bonuses.result_unused
+    for entry in tree:
         if entry["shown"] and _takes_result(entry):
             is_own = (
                 entry["statement"] == tree[entry["origin"]]["statement"] and entry["role"] != roles.HEADER
@@ -181,15 +191,14 @@ def _result_bonus(tree: Array, bonuses: Bonuses) -> float:
 
 @subroutine
 def _takes_result(entry: Array) -> bool:
-    """Returning it, or storing it somewhere, only puts the story off."""
-    is_put_off = entry["kind"] == kinds.STATEMENT or entry["kind"] == kinds.COLLECTION
-    return entry["role"] in _TAKERS and not is_put_off
+    """Returning it only puts the story off."""
+    return entry["role"] in _TAKERS and entry["importance"] > 0 and entry["kind"] != kinds.STATEMENT
 
 
 @subroutine
 def _own_bonus(tree: Array, index: int, bonuses: Bonuses) -> float:
     entry = tree[index]
-    if entry["role"] == roles.INPUT and entry["kind"] in _WRITTEN_OUT:
+    if entry["role"] == roles.INPUT and entry["kind"] in _WRITTEN_OUT and entry["importance"]:
         return bonuses.input_written_out
     if (
         entry["role"] != roles.BODY

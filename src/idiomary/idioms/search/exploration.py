@@ -1,4 +1,4 @@
-"""The kernel that walks outwards from a use, as the roles' automaton allows, and the entries that it records."""
+"""The kernel that walks outwards from a use as the roles allow, and the entries that it records."""
 
 import numpy as np
 

@@ -189,11 +189,11 @@ LESSONS = (
 # one. These were settled by reading examples, and checked by blind readings.
 _IMPORTANCE = {
     KEYWORD: {kinds.KEYWORD: 1.3},
-    ARGUMENT: {CALL: 0.8, NAME: 0.9, LITERAL: 0.6, COLLECTION: 0.6, kinds.FRAGMENT: 0.5, OPERATOR: 0.2},
+    ARGUMENT: {CALL: 1.3, NAME: 0.9, LITERAL: 0.6, COLLECTION: 0.6, kinds.FRAGMENT: 0.5, OPERATOR: 0.2},
     SOURCE: {WITH: 1.2},
     INPUT: {CALL: 3.2, COLLECTION: 2.0, LITERAL: 1.0, kinds.TEMPLATE: 1.0},
     CARRIER: {WITH: 2.2, ASSIGNMENT: 1.2, AWAIT: 1.0},
-    STEP: {CALL: 3.2, ATTRIBUTE: 2.0, SUBSCRIPT: 1.2},
+    STEP: {CALL: 3.8, ATTRIBUTE: 2.0, SUBSCRIPT: 1.2},
     INDEXING: {SUBSCRIPT: 1.5},
     PASSING: {kinds.KEYWORD: 1.2},
     CONSUMER: {CALL: 2.0, SUBSCRIPT: 1.0, kinds.STATEMENT: 0.8},
@@ -254,8 +254,11 @@ def shape_of(node: Array) -> int:
 
 @subroutine
 def importance_of(roles: Roles, role: int, node: Array) -> float:
+    """Commonplace labels say less, and handing a result to one of them says nothing."""
+    if role == INPUT and node["length"] <= len("[]"):  # what fills it is not shown
+        return 0.0
     importance = roles.importance[role, shape_of(node)]
     for index in range(len(roles.weighted_labels) if importance else 0):
         if roles.weighted_labels[index] == node["label"]:
-            return float(importance * roles.label_weights[index])
+            return 0.0 if role == CONSUMER else float(importance * roles.label_weights[index])
     return float(importance)

@@ -66,7 +66,7 @@ class Search:
         return Selection(self._neighbourhoods, self._topics, self._stories)
 
     def _sliced_examples(self) -> Iterator[Example]:
-        """Only the best story is printed. It is shown if it is still the best once its text is charged for."""
+        """Only the best story is printed. It is shown if it is still the best with its text charged for."""
         selection, renderer = self._selection(), Renderer(self._uses, self._neighbourhoods)
         printed: dict[int, tuple[Marking, Excerpt]] = {}
         charged: set[int] = set()

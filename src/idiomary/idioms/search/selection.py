@@ -12,40 +12,56 @@ from idiomary.idioms.examples.slicing import Stories
 from idiomary.idioms.search import roles
 from idiomary.idioms.search.neighbourhoods import Neighbourhoods
 from idiomary.idioms.search.topics import Topics
+from idiomary.sast import kinds
 from idiomary.sast.graph import Array
 
 # In the units of `examples.costs`.
-_POOR_FILE_COST = 4.0  # at a quality of 0; a test has 0.4
+_POOR_FILE_COST = 3.2  # at a quality of 0; a test has 0.4
 _INNER_NAME_COST = 1.5  # for reaching the API by another name than the query's
 _SAME_FILE_COST, _SAME_REPOSITORY_COST = 0.8, 0.25  # as an earlier example
 _NEW_KIND_VALUE = 2.0
+_PLAINER_VALUE = 0.8  # of doing without an argument that every earlier example has
 _MINOR_KIND = 0.25  # of the commonest kind's votes; a rarer kind of use is shown only if nothing else can be
+_USUAL_ARGUMENT = 0.2  # the share below which an argument makes the first example less typical
 _LEAST_NEWS = 0.3  # the value of a topic that is worth another example
-_LEAST_SCORE = 0.0  # a later example must be worth its cost
-# What a later example's topics count for. What is new is worth seeing even if it is not common.
-_NEW_WEIGHT, _REPEATED_WEIGHT, _NEW_EXPONENT = 1.0, 0.8, 0.6
+_LEAST_SCORE = -0.5  # a later example must be about worth its cost
+# In a later example, what is new is worth seeing even if it is not common. What is repeated keeps the story
+# whole, unless it is an argument, and an example that is mostly repetition costs more.
+_NEW_EXPONENT, _REPEATED_WEIGHT, _LIKENESS_COST = 0.6, 0.75, 2.0
+_MARKED_FIRST = 3.0  # how much an argument's value counts when the pattern is chosen
 
 
 class Selection:
     def __init__(self, neighbourhoods: Neighbourhoods, topics: Topics, stories: Stories) -> None:
-        self._sample, entries = neighbourhoods.sample, neighbourhoods.entries
-        told = np.flatnonzero(entries["shown"] & (entries["value"] > 0))
-        is_markable, rows = markable(neighbourhoods)[told], neighbourhoods.rows[told]
-        # Each story counts a topic once.
-        order = np.lexsort((~is_markable, entries["topic"][told], rows))
-        first = order[np.diff(rows[order] << 32 | entries["topic"][told[order]], prepend=-1) > 0]
-        self._rows, self._is_markable = rows[first], is_markable[first]
-        self._entries = told[first] - neighbourhoods.starts[self._rows]
-        self._topics, self._values = entries["topic"][told[first]], entries["value"][told[first]]
-        importance = entries["importance"][told[first]]
-        self._news = _NEW_WEIGHT * importance * (self._values / importance) ** _NEW_EXPONENT
-        self._is_lesson = self._is_markable & np.isin(entries["role"][told[first]], roles.LESSONS)
+        self._sample = sample = neighbourhoods.sample
+        entries = neighbourhoods.entries
+        shown = np.flatnonzero(entries["shown"] & (entries["value"] > 0))
+        is_markable, rows = markable(neighbourhoods)[shown], neighbourhoods.rows[shown]
+        order = np.lexsort((~is_markable, entries["topic"][shown], rows))
+        once = order[np.diff(rows[order] << 32 | entries["topic"][shown[order]], prepend=-1) > 0]
+        # From here on, arrays have an item for each topic of each story.
+        items = entries.take(shown[once])
+        self._rows, self._is_markable = rows[once], is_markable[once]
+        self._entries = shown[once] - neighbourhoods.starts[self._rows]
+        self._topics, self._values = items["topic"], items["value"]
+        self._is_argument = np.isin(items["role"], (roles.KEYWORD, roles.ARGUMENT)) & (
+            items["kind"] != kinds.CALL
+        )
+        self._is_keyword = items["role"] == roles.KEYWORD
+        self._news = items["importance"] * (self._values / items["importance"]) ** _NEW_EXPONENT
+        self._is_lesson = (
+            self._is_markable & np.isin(items["role"], roles.LESSONS) & (self._news >= _LEAST_NEWS)
+        )
         self._is_told = np.zeros(len(topics.shares), bool)
-        self._kind_weights = np.sqrt(topics.kind_shares / topics.kind_shares.max())[self._sample.kinds]
+        self._is_always_passed = np.ones(len(topics.shares), bool)  # in the examples so far
+        self._kind_shares = (topics.kind_shares / topics.kind_shares.max())[sample.kinds]
         self._is_kind_told = np.zeros(len(topics.kind_shares), bool)
-        self._merits = stories.merits - _POOR_FILE_COST * (1 - self._sample.quality)
-        self._merits -= np.where(self._sample.as_named, 0, _INNER_NAME_COST)
-        self._scores = self._scored()
+        self._merits = stories.merits - _POOR_FILE_COST * (sample.quality.max() - sample.quality)
+        if sample.as_named.any():
+            self._merits[~sample.as_named] -= _INNER_NAME_COST
+        typical = items["importance"] * (topics.shares[self._topics] - _USUAL_ARGUMENT)
+        self._scores = self._total(np.where(self._is_argument, typical, self._values)) + self._merits
+        self._scores[self._kind_shares < 1] -= 100  # another kind of use comes first only if need be
 
     def best(self) -> int | None:
         """A row of the sample, or None if no story adds anything."""
@@ -58,7 +74,8 @@ class Selection:
     def candidates(self, row: int) -> list[int]:
         """The entries of a story that could be marked: what is new first, and the most valuable first."""
         (own,) = ((self._rows == row) & self._is_markable).nonzero()
-        own = own[np.lexsort((-self._values[own], self._is_told[self._topics[own]]))]
+        values = self._values[own] * np.where(self._is_argument[own], _MARKED_FIRST, 1)
+        own = own[np.lexsort((-values, self._is_told[self._topics[own]]))]
         return list(self._entries[own].tolist())
 
     def ranked(self, rows: list[int]) -> list[int]:
@@ -74,22 +91,22 @@ class Selection:
         sample = self._sample
         self._is_told[self._topics[self._rows == row]] = True
         self._is_kind_told[sample.kinds[row]] = True
+        passed = self._topics[(self._rows == row) & self._is_keyword]
+        self._is_always_passed &= np.isin(np.arange(len(self._is_told)), passed)
+        is_plainer = self._total(self._is_always_passed[self._topics]) < self._is_always_passed.sum()
         self._merits[sample.files == sample.files[row]] -= _SAME_FILE_COST
         self._merits[sample.repositories == sample.repositories[row]] -= _SAME_REPOSITORY_COST
         self._merits[row] = -np.inf
-        self._scores = self._scored()
+        is_new, is_new_kind = ~self._is_told[self._topics], ~self._is_kind_told[sample.kinds]
+        form = np.where(is_new_kind, _NEW_KIND_VALUE, np.where(is_plainer, _PLAINER_VALUE, 0))
+        news = self._total(np.where(is_new, self._news, 0)) + form
+        repeated = self._total(np.where(is_new | self._is_argument, 0, self._values))
+        likeness = 1 - news / (self._total(self._news) + form + 1e-9)
+        scores = (news + _REPEATED_WEIGHT * repeated) * np.sqrt(self._kind_shares) + self._merits
+        teaches = (form > 0) | (self._total(is_new & self._is_lesson) > 0)
+        is_worthwhile = teaches & (self._kind_shares >= _MINOR_KIND) & (scores >= _LEAST_SCORE)
+        self._scores = np.where(is_worthwhile, scores - _LIKENESS_COST * likeness, -np.inf)
 
-    def _scored(self) -> Array:
-        count, kind_weights = len(self._sample), self._kind_weights
-        if not self._is_kind_told.any():
-            scores = np.bincount(self._rows, self._values, count) + self._merits
-            return np.where(kind_weights < 1, scores - 100, scores)  # other kinds only if need be
-        is_new = ~self._is_told[self._topics]
-        values = np.bincount(self._rows, np.where(is_new, self._news, _REPEATED_WEIGHT * self._values), count)
-        is_news = is_new & self._is_lesson & (self._news >= _LEAST_NEWS)
-        is_new_kind = ~self._is_kind_told[self._sample.kinds]
-        scores = (values + _NEW_KIND_VALUE * is_new_kind) * kind_weights + self._merits
-        teaches = is_new_kind | (np.bincount(self._rows, is_news, count) > 0)
-        return np.where(
-            teaches & (kind_weights**2 >= _MINOR_KIND) & (scores >= _LEAST_SCORE), scores, -np.inf
-        )
+    def _total(self, items: Array) -> Array:
+        """For each story."""
+        return np.bincount(self._rows, items, len(self._sample)).astype(float)

@@ -12,10 +12,15 @@ import numpy as np
 from idiomary.compiled import kernel
 from idiomary.idioms.search import roles
 from idiomary.idioms.search.neighbourhoods import Neighbourhoods
+from idiomary.sast import kinds
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import Array, UseKind
 
 _COINCIDENCE = 0.12  # the share below which code that only stands nearby is worth nothing
+_NEARNESS_EXPONENT = 0.75
+_ONE_FILE_DOUBT = 0.7  # one file is one author's habit, so a topic's first file counts for this much less
+_ENOUGH_REPOSITORIES = 3  # to show that a neighbour is no house style
+_METHOD_WEIGHT = 0.42  # the least that a method of the result has, if every use calls one
 
 
 @dataclass(frozen=True)
@@ -26,39 +31,48 @@ class Topics:
 
 def weigh(neighbourhoods: Neighbourhoods, conventions: Conventions) -> Topics:
     """Fill in each entry's value."""
-    sample, entries = neighbourhoods.sample, neighbourhoods.entries
-    by_kind = np.bincount(sample.kinds, sample.votes, len(UseKind))
-    topics, order = entries["topic"].copy(), np.argsort(sample.files, kind="stable")
-    votes, files = _tally(
-        topics, neighbourhoods.starts, neighbourhoods.ends, order, sample.votes, sample.files
+    sample, entries, rows = neighbourhoods.sample, neighbourhoods.entries, neighbourhoods.rows
+    by_kind, topics = np.bincount(sample.kinds, sample.votes, len(UseKind)), entries["topic"].copy()
+    order = np.lexsort((sample.files, sample.repositories))
+    groups = np.array([sample.files, sample.repositories])
+    votes, (files, repositories) = _tally(
+        topics, neighbourhoods.starts, neighbourhoods.ends, order, sample.votes, groups
     )
     totals = np.ones(len(votes))
-    totals[topics] = by_kind[sample.kinds[neighbourhoods.rows]]
-    # One file is one author's habit, so the first file that has a topic says little for it.
+    totals[topics] = by_kind[sample.kinds[rows]]
     file_count = sample.files.max() + 1
-    shares = votes / totals * (files - 0.7) / files * file_count / (file_count - 0.7)
-    usual = np.maximum(shares - _COINCIDENCE, 0) / (1 - _COINCIDENCE)
+    shares = votes / totals * (1 - _ONE_FILE_DOUBT / files) / (1 - _ONE_FILE_DOUBT / file_count)
+    usual = (np.maximum(shares - _COINCIDENCE, 0) / (1 - _COINCIDENCE)) ** _NEARNESS_EXPONENT
+    spread = np.minimum(repositories / min(len(np.unique(sample.repositories)), _ENOUGH_REPOSITORIES), 1)
     weights = np.tile(np.sqrt(shares), (roles.FAMILIES, 1))
-    weights[[roles.ON_SUBJECT, roles.BESIDE]] = usual * (files - 1) / (files + 0.5)
     weights[roles.INSIDE] = usual * files / (files + 1)
+    weights[roles.ON_SUBJECT] = usual * (files - 1) / files
+    weights[roles.BESIDE] = usual * (files - 1) / (files + 1) * spread
+    # Where the result is an object that is worked with, each of its methods is part of the API.
+    is_method = (entries["role"] == roles.STEP) & (entries["kind"] == kinds.CALL)
+    with_method = sample.votes[np.unique(rows[is_method])].sum() / sample.votes.sum()
+    least = np.where(is_method, _METHOD_WEIGHT * with_method, 0)
     families = roles.roles_for(conventions).family[entries["role"]]
-    entries["value"] = entries["importance"] * weights[families, topics]
+    entries["value"] = entries["importance"] * np.maximum(weights[families, topics], least)
     return Topics(shares, by_kind / by_kind.sum())
 
 
 @kernel
 def _tally(
-    topics: Array, starts: Array, ends: Array, order: Array, votes: Array, files: Array
+    topics: Array, starts: Array, ends: Array, order: Array, votes: Array, groups: Array
 ) -> tuple[Array, Array]:
-    """The votes and the files of each topic. `order` brings the uses of each file together."""
+    """The votes of each topic, and in how many groups of each sort it is. `order` keeps groups together."""
     count = topics.max() + 1 if len(topics) else 0
-    total, file_count = np.zeros(count, np.int64), np.zeros(count, np.int64)
-    last = np.full(count, -1)
+    total, counts, last = (
+        np.zeros(count, np.int64),
+        np.zeros((len(groups), count), np.int64),
+        np.full(count, -1),
+    )
     for row in order:
         for topic in topics[starts[row] : ends[row]]:
             if last[topic] != row:
                 total[topic] += votes[row]
-                if last[topic] < 0 or files[last[topic]] != files[row]:
-                    file_count[topic] += 1
+                for sort in range(len(groups)):
+                    counts[sort, topic] += last[topic] < 0 or groups[sort, last[topic]] != groups[sort, row]
                 last[topic] = row
-    return total, file_count
+    return total, counts
