@@ -14,19 +14,21 @@ from idiomary.compiled import kernel, subroutine, wide
 from idiomary.idioms.examples import statements
 from idiomary.idioms.examples.costs import Costs, cost_of
 from idiomary.idioms.examples.statements import CAPACITY
+from idiomary.idioms.patterns import links
 from idiomary.idioms.patterns.links import NONE
 from idiomary.idioms.patterns.pattern import NO_API
 from idiomary.idioms.search import roles
 from idiomary.idioms.search.exploration import MAX_ENTRIES
 from idiomary.idioms.search.neighbourhoods import Neighbourhoods
 from idiomary.idioms.uses import Uses
-from idiomary.sast import kinds, labels
+from idiomary.sast import kinds, labels, slots
 from idiomary.sast.graph import Array, UseKind
 from idiomary.sast.labels import label_id
 
 _MAX_TRIALS = 16
 _ESTIMATED_LENGTH = 120  # at most, since a long signature or table is shortened
-_RETURN = label_id(labels.RETURN)
+_SHORT_BODY, _SHORT_BODY_NODES = 7, 70  # statements, and nodes
+_RETURN, _FUNCTION = label_id(labels.RETURN), label_id(labels.FUNCTION)
 _OVERRIDE = int(UseKind.OVERRIDE)
 _TAKERS = (roles.STEP, roles.INDEXING, roles.PASSING, roles.CONSUMER, roles.OPERATION, roles.HEADER)
 _WRITTEN_OUT = (kinds.LITERAL, kinds.COLLECTION, kinds.TEMPLATE)
@@ -39,8 +41,8 @@ class Bonuses(NamedTuple):
     result_wrapped: float = 0.6  # by the use's own, which is harder to read
     result_unused: float = -0.8  # given a name, or returned, and never heard of again
     input_written_out: float = 0.8
-    body_statement: float = 1.0  # for each of the first few of a definition
-    body_statements: int = 4
+    body_statement: float = 0.6  # for each of the first few of a definition
+    body_statements: int = 3
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ def _slice(
     for index in range(len(tree)):
         gains[index] = 0
         if tree[index]["api"] != NO_API:
-            _add_path(tree, core, index)
+            _add_path(nodes, tree, core, index)
             if tree[index]["use_kind"] == _OVERRIDE:
                 statements.add(core, statements.holder_of(nodes, wide(tree[index]["statement"])))
     score = merit = -np.inf
@@ -130,15 +132,34 @@ def _slice(
         if candidate == NONE:
             break
         gains[candidate] = -np.inf  # tried
-        _add_path(tree, core, candidate)
+        _add_path(nodes, tree, core, candidate)
     return merit
 
 
 @subroutine
-def _add_path(tree: Array, chosen: Array, index: int) -> None:
+def _add_path(nodes: Array, tree: Array, chosen: Array, index: int) -> None:
     while index != NONE:
-        statements.add(chosen, wide(tree[index]["statement"]))
-        index = wide(tree[index]["parent"])
+        entry = tree[index]
+        statements.add(chosen, wide(entry["statement"]))
+        is_subject = entry["role"] in (roles.MEMBER, roles.DEFINED) or entry["use_kind"] == _OVERRIDE
+        if is_subject and nodes[entry["statement"]]["label"] == _FUNCTION:
+            _add_short_body(nodes, chosen, wide(entry["statement"]))
+        index = wide(entry["parent"])
+
+
+@subroutine
+def _add_short_body(nodes: Array, chosen: Array, function: int) -> None:
+    """A function that the story is about is shown whole, if it is short."""
+    end, count = function + 1, 0
+    while end < len(nodes) and nodes[end]["kind"] != kinds.UNIT:
+        if nodes[end]["slot"] <= slots.CLAUSE:
+            count += 1
+        if count > _SHORT_BODY or end - function > _SHORT_BODY_NODES:
+            return
+        end += 1
+    for node in range(function + 1, end):
+        if nodes[node]["slot"] <= slots.CLAUSE:
+            statements.add(chosen, links.statement_of(nodes, node))
 
 
 @subroutine

@@ -81,6 +81,7 @@ _ROLES = 33
 WITH, AWAIT, ASSIGNMENT = range(kinds.COUNT, kinds.COUNT + 3)
 _SHAPES = kinds.COUNT + 3
 _WITH, _AWAIT, _ASSIGNMENT = map(label_id, (labels.WITH, labels.AWAIT, labels.ASSIGNMENT))
+_BRANCHES = tuple(map(label_id, (labels.IF, labels.ELSE, labels.FOR, labels.WHILE)))
 
 _POSITIONS = range(slots.FIRST, slots.LAST + 1)
 _OPERAND = (slots.VALUE, slots.FIRST)
@@ -198,13 +199,13 @@ _IMPORTANCE = {
     PASSING: {kinds.KEYWORD: 1.2},
     CONSUMER: {CALL: 2.0, SUBSCRIPT: 1.0, kinds.STATEMENT: 0.8},
     OPERATION: {OPERATOR: 0.5},
-    HEADER: {WITH: 3.2, BLOCK: 2.4},
+    HEADER: {WITH: 3.2, BLOCK: 2.2},
     LATER_STEP: {CALL: 3.0, ATTRIBUTE: 1.2},
     SIBLING: {CALL: 3.5},
     SURROUNDING: {WITH: 1.0, BLOCK: 0.8},
     NEARBY: {CALL: 4.0, NAME: 2.0},
     MEMBER: {kinds.DEFINITION: 7.0},
-    BODY: {CALL: 3.5, OPERATOR: 4.0, kinds.STATEMENT: 2.0},
+    BODY: {CALL: 3.5, OPERATOR: 4.0, kinds.STATEMENT: 2.0, BLOCK: 3.0, WITH: 3.0},
     BODY_PART: {CALL: 3.5, BINDING: 3.0},
     SEQUEL: {kinds.STATEMENT: 3.0},
 }
@@ -256,6 +257,8 @@ def shape_of(node: Array) -> int:
 def importance_of(roles: Roles, role: int, node: Array) -> float:
     """Commonplace labels say less, and handing a result to one of them says nothing."""
     if role == INPUT and node["length"] <= len("[]"):  # what fills it is not shown
+        return 0.0
+    if role == BODY and node["label"] in _BRANCHES:  # nearly any body has some
         return 0.0
     importance = roles.importance[role, shape_of(node)]
     for index in range(len(roles.weighted_labels) if importance else 0):

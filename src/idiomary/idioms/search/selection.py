@@ -24,7 +24,7 @@ _PLAINER_VALUE = 0.8  # of doing without an argument that every earlier example 
 _MINOR_KIND = 0.25  # of the commonest kind's votes; a rarer kind of use is shown only if nothing else can be
 _USUAL_ARGUMENT = 0.2  # the share below which an argument makes the first example less typical
 _LEAST_NEWS = 0.3  # the value of a topic that is worth another example
-_LEAST_SCORE = -0.5  # a later example must be about worth its cost
+_LEAST_SCORE, _LEAST_DROP = -0.5, 2.5  # a later example must be about worth its cost, or be near the first
 # In a later example, what is new is worth seeing even if it is not common. What is repeated keeps the story
 # whole, unless it is an argument, and an example that is mostly repetition costs more.
 _NEW_EXPONENT, _REPEATED_WEIGHT, _LIKENESS_COST = 0.6, 0.75, 2.0
@@ -89,6 +89,8 @@ class Selection:
 
     def take(self, row: int) -> None:
         sample = self._sample
+        if not self._is_kind_told.any():
+            self._least = min(_LEAST_SCORE, self.score(row) - _LEAST_DROP)
         self._is_told[self._topics[self._rows == row]] = True
         self._is_kind_told[sample.kinds[row]] = True
         passed = self._topics[(self._rows == row) & self._is_keyword]
@@ -104,7 +106,7 @@ class Selection:
         likeness = 1 - news / (self._total(self._news) + form + 1e-9)
         scores = (news + _REPEATED_WEIGHT * repeated) * np.sqrt(self._kind_shares) + self._merits
         teaches = (form > 0) | (self._total(is_new & self._is_lesson) > 0)
-        is_worthwhile = teaches & (self._kind_shares >= _MINOR_KIND) & (scores >= _LEAST_SCORE)
+        is_worthwhile = teaches & (self._kind_shares >= _MINOR_KIND) & (scores >= self._least)
         self._scores = np.where(is_worthwhile, scores - _LIKENESS_COST * likeness, -np.inf)
 
     def _total(self, items: Array) -> Array:
