@@ -1,8 +1,16 @@
-"""The top idioms of a corpus, with no query: the best idiom of each widely called API, best first."""
+"""A team's conventions, with no query: the best idiom of each API that many of its files use.
+
+Tests are left out, since their fixtures are nobody's convention. The organisation's own APIs go before
+libraries, which any programmer can look up elsewhere, and an idiom counts for more the more it says.
+"""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import islice
+
+import numpy as np
 
 from idiomary import deadlines
 from idiomary.engine.answers import MinedIdiom, MineResponse
@@ -11,22 +19,27 @@ from idiomary.engine.names.finding import find_named
 from idiomary.engine.names.parsing import check_range
 from idiomary.engine.queries.search import MAX_IDIOMS, idioms_of
 from idiomary.idioms.search.search import Search
+from idiomary.sast.graph import Array, UseKind
 from idiomary.sast.references import BUILTINS
 from idiomary.store.corpus import Corpus
 
-_APIS_PER_IDIOM = 5
-_EXAMPLES_PER_API = 5
+_NAMES_READ = 2000
+_OWN_APIS_PER_IDIOM, _OTHER_APIS_PER_IDIOM, _SPARE_APIS = 2, 1, 5  # how many are searched
+_LIBRARY_WEIGHT, _STANDARD_LIBRARY_WEIGHT = 0.3, 0.1
 _MIN_SUPPORT = 2
 
 
 def mine(corpus: Corpus, k: int, executor: Executor) -> MineResponse:
     check_range("k", k, MAX_IDIOMS)
-    # Builtins are the language itself. They come up where they are part of another API's idiom.
-    apis = [name for name in corpus.most_called(_APIS_PER_IDIOM * k + 100) if not name.startswith(BUILTINS)]
+    corpus = corpus.filtered(replace(corpus.filter, no_tests=True))
+    names = list(islice(_widely_used(corpus), _NAMES_READ))
+    own = [name for name in names if _is_own(corpus, name)][: _OWN_APIS_PER_IDIOM * k + _SPARE_APIS]
+    others = [name for name in names if not _is_own(corpus, name)][: _OTHER_APIS_PER_IDIOM * k + _SPARE_APIS]
     found = []
-    for best in executor.map(partial(_best_idiom, corpus), apis[: _APIS_PER_IDIOM * k + 20]):
+    for best in executor.map(partial(_best_idiom, corpus), [*own, *others]):
         deadlines.check()  # a worker in another process knows of no deadline
-        found += [best] if best else []
+        if best:
+            found.append(best)
     idioms, shown = [], set[frozenset[str]]()
     for _, mined in sorted(found, key=lambda each: (-each[0], each[1].api)):
         # One idiom is found once from each API in it.
@@ -37,20 +50,48 @@ def mine(corpus: Corpus, k: int, executor: Executor) -> MineResponse:
     return MineResponse(idioms[:k])
 
 
+def _widely_used(corpus: Corpus) -> Iterator[str]:
+    """Builtins are the language itself. They come up where they are part of another API's idiom."""
+    for text in map(corpus.label, corpus.derived(_labels_by_files)):
+        name = text.removesuffix("(#)")
+        if "." in name and not name.startswith(("#", BUILTINS)):
+            yield name
+
+
+def _labels_by_files(corpus: Corpus) -> Array:
+    """The labels of calls, decorators and base classes, those in the most files first."""
+    found = [np.empty(0, np.int64)]
+    for segment, owner in zip(corpus.segments, corpus.owners, strict=True):
+        rows = np.flatnonzero(owner[segment.site_files[: segment.kind_starts[UseKind.OVERRIDE]]] >= 0)
+        found.append(
+            np.unique(segment.label_at(rows).astype(np.int64) << 31 | segment.site_files[rows]) >> 31
+        )
+    labels, files = np.unique(np.concatenate(found), return_counts=True)
+    return labels[np.argsort(-files, kind="stable")]
+
+
+def _is_own(corpus: Corpus, name: str) -> bool:
+    conventions = corpus.language.conventions
+    library = conventions.library_of(name)
+    return library in corpus.modules.packages and not conventions.is_known_library(library)
+
+
 def _best_idiom(corpus: Corpus, name: str) -> tuple[float, MinedIdiom] | None:
     uses = find_named(corpus, name)
-    examples = list(islice(Search(uses).examples(), _EXAMPLES_PER_API)) if uses.parts else []
-    scored = [
-        (example.value**2 * (idiom.support * idiom.repository_count) ** 0.5, idiom)
-        for example, idiom in zip(examples, idioms_of(uses, examples), strict=True)
-        if idiom.support >= _MIN_SUPPORT and example.value
-    ]
-    if not scored:
+    example = next(Search(uses).examples(), None) if uses.parts else None
+    if not example or not example.value:
         return None
-    score, idiom = max(scored, key=lambda each: each[0])
+    (idiom,) = idioms_of(uses, [example])
+    if idiom.support < _MIN_SUPPORT:
+        return None
+    score = example.value * idiom.support**0.5
+    if not _is_own(corpus, name):
+        score *= (
+            _STANDARD_LIBRARY_WEIGHT if corpus.language.conventions.is_standard(name) else _LIBRARY_WEIGHT
+        )
     return score, MinedIdiom(uses.apis[0].name, uses.distinct_units, idiom)
 
 
 def _shared_words(mined: MinedIdiom) -> list[str]:
     code = mined.idiom.code
-    return re.findall(r"\w+(?=[(=])", " ".join(code[span.start : span.end] for span in mined.idiom.shared))
+    return re.findall(r"\w+", " ".join(code[span.start : span.end] for span in mined.idiom.shared))

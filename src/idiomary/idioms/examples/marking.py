@@ -15,7 +15,8 @@ from idiomary.sast import kinds, labels
 from idiomary.sast.graph import Array
 from idiomary.sast.labels import label_id
 
-_KEPT_SHARE = 0.3  # of a pattern's uses, by one more feature
+# The share of a pattern's uses that one more feature must keep, and that all but the first must keep together.
+_KEPT_BY_ONE, _KEPT_BY_ALL = 0.3, 0.2
 _LONG_LITERAL = label_id(labels.LONG_LITERAL)
 
 
@@ -31,14 +32,11 @@ def least_support(uses: int) -> int:
     return 1 if uses <= 20 else 2 if uses <= 40 else 3
 
 
-def markable(neighbourhoods: Neighbourhoods) -> Array:
-    """Which entries enough uses share, and the printed code can point at."""
-    entries = neighbourhoods.entries
-    supports = np.bitwise_count(neighbourhoods.occurrences).sum(axis=1)[entries["feature"]]
+def supports_of(neighbourhoods: Neighbourhoods, entries: Array) -> Array:
+    """How many sampled uses have each entry's feature, or 0 if it may not be marked."""
+    supports = np.bitwise_count(neighbourhoods.occurrences[entries["feature"]]).sum(axis=1)
     has_words = (entries["label"] != _LONG_LITERAL) & (entries["kind"] != kinds.TEMPLATE)
-    return np.asarray(
-        (entries["value"] > 0) & has_words & (supports >= least_support(len(neighbourhoods.sample)))
-    )
+    return np.where(has_words & (supports >= least_support(len(neighbourhoods.sample))), supports, 0)
 
 
 def mark(neighbourhoods: Neighbourhoods, row: int, candidates: list[int]) -> Marking:
@@ -48,9 +46,11 @@ def mark(neighbourhoods: Neighbourhoods, row: int, candidates: list[int]) -> Mar
     supporters = neighbourhoods.having(features[0])
     for entry in candidates:
         remaining = supporters & neighbourhoods.having(features[entry])
-        is_kept = remaining.bit_count() >= max(least, _KEPT_SHARE * supporters.bit_count())
+        is_kept = remaining.bit_count() >= max(least, _KEPT_BY_ONE * supporters.bit_count())
         # A second copy of a feature teaches nothing, and many would take factorial time to match.
         if (is_kept or not chosen) and all(features[other] != features[entry] for other in chosen):
+            if not chosen:
+                least = max(least, min(remaining.bit_count(), 2), round(_KEPT_BY_ALL * remaining.bit_count()))
             chosen.append(entry)
             supporters = remaining
     return marking_of(neighbourhoods, row, chosen)

@@ -26,6 +26,7 @@ from idiomary.sast.graph import Array, UseKind
 from idiomary.sast.labels import label_id
 
 _MAX_TRIALS = 16
+_MAX_CLASSES = 48  # a class takes ten times as long as a call
 _ESTIMATED_LENGTH = 120  # at most, since a long signature or table is shortened
 _SHORT_BODY, _SHORT_BODY_NODES = 7, 70  # statements, and nodes
 _RETURN, _FUNCTION = label_id(labels.RETURN), label_id(labels.FUNCTION)
@@ -56,19 +57,31 @@ class Stories:
         return list(self.chosen[row, 1 : self.chosen[row, 0] + 1].tolist())
 
 
-COSTS, BONUSES = Costs(), Bonuses()
-
-
 def slice_stories(uses: Uses, neighbourhoods: Neighbourhoods) -> Stories:
     sample, bounds = neighbourhoods.sample, (neighbourhoods.starts, neighbourhoods.ends)
     stories = Stories(np.zeros((len(sample), CAPACITY), np.int64), np.full(len(sample), -np.inf))
-    for number in np.unique(sample.parts).tolist():
+    wanted = _worth_slicing(neighbourhoods)
+    for number in np.unique(sample.parts[wanted]).tolist():
         deadlines.check()
-        nodes, rows = uses.parts[number].segment.nodes, np.flatnonzero(sample.parts == number)
+        nodes, rows = uses.parts[number].segment.nodes, np.flatnonzero(wanted & (sample.parts == number))
         _slice_all(
-            nodes, neighbourhoods.entries, *bounds, rows, COSTS, BONUSES, stories.chosen, stories.merits
+            nodes, neighbourhoods.entries, *bounds, rows, Costs(), Bonuses(), stories.chosen, stories.merits
         )
     return stories
+
+
+def _worth_slicing(neighbourhoods: Neighbourhoods) -> Array:
+    """Every use, except that of many classes only those are sliced that say the most for their size."""
+    wanted, sizes = (
+        neighbourhoods.sample.kinds != UseKind.SUBCLASS,
+        neighbourhoods.ends - neighbourhoods.starts,
+    )
+    values = np.bincount(neighbourhoods.rows, neighbourhoods.entries["value"], len(sizes))
+    classes = np.flatnonzero(~wanted)
+    wanted[
+        classes[np.argsort(-values[classes] / np.sqrt(sizes[classes] + 1), kind="stable")[:_MAX_CLASSES]]
+    ] = True
+    return np.asarray(wanted)
 
 
 @kernel
@@ -227,6 +240,9 @@ def _own_bonus(tree: Array, index: int, bonuses: Bonuses) -> float:
         or entry["kind"] == kinds.BLOCK
     ):
         return 0.0
+    unit = tree[entry["parent"]]
+    if unit["role"] == roles.METHOD and tree[unit["parent"]]["value"] < bonuses.body_statement:
+        return 0.0  # no reason to show an unusual method
     is_early = (
         index <= bonuses.body_statements or tree[index - bonuses.body_statements]["parent"] != entry["parent"]
     )

@@ -7,7 +7,7 @@ than those that it repeats.
 
 import numpy as np
 
-from idiomary.idioms.examples.marking import markable
+from idiomary.idioms.examples.marking import supports_of
 from idiomary.idioms.examples.slicing import Stories
 from idiomary.idioms.search import roles
 from idiomary.idioms.search.neighbourhoods import Neighbourhoods
@@ -21,7 +21,7 @@ _INNER_NAME_COST = 1.5  # for reaching the API by another name than the query's
 _SAME_FILE_COST, _SAME_REPOSITORY_COST = 0.8, 0.25  # as an earlier example
 _NEW_KIND_VALUE = 2.0
 _PLAINER_VALUE = 0.8  # of doing without an argument that every earlier example has
-_MINOR_KIND = 0.25  # of the commonest kind's votes; a rarer kind of use is shown only if nothing else can be
+_MINOR_KIND = 0.25  # of the commonest kind's votes; a rarer kind of use gets no example of its own
 _USUAL_ARGUMENT = 0.2  # the share below which an argument makes the first example less typical
 _LEAST_NEWS = 0.3  # the value of a topic that is worth another example
 _LEAST_SCORE, _LEAST_DROP = -0.5, 2.5  # a later example must be about worth its cost, or be near the first
@@ -36,12 +36,12 @@ class Selection:
         self._sample = sample = neighbourhoods.sample
         entries = neighbourhoods.entries
         shown = np.flatnonzero(entries["shown"] & (entries["value"] > 0))
-        is_markable, rows = markable(neighbourhoods)[shown], neighbourhoods.rows[shown]
-        order = np.lexsort((~is_markable, entries["topic"][shown], rows))
-        once = order[np.diff(rows[order] << 32 | entries["topic"][shown[order]], prepend=-1) > 0]
+        items, rows = entries.take(shown), neighbourhoods.rows[shown]
+        supports = supports_of(neighbourhoods, items)
+        order = np.lexsort((supports == 0, items["topic"], rows))
+        once = order[np.diff(rows[order] << 32 | items["topic"][order], prepend=-1) > 0]
         # From here on, arrays have an item for each topic of each story.
-        items = entries.take(shown[once])
-        self._rows, self._is_markable = rows[once], is_markable[once]
+        items, self._rows, self._supports = items.take(once), rows[once], supports[once]
         self._entries = shown[once] - neighbourhoods.starts[self._rows]
         self._topics, self._values = items["topic"], items["value"]
         self._is_argument = np.isin(items["role"], (roles.KEYWORD, roles.ARGUMENT)) & (
@@ -50,11 +50,15 @@ class Selection:
         self._is_keyword = items["role"] == roles.KEYWORD
         self._news = items["importance"] * (self._values / items["importance"]) ** _NEW_EXPONENT
         self._is_lesson = (
-            self._is_markable & np.isin(items["role"], roles.LESSONS) & (self._news >= _LEAST_NEWS)
+            (self._supports > 0) & np.isin(items["role"], roles.LESSONS) & (self._news >= _LEAST_NEWS)
         )
         self._is_told = np.zeros(len(topics.shares), bool)
-        self._is_always_passed = np.ones(len(topics.shares), bool)  # in the examples so far
+        self._always_passed: set[int] = set()  # the keywords of every example so far
+        self._least = _LEAST_SCORE
         self._kind_shares = (topics.kind_shares / topics.kind_shares.max())[sample.kinds]
+        # Catching an exception tells as much as raising it, though it is done less often.
+        catching = neighbourhoods.rows[entries["role"] == roles.TRIED]
+        self._kind_shares[catching] = np.maximum(self._kind_shares[catching], 2 * _MINOR_KIND)
         self._is_kind_told = np.zeros(len(topics.kind_shares), bool)
         self._merits = stories.merits - _POOR_FILE_COST * (sample.quality.max() - sample.quality)
         if sample.as_named.any():
@@ -72,10 +76,10 @@ class Selection:
         return float(self._scores[row])
 
     def candidates(self, row: int) -> list[int]:
-        """The entries of a story that could be marked: what is new first, and the most valuable first."""
-        (own,) = ((self._rows == row) & self._is_markable).nonzero()
+        """The entries of a story that could be marked: first what is new, shared and valuable."""
+        (own,) = ((self._rows == row) & (self._supports > 0)).nonzero()
         values = self._values[own] * np.where(self._is_argument[own], _MARKED_FIRST, 1)
-        own = own[np.lexsort((-values, self._is_told[self._topics[own]]))]
+        own = own[np.lexsort((-values, self._supports[own] == 1, self._is_told[self._topics[own]]))]
         return list(self._entries[own].tolist())
 
     def ranked(self, rows: list[int]) -> list[int]:
@@ -89,13 +93,17 @@ class Selection:
 
     def take(self, row: int) -> None:
         sample = self._sample
-        if not self._is_kind_told.any():
+        if is_first := not self._is_kind_told.any():
             self._least = min(_LEAST_SCORE, self.score(row) - _LEAST_DROP)
         self._is_told[self._topics[self._rows == row]] = True
         self._is_kind_told[sample.kinds[row]] = True
         passed = self._topics[(self._rows == row) & self._is_keyword]
-        self._is_always_passed &= np.isin(np.arange(len(self._is_told)), passed)
-        is_plainer = self._total(self._is_always_passed[self._topics]) < self._is_always_passed.sum()
+        self._always_passed = (
+            set(passed.tolist()) if is_first else self._always_passed.intersection(passed.tolist())
+        )
+        is_plainer = np.zeros(len(sample), bool)
+        for keyword in self._always_passed:
+            is_plainer |= self._total(self._topics == keyword) == 0
         self._merits[sample.files == sample.files[row]] -= _SAME_FILE_COST
         self._merits[sample.repositories == sample.repositories[row]] -= _SAME_REPOSITORY_COST
         self._merits[row] = -np.inf
