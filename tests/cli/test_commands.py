@@ -8,6 +8,7 @@ import pytest
 from idiomary.cli import main
 
 SOURCE = 'import json\nwith open(path) as f:\n    data = json.load(f)\nprint("[bold]:smile:\x1b[2J\u202e")\n'
+USE = "project/a.py:3: data = json.load(f)  # call\n"
 
 
 @pytest.fixture
@@ -29,6 +30,10 @@ def test_exit_statuses(run, tmp_path):
         ("search", "json.load"): 0,
         ("uses", "json.load"): 0,
         ("status",): 0,
+        ("show", "a"): 0,
+        ("show", "json.load"): 1,
+        ("uses", "json.load", "--path", "absent"): 1,
+        ("uses", "json.load", "--kind", "import"): 2,
         ("compact",): 0,
         ("search", "json.lod"): 1,
         ("uses", "json.lod"): 1,
@@ -52,7 +57,9 @@ def test_search_json(run):
     assert any("json.load(" in idiom["code"][span["start"] : span["end"]] for span in idiom["shared"])
     place = {"repository": "project", "path": "a.py", "line": 3, "cell": 0, "url": ""}
     behind = json.loads(run("uses", "json.load", "--idiom", idiom["id"], "--json")[1])
-    assert (behind["total"], behind["uses"], idiom["sources"]) == (1, [place], [place])
+    use = place | {"kind": "call", "text": "data = json.load(f)", "function": "", "language": "python"}
+    use |= {"name_line": 3, "name_column": 17, "possible": False}
+    assert (behind["total"], behind["uses"], idiom["sources"]) == (1, [use], [place])
 
 
 def test_an_unknown_name_still_gives_json_and_suggestions(run):
@@ -62,9 +69,9 @@ def test_an_unknown_name_still_gives_json_and_suggestions(run):
 
 
 def test_piped_output_is_plain(run):
-    assert run("uses", "load")[1] == "project/a.py:3\n"
+    assert run("uses", "load")[1] == USE
     output = run("search", "json.load")[1]
-    assert "# project/a.py:3\nimport json\n" in output
+    assert re.search(r"# project/a.py:3\n# counted: .*json\.load\(.*\nimport json\n", output)
     assert "\x1b" not in output
 
 
@@ -103,8 +110,37 @@ def test_credentials_are_neither_shown_nor_stored(run, command, tmp_path, monkey
 
 def test_in_indexes_a_source_and_looks_only_there(run, write):
     other = write({"b.py": "import json\njson.load(f)\n"}, "other")
-    assert run("uses", "json.load", "--in", other)[1] == "other/b.py:2\n"
-    assert run("uses", "json.load")[1] == "other/b.py:2\nproject/a.py:3\n"
+    assert run("uses", "json.load", "--in", other)[1] == "other/b.py:2: json.load(f)  # call\n"
+    assert run("uses", "json.load")[1] == "other/b.py:2: json.load(f)  # call\n" + USE
+
+
+def test_uses_marks_what_is_possible_and_tells_what_filters_hide(run, write):
+    code = "class Job:\n    def run(self): ...\ndef go(x):\n    (Job()\n     .run())\n    x.run()\n"
+    run("index", write({"jobs.py": code, "test_jobs.py": "import jobs\njobs.go(1)\n"}, "other"))
+    certain = "other/jobs.py:5: .run())  # call in go\n"
+    _, output, errors = run("uses", "jobs.Job.run", "--repo", "oth*", "--kind", "call,override")
+    assert (output, "1 more use is possible" in errors) == (certain, True)
+    assert (
+        run("uses", "jobs.Job.run", "--possible")[1]
+        == certain + "other/jobs.py:6: x.run()  # possible call in go\n"
+    )
+    for command in ("uses", "search"):
+        assert run(command, "jobs.go", "--no-tests") == (
+            1,
+            "",
+            "jobs.go has 1 use, but none passes the filters.\n",
+        )
+    assert (
+        run("show", "jobs.Job.run")[1]
+        == "# jobs.Job.run, method\n# other/jobs.py:2\n# run()\n\ndef run(self): ...\n"
+    )
+
+
+@pytest.mark.parametrize("name", ["uses", "show"])
+def test_listing_and_showing_start_without_numba(name, run, command, tmp_path):
+    done = command(name, "json.load", "--index", tmp_path / "index", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.split()[-1] for line in done.stderr.splitlines()}
+    assert imported & {"numba", "numpy"} == {"numpy"}
 
 
 def test_piped_idioms_can_be_pasted(run, write):
@@ -119,15 +155,17 @@ def test_a_terminal_shows_the_same_text_with_the_pattern_bold(run, monkeypatch):
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "xterm")
     styled = run("search", "json.load")[1]
-    assert re.sub(r"\x1b\[[\d;]*m", "", styled) == piped
+    assert re.sub(r"\x1b\[[\d;]*m", "", styled) == re.sub("# counted: .*\n", "", piped).replace(
+        "the part after `counted:`", "its bold part"
+    )
     assert "\x1b[1mload" in styled
-    assert "\x1b[2mdata" in styled
+    assert re.search(r"\x1b\[2m[^\x1b]*data", styled)
 
 
 def test_output_survives_a_narrow_encoding(run, command, write, tmp_path):
     run("index", write({"\u00e9.py": "len(a)\n"}))
     done = command("uses", "len", "--index", tmp_path / "index", env={"PYTHONIOENCODING": "ascii"})
-    assert done.stdout == "project/\\xe9.py:1\n"
+    assert done.stdout == "project/\\xe9.py:1: len(a)  # call\n"
 
 
 def test_a_client_imports_no_engine(command):
@@ -143,6 +181,6 @@ def test_an_index_may_lie_in_a_bucket(s3, write, tmp_path, command):
     options = {"cwd": write([], "empty"), "env": {"XDG_CACHE_HOME": str(tmp_path / "caches")}}
     where = ["--index", s3.location()]
     assert command("index", write({"a.py": SOURCE}), "--no-embeddings", *where, **options).returncode == 0
-    assert command("uses", "json.load", *where, **options).stdout == "project/a.py:3\n"
+    assert command("uses", "json.load", *where, **options).stdout == USE
     assert command("index", tmp_path / "project", "--index", "gs://shop/index", **options).returncode == 2
     assert not any(options["cwd"].iterdir())

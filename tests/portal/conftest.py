@@ -45,6 +45,17 @@ SHOP = {
 
         render_banner()
         ''',
+    "shop/carts.py": '''
+        class Cart(dict):
+            """What a customer is about to buy."""
+
+            def total(self, tax=0.0) -> float:
+                """Add up the prices."""
+
+        def bill(other):
+            return (Cart()
+                .total()) + other.total()
+        ''',
     "sales.ipynb": json.dumps(NOTEBOOK),
     "<script>.ipynb": "not JSON",
     "secrets.txt": "not Python",

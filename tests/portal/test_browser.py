@@ -16,6 +16,7 @@ VIEWS = [
     "/search?q=render+the+banner",
     "/uses?q=html.unescape",
     "/growth?q=json.load",
+    "/show?q=Cart",
     "/like?" + urlencode({"code": SNIPPET}),
     "/idioms",
     "/source?" + urlencode({"repository": "shop", "path": BANNER}),
@@ -83,8 +84,19 @@ def test_a_card_marks_the_pattern_and_leads_to_its_places(page, engine):
     assert card.locator("pre").text_content() == f"import json\n{idiom.code}"
     assert card.locator("mark").all_text_contents() == [idiom.code[s.start : s.end] for s in idiom.shared]
     card.get_by_role("link", name="3 of 5 places").click()
-    expect(page.locator(".files code")).to_have_text(["shop/orders.py", "shop/prices.py", "shop/stock.py"])
-    page.locator(".files a").first.click()
+    expect(page.locator(".uses h2")).to_have_text(
+        [f"shop shop/{name}.py" for name in ("orders", "prices", "stock")]
+    )
+    expect(page.locator(".note")).to_contain_text("3 places have the marked part, in 3 uses.")
+    for repository, support in [
+        ("vault", "0 of 1 place"),
+        ("shop", "3 of 5 places"),
+        ("vault", "3 of 4 places"),
+    ]:
+        page.locator("#repositories").get_by_role("link", name=repository).click()
+        expect(page.locator("article").first).to_contain_text(support)
+        assert page.locator("pre").text_content() == f"import json\n{idiom.code}"
+    page.locator(".uses a").first.click()
     link = re.compile(r"https://github\.com/acme/shop/blob/[0-9a-f]{40}/shop/orders\.py#L6$")
     expect(page.get_by_role("link", name="Open at this commit")).to_have_attribute("href", link)
 
@@ -98,9 +110,9 @@ def test_the_profile_refines_the_query(page):
     page.wait_for_url("**repo=vault*")
     expect(page.locator("article .place b")).to_have_text(["vault"])
     page.get_by_role("link", name="Remove open").click()
-    expect(page.locator(".tabs span")).to_have_text("1 call in 1 repository")
+    expect(page.locator(".tabs span")).to_have_text("1 use in 1 repository")
     page.get_by_role("link", name="Stop filtering by vault").click()
-    expect(page.locator(".tabs span")).to_have_text("5 calls in 2 repositories")
+    expect(page.locator(".tabs span")).to_have_text("5 uses in 2 repositories")
 
 
 def test_a_question_leads_to_an_api(page):
@@ -109,7 +121,40 @@ def test_a_question_leads_to_an_api(page):
     page.keyboard.press("Enter")
     card = page.locator("article", has_text="Load the prices from a JSON file.")
     card.get_by_role("link", name="Definition").click()
+    expect(page.locator(".signature")).to_have_text("load_prices(path)")
+    page.locator(".definition .place").click()
     expect(page.locator("#here")).to_contain_text("def load_prices(path):")
+
+
+def test_a_definition_leads_to_a_members_uses_and_the_line_of_its_name(page):
+    page.goto("/search?q=Cart")
+    page.get_by_role("link", name="Definition").click()
+    expect(page.locator(".documentation")).to_have_text("What a customer is about to buy.")
+    page.get_by_role("link", name="total(tax=0.0) -> float").click()
+    page.get_by_role("link", name="All uses").click()
+    page.get_by_role("link", name="List them too").click()
+    expect(page.locator(".uses code + span")).to_have_text(["call in bill", "possible call in bill"])
+    page.locator(".uses a").first.click()
+    expect(page.locator("#here")).to_contain_text(".total()) + other")
+
+
+def test_an_api_that_the_filters_hide_says_so(page):
+    page.goto("/uses?q=json.load")
+    page.get_by_label("Only these paths").fill("vault/")
+    page.keyboard.press("Enter")
+    expect(page.locator(".uses h2")).to_have_text(["vault vault/keys.py"])
+    page.locator("#kinds").get_by_role("link", name="subclass").click()
+    expect(page.locator(".empty h2")).to_have_text("The filters hide every use of json.load")
+    page.get_by_role("link", name="Show its 5 uses").click()
+    expect(page.locator(".uses a")).to_have_count(5)
+
+
+def test_uses_are_paged_both_ways(page):
+    page.goto("/uses?q=math.floor")
+    for button, shown in [("Next", "Uses 201 to 250 of 250"), ("Previous", "Uses 1 to 200 of 250")]:
+        page.get_by_role("link", name=button).first.click()
+        expect(page.locator(".pages span").first).to_have_text(shown)
+        expect(page.get_by_role("link", name=button)).to_have_count(0)
 
 
 def test_a_snippet_gets_an_address(page, engine):
@@ -144,8 +189,8 @@ def test_a_notebook_opens_at_its_cell(page):
 def test_empty_answers_offer_a_way_on(page):
     page.goto("/search?q=json.laod+csv.reader")
     page.get_by_role("link", name="json.load 5").click()
-    expect(page.locator(".empty h2")).to_have_text("No function calls all of these together")
-    page.get_by_role("link", name="csv.reader").click()
+    expect(page.locator(".empty h2")).to_have_text("No function or class uses all of these together")
+    page.get_by_role("link", name="csv.reader 1").click()
     expect(page.locator("article")).to_have_count(1)
 
 
@@ -156,7 +201,9 @@ def test_empty_answers_offer_a_way_on(page):
         ("/search", {"q": f'render the banner ">{SCRIPT}'}, ["h1", ".about p", ".about code"]),
         ("/uses", {"q": "open", "idiom": SCRIPT}, ["[role=alert]"]),
         ("/search", {"q": "len", "repo": SCRIPT}, [".filter", "[role=alert]"]),
-        ("/uses", {"q": "html.unescape"}, [".files"]),
+        ("/uses", {"q": "html.unescape"}, [".uses h2", ".uses code"]),
+        ("/uses", {"q": "html.unescape", "glob": SCRIPT}, [".filter"]),
+        ("/show", {"q": "render_banner"}, [".place", ".signature", ".documentation", ".listing"]),
         ("/source", {"repository": "shop", "path": BANNER}, ["h1", "pre"]),
         ("/like", {"code": f"html.unescape('</textarea>{SCRIPT}')"}, ["textarea"]),
     ],
@@ -201,7 +248,7 @@ def test_signing_in_returns_to_the_shared_address(page, remote):
     page.get_by_label("Access token").fill(remote.tokens["shop"])
     page.get_by_role("button", name="Sign in").click()
     page.wait_for_url("**/search?q=json.load")
-    expect(page.locator(".tabs span")).to_have_text("4 calls in 1 repository")
+    expect(page.locator(".tabs span")).to_have_text("4 uses in 1 repository")
     assert page.evaluate("document.cookie") == ""
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_label("Access token")).to_be_visible()

@@ -10,6 +10,7 @@ from idiomary.rpc.convert import to_json
 REQUESTS = {
     "search": {"apis": ["json.load", "open"], "k": 2, "explain": True},
     "uses": {"apis": ["json.load"], "limit": 50},
+    "show": {"api": "Cart", "no_tests": True},
     "ask": {"question": "unlock with the master key, and load json"},
     "context": {"task": "unlock with the master key, and load json", "budget": 900},
     "like": {"code": "json.load(open(path))"},
@@ -26,6 +27,7 @@ PAGES = [
     "/search?q=unlock+with+the+master+key",
     "/uses?q=json.load",
     "/growth?q=json.load",
+    "/show?q=unlock_vaul",
     "/like?code=json.load(open(path))",
     "/idioms",
     "/status",
@@ -91,7 +93,7 @@ def test_long_input_is_answered_or_refused(client):
 
 
 def test_uses_are_paged(client):
-    (token,) = re.findall(r'page=(\w+)">Next page', client.get("/uses?q=math.floor").text)
+    (token,) = set(re.findall(r'page=(\w+)">Next', client.get("/uses?q=math.floor").text))
     assert client.get(f"/uses?q=math.floor&page={token}").text.count('class="place"') == 50
 
 

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from contextlib import asynccontextmanager
+from functools import partial
 
 import httpx2
 import pytest
@@ -19,6 +20,7 @@ CALLS = {
     "get_context": {"task": "unlock with the master key, and load json"},
     "get_examples": {"apis": ["json.load"]},
     "list_uses": {"apis": ["json.load"]},
+    "get_definition": {"api": "keys.unlock_vault"},
 }
 
 
@@ -50,21 +52,51 @@ async def call(client, tool, **arguments):
 async def test_from_a_question_to_the_places_over_stdio(index):
     async with over_stdio("--index", index) as client:
         tools = (await client.list_tools()).tools
-        assert {tool.name: tool.annotations.read_only_hint for tool in tools} == dict.fromkeys(CALLS, True)
+        assert {tool.name: tool.annotations.read_only_hint for tool in tools} == dict.fromkeys(
+            [*CALLS, "read_source"], True
+        )
         found = await call(client, "find_apis", question="load the prices")
         assert "load_prices(path)\nLoad the prices from a JSON file.\n" in found
         assert "defined at shop/shop/prices.py:3" in found
         examples = await call(client, "get_examples", apis=["json.load"])
         idiom = re.search(
-            r"# shop/shop/\w+\.py:6; 3 of 5 places; idiom (\w+)\nimport json\nwith open", examples
+            r"# shop/shop/\w+\.py:6; idiom (\w+); 3 of 5 places have: .*with open.*\nimport json\n", examples
         )
         uses = await call(client, "list_uses", apis=["json.load"], idiom=idiom[1])
-        assert uses.splitlines()[1:] == [f"shop/shop/{name}.py:6" for name in ("orders", "prices", "stock")]
+        assert uses.splitlines()[1] == "shop/shop/orders.py:6: return json.load(file)  # call in load_orders"
+        assert re.findall(r"(\w+)\.py:6", uses) == ["orders", "prices", "stock"]
+
+
+async def test_from_a_definition_to_its_uses_and_their_source(embedded):
+    async with over_http(embedded) as client:
+        definition = await call(client, "get_definition", api="Cart")
+        assert "Bases: dict\n" in definition
+        assert "- method total(tax=0.0) -> float: Add up the prices.\n" in definition
+        uses = await call(client, "list_uses", apis=["Cart.total"], possible=True, paths=["carts.py"])
+        assert re.findall(r"py:(\d+): .*# (.*)", uses) == [
+            ("9", "call in bill"),
+            ("9", "possible call in bill"),
+        ]
+        assert "The filters hide all 1" in await call(
+            client, "list_uses", apis=["Cart.total"], kinds=["override"]
+        )
+        read = partial(call, client, "read_source", repository="shop")
+        assert (
+            await read(path="shop/carts.py", first_line=7, last_line=7)
+            == "```python\n7: def bill(other):\n```\n"
+        )
+        assert await read(path="sales.ipynb", cell=2) == "```python\n1: import json\n2: import csv\n```\n"
+        part = await read(path="shop/many.py", budget=100)
+        assert (count_tokens(part) <= 100, "More with first_line" in part) == (True, True)
+    async with over_http(embedded, "shop") as limited:
+        assert (
+            await limited.call_tool("read_source", {"repository": "vault", "path": "vault/keys.py"})
+        ).is_error
 
 
 async def test_stdio_passes_its_token_to_a_searcher(searcher, remote):
     async with over_stdio("--server", searcher, env={"IDIOMARY_TOKEN": remote.tokens["shop"]}) as client:
-        assert (await call(client, "list_uses", apis=["json.load"])).startswith("Calls of json.load: 4\n")
+        assert (await call(client, "list_uses", apis=["json.load"])).startswith("Uses of json.load: 4\n")
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
@@ -72,7 +104,9 @@ async def test_a_tokens_limits_hold(portal, mode):
     async with over_http(portal, mode=mode) as everything, over_http(portal, "shop", mode=mode) as limited:
         for tool, arguments in CALLS.items():
             assert "vault/vault/keys.py" in await call(everything, tool, **arguments)
-            assert "vault" not in await call(limited, tool, **arguments)
+            assert "vault" not in (await call(limited, tool, **arguments)).replace(
+                arguments.get("api", "?"), ""
+            )
             refused = await limited.call_tool(tool, {**arguments, "repositories": ["vault"]})
             assert refused.is_error
             assert "no repository is named 'vault'" in refused.content[0].text

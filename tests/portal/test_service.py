@@ -23,7 +23,7 @@ def get(address, **headers):
 def test_one_process_serves_everything_and_needs_no_token_on_loopback(serve, index):
     searcher = f"127.0.0.1:{free_port()}"
     with serve("", "--http", "--index", index, "--listen", searcher) as address:
-        assert "5 calls in 2 repositories" in get(f"http://{address}/search?q=json.load").text
+        assert "5 uses in 2 repositories" in get(f"http://{address}/search?q=json.load").text
         # Such a searcher must not be opened to the network.
         with pytest.raises(PermissionDenied, match="--tokens"):
             remote(idiomary.connect(searcher), exposed=True)("any token")

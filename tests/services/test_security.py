@@ -9,6 +9,7 @@ import trustme
 import idiomary
 from idiomary.cli.serving import read_settings
 from idiomary.engine.interface import Only
+from idiomary.engine.requests import SearchFilters
 from idiomary.errors import InvalidRequest, NotFound, PermissionDenied, Unauthenticated, Unavailable
 from idiomary.rpc.channels import Peer
 from idiomary.rpc.tls import Tls
@@ -133,6 +134,9 @@ def test_a_token_for_repositories_that_do_not_exist_sees_nothing(client):
     [
         lambda engine, name: engine.search("len", repositories=["json", name]),
         lambda engine, name: engine.status(repositories=[name]),
+        lambda engine, name: engine.uses("len", repositories=[name + "*"]),
+        lambda engine, name: engine.uses("len", visible=[name]),
+        lambda engine, name: engine.uses("len", idiom="0", idiom_filters=SearchFilters([name])),
         lambda engine, name: engine.source(name, "utils.py"),
         lambda engine, name: engine.ask("parse", libraries=[name]),
     ],
@@ -150,6 +154,9 @@ def test_a_client_can_be_limited_like_an_engine(client, embedded):
     team, nobody = (Permissions(repositories=Only(names)) for names in (["json", "planned"], []))
     remote = client.with_token(READER)
     assert team.limit(remote).search("len") == embedded.search("len", visible=["json"])
+    assert team.limit(remote).uses("len", repositories=["*"]) == embedded.uses("len", visible=["json"])
+    assert not team.limit(remote).show("email.message.Message").definitions
+    assert client.with_token(TEAM).uses("len", repositories=["*"]) == embedded.uses("len", visible=["json"])
     assert nobody.limit(remote).status() == nobody.limit(embedded).status()
     with pytest.raises(NotFound):
         nobody.limit(remote).search("len")

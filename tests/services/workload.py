@@ -16,6 +16,10 @@ QUERIES = {
     "search limited": methodcaller("search", "len", repositories=["logging"]),
     "search unknown": methodcaller("search", "re.compiel"),
     "uses": methodcaller("uses", "len", limit=7, page_token="7"),
+    "uses filtered": methodcaller(
+        "uses", "str.split", possible=True, kinds="call", paths="_*", no_tests=True
+    ),
+    "show": methodcaller("show", "json.JSONDecoder"),
     "like": methodcaller("like", SNIPPET, k=3),
     "like limited": methodcaller("like", SNIPPET, repositories="email"),
     "mine": methodcaller("mine", k=3),

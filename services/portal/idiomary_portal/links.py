@@ -1,16 +1,20 @@
 """The pages' addresses. All state is in the address, so every view can be shared."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from idiomary.engine.answers import Place
+from starlette.datastructures import QueryParams
+
+from idiomary.engine.answers import Place, Use
 from idiomary.engine.names.parsing import names_in
+from idiomary.engine.requests import Filters, SearchFilters
 from idiomary.errors import InvalidRequest
 from idiomary.languages import DEFAULT
 
 NAMES, QUESTION = "names", "question"
+_ABOUT_APIS = ("/search", "/uses", "/growth", "/show")  # elsewhere, kinds of use mean nothing
+_UNFILTERED = "all"
 
 
 def are_names(query: str) -> bool:
@@ -33,23 +37,55 @@ def reading_of(query: str) -> str:
 
 @dataclass(frozen=True)
 class Links:
-    repositories: Sequence[str]  # the filter, which follows the reader from page to page
+    """The filters, which follow the reader from page to page. Each is named like its parameter."""
+
+    repo: list[str]
+    glob: list[str]  # `path` is taken by the file that /source shows
+    tests: list[str]  # ["no"] leaves them out
+    kind: list[str]
+    language: list[str]
+
+    @classmethod
+    def of(cls, parameters: QueryParams) -> "Links":
+        return cls(**{name: sorted({*parameters.getlist(name)} - {""}) for name in cls.__annotations__})
+
+    @property
+    def filters(self) -> Filters:
+        """Those that every query takes."""
+        language = self.language[-1] if self.language else ""
+        return Filters(
+            repositories=self.repo, paths=self.glob, no_tests="no" in self.tests, language=language
+        )
+
+    @property
+    def search_filters(self) -> SearchFilters:
+        return SearchFilters(self.repo, self.glob, "no" in self.tests, self.kind)
+
+    @property
+    def chosen(self) -> list[tuple[str, str]]:
+        return [(name, value) for name, values in vars(self).items() for value in values]
+
+    @property
+    def encoded(self) -> str:
+        """As the value of one parameter, which is never empty."""
+        return urlencode(self.chosen, errors="replace") or _UNFILTERED
 
     def to(self, path: str, /, **parameters: object) -> str:
-        given = {name: value for name, value in ({"repo": self.repositories} | parameters).items() if value}
+        kept = vars(self) | ({} if path in _ABOUT_APIS else {"kind": []})
+        given = {name: value for name, value in (kept | parameters).items() if value}
         return f"{path}?{urlencode(given, doseq=True, errors='replace')}".removesuffix("?")
 
     def search(self, query: str, reading: str = NAMES, **parameters: object) -> str:
         return self.to("/search", q=query, read=reading != reading_of(query) and reading, **parameters)
 
     def source(self, place: Place) -> str:
-        address = self.to(
-            "/source", repository=place.repository, path=place.path, cell=place.cell, line=place.line
-        )
+        line = place.name_line if isinstance(place, Use) else place.line
+        address = self.to("/source", repository=place.repository, path=place.path, cell=place.cell, line=line)
         return address + "#here"
 
-    def toggled(self, repository: str) -> list[str]:
-        return sorted({*self.repositories} ^ {repository})
+    def toggled(self, name: str, value: str) -> dict[str, list[str]]:
+        """The parameter that adds a value to a filter, or takes it away."""
+        return {name: sorted({*getattr(self, name)} ^ {value})}
 
 
 def at_line(url: str, line: int) -> str:

@@ -1,6 +1,8 @@
 """The web page's views. Each asks the engine, and hands the answers to a template."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from http import HTTPStatus
 from itertools import pairwise
 from typing import Any
@@ -12,6 +14,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from idiomary.engine.answers import Interpretation, SearchResponse, UsesResponse
+from idiomary.engine.wording import order_of
 from idiomary.errors import InvalidRequest, Unauthenticated
 from idiomary.rpc import failures
 from idiomary.serving.bugs import public_error
@@ -40,26 +43,37 @@ def search(visit: Visit) -> Response:
     if not visit.query:
         return RedirectResponse(visit.links.to("/"), HTTPStatus.SEE_OTHER)
     if (visit.text("read") or reading_of(visit.query)) == QUESTION:
-        matches = visit.engine.ask(visit.query, repositories=visit.repositories)
+        matches = visit.engine.ask(visit.query, **visit.links.filters)
         could_be_names = len(visit.query.split()) <= _FEW_WORDS and are_names(visit.query)
         return _with_filter(visit, "matches", answer=matches, could_be_names=could_be_names)
     k = visit.number("k", _EXAMPLES)
-    answer = visit.engine.search(visit.query, k=k, repositories=visit.repositories)
-    return _with_profile(visit, "examples", answer, k=k, most=_MORE_EXAMPLES)
+    answer = visit.engine.search(visit.query, k=k, kinds=visit.links.kind, **visit.links.filters)
+    return _with_profile(visit, "examples", answer, k=k, most=_MORE_EXAMPLES, order=order_of(answer.method))
 
 
 def uses(visit: Visit) -> Response:
-    idiom, page = visit.text("idiom") or None, visit.text("page")
+    idiom, possible = visit.text("idiom") or None, bool(visit.text("possible"))
     answer = visit.engine.uses(
-        visit.query, limit=_USES, idiom=idiom, page_token=page, repositories=visit.repositories
+        visit.query,
+        limit=_USES,
+        idiom=idiom,
+        page_token=visit.text("page"),
+        possible=possible,
+        idiom_filters=visit.searched.search_filters if idiom else None,
+        kinds=visit.links.kind,
+        **visit.links.filters,
     )
-    return _with_profile(visit, "uses", answer, idiom=idiom)
+    return _with_profile(visit, "uses", answer, possible=possible, previous=max(answer.offset - _USES, 0))
+
+
+def show(visit: Visit) -> Response:
+    return visit.show("show", answer=visit.engine.show(visit.query, **visit.links.filters))
 
 
 def growth(visit: Visit) -> Response:
     method = visit.text("method") or None
     answer = visit.engine.search(
-        visit.query, k=1, method=method, explain=True, repositories=visit.repositories
+        visit.query, k=1, method=method, explain=True, kinds=visit.links.kind, **visit.links.filters
     )
     return _with_profile(visit, "growth", answer, plot=answer.stages and plot(answer.stages))
 
@@ -70,9 +84,10 @@ def _with_profile(
     def swapped(old: Interpretation, new: str) -> str:
         return " ".join(filter(None, (new if api is old else api.query for api in answer.apis)))
 
-    profile = visit.engine.profile(visit.query, k=_LISTED, repositories=visit.repositories)
+    links, profile_of = visit.links, partial(visit.engine.profile, visit.query, kinds=visit.links.kind)
+    profile = profile_of(k=_LISTED, **links.filters)
     # The filter also offers the repositories that it leaves out.
-    choices = (visit.engine.profile(visit.query, k=1) if visit.repositories else profile).repositories
+    choices = (profile_of(k=1, **replace(links, repo=[]).filters) if links.repo else profile).repositories
     return visit.show(
         template, answer=answer, profile=profile, repositories=choices, swapped=swapped, **values
     )
@@ -83,7 +98,7 @@ def like(visit: Visit) -> Response:
     if visit.form and len(address := visit.links.to("/like", code=code)) <= _MAX_ADDRESS:
         return RedirectResponse(address, HTTPStatus.SEE_OTHER)
     try:
-        answer = visit.engine.like(code, repositories=visit.repositories) if code else None
+        answer = visit.engine.like(code, **visit.links.filters) if code else None
     except InvalidRequest as error:  # shown beside the snippet, so that it can be corrected
         problem = failures.message_of(error)
     return _with_filter(
@@ -92,7 +107,7 @@ def like(visit: Visit) -> Response:
 
 
 def idioms(visit: Visit) -> Response:
-    return _with_filter(visit, "idioms", answer=visit.engine.mine(repositories=visit.repositories))
+    return _with_filter(visit, "idioms", answer=visit.engine.mine(**visit.links.filters))
 
 
 def _with_filter(visit: Visit, template: str, **values: Any) -> Response:
@@ -101,7 +116,7 @@ def _with_filter(visit: Visit, template: str, **values: Any) -> Response:
 
 def source(visit: Visit) -> Response:
     repository, path, line = visit.text("repository"), visit.text("path"), visit.number("line")
-    answer = visit.engine.source(repository, path)
+    answer = visit.engine.source(repository, path, language=visit.links.filters["language"])
     lines = highlight_lines(answer.text)
     starts = [(cell.number, cell.first_line - 1) for cell in answer.cells] or [(0, 0)]
     cells = [(number, lines[start:end]) for (number, start), (_, end) in pairwise([*starts, (0, len(lines))])]
@@ -143,7 +158,7 @@ def routes(access: Access) -> list[Route]:
 
     return [
         route("/", home),
-        *(route(f"/{view.__name__}", view) for view in (search, uses, growth, idioms, source, status)),
+        *(route(f"/{view.__name__}", view) for view in (search, uses, show, growth, idioms, source, status)),
         route("/like", like, "GET", "POST"),
         route("/sign-in", sign_in, "GET", "POST"),
         route("/sign-out", sign_out, "POST"),

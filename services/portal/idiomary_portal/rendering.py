@@ -13,6 +13,7 @@ from xxhash import xxh32_hexdigest
 
 from idiomary.cli.terminal import counted, safe
 from idiomary.languages import DEFAULT
+from idiomary.sast.graph import UseKind
 from idiomary_portal.highlighting import highlight
 
 STATIC = Path(__file__).parent / "static"
@@ -38,7 +39,11 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals |= {"static": _static, "language": DEFAULT.title}
+    environment.globals |= {
+        "static": _static,
+        "language": DEFAULT.title,
+        "kinds": [kind.name.lower() for kind in UseKind],
+    }
     environment.filters |= {
         "age": _age,
         "breakable": _breakable,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
+from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -13,6 +14,8 @@ from idiomary.errors import InvalidRequest
 from idiomary_portal.access import COOKIE, Access
 from idiomary_portal.links import Links
 from idiomary_portal.rendering import render
+
+_KEPT = ("q", "read", "code", "method", "idiom", "possible")  # when only a filter or the page changes
 
 
 @dataclass
@@ -28,12 +31,13 @@ class Visit:
         return self.access.engine(self.request)
 
     @cached_property
-    def repositories(self) -> list[str]:
-        return sorted({*self.request.query_params.getlist("repo")} - {""})
+    def links(self) -> Links:
+        return Links.of(self.request.query_params)
 
     @cached_property
-    def links(self) -> Links:
-        return Links(self.repositories)
+    def searched(self) -> Links:
+        """The filters under which the address's idiom was found. They stay when the reader sets others."""
+        return Links.of(QueryParams(found)) if (found := self.text("found")) else self.links
 
     @property
     def query(self) -> str:
@@ -50,11 +54,13 @@ class Visit:
 
     def show(self, template: str, status: int = 200, **values: Any) -> Response:
         path = self.request.scope["path"]
-        kept = {name: self.request.query_params.get(name) for name in ("q", "read", "code", "method")}
+        kept = {name: self.request.query_params.get(name) for name in _KEPT}
+        kept["found"] = kept["idiom"] and self.searched.encoded
         frame = {
             "query": self.query,
             "path": path,
             "links": self.links,
+            "kept": kept,
             "here": partial(self.links.to, "/" + path.lstrip("/\\"), **kept),
             "signed_in": COOKIE in self.request.cookies,
         }

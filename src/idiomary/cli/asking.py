@@ -25,8 +25,8 @@ def register(commands: Commands) -> None:
 def ask(options: Namespace) -> int:
     """Find the APIs that do what a question says, each with an example."""
     question = " ".join(options.question)
-    with querying(options) as (engine, repositories):
-        answer = engine.ask(question, k=options.k, libraries=options.library, repositories=repositories)
+    with querying(options) as (engine, filters):
+        answer = engine.ask(question, k=options.k, libraries=options.library, **filters)
     report(options, answer, _show_matches)
     return FOUND if answer.matches else NOTHING
 
@@ -44,7 +44,7 @@ def _show_match(rank: int, match: "Match") -> None:
     """Headings are comments, as in `search`."""
     say(
         safe(f"{COMMENT} {rank}. {match.api}", "bold yellow"),
-        safe(f", {counted(match.uses, 'call')}", "yellow"),
+        safe(f", {counted(match.uses, 'use')}", "yellow"),
     )
     cut = " ..." if len(match.signature) > _MAX_SIGNATURE else ""
     for line in filter(None, [match.signature[:_MAX_SIGNATURE] + cut, match.summary]):

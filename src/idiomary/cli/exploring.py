@@ -33,16 +33,16 @@ def like(options: Namespace) -> int:
             code = DEFAULT.files.decode(options.file, file.read(_MAX_BYTES)).text
     except (OSError, UnreadableFile) as error:
         raise InvalidRequest(f"cannot read {options.file}: {getattr(error, 'strerror', error)}") from error
-    with querying(options) as (engine, repositories):
-        answer = engine.like(code, k=options.k, repositories=repositories)
+    with querying(options) as (engine, filters):
+        answer = engine.like(code, k=options.k, **filters)
     report(options, answer, _show_like)
     return FOUND if answer.places else NOTHING
 
 
 def mine(options: Namespace) -> int:
     """Show the top idioms of the whole index, or of some repositories."""
-    with querying(options) as (engine, repositories):
-        answer = engine.mine(k=options.k, repositories=repositories)
+    with querying(options) as (engine, filters):
+        answer = engine.mine(k=options.k, **filters)
     report(options, answer, _show_mined)
     return FOUND if answer.idioms else NOTHING
 

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import idiomary
+from idiomary.cli.notation import TITLE
 from idiomary.cli.terminal import progress_bar, safe, say
 from idiomary.errors import NameConflict
 from idiomary.kernel_cache import is_compiled
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from idiomary.engine.answers import IndexResponse, RepositoryChange
     from idiomary.engine.indexing.updating import SourceLike
     from idiomary.engine.interface import Index
+    from idiomary.engine.requests import Filters
 
 FOUND, NOTHING, FAILED = 0, 1, 2
 
@@ -61,7 +63,19 @@ def add_query(commands: Commands, name: str, run: Callable[[Namespace], int]) ->
     parser = add_command(commands, name, run)
     add_json(parser)
     parser.add_argument(
-        "--repo", metavar="NAME", action="append", default=[], help="look only here; repeatable"
+        "--repo", metavar="NAME", action="append", default=[],
+        help="take results only from this repository, or those that fit a glob; repeatable",
+    )  # fmt: skip
+    parser.add_argument(
+        "--path", metavar="GLOB", action="append", default=[],
+        help="only from these files or folders, written as in .gitignore; repeatable",
+    )  # fmt: skip
+    parser.add_argument("--no-tests", action="store_true", help="leave out tests")
+    parser.add_argument(
+        "--language",
+        metavar="NAME",
+        default="",
+        help=f"of the names and the results (default: {TITLE.lower()})",
     )
     parser.add_argument(
         "--in", dest="sources", metavar="SOURCE", action="append", default=[],
@@ -92,16 +106,23 @@ def _setting(options: Namespace, name: str) -> Any:
 
 
 @contextmanager
-def querying(options: Namespace) -> Iterator[tuple["Index", list[str]]]:
-    """The engine, and the repositories that the query is limited to."""
+def querying(options: Namespace, *, compiles: bool = True) -> Iterator[tuple["Index", "Filters"]]:
+    """The engine, and the query's filters."""
     with ExitStack() as stack:
         engine = open_engine(options)
         engine, changes = _holding_sources(engine, options, stack) if options.sources else (engine, [])
         for status in (change.status for change in changes if change.pinned):
             note = f"{status.name} stays at commit {status.commit[:12]}; `idiomary index` moves it."
             say(safe(note, "dim"), stderr=True)
-        stack.enter_context(compiling(options))
-        yield engine, [*options.repo, *(change.status.name for change in changes)]
+        if compiles:
+            stack.enter_context(compiling(options))
+        filters: Filters = {
+            "repositories": [*options.repo, *(change.status.name for change in changes)],
+            "paths": options.path,
+            "no_tests": options.no_tests,
+            "language": options.language,
+        }
+        yield engine, filters
 
 
 def _holding_sources(

@@ -115,6 +115,10 @@ def progress_bar(label: str = "Opening") -> Iterator[Callable[[str, int, int], N
         )
 
 
+def shows_styles() -> bool:
+    return _is_terminal(sys.stdout)
+
+
 def _is_terminal(stream: TextIO) -> bool:
     return stream.isatty() or bool(os.environ.get("FORCE_COLOR"))
 

@@ -17,12 +17,13 @@ from idiomary.engine.answers import (
     MineResponse,
     ProfileResponse,
     SearchResponse,
+    ShowResponse,
     SourceResponse,
     StatusResponse,
     UsesResponse,
 )
 from idiomary.engine.interface import Queries
-from idiomary.engine.requests import Answer, Filters, Request
+from idiomary.engine.requests import Answer, Filters, Request, SearchFilters
 
 
 class Answerer(Queries):
@@ -49,10 +50,17 @@ class Answerer(Queries):
         limit: int = 100,
         idiom: str | None = None,
         page_token: str = "",
+        possible: bool = False,
+        idiom_filters: SearchFilters | None = None,
         kinds: Collection[str] = (),
         **filters: Unpack[Filters],
     ) -> UsesResponse:
-        return self.answer(requests.Uses(apis, limit, idiom, page_token, kinds=kinds, **filters))
+        return self.answer(
+            requests.Uses(apis, limit, idiom, page_token, possible, idiom_filters, kinds=kinds, **filters)
+        )
+
+    def show(self, api: str, **filters: Unpack[Filters]) -> ShowResponse:
+        return self.answer(requests.Show(api, **filters))
 
     def like(self, code: str, *, k: int = 5, **filters: Unpack[Filters]) -> LikeResponse:
         return self.answer(requests.Like(code, k, **filters))
@@ -84,7 +92,5 @@ class Answerer(Queries):
     def source(self, repository: str, path: str, **filters: Unpack[Filters]) -> SourceResponse:
         return self.answer(requests.Source(repository, path, **filters))
 
-    def status(
-        self, *, verify: bool = False, repositories: Collection[str] = (), visible: Collection[str] = ()
-    ) -> StatusResponse:
-        return self.answer(requests.Status(verify, repositories=repositories, visible=visible))
+    def status(self, *, verify: bool = False, **filters: Unpack[Filters]) -> StatusResponse:
+        return self.answer(requests.Status(verify, **filters))

@@ -17,6 +17,12 @@ class Use(Place):
     """A place as `uses` lists it. Its message is `Place`, with the optional fields set."""
 
     kind: str  # "call", "decorator", "subclass", "override" or "reference"
+    text: str  # the line on which the name stands, without its indentation
+    function: str  # the function or class round it, as in `Class.method`; empty in a module's own code
+    language: str
+    name_line: int  # in a chain that spans lines, this is later than `line`
+    name_column: int  # from 1, in characters
+    possible: bool  # the name fits, but the receiver's class is unknown
 
     def __eq__(self, other: object) -> bool:
         """It also equals its plain place, so that an idiom's sources are found among its uses."""
@@ -73,7 +79,7 @@ class Stage:
 @dataclass(frozen=True)
 class SearchResponse:
     apis: list[Interpretation]
-    total_uses: int  # calls, in units that call every API
+    total_uses: int  # in units that use every API
     total_units: int  # those units; copies count once
     idioms: list[Idiom]
     method: str  # the one that was used
@@ -110,9 +116,43 @@ class MineResponse:
 @dataclass(frozen=True)
 class UsesResponse:
     apis: list[Interpretation]
-    total: int
+    total: int  # the certain ones
     uses: list[Use]
     next_page_token: str
+    possible_total: int = 0
+    total_units: int = 0  # that use every API; copies count once
+    offset: int = 0  # how many uses the earlier pages hold
+    idiom: Idiom | None = None  # the one that was asked for, counted under this query's filters
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    kind: str
+    signature: str  # for a variable, the start of its first assignment
+    summary: str
+    place: Place
+
+
+@dataclass(frozen=True)
+class Definition:
+    api: str
+    kind: str  # "module", "class", "function", "method", "property" or "variable"
+    place: Place
+    signature: str
+    documentation: str
+    source: str  # empty for a module
+    bases: list[str]
+    members: list[Member]  # the functions and classes that it defines itself
+    fields: list[Member]
+
+
+@dataclass(frozen=True)
+class ShowResponse:
+    api: Interpretation
+    definitions: list[Definition]  # all of one name; there are several if repositories or branches differ
+    related: list[str]  # other defined names that the query may mean, or that this one overrides
+    note: str  # why there is no definition
 
 
 @dataclass(frozen=True)

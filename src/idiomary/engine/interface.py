@@ -14,11 +14,12 @@ from idiomary.engine.answers import (
     MineResponse,
     ProfileResponse,
     SearchResponse,
+    ShowResponse,
     SourceResponse,
     StatusResponse,
     UsesResponse,
 )
-from idiomary.engine.requests import Filters
+from idiomary.engine.requests import Filters, SearchFilters
 from idiomary.errors import IdiomaryError, NotFound, SourceError
 
 if TYPE_CHECKING:
@@ -67,10 +68,18 @@ class Queries(Protocol):
         limit: int = 100,
         idiom: str | None = None,
         page_token: str = "",
+        possible: bool = False,
+        idiom_filters: SearchFilters | None = None,
         kinds: Collection[str] = (),
         **filters: Unpack[Filters],
     ) -> UsesResponse:
-        """Every use of the APIs, or those behind one idiom, by repository, path and line."""
+        """Every use of the APIs, or those behind one idiom, by repository, path and line.
+
+        `possible` adds those on receivers of unknown class. `idiom_filters` are those of the idiom's search.
+        """
+
+    def show(self, api: str, **filters: Unpack[Filters]) -> ShowResponse:
+        """An API's definition: its signature, documentation, source, bases, members and fields."""
 
     def like(self, code: str, *, k: int = 5, **filters: Unpack[Filters]) -> LikeResponse:
         """The `k` places most like a snippet, and what such places usually add to it."""
@@ -102,9 +111,7 @@ class Queries(Protocol):
     def source(self, repository: str, path: str, **filters: Unpack[Filters]) -> SourceResponse:
         """The text of one indexed file."""
 
-    def status(
-        self, *, verify: bool = False, repositories: Collection[str] = (), visible: Collection[str] = ()
-    ) -> StatusResponse:
+    def status(self, *, verify: bool = False, **filters: Unpack[Filters]) -> StatusResponse:
         """What the index holds, or some repositories of it. `verify` checks every byte of its segments."""
 
 

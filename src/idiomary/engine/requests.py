@@ -18,6 +18,7 @@ from idiomary.engine.answers import (
     MineResponse,
     ProfileResponse,
     SearchResponse,
+    ShowResponse,
     SourceResponse,
     StatusResponse,
     UsesResponse,
@@ -39,6 +40,16 @@ class Filters(TypedDict, total=False):
     no_tests: bool
     language: str
     visible: Collection[str]
+
+
+@dataclass(frozen=True)
+class SearchFilters:
+    """Those of an earlier search, under which one of its idioms can be found again."""
+
+    repositories: Collection[str] = ()
+    paths: Collection[str] = ()
+    no_tests: bool = False
+    kinds: Collection[str] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,16 +111,31 @@ class Uses(AboutApis[UsesResponse]):
     limit: int = 100
     idiom: str | None = None
     page_token: str = ""
+    possible: bool = False
+    idiom_filters: SearchFilters | None = None
 
     def run(self, engine: "Engine") -> UsesResponse:
         from idiomary.engine.queries.uses import list_uses
 
-        narrow = None
+        corpus, behind = self.corpus(engine), None
         if self.idiom:
-            from idiomary.engine.queries.search import rows_behind
+            from idiomary.engine.queries.search import uses_behind
 
-            narrow = partial(rows_behind, self.idiom, engine.guide)
-        return list_uses(self.corpus(engine), self.apis, self.limit, self.page_token, narrow)
+            searched = [corpus, corpus.unfiltered]
+            if self.idiom_filters:
+                searched = [engine.corpus_for(replace(self, **vars(self.idiom_filters)), corpus.unfiltered)]
+            behind = partial(uses_behind, self.idiom, self.apis, searched, engine.guide)
+        return list_uses(corpus, self.apis, self.limit, self.page_token, behind, with_possible=self.possible)
+
+
+@dataclass(frozen=True)
+class Show(Request[ShowResponse]):
+    api: str
+
+    def run(self, engine: "Engine") -> ShowResponse:
+        from idiomary.engine.queries.show import show
+
+        return show(self.corpus(engine), self.api)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,15 @@ class Comment(NamedTuple):
     end: int
 
 
+class Header(NamedTuple):
+    """The line that opens a function or a class, after any decorators."""
+
+    name: str
+    is_class: bool
+    start: int
+    name_start: int
+
+
 class Documentation(Protocol):
     """What source code says about itself. Offsets are those of a `Definition`."""
 
@@ -25,6 +34,12 @@ class Documentation(Protocol):
 
     def docstring_of(self, source: bytes, start: int) -> str:
         """The same, for the definition that starts here."""
+
+    def module_docstring(self, source: bytes) -> str:
+        """The same, for a whole file."""
+
+    def header(self, source: bytes, start: int) -> Header:
+        """Of the definition whose decorators, if it has any, start here."""
 
     def summary(self, text: str) -> str:
         """A docstring's first sentence, on one line and without markup."""

@@ -59,22 +59,28 @@ def to_request(message: Message) -> requests.Request[Any]:
 
 def request_fields(request: requests.Request[Any]) -> dict[str, Any]:
     """The fields of the request's message."""
-    known = message_type(f"{type(request).__name__}Request").DESCRIPTOR.fields_by_name
+    return _fields_of(request, f"{type(request).__name__}Request")
+
+
+def _fields_of(value: Any, message: str) -> dict[str, Any]:
+    known = message_type(message).DESCRIPTOR.fields_by_name
+    given = {name: listed(each) if known[name].is_repeated else each for name, each in vars(value).items()}
     return {
-        name: listed(value) if known[name].is_repeated else value
-        for name, value in vars(request).items()
-        if name in known
+        name: _fields_of(each, type(each).__name__) if is_dataclass(each) else each
+        for name, each in given.items()
     }
 
 
 def to_arguments(request: Message) -> dict[str, Any]:
     """An optional field that is not set is left out, so that the engine's default applies."""
-    return {
-        field.name: list(value) if field.is_repeated else value
-        for field in request.DESCRIPTOR.fields
-        if not field.has_presence or request.HasField(field.name)
-        for value in [getattr(request, field.name)]
-    }
+    arguments = {}
+    for field in request.DESCRIPTOR.fields:
+        value = getattr(request, field.name)
+        if field.message_type:
+            value = getattr(requests, field.message_type.name)(**to_arguments(value))
+        if not field.has_presence or request.HasField(field.name):
+            arguments[field.name] = list(value) if field.is_repeated else value
+    return arguments
 
 
 def to_json(answer: Any) -> str:

@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 from idiomary.engine.answers import StatusResponse
 from idiomary.engine.interface import Queries
 from idiomary.engine.names.parsing import check_range
+from idiomary.engine.requests import Filters
+from idiomary.rpc.convert import to_arguments
 from idiomary.rpc.v1.status_pb2 import StatusRequest
 
 MAX_PAGE_SIZE = 1000
@@ -24,6 +26,7 @@ def page_of(items: Iterable[Item], key: Callable[[Item], str], request: Any) -> 
 
 
 def status_page(engine: Queries, request: StatusRequest) -> StatusResponse:
-    whole = engine.status(repositories=request.repositories, visible=request.visible, verify=request.verify)
+    arguments = to_arguments(request)
+    whole = engine.status(**{name: arguments[name] for name in ("verify", *Filters.__annotations__)})
     page, token = page_of(whole.repositories, attrgetter("name"), request)
     return replace(whole, repositories=page, next_page_token=token)

@@ -32,7 +32,11 @@ async function complete() {
   pending.abort();
   pending = new AbortController();
   const fields = new URLSearchParams({ prefix, k: 8 });
-  for (const name of new FormData(form).getAll("repo")) fields.append("repositories", name);
+  const filters = new FormData(form);
+  for (const [parameter, field] of Object.entries({ repo: "repositories", glob: "paths", language: "language" })) {
+    for (const value of filters.getAll(parameter)) fields.append(field, value);
+  }
+  fields.set("no_tests", filters.getAll("tests").includes("no"));
   try {
     const response = await fetch(`/api/v1/complete?${fields}`, { signal: pending.signal });
     offer(response.ok ? (await response.json()).apis : []);

@@ -71,9 +71,13 @@ def describe_api(match: Match) -> str:
 
 def describe_example(idiom: Idiom, remark: str = "") -> str:
     heading = f"{DEFAULT.conventions.comment} {cite(idiom.sources[0])}{remark}"
-    code = "\n".join([heading, *idiom.imports, idiom.code])
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-    return f"{fence}{DEFAULT.conventions.lexer}\n{code}\n{fence}\n"
+    return fenced("\n".join([heading, *idiom.imports, idiom.code]))
+
+
+def fenced(text: str, lexer: str = DEFAULT.conventions.lexer) -> str:
+    """A block of Markdown that nothing in the text can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{lexer}\n{text}\n{fence}\n"
 
 
 def cite(place: Place) -> str:

@@ -7,14 +7,13 @@ from itertools import islice
 from idiomary.engine.answers import Idiom, SearchResponse, Span, Stage
 from idiomary.engine.names.finding import find
 from idiomary.engine.names.parsing import check_range
-from idiomary.engine.queries.uses import place
+from idiomary.engine.queries.uses import Rows, place
 from idiomary.errors import InvalidRequest, NotFound
 from idiomary.idioms.examples.rendering import Example
 from idiomary.idioms.guided.guide import Guide
 from idiomary.idioms.patterns import matching
-from idiomary.idioms.search.search import EXACT, HYBRID, METHODS, Search
-from idiomary.idioms.uses import Uses
-from idiomary.sast.graph import Array
+from idiomary.idioms.search.search import EXACT, HYBRID, METHODS, NEURAL, Search
+from idiomary.idioms.uses import Uses, find_uses
 from idiomary.store.corpus import Corpus
 
 MAX_IDIOMS = 100
@@ -71,13 +70,31 @@ def idioms_of(uses: Uses, examples: list[Example], guide: Guide | None = None) -
     ]
 
 
-def rows_behind(idiom: str, guide: Guide, uses: Uses) -> list[Array]:
+def uses_behind(
+    idiom: str, query: str | Sequence[str], searched: list[Corpus], guide: Guide, uses: Uses
+) -> tuple[Idiom, Rows]:
+    """An idiom that a search of one of these corpora gave, and those of `uses` that have its pattern."""
+    found, example = _found_again(idiom, query, searched, guide)
+    # A pattern numbers the APIs as its search ordered them, which another filter may change.
+    by_name = {api.name: api for api in uses.apis}
+    uses = find_uses(uses.corpus, [by_name[api.name] for api in found.apis])
+    rows = {part.position: matching.matched_rows(example.pattern, part) for part in uses.parts}
+    if uses.parts:
+        return idioms_of(uses, [example])[0], rows
+    return replace(idioms_of(found, [example])[0], support=0, repository_count=0), rows
+
+
+def _found_again(
+    idiom: str, query: str | Sequence[str], searched: list[Corpus], guide: Guide
+) -> tuple[Uses, Example]:
     """Searches are repeatable, so an idiom is found again by its id and nothing needs to be kept."""
-    for method in METHODS if uses.corpus.snapshot.manifest.model else [EXACT]:
-        for example in islice(Search(uses, method, guide).examples(), MAX_IDIOMS):
-            if example.pattern.id == idiom:
-                return [matching.matched_rows(example.pattern, part) for part in uses.parts]
+    tried = [find(corpus, query)[1] for corpus in dict.fromkeys(searched)]
+    for method in [EXACT, NEURAL] if searched[0].snapshot.manifest.model else [EXACT]:  # hybrid's are exact's
+        for uses in (each for each in tried if each.parts):
+            for example in islice(Search(uses, method, guide).examples(), MAX_IDIOMS):
+                if example.pattern.id == idiom:
+                    return uses, example
     raise NotFound(
-        f"this query has no idiom {idiom[:40]!r}; use the same APIs and repositories as in the search, "
+        f"this query has no idiom {idiom[:40]!r}; use the same APIs and filters as in the search, "
         "and search again if the index has changed"
     )

@@ -1,20 +1,26 @@
 """Answer `uses`. This needs no kernel, and so starts without Numba."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
 
 from idiomary import deadlines
-from idiomary.engine.answers import Place, Use, UsesResponse
+from idiomary.engine.answers import Idiom, Place, Use, UsesResponse
 from idiomary.engine.names.finding import find
 from idiomary.engine.names.parsing import check_range
+from idiomary.engine.names.readings import Names
+from idiomary.engine.queries.files import StoredFile
 from idiomary.engine.queries.paging import Pages
-from idiomary.idioms.uses import Uses
+from idiomary.idioms.uses import Api, Uses, find_uses
 from idiomary.sast.graph import Array, UseKind
 from idiomary.sources import permalink
 from idiomary.store.corpus import Corpus, Location
 
 MAX_PAGE = 1_000_000
+
+Rows = dict[int, Array]  # by the position of a segment, rows of its site table
+_NO_ROWS = np.empty(0, int)
 
 
 def list_uses(
@@ -22,21 +28,79 @@ def list_uses(
     query: str | Sequence[str],
     limit: int,
     page_token: str,
-    narrow: Callable[[Uses], list[Array]] | None,
+    behind: Callable[[Uses], tuple[Idiom, Rows]] | None,
+    *,
+    with_possible: bool,
 ) -> UsesResponse:
-    """`narrow` chooses among each segment's rows."""
+    """`behind` finds an idiom, and chooses the uses that have it."""
     check_range("limit", limit, MAX_PAGE)
     apis, uses = find(corpus, query)
-    rows = narrow(uses) if narrow and uses.parts else [np.unique(part.rows) for part in uses.parts]
-    ordered = corpus.in_order([(part.position, each) for part, each in zip(uses.parts, rows, strict=True)])
+    idiom, certain = behind(uses) if behind and uses.apis else (None, _rows(uses))
+    possible = {} if behind else _possible(uses, certain)
+    ordered = corpus.in_order(list(_joined(certain, possible if with_possible else {}).items()))
     pages = Pages(corpus, ordered)
-    start = pages.start(page_token)
-    page = []
-    for site in ordered[start : start + limit].tolist():
-        deadlines.check()
-        kind = UseKind(corpus.segments[site[0]].kinds_at(site[1])).name.lower()
-        page.append(Use(**vars(place(corpus, corpus.locate(*site))), kind=kind))
-    return UsesResponse(apis, len(ordered), page, pages.token(start + limit))
+    start = min(pages.start(page_token), len(ordered))
+    return UsesResponse(
+        apis=apis,
+        total=_count(certain),
+        uses=list(_described(corpus, ordered[start : start + limit], possible)),
+        next_page_token=pages.token(start + limit),
+        possible_total=_count(possible),
+        total_units=uses.distinct_units,
+        offset=start,
+        idiom=idiom,
+    )
+
+
+def _rows(uses: Uses) -> Rows:
+    return {part.position: np.unique(part.rows) for part in uses.parts}
+
+
+def _count(rows: Rows) -> int:
+    return sum(map(len, rows.values()))
+
+
+def _joined(first: Rows, second: Rows) -> Rows:
+    return first | {
+        position: np.union1d(first.get(position, _NO_ROWS), rows) for position, rows in second.items()
+    }
+
+
+def _possible(uses: Uses, certain: Rows) -> Rows:
+    """What the query would also find, if each receiver of unknown class were of the right one."""
+    corpus = uses.corpus
+    unknown = [Names(corpus).possible(api) for api in uses.apis]
+    if not any(len(rows) for sites in unknown for rows in sites):
+        return {}
+    wider = [
+        Api(api.name, corpus.union([api.sites, more])) for api, more in zip(uses.apis, unknown, strict=True)
+    ]
+    found = _rows(find_uses(corpus, wider))
+    return {position: np.setdiff1d(rows, certain.get(position, _NO_ROWS)) for position, rows in found.items()}
+
+
+def _described(corpus: Corpus, sites: Array, possible: Rows) -> Iterator[Use]:
+    """`sites` has pairs of a segment and a row. Those of one file stand together, so it is read once."""
+    unsure = {(position, row) for position, rows in possible.items() for row in rows.tolist()}
+    by_file = groupby(
+        sites.tolist(), lambda site: (site[0], int(corpus.segments[site[0]].site_files[site[1]]))
+    )
+    for (position, number), group in by_file:
+        file, segment = StoredFile(corpus, position, number), corpus.segments[position]
+        for _, row in group:
+            deadlines.check()
+            node = file.node_at(row)
+            name = file.name_in(node, segment.word_at(row))
+            yield Use(
+                **vars(place(corpus, corpus.locate(position, row))),
+                kind=UseKind(int(segment.kinds_at(row))).name.lower(),
+                text=file.line(name),
+                function=file.name_of(file.unit_of(node)),
+                language=corpus.language.name,
+                name_line=file.locate(name).line,
+                name_column=file.column(name),
+                possible=(position, row) in unsure,
+            )
 
 
 def place(corpus: Corpus, location: Location) -> Place:

@@ -8,13 +8,16 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from idiomary.languages.interface import Comment
+from idiomary.languages.interface import Comment, Header
 from idiomary.languages.python.interpreter import syntax_tree
 from idiomary.languages.python.parsing import STRING
 
 _DOCSTRING = re.compile(rf"[rRuU]?({STRING})".encode())
 _OPENING = re.compile(rb"""[rRuU]?("{3}|'{3}|"|')""")
 _HEADER_TOKEN = re.compile(rf"{STRING}|#[^\n]*|\\.|[][(){{}}:]".encode())
+_DEFINITION = re.compile(
+    rf"{STRING}|#[^\n]*|\b(?:async[\s\\]+)?(def|class)[\s\\]+".encode() + rb"([\w\x80-\xff]+)"
+)
 _BLANK_OR_COMMENT = re.compile(rb"(?>\s|#[^\n]*)*+")
 _PARAMETER = re.compile(r"[(,]\s*\*{0,2}([^\W\d]\w*)\s*(?=[:=,)])")
 _NOT_PARAMETERS = {"self", "cls", "None", "True", "False"}
@@ -89,7 +92,23 @@ def _unparsed(function: ast.stmt) -> str:
 
 def docstring_of(source: bytes, start: int) -> str:
     """The docstring of the function or class that starts here."""
-    gap = _BLANK_OR_COMMENT.match(source, _header_end(source, start))
+    return _first_string(source, _header_end(source, start))
+
+
+def module_docstring(source: bytes) -> str:
+    return _first_string(source, 0)
+
+
+def header(source: bytes, start: int) -> Header:
+    """Of the definition whose decorators, if it has any, start here. In broken code it may have no name."""
+    for token in _DEFINITION.finditer(source, start):
+        if token[1]:
+            return Header(token[2].decode(), token[1] == b"class", token.start(), token.start(2))
+    return Header("", False, start, start)
+
+
+def _first_string(source: bytes, start: int) -> str:
+    gap = _BLANK_OR_COMMENT.match(source, start)
     string = gap and _DOCSTRING.match(source, gap.end())
     return docstring(source, *string.span()) if string else ""
 

@@ -7,20 +7,32 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Place(_message.Message):
-    __slots__ = ("repository", "path", "line", "cell", "url", "kind")
+    __slots__ = ("repository", "path", "line", "cell", "url", "kind", "text", "function", "language", "name_line", "name_column", "possible")
     REPOSITORY_FIELD_NUMBER: _ClassVar[int]
     PATH_FIELD_NUMBER: _ClassVar[int]
     LINE_FIELD_NUMBER: _ClassVar[int]
     CELL_FIELD_NUMBER: _ClassVar[int]
     URL_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    FUNCTION_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    NAME_LINE_FIELD_NUMBER: _ClassVar[int]
+    NAME_COLUMN_FIELD_NUMBER: _ClassVar[int]
+    POSSIBLE_FIELD_NUMBER: _ClassVar[int]
     repository: str
     path: str
     line: int
     cell: int
     url: str
     kind: str
-    def __init__(self, repository: _Optional[str] = ..., path: _Optional[str] = ..., line: _Optional[int] = ..., cell: _Optional[int] = ..., url: _Optional[str] = ..., kind: _Optional[str] = ...) -> None: ...
+    text: str
+    function: str
+    language: str
+    name_line: int
+    name_column: int
+    possible: bool
+    def __init__(self, repository: _Optional[str] = ..., path: _Optional[str] = ..., line: _Optional[int] = ..., cell: _Optional[int] = ..., url: _Optional[str] = ..., kind: _Optional[str] = ..., text: _Optional[str] = ..., function: _Optional[str] = ..., language: _Optional[str] = ..., name_line: _Optional[int] = ..., name_column: _Optional[int] = ..., possible: _Optional[bool] = ...) -> None: ...
 
 class Span(_message.Message):
     __slots__ = ("start", "end")

@@ -1,6 +1,7 @@
 from idiomary.rpc.v1 import ask_pb2 as _ask_pb2
 from idiomary.rpc.v1 import browse_pb2 as _browse_pb2
 from idiomary.rpc.v1 import common_pb2 as _common_pb2
+from idiomary.rpc.v1 import show_pb2 as _show_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -34,7 +35,7 @@ class SearchRequest(_message.Message):
     def __init__(self, apis: _Optional[_Iterable[str]] = ..., k: _Optional[int] = ..., method: _Optional[str] = ..., explain: _Optional[bool] = ..., repositories: _Optional[_Iterable[str]] = ..., paths: _Optional[_Iterable[str]] = ..., no_tests: _Optional[bool] = ..., language: _Optional[str] = ..., visible: _Optional[_Iterable[str]] = ..., kinds: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class UsesRequest(_message.Message):
-    __slots__ = ("apis", "limit", "idiom", "page_token", "repositories", "paths", "no_tests", "language", "visible", "kinds")
+    __slots__ = ("apis", "limit", "idiom", "page_token", "repositories", "paths", "no_tests", "language", "visible", "kinds", "possible", "idiom_filters")
     APIS_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     IDIOM_FIELD_NUMBER: _ClassVar[int]
@@ -45,6 +46,8 @@ class UsesRequest(_message.Message):
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     VISIBLE_FIELD_NUMBER: _ClassVar[int]
     KINDS_FIELD_NUMBER: _ClassVar[int]
+    POSSIBLE_FIELD_NUMBER: _ClassVar[int]
+    IDIOM_FILTERS_FIELD_NUMBER: _ClassVar[int]
     apis: _containers.RepeatedScalarFieldContainer[str]
     limit: int
     idiom: str
@@ -55,7 +58,37 @@ class UsesRequest(_message.Message):
     language: str
     visible: _containers.RepeatedScalarFieldContainer[str]
     kinds: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, apis: _Optional[_Iterable[str]] = ..., limit: _Optional[int] = ..., idiom: _Optional[str] = ..., page_token: _Optional[str] = ..., repositories: _Optional[_Iterable[str]] = ..., paths: _Optional[_Iterable[str]] = ..., no_tests: _Optional[bool] = ..., language: _Optional[str] = ..., visible: _Optional[_Iterable[str]] = ..., kinds: _Optional[_Iterable[str]] = ...) -> None: ...
+    possible: bool
+    idiom_filters: SearchFilters
+    def __init__(self, apis: _Optional[_Iterable[str]] = ..., limit: _Optional[int] = ..., idiom: _Optional[str] = ..., page_token: _Optional[str] = ..., repositories: _Optional[_Iterable[str]] = ..., paths: _Optional[_Iterable[str]] = ..., no_tests: _Optional[bool] = ..., language: _Optional[str] = ..., visible: _Optional[_Iterable[str]] = ..., kinds: _Optional[_Iterable[str]] = ..., possible: _Optional[bool] = ..., idiom_filters: _Optional[_Union[SearchFilters, _Mapping]] = ...) -> None: ...
+
+class SearchFilters(_message.Message):
+    __slots__ = ("repositories", "paths", "no_tests", "kinds")
+    REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    NO_TESTS_FIELD_NUMBER: _ClassVar[int]
+    KINDS_FIELD_NUMBER: _ClassVar[int]
+    repositories: _containers.RepeatedScalarFieldContainer[str]
+    paths: _containers.RepeatedScalarFieldContainer[str]
+    no_tests: bool
+    kinds: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, repositories: _Optional[_Iterable[str]] = ..., paths: _Optional[_Iterable[str]] = ..., no_tests: _Optional[bool] = ..., kinds: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ShowRequest(_message.Message):
+    __slots__ = ("api", "repositories", "paths", "no_tests", "language", "visible")
+    API_FIELD_NUMBER: _ClassVar[int]
+    REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    NO_TESTS_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    VISIBLE_FIELD_NUMBER: _ClassVar[int]
+    api: str
+    repositories: _containers.RepeatedScalarFieldContainer[str]
+    paths: _containers.RepeatedScalarFieldContainer[str]
+    no_tests: bool
+    language: str
+    visible: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, api: _Optional[str] = ..., repositories: _Optional[_Iterable[str]] = ..., paths: _Optional[_Iterable[str]] = ..., no_tests: _Optional[bool] = ..., language: _Optional[str] = ..., visible: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class LikeRequest(_message.Message):
     __slots__ = ("code", "k", "repositories", "paths", "no_tests", "language", "visible")
@@ -250,13 +283,21 @@ class MineResponse(_message.Message):
     def __init__(self, idioms: _Optional[_Iterable[_Union[MinedIdiom, _Mapping]]] = ...) -> None: ...
 
 class UsesResponse(_message.Message):
-    __slots__ = ("apis", "total", "uses", "next_page_token")
+    __slots__ = ("apis", "total", "uses", "next_page_token", "possible_total", "total_units", "offset", "idiom")
     APIS_FIELD_NUMBER: _ClassVar[int]
     TOTAL_FIELD_NUMBER: _ClassVar[int]
     USES_FIELD_NUMBER: _ClassVar[int]
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    POSSIBLE_TOTAL_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_UNITS_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    IDIOM_FIELD_NUMBER: _ClassVar[int]
     apis: _containers.RepeatedCompositeFieldContainer[_common_pb2.Interpretation]
     total: int
     uses: _containers.RepeatedCompositeFieldContainer[_common_pb2.Place]
     next_page_token: str
-    def __init__(self, apis: _Optional[_Iterable[_Union[_common_pb2.Interpretation, _Mapping]]] = ..., total: _Optional[int] = ..., uses: _Optional[_Iterable[_Union[_common_pb2.Place, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+    possible_total: int
+    total_units: int
+    offset: int
+    idiom: _common_pb2.Idiom
+    def __init__(self, apis: _Optional[_Iterable[_Union[_common_pb2.Interpretation, _Mapping]]] = ..., total: _Optional[int] = ..., uses: _Optional[_Iterable[_Union[_common_pb2.Place, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., possible_total: _Optional[int] = ..., total_units: _Optional[int] = ..., offset: _Optional[int] = ..., idiom: _Optional[_Union[_common_pb2.Idiom, _Mapping]] = ...) -> None: ...

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18idiomary/v1/status.proto\x12\x0bidiomary.v1\"\x80\x01\n\rStatusRequest\x12\x14\n\x0crepositories\x18\x01 \x03(\t\x12\x0e\n\x06verify\x18\x02 \x01(\x08\x12\x16\n\tpage_size\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\npage_token\x18\x04 \x01(\t\x12\x0f\n\x07visible\x18\x05 \x03(\tB\x0c\n\n_page_size\"@\n\x0b\x46ileProblem\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x13\n\x0bpartly_read\x18\x03 \x01(\x08\"\xb3\x01\n\x10RepositoryStatus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08location\x18\x02 \x01(\t\x12\x0e\n\x06\x63ommit\x18\x03 \x01(\t\x12\x12\n\nindexed_at\x18\x04 \x01(\t\x12\r\n\x05\x66iles\x18\x05 \x01(\x05\x12\x11\n\tfunctions\x18\x06 \x01(\x05\x12\r\n\x05\x63\x61lls\x18\x07 \x01(\x05\x12*\n\x08problems\x18\x08 \x03(\x0b\x32\x18.idiomary.v1.FileProblem\"\xa3\x01\n\x0eStatusResponse\x12\x33\n\x0crepositories\x18\x01 \x03(\x0b\x32\x1d.idiomary.v1.RepositoryStatus\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\x05\x12\x10\n\x08segments\x18\x03 \x01(\x05\x12\x12\n\nsize_bytes\x18\x04 \x01(\x03\x12\r\n\x05model\x18\x05 \x01(\t\x12\x17\n\x0fnext_page_token\x18\x06 \x01(\t2R\n\rStatusService\x12\x41\n\x06Status\x12\x1a.idiomary.v1.StatusRequest\x1a\x1b.idiomary.v1.StatusResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18idiomary/v1/status.proto\x12\x0bidiomary.v1\"\xb3\x01\n\rStatusRequest\x12\x14\n\x0crepositories\x18\x01 \x03(\t\x12\x0e\n\x06verify\x18\x02 \x01(\x08\x12\x16\n\tpage_size\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\npage_token\x18\x04 \x01(\t\x12\x0f\n\x07visible\x18\x05 \x03(\t\x12\r\n\x05paths\x18\x06 \x03(\t\x12\x10\n\x08no_tests\x18\x07 \x01(\x08\x12\x10\n\x08language\x18\x08 \x01(\tB\x0c\n\n_page_size\"@\n\x0b\x46ileProblem\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x13\n\x0bpartly_read\x18\x03 \x01(\x08\"\xb3\x01\n\x10RepositoryStatus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08location\x18\x02 \x01(\t\x12\x0e\n\x06\x63ommit\x18\x03 \x01(\t\x12\x12\n\nindexed_at\x18\x04 \x01(\t\x12\r\n\x05\x66iles\x18\x05 \x01(\x05\x12\x11\n\tfunctions\x18\x06 \x01(\x05\x12\r\n\x05\x63\x61lls\x18\x07 \x01(\x05\x12*\n\x08problems\x18\x08 \x03(\x0b\x32\x18.idiomary.v1.FileProblem\"\xa3\x01\n\x0eStatusResponse\x12\x33\n\x0crepositories\x18\x01 \x03(\x0b\x32\x1d.idiomary.v1.RepositoryStatus\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\x05\x12\x10\n\x08segments\x18\x03 \x01(\x05\x12\x12\n\nsize_bytes\x18\x04 \x01(\x03\x12\r\n\x05model\x18\x05 \x01(\t\x12\x17\n\x0fnext_page_token\x18\x06 \x01(\t2R\n\rStatusService\x12\x41\n\x06Status\x12\x1a.idiomary.v1.StatusRequest\x1a\x1b.idiomary.v1.StatusResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,13 +32,13 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'idiomary.rpc.v1.status_pb2'
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_STATUSREQUEST']._serialized_start=42
-  _globals['_STATUSREQUEST']._serialized_end=170
-  _globals['_FILEPROBLEM']._serialized_start=172
-  _globals['_FILEPROBLEM']._serialized_end=236
-  _globals['_REPOSITORYSTATUS']._serialized_start=239
-  _globals['_REPOSITORYSTATUS']._serialized_end=418
-  _globals['_STATUSRESPONSE']._serialized_start=421
-  _globals['_STATUSRESPONSE']._serialized_end=584
-  _globals['_STATUSSERVICE']._serialized_start=586
-  _globals['_STATUSSERVICE']._serialized_end=668
+  _globals['_STATUSREQUEST']._serialized_end=221
+  _globals['_FILEPROBLEM']._serialized_start=223
+  _globals['_FILEPROBLEM']._serialized_end=287
+  _globals['_REPOSITORYSTATUS']._serialized_start=290
+  _globals['_REPOSITORYSTATUS']._serialized_end=469
+  _globals['_STATUSRESPONSE']._serialized_start=472
+  _globals['_STATUSRESPONSE']._serialized_end=635
+  _globals['_STATUSSERVICE']._serialized_start=637
+  _globals['_STATUSSERVICE']._serialized_end=719
 # @@protoc_insertion_point(module_scope)

@@ -7,18 +7,24 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class StatusRequest(_message.Message):
-    __slots__ = ("repositories", "verify", "page_size", "page_token", "visible")
+    __slots__ = ("repositories", "verify", "page_size", "page_token", "visible", "paths", "no_tests", "language")
     REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
     VERIFY_FIELD_NUMBER: _ClassVar[int]
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     VISIBLE_FIELD_NUMBER: _ClassVar[int]
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    NO_TESTS_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     repositories: _containers.RepeatedScalarFieldContainer[str]
     verify: bool
     page_size: int
     page_token: str
     visible: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, repositories: _Optional[_Iterable[str]] = ..., verify: _Optional[bool] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., visible: _Optional[_Iterable[str]] = ...) -> None: ...
+    paths: _containers.RepeatedScalarFieldContainer[str]
+    no_tests: bool
+    language: str
+    def __init__(self, repositories: _Optional[_Iterable[str]] = ..., verify: _Optional[bool] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., visible: _Optional[_Iterable[str]] = ..., paths: _Optional[_Iterable[str]] = ..., no_tests: _Optional[bool] = ..., language: _Optional[str] = ...) -> None: ...
 
 class FileProblem(_message.Message):
     __slots__ = ("path", "reason", "partly_read")
