@@ -31,7 +31,7 @@ def test_a_match_has_its_public_name_definition_and_idiom(engine):
         ("goods that a customer buys", "shop.Basket", "Basket(currency: str='EUR')"),
         ("price with tax", "shop.Basket.total", "total"),
         ("put an item in", "shop.Basket.add", "add(item, *, count=1)"),
-        ("take every item out", "shop.Basket.empty", "empty()"),  # as it is called, not as it is defined
+        ("take every item out", "shop._orders.Container.empty", "empty()"),  # not by its subclass
         ("issue a voucher", "shop.refund", "refund(order, amount=None) -> bool"),
         ("shipping labels", "shop._orders.print_shipping_label", "print_shipping_label(parcel)"),
         ("squeeze the invoice `pdf`", "zlib.compress", ""),  # by a comment
@@ -52,6 +52,35 @@ def test_a_question_that_matches_nothing_says_so(engine, question):
     answer = engine.ask(question)
     assert answer.matches == []
     assert answer.note.startswith("Nothing here matches")
+
+
+def test_a_match_counts_every_kind_of_use_and_those_on_subclasses(indexed):
+    library = """
+        class Job:
+            def perform(self):
+                "Carry out the scheduled work."
+            @property
+            def deadline(self):
+                "The moment by which it must finish."
+        def retried(function):
+            "Try again after a failure."
+    """
+    user = """
+        from jobs import Job, retried
+        class Mail(Job):
+            @retried
+            def perform(self): return self.deadline
+        class Sweep(Job): pass
+        Mail().perform(), Sweep().perform(), Sweep().perform()
+    """
+    engine = indexed({"jobs.py": library, "user.py": user})
+    expected = {
+        "carry out scheduled work": ("jobs.Job.perform", 4),
+        "moment to finish by": ("jobs.Job.deadline", 1),
+        "try again after failure": ("jobs.retried", 1),
+    }
+    found = {question: engine.ask(question).matches[0] for question in expected}
+    assert {question: (match.api, match.uses) for question, match in found.items()} == expected
 
 
 def test_a_question_may_be_in_the_language_of_the_docstrings(indexed):

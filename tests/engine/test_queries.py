@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from idiomary.engine.names.parsing import MAX_APIS, MAX_LENGTH, names_in
+from idiomary.engine.names.parsing import MAX_APIS, MAX_LENGTH, names_in, parse
 from idiomary.errors import InvalidRequest, NotFound
 
 SCIENCE = """
@@ -49,6 +49,27 @@ def engine(indexed):
 )
 def test_names_are_read_as_typed(query, names):
     assert names_in(query) == names
+
+
+@pytest.mark.parametrize(
+    ("query", "read"),
+    [
+        ("requests.get(timeout=)", ["requests.get(timeout=)"]),
+        ("run(command, shell = True", ["run(shell=True)"]),
+        (
+            "f(a, mode='r, w)', n=-1.5e-3), g(dtype=np.int8)",
+            ["f(mode='r, w)', n=-1.5e-3)", "g(dtype=np.int8)"],
+        ),
+        ("f(g(inner=1), [a, b], key=lambda x: x, size=(1, 2))", ["f(key=, size=)"]),
+        ("f(a == b, 'c=d', **rest)", ["f"]),
+        ("read_csv(sep=',').groupby(level=0)", ["read_csv().groupby(level=0)"]),
+        ("read_csv(sep=',').groupby", ["read_csv().groupby"]),
+        ("f(a=) f(b=) f(a=)", ["f(a=, b=)"]),
+    ],
+)
+def test_a_name_comes_with_the_keywords_of_its_own_call(query, read):
+    assert list(map(str, parse(query))) == read
+    assert parse(read) == parse(query)
 
 
 @pytest.mark.parametrize(
@@ -127,7 +148,7 @@ def test_an_unknown_name_is_never_swapped_but_gets_suggestions(engine):
         "yaml.load": "json.load",
         "datetime.date": ".date",
         "pd.readcsv": "pandas.read_csv",
-        "pandas.Series.groupby": "itertools.groupby",
+        "pandas.Index.groupbi": "itertools.groupby",
         "train_test_splt": "sklearn.model_selection.train_test_split",
     }
     for query, name in nearest.items():
@@ -171,7 +192,7 @@ def test_bad_options_are_refused(engine):
 
 def test_any_text_is_answered_or_refused(engine):
     rng = random.Random(0)
-    pieces = ["np", "df", "mean", "open", "self", "DataFrame", "()", "1", *"....(), '\"@`\0\né%_"]
+    pieces = ["np", "df", "mean", "open", "self", "DataFrame", "()", "1", *"....(),= '\"@`\0\né%_"]
     queries = ["".join(rng.choices(pieces, k=rng.randint(1, 6))) for _ in range(1500)]
     answered = 0
     for query in [*queries, "a." * 490 + "a", "a()." * 240 + "a", "(" * 999, "('" * 499]:

@@ -26,9 +26,14 @@ NAMES += [
     "self.a.read",
     "str.join",
     "df.groupby",
+    ".store.read",
+    "=json.load",
+    "open(a, mode='r', encoding=name)",
+    "np.mean(axis=)",
+    "json",
 ]
 QUESTIONS = ["read the settings from a file", "`json.load` 'it' with np", "the", "读取 文件", "joinPath_2"]
-PIECES = [*"()[]{}.,;:*+?|^$\\'\"`@%_-/ \n0", "()", ".0", "..", "().", "self", "builtins.", "None", *NAMES]
+PIECES = [*"()[]{}.,;:*+?|^$\\'\"`@%_=-/ \n0", "()", ".0", "..", "().", "self", "builtins.", "None", *NAMES]
 
 
 def small_index(folder):

@@ -3,6 +3,7 @@
 import pytest
 
 import idiomary
+from idiomary.engine.answers import KeywordCount
 from idiomary.engine.queries.context import count_tokens
 from idiomary.errors import InvalidRequest, NotFound
 
@@ -64,6 +65,15 @@ def test_keywords_are_counted_by_call(indexed):
     (mean,) = indexed(ANALYSIS).profile("np.mean").arguments
     assert (mean.api, mean.calls) == ("numpy.mean", 3)
     assert [(each.name, each.calls) for each in mean.keywords] == [("axis", 2), ("keepdims", 1)]
+
+
+def test_only_calls_count_towards_keywords(indexed):
+    engine = indexed("sorted(a, key=b), map(sorted, a)\ndef f(a):\n    raise KeyError")
+    profile = engine.profile("sorted")
+    assert [(each.calls, each.keywords) for each in profile.arguments] == [(1, [KeywordCount("key", 1)])]
+    assert [each.calls for each in profile.repositories] == [2]
+    profile = engine.profile("KeyError")
+    assert (profile.companions, profile.arguments[0].calls) == ([], 0)
 
 
 def test_companions_are_telling_and_can_join_the_query(indexed):

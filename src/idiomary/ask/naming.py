@@ -1,6 +1,6 @@
 """Turn ranked components into answers that go by the names their callers use.
 
-Ranking joins calls to definitions by library and last name alone. Here, for the few that are shown, the calls
+Ranking joins calls to definitions by library and last name alone. Here, for the few that are shown, the uses
 are resolved: that tells `DataFrame.mean` from `Series.mean`, and finds `numpy.array`, which only C defines.
 """
 
@@ -13,12 +13,13 @@ from typing import NamedTuple
 from idiomary.ask.assistant import Candidate
 from idiomary.ask.components import Trait, callee
 from idiomary.sast.conventions import Conventions
+from idiomary.sast.graph import UseKind
 from idiomary.sast.references import BUILTINS
 from idiomary.sast.resolution import Resolver
 from idiomary.store.corpus import Corpus
 from idiomary.store.words import WordUses
 
-_CALLS_WEIGHT = 0.5  # among APIs of one name, the one that is called most is usually meant
+_USES_WEIGHT = 0.5  # among APIs of one name, the one that is used most is usually meant
 _UNRANKED_PENALTY = 0.5  # for the most called of them, if it was not a candidate itself
 _NAMESAKE_PENALTY = 2.0  # ten methods of one name would crowd out every other answer
 
@@ -32,7 +33,7 @@ class NamedApi(NamedTuple):
 class Naming:
     def __init__(self, corpus: Corpus) -> None:
         self._resolver, self._conventions = corpus.resolver, corpus.language.conventions
-        self._called = lru_cache(2048)(partial(_called, corpus.word, corpus.resolver, self._conventions))
+        self._used = lru_cache(2048)(partial(_used, corpus.word, corpus.resolver, self._conventions))
 
     def answers(self, candidates: Sequence[Candidate], k: int) -> list[NamedApi]:
         """`candidates` come best first."""
@@ -51,30 +52,31 @@ class Naming:
         return sorted(found.values(), key=lambda answer: (-answer.score, answer.api))[:k]
 
     def _namesakes(self, library: str, word: str, group: list[Candidate]) -> Iterator[NamedApi]:
-        """The APIs of one library and name. The best, counting its calls, gets the group's top score."""
-        called = self._called(library, word)
+        """The APIs of one library and name. The best, counting its uses, gets the group's top score."""
+        used, calls = self._used(library, word)
         top = group[0].score
         defined = (each for each in reversed(group) if not each.component.traits & Trait.UNDEFINED)
         scores = {each.component.api: each.score for each in defined}
-        if called:
-            scores.setdefault(
-                min(called, key=lambda name: (-called[name].total(), name)), top - _UNRANKED_PENALTY
-            )
+        if calls:  # a variable or an attribute that only shares the name is no answer
+            scores.setdefault(min(calls, key=lambda name: (-calls[name], name)), top - _UNRANKED_PENALTY)
         for name in scores:
-            scores[name] += _CALLS_WEIGHT * math.log1p(called[name].total() if name in called else 0)
+            scores[name] += _USES_WEIGHT * math.log1p(used[name].total() if name in used else 0)
         ranked = sorted(scores, key=lambda name: (-scores[name], name))
         for repeat, name in enumerate(ranked):
-            spellings = called.get(name) or Counter([self._resolver.public(name)])
+            spellings = used.get(name) or Counter([self._resolver.public(name)])
             api = min(
                 spellings, key=lambda each: (self._conventions.has_private_part(each), -spellings[each], each)
             ).removeprefix(BUILTINS)
             yield NamedApi(api, name, top + scores[name] - scores[ranked[0]] - repeat * _NAMESAKE_PENALTY)
 
 
-def _called(
+def _used(
     read: Callable[[str], WordUses], resolver: Resolver, conventions: Conventions, library: str, word: str
-) -> dict[str, Counter[str]]:
-    """The library's APIs of this name that are called, each with the public names that calls use."""
+) -> tuple[dict[str, Counter[str]], Counter[str]]:
+    """The library's APIs of this name that are used, each with the public names of its uses; and their calls.
+
+    An inherited member goes by the class that defines it.
+    """
     terms, wanted = read(word), callee(library, word)
 
     def is_in_library(name: str) -> bool:
@@ -84,9 +86,14 @@ def _called(
         return conventions.has_private_part(name), name.count(".")
 
     found: dict[str, Counter[str]] = defaultdict(Counter)
-    for reference, count in zip(terms.references, terms.counts, strict=True):
+    calls: Counter[str] = Counter()
+    for term, reference in enumerate(terms.references):
         if reference.startswith(library) and callee(conventions.library_of(reference), word) == wanted:
-            for api in resolver.apis(reference)[:1]:
-                if names := [name for name in (resolver.public(api), reference) if is_in_library(name)]:
-                    found[resolver.value(api) or api][min(names, key=public_and_short_first)] += count
-    return dict(found)
+            for api in map(resolver.definer, terms.apis(term, resolver)[:1]):
+                is_member = resolver.is_class(api.rpartition(".")[0])
+                spellings = [resolver.public(api)] if is_member else [resolver.public(api), reference]
+                if names := list(filter(is_in_library, spellings)):
+                    found[api][min(names, key=public_and_short_first)] += terms.counts[term]
+                    if terms.kinds[term] == UseKind.CALL:
+                        calls[api] += terms.counts[term]
+    return dict(found), calls

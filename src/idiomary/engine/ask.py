@@ -9,7 +9,7 @@ from idiomary.ask.components import Component, Trait, key
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.naming import Naming
 from idiomary.ask.question import MAX_WORDS, Question
-from idiomary.engine.answers import AskResponse, Idiom, Match
+from idiomary.engine.answers import AskResponse, Match
 from idiomary.engine.names.finding import find_named
 from idiomary.engine.names.parsing import check_range
 from idiomary.engine.queries.search import idioms_of
@@ -83,18 +83,14 @@ def _note(question: Question, *, found: bool) -> str:
 
 def _match(corpus: Corpus, inventory: Inventory, api: str, defined_as: str) -> Match:
     deadlines.check()
-    uses, idiom = _usage(corpus, api)
-    definitions = [_definition(corpus, inventory, number) for number in inventory.defining(defined_as)]
-    if not definitions:
-        return Match(api, uses=uses, idiom=idiom)
-    location, signature, summary = min(definitions)
-    return Match(api, signature, summary, place(corpus, location), uses, idiom)
-
-
-def _usage(corpus: Corpus, api: str) -> tuple[int, Idiom | None]:
     uses = find_named(corpus, api)
     examples = list(islice(Search(uses, EXACT).examples(), 1)) if uses.parts else []
-    return uses.total, next(iter(idioms_of(uses, examples)), None)
+    api, idiom = uses.apis[0].name, next(iter(idioms_of(uses, examples)), None)
+    definitions = [_definition(corpus, inventory, number) for number in inventory.defining(defined_as)]
+    if not definitions:
+        return Match(api, uses=uses.total, idiom=idiom)
+    location, signature, summary = min(definitions)
+    return Match(api, signature, summary, place(corpus, location), uses.total, idiom)
 
 
 def _definition(corpus: Corpus, inventory: Inventory, number: int) -> tuple[Location, str, str]:

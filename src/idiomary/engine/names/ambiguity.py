@@ -78,7 +78,7 @@ class Reader:
 
     def _qualified(self, query: str) -> list[Meaning]:
         head, owner, word = root(query), last_word(owner_of(query)), last_word(query)
-        rest, imports = query[len(head) :], self._corpus.aliases(head, "=")
+        rest, imports = query[len(head) :], self.meanings.aliases(head, "=")
         exact = self._in_full([query])
         if head not in self._usual and (
             exact
@@ -135,7 +135,7 @@ class Reader:
         named = [each for each in map(self.meanings.api, most(counts)) if not self.meanings.is_module(each)]
         named = used([*map(self.meanings.api, builtin), *self._by_use(named)])
         variables = list(filter(self.is_kept_in_module, named))
-        imports = self._corpus.aliases(word, "=")
+        imports = self.meanings.aliases(word, "=")
         # No one writes `sys.path` as `path`, so what is called or imported by this name comes first.
         functions = sorted(
             (each for each in named if each not in variables),

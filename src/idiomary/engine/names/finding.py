@@ -26,6 +26,5 @@ def find(corpus: Corpus, query: str | Sequence[str]) -> tuple[list[Interpretatio
 
 
 def find_named(corpus: Corpus, name: str) -> Uses:
-    """For a name that no one typed: it needs no parsing, and no slow look for similar names."""
-    api = Names(corpus).likeliest(name)
-    return find_uses(corpus, [api] if api else [])
+    """For a full name that no one typed, and that so has no other reading."""
+    return find_uses(corpus, [Names(corpus).in_full(name)])

@@ -1,12 +1,13 @@
 """The things that a name can mean: one API, a member of any class, or a member of variables of one name."""
 
+import weakref
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 from idiomary.engine.names.parsing import EXACTLY
-from idiomary.engine.names.terms import Known, Terms, owner_of, terms_reader
+from idiomary.engine.names.terms import Known, Terms, terms_reader
 from idiomary.sast.graph import UseKind
 from idiomary.sast.references import BUILTINS, last_word
 from idiomary.store.corpus import Corpus
@@ -46,7 +47,7 @@ class Meanings:
     def __init__(self, corpus: Corpus) -> None:
         """The corpus is all that the caller may see."""
         self._corpus, self._resolver, self.known = corpus, corpus.resolver, Known(corpus)
-        self.terms = corpus.derived(terms_reader)
+        self.terms, self.aliases = corpus.derived(terms_reader), corpus.derived(_aliases_reader)
 
     def sites(self, meaning: Meaning) -> Sites:
         return self._corpus.union([word.uses.select(terms) for word, terms in meaning.terms.items()])
@@ -63,7 +64,7 @@ class Meanings:
         word, is_member = self.terms(last_word(target)), self.known.is_member(target)
         words = {word, self.terms(last_word(name or target))}
         if not is_member:
-            words.update(map(self.terms, self._corpus.aliases(last_word(target), "as")))
+            words.update(map(self.terms, self.aliases(last_word(target), "as")))
         terms = {each: each.of(target) for each in words}
         if not name and not is_member:
             name = next(iter(most(_spellings(terms))), "")
@@ -121,8 +122,7 @@ class Meanings:
     def may_be_used(self, meaning: Meaning) -> bool:
         """Whether a member that surely exists has uses that could be its own."""
         target = meaning.key.removeprefix(EXACTLY)
-        is_member = self._resolver.is_class(owner_of(target))
-        return is_member and self.known.exists(self._resolver.definer(target)) and bool(meaning.possible)
+        return self.known.exists(self._resolver.definer(target)) and bool(meaning.possible)
 
 
 def most(counts: Mapping[str, int]) -> list[str]:
@@ -136,6 +136,11 @@ def used(meanings: Iterable[Meaning]) -> list[Meaning]:
         if meaning.count:
             found.setdefault(meaning.key, meaning)
     return list(found.values())
+
+
+def _aliases_reader(corpus: Corpus) -> Callable[[str, str], Counter[str]]:
+    """The corpus keeps this, and must be freed as soon as nothing else holds it."""
+    return lru_cache(maxsize=4096)(partial(Corpus.aliases, weakref.proxy(corpus)))
 
 
 def _spellings(terms: Mapping[Terms, list[int]]) -> Counter[str]:

@@ -41,9 +41,9 @@ class Names:
         hidden = meanings[0].count - chosen.count
         return chosen, Interpretation(query, chosen.name, chosen.count, others, hidden_uses=hidden)
 
-    def likeliest(self, name: str) -> Reading | None:
-        """As `interpret` chooses, without the work on other readings and near names."""
-        return next((self._reading(meaning, ()) for meaning in self.reader.read(name)), None)
+    def in_full(self, name: str) -> Reading:
+        """What a full name stands for, used or not."""
+        return self._reading(self.reader.meanings.named(name), ())
 
     def possible(self, api: Api) -> Sites:
         """Uses of a member's name on receivers of unknown class, other than those that it already has."""

@@ -1,7 +1,7 @@
-"""Count calls by how they are written, from the segments' sorted call terms.
+"""Count uses by how they are written, from the segments' sorted terms.
 
-Resolving each name's calls would make the counts exact, but costs more than a keystroke may. One reading of
-the terms serves all keystrokes that share a package (`np.`) or the first two letters of a name.
+These rough counts choose what to offer, since resolving every name costs more than a keystroke may. One
+reading of the terms serves all keystrokes that share a package (`np.`) or the first two letters of a name.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,23 +14,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from idiomary.sast.graph import Array, UseKind
-from idiomary.sast.references import root
+from idiomary.sast.references import SUPER, root
 from idiomary.store.arrays import numbers, rows
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
 
-Tally = list[tuple[str, int]]  # names with their calls, most called first
+Tally = list[tuple[str, int]]  # names with their uses, most used first
 
 
 class _Terms(NamedTuple):
     words: pa.Array
     references: pa.Array
-    receivers: pa.Array
-    calls: Array  # those that are visible
+    uses: Array  # those that are visible
+    is_function: Array  # whether it is reached through names alone
+    is_member: Array
 
 
 class Spellings:
-    """Each method gives the `limit` most called names that go on from `start`, in any case."""
+    """Each method gives the `limit` most used names that go on from `start`, in any case."""
 
     def __init__(self, corpus: Corpus) -> None:
         self._starting = lru_cache(maxsize=64)(partial(_read, corpus.segments, corpus.owners, _starting))
@@ -38,29 +39,28 @@ class Spellings:
 
     def functions(self, start: str, limit: int) -> Tally:
         terms = self._starting(start[:2])
-        return _most(terms.references, terms.calls, limit, _begin(terms.words, start) & _is_function(terms))
+        return _most(terms.references, terms.uses, limit, _begin(terms.words, start) & terms.is_function)
 
     def methods(self, start: str, limit: int) -> Tally:
         terms = self._starting(start[:2])
-        is_method = _marks(pc.match_substring(terms.references, "()")) | _equal(terms.references, "")
-        return _under("", _most(terms.words, terms.calls, limit, _begin(terms.words, start) & is_method))
+        return _under("", _most(terms.words, terms.uses, limit, _begin(terms.words, start) & terms.is_member))
 
     def on_variable(self, variable: str, start: str, limit: int) -> Tally:
         terms = self._starting(start[:2], variable)
-        return _under(variable, _most(terms.words, terms.calls, limit, _begin(terms.words, start)))
+        return _under(variable, _most(terms.words, terms.uses, limit, _begin(terms.words, start)))
 
     def in_module(self, module: str, start: str, limit: int) -> Tally:
         """However deep."""
         terms = self._in_package(root(module))
-        chosen = _begin(terms.references, f"{module}.{start}") & _is_function(terms)
-        return _most(terms.references, terms.calls, limit, chosen)
+        chosen = _begin(terms.references, f"{module}.{start}") & terms.is_function
+        return _most(terms.references, terms.uses, limit, chosen)
 
     def in_class(self, name: str, start: str, limit: int) -> Tally:
         terms = self._in_package(root(name))
-        chosen = np.zeros(len(terms.calls), bool)
+        chosen = np.zeros(len(terms.uses), bool)
         for owner in (name, name + "()"):
             chosen |= _marks(pc.equal(terms.references, pc.binary_join_element_wise(owner, terms.words, ".")))
-        return _under(name, _most(terms.words, terms.calls, limit, chosen & _begin(terms.words, start)))
+        return _under(name, _most(terms.words, terms.uses, limit, chosen & _begin(terms.words, start)))
 
 
 def _starting(segment: Segment, start: str, receiver: str = "") -> Array:
@@ -85,24 +85,28 @@ def _read(
     texts, counts = [pa.nulls(0, pa.string())], [np.empty(0, int)]
     for segment, owner in zip(segments, owners, strict=True):
         terms, starts = choose(segment, *wanted), segment.uses.starts
-        calls = starts[terms + 1] - starts[terms]
+        uses = starts[terms + 1] - starts[terms]
         if (owner < 0).any():
             sites, of_term = rows(starts, terms)
-            calls = np.bincount(of_term[owner[segment.site_files[sites]] >= 0], minlength=len(terms))
-        texts.append(segment.uses.terms.take(terms[calls > 0]))
-        counts.append(calls[calls > 0])
+            uses = np.bincount(of_term[owner[segment.site_files[sites]] >= 0], minlength=len(terms))
+        texts.append(segment.uses.terms.take(terms[uses > 0]))
+        counts.append(uses[uses > 0])
     fields = pc.split_pattern(pa.concat_arrays(texts), " ")
     words, references, receivers = (pc.list_element(fields, field) for field in range(1, 4))
-    return _Terms(words, references, receivers, np.concatenate(counts))
+    is_member = _marks(pc.match_substring(references, "(")) | _is_empty(references)
+    # Most definitions in subclasses override nothing, and only resolving them would tell which do.
+    is_override = _marks(pc.match_substring(references, SUPER))
+    is_function = ~is_member & _is_empty(receivers)
+    return _Terms(words, references, np.concatenate(counts), is_function, is_member & ~is_override)
 
 
-def _most(names: pa.Array, calls: Array, limit: int, chosen: Array) -> Tally:
+def _most(names: pa.Array, uses: Array, limit: int, chosen: Array) -> Tally:
     if not chosen.any():  # before version 26, Arrow cannot select from an empty table
         return []
     encoded = names.filter(chosen).dictionary_encode()
-    totals = np.bincount(numbers(encoded.indices, np.int32), calls[chosen]).astype(int)
-    table = pa.table({"name": encoded.dictionary, "calls": totals})
-    best = pc.select_k_unstable(table, limit, [("calls", "descending"), ("name", "ascending")])
+    totals = np.bincount(numbers(encoded.indices, np.int32), uses[chosen]).astype(int)
+    table = pa.table({"name": encoded.dictionary, "uses": totals})
+    best = pc.select_k_unstable(table, limit, [("uses", "descending"), ("name", "ascending")])
     return list(zip(*table.take(best).to_pydict().values(), strict=True))
 
 
@@ -110,17 +114,12 @@ def _under(owner: str, tally: Tally) -> Tally:
     return [(f"{owner}.{name}", count) for name, count in tally]
 
 
-def _is_function(terms: _Terms) -> Array:
-    is_plain = ~_marks(pc.match_substring(terms.references, "(")) & ~_equal(terms.references, "")
-    return np.asarray(is_plain & _equal(terms.receivers, ""))
-
-
 def _begin(texts: pa.Array, start: str) -> Array:
     return _marks(pc.starts_with(pc.utf8_lower(texts), start.lower()))
 
 
-def _equal(texts: pa.Array, text: str) -> Array:
-    return _marks(pc.equal(texts, text))
+def _is_empty(texts: pa.Array) -> Array:
+    return _marks(pc.binary_length(texts)) == 0
 
 
 def _marks(booleans: pa.Array) -> Array:

@@ -1,7 +1,7 @@
 """Sort a word's terms by the APIs that they are uses of. Each grouping is made when it is first needed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property, lru_cache, partial
 from itertools import accumulate
 
@@ -36,6 +36,13 @@ class Known:
             return True
         return name in _listed_owners(self._conventions) and not self.resolver.is_class(name)
 
+    def is_on_variable(self, name: str) -> bool:
+        """Whether it is a member of an indexed variable of unknown class, like `db.connection.cursor`."""
+        owner = owner_of(name)
+        if self.is_member(name) or self.is_module(owner):
+            return False
+        return any(self.resolver.defines(path) and not self.is_module(path) for path in paths_to(owner))
+
     def is_indexed(self, name: str) -> bool:
         return root(name) in self._modules.packages
 
@@ -45,6 +52,8 @@ class Terms:
 
     def __init__(self, read: Callable[[str], WordUses], known: Known, word: str) -> None:
         self.uses, self._known = read(word), known
+        # No `cached_property`, whose lock would make all other words wait for this, the slow grouping.
+        self._indirect: dict[str, list[int]] | None = None
 
     def apis(self, term: int) -> tuple[str, ...]:
         return self.uses.apis(term, self._known.resolver)
@@ -54,8 +63,13 @@ class Terms:
 
     def of(self, target: str) -> list[int]:
         """The uses of one API. A call's result can only lead to a member, so others need far less work."""
-        indirect = self._indirect.get(target, []) if self._known.is_member(target) else []
-        return self.direct.get(target, []) + indirect
+        if not self._known.is_member(target):
+            return self.direct.get(target, [])
+        if self._indirect is None:
+            self._indirect = self._by_api(
+                term for term, path in enumerate(self.uses.references) if "()" in path
+            )
+        return self.direct.get(target, []) + self._indirect.get(target, [])
 
     @cached_property
     def direct(self) -> dict[str, list[int]]:
@@ -63,13 +77,14 @@ class Terms:
         return self._by_api(term for term, path in enumerate(self.uses.references) if _is_direct(path))
 
     @cached_property
-    def _indirect(self) -> dict[str, list[int]]:
-        return self._by_api(term for term, path in enumerate(self.uses.references) if "()" in path)
-
-    @cached_property
     def functions(self) -> dict[str, list[int]]:
-        """The part of `direct` that belongs to no class: functions, classes and constants."""
-        return {api: terms for api, terms in self.direct.items() if not self._known.is_member(api)}
+        """The part of `direct` that belongs to no class or object: functions, classes and constants."""
+        known = self._known
+        return {
+            api: terms
+            for api, terms in self.direct.items()
+            if self.apis(terms[0]) and not known.is_member(api) and not known.is_on_variable(api)
+        }
 
     @cached_property
     def members(self) -> list[int]:
@@ -97,8 +112,7 @@ class Terms:
         return [
             term
             for term in self.members
-            if not (apis := self.apis(term))
-            or (not self._known.is_member(apis[0]) and self._known.is_indexed(apis[0]))
+            if not (apis := self.apis(term)) or self._known.is_on_variable(apis[0])
         ]
 
     @cached_property
@@ -109,10 +123,11 @@ class Terms:
         return dict(found)
 
     def _by_api(self, terms: Iterable[int]) -> dict[str, list[int]]:
-        deadlines.check()
         found = defaultdict(list)
         for term in terms:
-            for api in self.apis(term):
+            deadlines.check()
+            # What resolves to nothing is still found as it is written.
+            for api in self.apis(term) or [self.uses.references[term]]:
                 found[api].append(term)
         return dict(found)
 
@@ -126,6 +141,11 @@ def owner_of(name: str) -> str:
     return name.rpartition(".")[0]
 
 
+def paths_to(name: str) -> Iterator[str]:
+    """`a`, `a.b` and `a.b.c`."""
+    return accumulate(name.split("."), "{}.{}".format)
+
+
 def _is_direct(reference: str) -> bool:
     return bool(reference) and "()" not in reference
 
@@ -134,4 +154,4 @@ def _is_direct(reference: str) -> bool:
 def _listed_owners(conventions: Conventions) -> set[str]:
     """The modules and classes that have listed members, and the packages that hold those."""
     owners = set(map(owner_of, conventions.library_types()))
-    return {path for owner in owners for path in accumulate(owner.split("."), "{}.{}".format)}
+    return {path for owner in owners for path in paths_to(owner)}

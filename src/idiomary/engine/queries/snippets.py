@@ -2,13 +2,12 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Iterator
-from itertools import accumulate
 
 from idiomary import deadlines
 from idiomary.engine.indexing.extraction import extract_stored
+from idiomary.engine.names.terms import paths_to
 from idiomary.errors import InvalidRequest, UnreadableFile
-from idiomary.sast.graph import Use
+from idiomary.sast.graph import Use, UseKind
 from idiomary.sast.references import last_word
 from idiomary.sources import as_text
 from idiomary.store.building import FileRecord
@@ -57,14 +56,13 @@ def _usual_meaning(name: str, calls: list[Use], corpus: Corpus) -> str:
     votes: Counter[str] = Counter()
     for word, variable in {(call.word, call.receiver) for call in calls}:
         deadlines.check()
-        terms = corpus.word(word)
-        for reference, receiver, count in zip(terms.references, terms.receivers, terms.counts, strict=True):
+        terms = corpus.unfiltered.word(word)
+        columns = terms.kinds, terms.references, terms.receivers, terms.counts
+        for kind, reference, receiver, count in zip(*columns, strict=True):
+            if kind != UseKind.CALL:
+                continue
             if receiver and receiver == variable:
                 votes[""] += count
             elif "()" not in reference:
-                votes.update({path: count for path in _paths(reference) if path in meanings})
+                votes.update({path: count for path in paths_to(reference) if path in meanings})
     return min([*meanings, ""], key=lambda target: (-votes[target], -meanings[target], target))
-
-
-def _paths(reference: str) -> Iterator[str]:
-    return accumulate(reference.split("."), "{}.{}".format)
