@@ -7,6 +7,7 @@ import idiomary
 from idiomary.ask.components import key
 from idiomary.ask.inventory import Inventory
 from idiomary.engine.answers import Place
+from idiomary.engine.ask import ask
 from idiomary.errors import InvalidRequest, NotFound
 
 QUESTIONS = ["pay money back", "squeeze an invoice", "count the drawer", "take every item out of a basket"]
@@ -113,7 +114,12 @@ def test_libraries_limit_the_answer(engine):
 def test_a_scope_answers_as_an_index_of_that_repository_alone(engine, indexed, repositories, name):
     alone = indexed(**{name: repositories[name]})
     for question in QUESTIONS:
-        assert engine.ask(question, repositories=[name]) == alone.ask(question)
+        assert ask(engine.corpus([name]), question) == alone.ask(question)
+
+
+def test_a_filter_keeps_the_names_that_a_library_gives(engine):
+    matches = engine.ask("empty a basket", repositories=["till"]).matches
+    assert ("shop._orders.Container.empty", 1) in [(match.api, match.uses) for match in matches]
 
 
 def test_an_updated_index_answers_as_a_fresh_one(write, tmp_path):

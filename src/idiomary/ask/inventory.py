@@ -14,7 +14,7 @@ from idiomary.ask.lookup import Lookup
 from idiomary.ask.usage import Usage
 from idiomary.languages import DEFAULT, Language
 from idiomary.sast.graph import Array
-from idiomary.sast.references import last_word
+from idiomary.sast.references import last_word, root
 from idiomary.store.arrays import positions, rows
 from idiomary.store.corpus import Corpus
 from idiomary.store.glossary import Glossary
@@ -59,7 +59,11 @@ class Inventory:
             ScopedGlossary(segment.glossary, owners, segment.texts.field("module"))
             for segment, owners in zip(corpus.segments, corpus.owners, strict=True)
         ]
-        return cls(parts or [ScopedGlossary.empty()], corpus.modules.packages, corpus.language)
+        packages = corpus.modules.packages
+        if corpus is not corpus.unfiltered:  # a package that is filtered out is known only by its callers
+            modules = (name for part in parts for name in part.modules.filter(part.owners >= 0).to_pylist())
+            packages = packages & set(map(root, modules))
+        return cls(parts or [ScopedGlossary.empty()], packages, corpus.language)
 
     def in_libraries(self, libraries: Iterable[str]) -> Array:
         """Which components belong to any of these top-level packages."""
