@@ -76,6 +76,10 @@ def test_every_kind_of_use_is_found_and_completed(indexed):
     assert {query: meaning(engine, query) for query in expected} == expected
     for query, entry in expected.items():
         assert entry in listed(engine.complete(query[:-1]).apis), query
+    assert listed(engine.complete("BaseCommand.").apis) == [
+        ("kit.base.BaseCommand.handle", 2),
+        ("kit.base.BaseCommand.report", 2),
+    ]
 
 
 def test_an_inherited_method_goes_by_its_definer_unless_a_subclass_is_named(indexed):

@@ -54,10 +54,11 @@ def _members(corpus: Corpus, reader: Reader, owner: str, start: str, limit: int)
 
 
 def _inherited(corpus: Corpus, reader: Reader, owner: str, start: str, limit: int) -> Tally:
-    """A class's members that are used only on subclasses or on results, and so never written beside it."""
+    """A class's members that are overridden, or used on subclasses and results, and not written beside it."""
     exists, definer = reader.meanings.known.exists, corpus.resolver.definer
     written = corpus.derived(Spellings).methods(start, limit) if start else []
-    names = (f"{owner}.{last_word(name)}" for name, _ in written)
+    own = [word for word in reader.meanings.known.public_methods(owner) if word.startswith(start)]
+    names = {f"{owner}.{word}" for word in [*own[:limit], *(last_word(name) for name, _ in written)]}
     return [
         (name, reader.meanings.named(name).count)
         for name in names

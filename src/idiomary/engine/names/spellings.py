@@ -119,7 +119,7 @@ def _begin(texts: pa.Array, start: str) -> Array:
 
 
 def _is_empty(texts: pa.Array) -> Array:
-    return _marks(pc.binary_length(texts)) == 0
+    return np.asarray(pc.binary_length(texts).to_numpy() == 0)
 
 
 def _marks(booleans: pa.Array) -> Array:

@@ -8,7 +8,7 @@ from itertools import accumulate
 from idiomary import deadlines
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import UseKind
-from idiomary.sast.references import BUILTINS, root
+from idiomary.sast.references import BUILTINS, last_word, root
 from idiomary.sast.resolution import Resolver
 from idiomary.store.corpus import Corpus
 from idiomary.store.modules import Modules
@@ -42,6 +42,15 @@ class Known:
         if self.is_member(name) or self.is_module(owner):
             return False
         return any(self.resolver.defines(path) and not self.is_module(path) for path in paths_to(owner))
+
+    def public_methods(self, class_name: str) -> list[str]:
+        """The last names of those that an indexed class itself defines."""
+        definition = self.resolver.value(class_name)
+        outline = self._modules.outline(owner_of(definition))
+        words = (
+            (last_word(name) for name in outline.functions if owner_of(name) == definition) if outline else ()
+        )
+        return [word for word in words if not self._conventions.is_private(word)]
 
     def is_indexed(self, name: str) -> bool:
         return root(name) in self._modules.packages
