@@ -1,4 +1,4 @@
-"""Awkward but ordinary projects, each with the model-labelled call sites that it must yield."""
+"""Awkward but ordinary projects, each with the model-labelled uses that it must yield."""
 
 import json
 from pathlib import Path
@@ -14,17 +14,27 @@ def place(use):
     return f"{use.path}:{use.cell}:{use.line}" if use.cell else f"{use.path}:{use.line}"
 
 
+def group_of(use):
+    return "calls" if use.kind == "call" else "references"
+
+
 def test_the_cases_are_there():
-    assert len(CASES) >= 24
+    assert len(CASES) >= 30
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_call_sites(case, tmp_path):
-    expected = json.loads((case / "expect.json").read_text("utf-8"))["calls"]
+def test_uses(case, tmp_path):
+    expected = json.loads((case / "expect.json").read_text("utf-8"))
     engine = idiomary.open(tmp_path / "index")
     engine.index(case)
-    found = {api: {place(use) for use in engine.uses(api, limit=1000).uses} for api in expected}
-    assert found == {api: set(places) for api, places in expected.items()}
+    assert expected["calls"]
+    for group in ("calls", "references"):
+        wanted = expected.get(group, {})
+        found = {
+            api: {place(use) for use in engine.uses(api, limit=1000).uses if group_of(use) == group}
+            for api in wanted
+        }
+        assert found == {api: set(places) for api, places in wanted.items()}
 
 
 @pytest.mark.parametrize("name", ["plots.ipynb", "PLOTS.IPYNB"])

@@ -8,8 +8,8 @@ from idiomary.sources import limits, open_source
 
 
 def test_a_folder_lists_its_python_files_in_order(write):
-    kept = ["a b/é.py", "gui.pyw", "notes.ipynb", "widgets.py/core.py"]
-    root = write([*kept, "README.md", "a.pyi", ".hg/x.py", ".ipynb_checkpoints/notes-checkpoint.ipynb"])
+    kept = ["a b/é.py", "a.pyi", "gui.pyw", "notes.ipynb", "widgets.py/core.py"]
+    root = write([*kept, "README.md", "a.pyc", ".hg/x.py", ".ipynb_checkpoints/notes-checkpoint.ipynb"])
     with open_source(root, FILE_RULES) as source:
         assert (source.name, source.location, source.paths) == ("project", str(root), kept)
         assert (source.commit, source.link, source.skipped, source.modified) == ("", "", [], frozenset())

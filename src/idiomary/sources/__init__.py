@@ -5,7 +5,7 @@ from idiomary.sources.links import permalink
 from idiomary.sources.listing import Skipped
 from idiomary.sources.opening import location_of, open_source
 from idiomary.sources.reading import ReadFailed
-from idiomary.sources.rules import FileRules, Languages, Root
+from idiomary.sources.rules import FileRules, Languages, Role, Root
 from idiomary.sources.source import Source
 from idiomary.sources.urls import redact
 
@@ -14,6 +14,7 @@ __all__ = [
     "FileRules",
     "Languages",
     "ReadFailed",
+    "Role",
     "Root",
     "Skipped",
     "Source",

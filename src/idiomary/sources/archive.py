@@ -20,7 +20,7 @@ from idiomary.errors import SourceError, UnreadableFile
 from idiomary.sources import limits
 from idiomary.sources.listing import Listing, list_members
 from idiomary.sources.reading import ReadFailed
-from idiomary.sources.rules import Languages, Root
+from idiomary.sources.rules import HEAD_BYTES, Languages, Root, lacks_suffix
 from idiomary.sources.source import Source
 
 _DECOMPRESSORS = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
@@ -66,6 +66,7 @@ class _Members:
     def __init__(self, byte_limit: int, languages: Languages) -> None:
         self.readers: dict[str, Callable[[int], bytes]] = {}
         self._languages = languages
+        self._scripts: dict[str, bytes] = {}  # the first bytes of those that a language claims
         self._refused: dict[str, str] = {}
         self._unsafe: list[str] = []
         self._byte_limit = byte_limit
@@ -95,12 +96,16 @@ class _Members:
         # As when unpacking, the last member of a name wins.
         self.readers.pop(path, None)
         self._refused.pop(path, None)
+        self._scripts.pop(path, None)
         if not is_regular and self._languages.may_be_code(path):
             self._refused[path] = "link or special file, not followed"
         return path if is_regular else ""
 
-    def is_read(self, path: str, size: int) -> bool:
+    def is_read(self, path: str, size: int, head: bytes) -> bool:
+        """`head` is the start of a file with no suffix."""
         rules = self._languages.claimant(path)
+        if not rules and (rules := self._languages.script_claimant(head)):
+            self._scripts[path] = head
         return rules is not None and size <= rules.size_limit(path)
 
     def top_folder(self, suffix: str) -> str:
@@ -118,6 +123,7 @@ class _Members:
             [path.removeprefix(top) for path in self.readers if path.startswith(top)],
             {path.removeprefix(top): reason for path, reason in self._refused.items()},
             self._languages,
+            lambda path: self._scripts.get(top + path, b""),
         )
         for name in self._unsafe:
             listing.skip(name, "unsafe path: it leads outside the archive or is too long")
@@ -131,13 +137,29 @@ def _scan_zip(archive: zipfile.ZipFile, members: _Members) -> None:
         is_folder = info.filename.endswith(("/", "\\"))
         if path := members.admit(info.filename, is_folder=is_folder, is_regular=is_regular):
             members.readers[path] = partial(_read_zipped, archive, info)
-            if members.is_read(path, info.file_size):  # The others are never unpacked.
+            head = _zipped_head(archive, info) if lacks_suffix(path) else b""
+            if members.is_read(path, info.file_size, head):  # The others are never unpacked.
                 expanded += info.file_size
                 members.check_expansion(expanded)
 
 
+def _zipped_head(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
+    """Nothing says that a member which cannot be read is code, so it is not reported."""
+    try:
+        return _unzip(archive, info, HEAD_BYTES)
+    except UnreadableFile:
+        return b""
+
+
 def _read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo, limit: int) -> bytes:
     limits.check_size(info.file_size, limit)
+    data = _unzip(archive, info, info.file_size + 1)
+    if len(data) != info.file_size:  # A zeroed header declares no bytes, and their checksum is zero too.
+        raise ReadFailed("is damaged in the archive: it is cut short")
+    return data
+
+
+def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo, size: int) -> bytes:
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # With the other methods, zipfile expands a member whole, whatever size it declares.
         raise UnreadableFile("is not compressed with deflate; unpack the archive and index the folder")
@@ -145,12 +167,9 @@ def _read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo, limit: int) ->
         raise UnreadableFile("is encrypted")
     try:
         with archive.open(info) as member:
-            data = member.read(info.file_size + 1)
+            return member.read(size)
     except _DAMAGE as error:
         raise ReadFailed(f"is damaged in the archive: {error}") from None
-    if len(data) != info.file_size:  # A zeroed header declares no bytes, and their checksum is zero too.
-        raise ReadFailed("is damaged in the archive: it is cut short")
-    return data
 
 
 def _scan_tar(file: IO[bytes], spool: IO[bytes], members: _Members) -> None:
@@ -167,7 +186,11 @@ def _scan_tar(file: IO[bytes], spool: IO[bytes], members: _Members) -> None:
                 members.check_expansion(declared)
                 if path := members.admit(info.name, is_folder=info.isdir(), is_regular=info.isreg()):
                     members.readers[path] = partial(_read_spooled, spool, spool.tell(), info.size)
-                    if members.is_read(path, info.size) and (content := archive.extractfile(info)):
+                    content = archive.extractfile(info)
+                    assert content
+                    head = content.read(HEAD_BYTES) if lacks_suffix(path) else b""
+                    if members.is_read(path, info.size, head):
+                        spool.write(head)
                         shutil.copyfileobj(content, spool, 1 << 16)
         spool.flush()
         # tarfile takes a damaged header for the end. A whole archive has only zeros left, then its checksum.

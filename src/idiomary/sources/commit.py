@@ -16,7 +16,7 @@ from idiomary.sources.git import GitFailed, Repository
 from idiomary.sources.links import web_link
 from idiomary.sources.listing import list_members
 from idiomary.sources.reading import ReadFailed
-from idiomary.sources.rules import Languages, Root
+from idiomary.sources.rules import HEAD_BYTES, Languages, Root
 from idiomary.sources.source import Revision, Source
 from idiomary.sources.urls import Remote
 
@@ -138,10 +138,12 @@ def _open(
             blobs[path] = object_id
         elif languages.may_be_code(path):
             refused[path] = "link, not followed"
-    listing = list_members(blobs, refused, languages)
-    # What lies above a repository's top on this disk is no part of the commit.
-    root = Root(listing.root_entries, repository.folder, stands_alone=not is_subfolder)
     with repository.start("cat-file", "--batch", errors=subprocess.DEVNULL) as process:
+        listing = list_members(
+            blobs, refused, languages, lambda path: _read_blob(process, blobs[path], HEAD_BYTES, cut=True)
+        )
+        # What lies above a repository's top on this disk is no part of the commit.
+        root = Root(listing.root_entries, repository.folder, stands_alone=not is_subfolder)
         yield Source(
             name,
             location,
@@ -152,7 +154,8 @@ def _open(
         )
 
 
-def _read_blob(process: subprocess.Popen[bytes], object_id: str, limit: int) -> bytes:
+def _read_blob(process: subprocess.Popen[bytes], object_id: str, limit: int, *, cut: bool = False) -> bytes:
+    """A blob over the limit is refused, or with `cut` read up to there."""
     assert process.stdin and process.stdout
     with contextlib.suppress(BrokenPipeError):  # The empty answer below reports it.
         os.write(process.stdin.fileno(), f"{object_id}\n".encode())
@@ -160,11 +163,11 @@ def _read_blob(process: subprocess.Popen[bytes], object_id: str, limit: int) -> 
     if len(header) != 3:
         raise ReadFailed("its content is missing from the repository")
     size = int(header[2])
-    if size > limit:
-        for start in range(0, size + 1, limits.MIB):  # The next answer comes after this one.
-            process.stdout.read(min(limits.MIB, size + 1 - start))
-        limits.check_size(size, limit)
-    data = process.stdout.read(size)
+    data = process.stdout.read(min(size, limit))
+    for start in range(limit, size, limits.MIB):  # The next answer comes after this one.
+        process.stdout.read(min(limits.MIB, size - start))
     if process.stdout.read(1) != b"\n":
         raise ReadFailed("its content is damaged in the repository")
+    if not cut:
+        limits.check_size(size, limit)
     return data

@@ -1,11 +1,13 @@
 """Decides which files of a source are indexed, by the same rules for folders, commits and archives."""
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from idiomary.sources.rules import FileRules, Languages
+from idiomary.errors import UnreadableFile
+from idiomary.sources.omissions import language_of
+from idiomary.sources.rules import FileRules, Languages, lacks_suffix
 
 
 class Skipped(NamedTuple):
@@ -22,11 +24,28 @@ class Listing:
     skipped: list[Skipped] = field(default_factory=list)
     root_entries: Collection[str] = ()
     ignored: list[str] = field(default_factory=list)
-    """The files and folders that an ignore file left out."""
+    """The files and folders that an ignore file left out. A folder ends in a slash."""
     unlisted: list[str] = field(default_factory=list)
     """Folders (empty, or ending in a slash) that may hold more than `paths` says."""
     withheld: list[str] = field(default_factory=list)
     """A message for each of those whose ignore rules are unknown."""
+    unread: set[str] = field(default_factory=set)
+    """Files with no suffix whose language is unknown, since they could not be read."""
+    unsupported: Counter[str] = field(default_factory=Counter)
+    """How many files there are in each language that is not indexed."""
+
+    def offer(self, path: str, languages: Languages, head: Callable[[str], bytes]) -> None:
+        """Add a regular file if a language claims it. `head` gives a file's first bytes."""
+        rules = languages.claimant(path)
+        if not rules and lacks_suffix(path):
+            try:
+                rules = languages.script_claimant(head(path))
+            except UnreadableFile:
+                self.unread.add(path)
+        if rules:
+            self.add(path, rules)
+        elif language := language_of(path):
+            self.unsupported[language] += 1
 
     def add(self, path: str, rules: FileRules) -> None:
         if printable(path) == path:
@@ -48,7 +67,9 @@ def printable(text: str) -> str:
     return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
-def list_members(files: Collection[str], refused: Mapping[str, str], languages: Languages) -> Listing:
+def list_members(
+    files: Collection[str], refused: Mapping[str, str], languages: Languages, head: Callable[[str], bytes]
+) -> Listing:
     """List a source that gives all its paths at once. `refused` has the reason for each unusable one."""
     entries: defaultdict[str, set[str]] = defaultdict(set)
     for path in (*files, *refused):
@@ -69,8 +90,8 @@ def list_members(files: Collection[str], refused: Mapping[str, str], languages: 
             listing.skip(folder, reason)
 
     for path in files:
-        if (rules := languages.claimant(path)) and path.rpartition("/")[0] not in hidden:
-            listing.add(path, rules)
+        if path.rpartition("/")[0] not in hidden:
+            listing.offer(path, languages, head)
     for path, reason in refused.items():
         if path.rpartition("/")[0] not in hidden:
             listing.skip(path, reason)

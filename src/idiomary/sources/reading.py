@@ -2,9 +2,12 @@
 
 import os
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from idiomary.errors import UnreadableFile
 from idiomary.sources import limits
+from idiomary.sources.rules import HEAD_BYTES
 
 
 class ReadFailed(UnreadableFile):
@@ -12,6 +15,23 @@ class ReadFailed(UnreadableFile):
 
 
 def read_file(path: str, limit: int = limits.MAX_FILE_BYTES) -> bytes:
+    with _opened(path) as (descriptor, size):
+        limits.check_size(size, limit)
+        data = b""
+        while chunk := os.read(descriptor, max(size, 1 << 16)):
+            data += chunk
+            limits.check_size(len(data), limit)
+        return data
+
+
+def read_head(path: str) -> bytes:
+    with _opened(path) as (descriptor, _):
+        return os.read(descriptor, HEAD_BYTES)
+
+
+@contextmanager
+def _opened(path: str) -> Iterator[tuple[int, int]]:
+    """Yield a regular file's descriptor and size."""
     try:
         # Without O_NONBLOCK, opening a FIFO waits for a writer.
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
@@ -19,12 +39,7 @@ def read_file(path: str, limit: int = limits.MAX_FILE_BYTES) -> bytes:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):
                 raise UnreadableFile("is not a regular file")
-            limits.check_size(status.st_size, limit)
-            data = b""
-            while chunk := os.read(descriptor, max(status.st_size, 1 << 16)):
-                data += chunk
-                limits.check_size(len(data), limit)
-            return data
+            yield descriptor, status.st_size
         finally:
             os.close(descriptor)
     except OSError as error:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
+from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,15 @@ from idiomary.sources.document import Document
 # Other programs' private copies of files. Nobody expects these in an index, so they are not reported.
 _BOOKKEEPING = (".git", ".hg", ".svn", ".bzr", ".jj", "__MACOSX")
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+# As much of a file as is read to tell its language. Linux reads no more of a shebang line.
+HEAD_BYTES = 256
+
+
+class Role(IntEnum):
+    MODULE = 0
+    SCRIPT = 1  # is run, and no ordinary import reaches it
+    STUB = 2  # declares what a module offers, and uses nothing
+    RESTATEMENT = 3  # a stub for a module whose source is there too
 
 
 class Root(NamedTuple):
@@ -54,6 +64,21 @@ class FileRules(ABC):
             raise UnreadableFile("is a Git LFS pointer; index a work tree in which `git lfs pull` has run")
         return self.document(path, data)
 
+    def is_script(self, head: bytes) -> bool:
+        """Whether a file with no suffix is in this language, going by its first bytes."""
+        return False
+
+    def role(self, path: str) -> Role:
+        return Role.MODULE
+
+    def described_file(self, path: str) -> str:
+        """Return the path of the source that a stub stands for. Any other file stands for itself."""
+        return path
+
+    def import_root(self, path: str, module: str) -> str:
+        """Return the folder from which a file's module name is counted."""
+        return ""
+
     def size_limit(self, path: str) -> int:
         return limits.MAX_FILE_BYTES
 
@@ -88,10 +113,18 @@ class Languages:
 
     def may_be_code(self, path: str) -> bool:
         """Whether a link that is not followed could be code or a folder, and so should be reported."""
-        return self.claimant(path) is not None or "." not in path.rpartition("/")[2]
+        return self.claimant(path) is not None or lacks_suffix(path)
+
+    def script_claimant(self, head: bytes) -> FileRules | None:
+        """Return the rules of the language that claims a file with no suffix, given its first bytes."""
+        return next((rules for rules in self.rules if rules.is_script(head)), None)
 
     def why_foreign(self, folder: str, entries: Collection[str], root_entries: Collection[str]) -> str:
         for rules in self.rules:
             if reason := rules.why_foreign(folder, entries, root_entries):
                 return reason
         return ""
+
+
+def lacks_suffix(path: str) -> bool:
+    return "." not in path.rpartition("/")[2]

@@ -3,12 +3,14 @@
 import contextlib
 import hashlib
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from idiomary.errors import UnreadableFile
 from idiomary.sources.listing import Listing, printable
-from idiomary.sources.rules import Root
+from idiomary.sources.omissions import omissions
+from idiomary.sources.rules import Role, Root
 
 
 class Revision(NamedTuple):
@@ -38,10 +40,12 @@ class Source:
         self.name = printable(name)
         self.location = printable(location)
         self.commit, self.link, self._blobs, git_failed = revision or Revision()
-        self._maybe_tracked = frozenset(listing.ignored if git_failed else ())
+        self._maybe_tracked = frozenset(path.rstrip("/") for path in listing.ignored if git_failed)
         self.paths = sorted(listing.paths)
         self.skipped = sorted(listing.skipped)
         self.unlisted, self.withheld = tuple(listing.unlisted), sorted(listing.withheld)
+        self.unread = frozenset(listing.unread)
+        self.omissions = omissions(listing.ignored, listing.unsupported, set(listing.paths.values()))
         self._listed = listing.paths
         self._reader = reader
         self._modules = {
@@ -69,6 +73,14 @@ class Source:
     def module(self, path: str) -> str:
         """Return the name that one of `paths` is imported by."""
         return self._modules[self._listed[path]](path)
+
+    def role(self, path: str) -> Role:
+        role = self._listed[path].role(path)
+        return Role.RESTATEMENT if role == Role.STUB and self.module(path) in self._implemented else role
+
+    @cached_property
+    def _implemented(self) -> set[str]:
+        return {self.module(path) for path, rules in self._listed.items() if rules.role(path) == Role.MODULE}
 
     def may_be_tracked(self, path: str) -> bool:
         """Whether a path was left out as ignored, when git could not say if it is tracked."""

@@ -13,7 +13,8 @@ from idiomary.errors import SourceError, UnreadableFile
 from idiomary.sources.gitdir import common_folder
 from idiomary.sources.ignore import IgnoreFile, is_ignored
 from idiomary.sources.listing import Listing
-from idiomary.sources.reading import read_file
+from idiomary.sources.omissions import language_of
+from idiomary.sources.reading import read_file, read_head
 from idiomary.sources.rules import Languages
 
 _Rules = tuple[IgnoreFile, ...]
@@ -109,22 +110,25 @@ class _Walk:
             for name, entry in entries.items():
                 is_folder = entry.is_dir(follow_symlinks=False)
                 path = folder + name
-                claimant = self._languages.claimant(path)
-                if name in self._languages.bookkeeping or not (is_folder or claimant or entry.is_symlink()):
+                is_code = self._languages.may_be_code(path) or language_of(path)
+                if name in self._languages.bookkeeping or not (is_folder or is_code or entry.is_symlink()):
                     continue
                 ignored = all_ignored or is_ignored(rules, self._prefix + path, is_folder=is_folder)
                 if ignored and path not in self._tracked:
-                    self._listing.ignored.append(path)
+                    self._listing.ignored.append(f"{path}/" if is_folder else path)
                     continue
                 if is_folder:
                     pending.append((f"{path}/", rules, ignored))
                 elif entry.is_symlink():
                     self._report_link(path, entry.path)
-                elif claimant and entry.is_file(follow_symlinks=False):
-                    self._listing.add(path, claimant)
-                else:
+                elif entry.is_file(follow_symlinks=False):
+                    self._listing.offer(path, self._languages, self._head)
+                elif self._languages.claimant(path):
                     self._listing.skip(path, "not a regular file")
         return self._listing
+
+    def _head(self, path: str) -> bytes:
+        return read_head(f"{self._root}/{path}")
 
     def _rules_below(self, folder: str, names: Collection[str], rules: _Rules) -> _Rules:
         if ".git" in names:  # A nested repository has only its own rules.

@@ -13,6 +13,8 @@ from xxhash import xxh3_64_intdigest
 from idiomary.sast import kinds
 from idiomary.sast.graph import NODE, Analysis, Array, Graph
 from idiomary.sast.references import last_word
+from idiomary.sast.references import root as head_of
+from idiomary.sources import Role
 from idiomary.store.arrays import concatenate
 from idiomary.store.glossary import Glossary
 from idiomary.store.postings import Postings
@@ -31,6 +33,8 @@ class FileRecord:
     text: str | None = None  # as it is stored; None if it could not be decoded
     language: str = "python"
     analyser: int = 0  # its version
+    root: str = ""  # the folder from which its module's name is counted
+    role: Role = Role.MODULE
 
 
 class SegmentBuilder:
@@ -52,16 +56,17 @@ class SegmentBuilder:
 
         So is its text, if there is any, which a later release may be able to analyse.
         """
-        names = (record.repository, record.path, record.module, record.language, record.problem)
-        hashes = record.digest, name_hash(record.module), name_hash(last_word(record.module))
+        names = (record.repository, record.path, record.module, record.language, record.problem, record.root)
+        hashes, traits = _hashes(record), (record.analyser, record.role, bool(record.root))
+        lasting = {"cells": record.cells, "role": record.role}
         if analysis is None:
-            self._files.append((*hashes, 0, 0, 0, 0, 0, record.analyser))
+            self._files.append((*hashes, 0, 0, 0, 0, 0, *traits))
             source = b"" if record.text is None else self._compress(record.text.encode())
-            context = self._compress(json.dumps({"cells": record.cells}).encode())
-            self._texts.append((*names, source, b"", context, b""))
+            context = self._compress(json.dumps(lasting).encode())
+            self._texts.append((*names, "", source, b"", context, b""))
             return
         graph, file = analysis.graph, len(self._files)
-        context = json.dumps({"imports": analysis.imports, "cells": record.cells}).encode()
+        context = json.dumps({"imports": analysis.imports, **lasting}).encode()
         blobs = (
             graph.source,
             pack_ranges(graph.ranges),
@@ -69,8 +74,14 @@ class SegmentBuilder:
             json.dumps(vars(analysis.outline)).encode(),
         )
         counts = len(graph.nodes), analysis.functions, len(analysis.calls), len(record.cells)
-        self._files.append((*hashes, *counts, record.quality, record.analyser))
-        self._texts.append((*names, *map(self._compress, blobs)))
+        self._files.append((*hashes, *counts, record.quality, *traits))
+        targets = [target for _, target in analysis.aliases] + analysis.outline.stars
+        targets += [
+            each.target for each in analysis.imports if not each.target.startswith(record.module + ".")
+        ]
+        self._texts.append(
+            (*names, " ".join(sorted(set(map(head_of, targets)))), *map(self._compress, blobs))
+        )
         roots = np.flatnonzero(graph.nodes["kind"] == kinds.UNIT)
         uses = analysis.calls + analysis.other_uses
         self._sites.append(self._locate(graph, [use.node for use in uses], roots))
@@ -120,6 +131,15 @@ class SegmentBuilder:
             labels=pa.array(list(self._labels), pa.string()).take(first),
             glossary=glossary,
         )
+
+
+def _hashes(record: FileRecord) -> tuple[int, ...]:
+    """The first fields of a `FILE`."""
+    module, folder = record.module, record.path.rpartition("/")[0]
+    parent = module.rpartition(".")[0]
+    names = module, last_word(module), head_of(module), parent
+    places = f"{record.repository}\0{record.root}", f"{record.repository}\0{folder}\0{parent}"
+    return record.digest, *map(name_hash, names + places)
 
 
 def merge(parts: Sequence[tuple[Segment, Array]]) -> Segment:

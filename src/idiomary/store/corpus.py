@@ -23,7 +23,7 @@ from idiomary.sast.resolution import Resolver
 from idiomary.store.filters import Filter
 from idiomary.store.index import SegmentMissing, StoredIndex
 from idiomary.store.manifest import Manifest
-from idiomary.store.modules import Modules
+from idiomary.store.modules import Imports, Modules
 from idiomary.store.segment import Segment
 from idiomary.store.snapshot import Snapshot
 from idiomary.store.storage.interface import Storage
@@ -66,7 +66,10 @@ class Corpus:
             np.where(chosen[owner] & self._wanted(segment), owner, -1)
             for segment, owner in zip(self.segments, snapshot.owners, strict=True)
         ]
-        self.word = lru_cache(maxsize=512)(partial(read_word, snapshot, self.owners))
+        self.imports: Imports = (
+            self._unfiltered.imports if self._unfiltered else Imports(self.segments, self.owners, language)
+        )
+        self.word = lru_cache(maxsize=512)(partial(read_word, snapshot, self.owners, self.imports))
         self._resolving: tuple[Modules, Resolver] | None = None
         self._tables: dict[object, Any] = {}
         self._locks: dict[object, threading.Lock] = {}
@@ -139,7 +142,7 @@ class Corpus:
         if known is None or known[1].remembered > _MAX_REMEMBERED:
             if known:
                 self._tables = {}  # some hold on to the full resolver
-            modules = Modules(self.segments, self.owners, self.language.conventions)
+            modules = Modules(self.imports.roots)
             resolver = Resolver(
                 modules.outline, modules.script, self.language.conventions, self.language.rules
             )

@@ -27,6 +27,7 @@ class Repository:
     skipped: dict[str, str]  # paths that were never read, and why
     indexed_at: str
     follows_head: bool = False  # read with no ref, so it may move on from its commit; format 1 does not say
+    omissions: dict[str, str] = field(default_factory=dict)  # kinds of file that were not read, and how many
 
     @property
     def is_pinned(self) -> bool:

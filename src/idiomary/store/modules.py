@@ -1,66 +1,155 @@
-"""The modules that one scope can see. They are found by hash, so that opening a scope reads no names."""
+"""What the modules of one scope offer, as a resolver asks for it. `roots` explains qualified names."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
-import numpy as np
-
-from idiomary.sast.conventions import Conventions
+from idiomary.languages import Language
 from idiomary.sast.graph import Array, Outline
-from idiomary.store.segment import Segment, name_hash
+from idiomary.sast.references import root as head_of
+from idiomary.sast.resolution import Resolver
+from idiomary.sources import Role
+from idiomary.store.roots import Module, Roots, plain, qualifier
+from idiomary.store.segment import Segment
+
+_DOTTED_NAME = re.compile(r"(?<![\w.<])(\w+)[\w.]*")
+_STUBS = (Role.STUB, Role.RESTATEMENT)
+
+
+class Imports:
+    """Resolves the references of indexed files, each from where its file is."""
+
+    def __init__(self, segments: Sequence[Segment], owners: Sequence[Array], language: Language) -> None:
+        self.roots, self._language = Roots(segments, owners, language.conventions), language
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        """It takes qualified names, and gives them."""
+        modules = Modules(self.roots, qualifies=True)
+        return Resolver(modules.outline, modules.script, self._language.conventions, self._language.rules)
 
 
 class Modules:
-    def __init__(
-        self, segments: Sequence[Segment], owners: Sequence[Array], conventions: Conventions
-    ) -> None:
-        self._segments, self._conventions = segments, conventions
-        files = [
-            np.flatnonzero((owner >= 0) & (segment.files["nodes"] > 0))
-            for segment, owner in zip(segments, owners, strict=True)
-        ]
-        names, stems = (
-            np.concatenate(
-                [np.empty(0, np.uint64), *(s.files[field][f] for s, f in zip(segments, files, strict=True))]
-            )
-            for field in ("module", "stem")
-        )
-        order = np.argsort(names)
-        self._names, self._stems = names[order], stems[order]
-        self._positions = np.repeat(np.arange(len(files)), list(map(len, files)))[order]
-        self._files = np.concatenate([np.empty(0, int), *files])[order]
+    """A plain name stands for its namesakes in all roots. Unless it `qualifies`, it gives plain names too."""
+
+    def __init__(self, roots: Roots, *, qualifies: bool = False) -> None:
+        self._roots, self._qualifies = roots, qualifies
         self._outlines: dict[str, Outline | None] = {}
         self._scripts: dict[str, str] = {}
 
     def outline(self, module: str) -> Outline | None:
         if module not in self._outlines:
-            outlines = [segment.outline(file) for segment, file in self._at(self._rows(module))]
-            self._outlines[module] = Outline.joined(outlines) if outlines else None
+            by_root = defaultdict(list)
+            for each in self._reached(module):
+                by_root[each.root].append(each)
+            outlines = [self._in_one_root(modules, module) for modules in by_root.values()]
+            self._outlines[module] = Outline.joined(outlines) if outlines else self._namespace(module)
         return self._outlines[module]
 
     def script(self, stem: str) -> str:
         """The one module outside any package that its neighbours would import by this bare name, or ""."""
-        if "." in stem or self._conventions.is_known_library(stem):
+        if "." in stem or self._roots.conventions.is_known_library(stem):
             return ""
         if stem not in self._scripts:
-            names = self._named(np.flatnonzero(self._stems == name_hash(stem)))
-            loose = [name for name in names if "." in name and not len(self._rows(name.rpartition(".")[0]))]
-            self._scripts[stem] = loose[0] if len(loose) == 1 else ""
+            root = qualifier(stem)
+            found = [each for each in self._roots.ending_in(plain(stem)) if root in (None, each.root)]
+            names = {each.text("module") for each in found}
+            loose = [name for name in names if "." in name and not self._roots.named(name.rpartition(".")[0])]
+            name = loose[0] if len(loose) == 1 else ""
+            self._scripts[stem] = name if root is None else self._roots.qualified(name, root)
         return self._scripts[stem]
 
     @cached_property
     def packages(self) -> set[str]:
         """The top-level names."""
-        return self._named(np.flatnonzero(self._names == self._stems))
+        return {module.text("module") for module in self._roots.top_level}
 
-    def _rows(self, module: str) -> range:
-        wanted, names = name_hash(module), self._names.data
-        first = bisect_left(names, wanted)
-        return range(first, bisect_right(names, wanted, first))
+    def _reached(self, name: str) -> list[Module]:
+        """What a root lacks may lie in another, since a namespace package is spread over several."""
+        modules, root = self._roots.named(plain(name)), qualifier(name)
+        if root is None:
+            return modules
+        own = [each for each in modules if each.root == root]
+        others = [each for each in modules if each.root != root and each.role != Role.SCRIPT]
+        if not others or any(each.role == Role.MODULE for each in own):
+            return own
+        if "." in name and (parent := self.outline(name.rpartition(".")[0])) and _defines(parent, name):
+            return own
+        return own + others
 
-    def _at(self, rows: Array | range) -> Iterator[tuple[Segment, int]]:
-        return ((self._segments[self._positions[row]], int(self._files[row])) for row in rows)
+    def _in_one_root(self, modules: list[Module], name: str) -> Outline:
+        stubs = [self._read(each, name) for each in modules if each.role in _STUBS]
+        sources = [self._read(each, name) for each in modules if each.role not in _STUBS]
+        if stubs and sources:
+            return _with_stub(Outline.joined(sources), Outline.joined(stubs))
+        return Outline.joined(stubs or sources)
 
-    def _named(self, rows: Array) -> set[str]:
-        return {segment.text("module", file) for segment, file in self._at(rows)}
+    def _read(self, module: Module, name: str) -> Outline:
+        """A file's outline, with its own names under `name`, and others' as the file reaches them."""
+        outline, own, asked = module.segment.outline(module.file), head_of(plain(name)), head_of(name)
+        varying = {head for head in module.text("imported").split() if self._roots.varies(head)}
+        if not varying and not self._roots.varies(own):
+            return outline
+        own_module = plain(name) + "."
+
+        def reached(match: re.Match[str]) -> str:
+            if match[0].startswith(own_module):
+                return asked + match[0][len(own) :]
+            if match[1] != own and match[1] not in varying:
+                return match[0]
+            found = self._roots.reach(match[0], module.segment, module.file)
+            return found if self._qualifies else plain(found)
+
+        tables = {field: table for field, table in vars(outline).items() if field != "exports"}
+        rewritten = {
+            field: _mapped(table, lambda text: _DOTTED_NAME.sub(reached, text))
+            for field, table in tables.items()
+        }
+        return replace(outline, **rewritten)
+
+    def _namespace(self, name: str) -> Outline | None:
+        """A folder above an import root, seen as a package that holds the root's modules."""
+        members = {
+            long_name: [module.text("module")]
+            for long_name, module in self._roots.long_names.get(head_of(name), ())
+            if long_name.rpartition(".")[0] == name
+        }
+        return Outline(values={**members}) if members else None
+
+
+def _mapped(value: Any, rewrite: Callable[[str], str]) -> Any:
+    """Rewrite every string in a table."""
+    if isinstance(value, str):
+        return value and rewrite(value)
+    if isinstance(value, dict):
+        return {rewrite(key): _mapped(each, rewrite) for key, each in value.items()}
+    return type(value)(_mapped(each, rewrite) for each in value) if isinstance(value, list | tuple) else value
+
+
+def _with_stub(source: Outline, stub: Outline) -> Outline:
+    """A stub adds names and types. What the source imports still goes by the name of its definition."""
+    tables: dict[str, Any] = {}
+    for field, table in vars(source).items():
+        if isinstance(table, dict):
+            declared = {
+                name: value
+                for name, value in vars(stub)[field].items()
+                if (value or name not in table) and not _is_alias(source.values.get(name, ()))
+            }
+            tables[field] = table | declared
+    stars = list(dict.fromkeys([*stub.stars, *source.stars]))
+    exports = stub.exports if source.exports is None else source.exports
+    return replace(source, **tables, stars=stars, exports=exports)
+
+
+def _is_alias(origins: Sequence[str]) -> bool:
+    return any("()" not in origin for origin in origins)
+
+
+def _defines(outline: Outline, name: str) -> bool:
+    """`from . import shop` binds a name too, but defines nothing."""
+    is_bound = name in outline.values and tuple(outline.values[name]) != (name,)
+    return is_bound or name in outline.functions or name in outline.classes

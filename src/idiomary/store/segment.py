@@ -28,13 +28,20 @@ FILE = np.dtype(
         ("digest", "<u8"),  # of the file's bytes and module name
         ("module", "<u8"),  # a hash of that name
         ("stem", "<u8"),  # and of its last word
+        ("top", "<u8"),  # of its first word
+        ("parent", "<u8"),  # of all but its last word
+        ("root", "<u8"),  # a hash of its repository and its import root
+        ("folder", "<u8"),  # and of its repository, its folder and its parent
         ("nodes", "<i4"),  # how many it has; 0 if it could not be read
         ("functions", "<i4"),
         ("calls", "<i4"),
         ("cells", "<i4"),  # if it is a notebook
         ("quality", "<f4"),  # how good an example it sets, up to 1
         ("analyser", "<i4"),  # the version of its language's analyser
-    ]
+        ("role", "u1"),  # a `Role`
+        ("nested", "?"),  # whether its import root lies below its repository's top
+    ],
+    align=True,
 )
 UNIT = np.dtype(
     [
@@ -47,7 +54,8 @@ UNIT = np.dtype(
 SITE = np.dtype([("node", "<i4"), ("unit", "<i4"), ("line", "<i4")])
 VECTOR = np.dtype([("embedding", "u1", 64)])
 TEXT = pa.struct(
-    [(name, pa.string()) for name in ("repository", "path", "module", "language", "problem")]
+    [(name, pa.string()) for name in ("repository", "path", "module", "language", "problem", "root")]
+    + [("imported", pa.string())]  # the first words of all that it imports, between spaces
     + [(name, pa.binary()) for name in ("source", "ranges", "context", "outline")]
 )
 

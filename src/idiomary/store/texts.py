@@ -1,7 +1,7 @@
 """What a segment of any format holds of the files themselves, which is enough to analyse them again.
 
-Every format keeps the column `texts` with the fields that are read here, and `cells` in its `context`.
-Only format 1 lacks the field `language`.
+Every format keeps the column `texts` with the fields that are read here, and `cells` and `role` in its
+`context`. Only format 1 lacks `language` and `role`.
 Everything else in a segment may change from one format to the next.
 """
 
@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 import zstandard
 
+from idiomary.sources import Role
 from idiomary.store.building import FileRecord
 
 _FORMAT_1_LANGUAGE = "python"
@@ -34,9 +35,9 @@ class Texts:
         """
         for file in self._live:
             row = self._texts[file].as_py()
-            cells, text = [], None
+            context, text = {}, None
             if row["source"]:
-                cells = json.loads(zstandard.decompress(row["context"]))["cells"]
+                context = json.loads(zstandard.decompress(row["context"]))
                 text = zstandard.decompress(row["source"]).decode()
             record = FileRecord(
                 row["repository"],
@@ -44,7 +45,8 @@ class Texts:
                 row["module"],
                 digest=0,
                 problem=row["problem"],
-                cells=list(map(tuple, cells)),
+                cells=list(map(tuple, context.get("cells", ()))),
                 language=row.get("language", _FORMAT_1_LANGUAGE),
+                role=Role(context.get("role", Role.MODULE)),
             )
             yield record, text

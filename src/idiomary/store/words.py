@@ -1,15 +1,19 @@
 """A word is the last name of something that is used. Every query starts from the uses of some words."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from idiomary.sast.graph import Array, UseKind
+from idiomary.sast.references import root
 from idiomary.sast.resolution import Resolver
 from idiomary.store.arrays import numbers
+from idiomary.store.modules import Imports
+from idiomary.store.roots import plain
+from idiomary.store.segment import Segment
 from idiomary.store.snapshot import Snapshot
 
 Sites = list[Array]  # for each segment, rows of its site table in node order
@@ -27,10 +31,23 @@ class WordUses:
     counts: list[int]  # and how often
     sites: Sites
     term_of_site: list[Array]
+    written: list[str]  # each reference as its file has it, which may leave out a script's folder
+    qualified: list[str]  # and with the import root that it reaches, if several hold its first word
+    imports: Imports
 
     def apis(self, term: int, resolver: Resolver) -> tuple[str, ...]:
         """What a term is a use of; nothing if its receiver is unknown."""
-        return resolver.apis(self.references[term])
+        if self.imports.roots.contested:
+            found = tuple(map(plain, self.imports.resolver.apis(self.qualified[term])))
+        else:
+            found = resolver.apis(self.references[term])
+        if not found or (written := self.written[term]) == self.qualified[term]:
+            return found
+        # Typed with no file around it, a name that leads elsewhere in each root stands for all of those.
+        owner, _, word = written.rpartition(".")
+        typed = f"{owner.removesuffix('()')}.{word}"
+        is_ambiguous = typed not in found and "()" not in typed and resolver.apis(typed)[:1] == (typed,)
+        return (*found, typed) if is_ambiguous else found
 
     def select(self, terms: Collection[int]) -> Sites:
         wanted = np.zeros(len(self.counts), bool)
@@ -38,7 +55,7 @@ class WordUses:
         return [rows[wanted[term]] for rows, term in zip(self.sites, self.term_of_site, strict=True)]
 
 
-def read_word(snapshot: Snapshot, owners: Sequence[Array], word: str) -> WordUses:
+def read_word(snapshot: Snapshot, owners: Sequence[Array], imports: Imports, word: str) -> WordUses:
     """`owners` is negative for each segment's hidden files. Terms that only they use are left out."""
     holders = snapshot.holding(word) if snapshot.segments else set()
     terms, sites, written, count = [pa.nulls(0, pa.string())], [], [], 0
@@ -67,4 +84,38 @@ def read_word(snapshot: Snapshot, owners: Sequence[Array], word: str) -> WordUse
     fields = pc.split_pattern(distinct.dictionary, " ").flatten().to_pylist()
     counts = np.bincount(number[used], totals[used]).astype(int).tolist()
     kinds = list(map(int, fields[::4]))
-    return WordUses(kinds, fields[2::4], fields[3::4], counts, sites, [number[each] for each in written])
+    references, numbered = fields[2::4], [number[each] for each in written]
+    uses = WordUses(kinds, references, fields[3::4], counts, sites, numbered, references, references, imports)
+    return _split_by_root(uses, snapshot.segments)
+
+
+def _split_by_root(uses: WordUses, segments: Sequence[Segment]) -> WordUses:
+    """Make several terms of one whose reference means different things in different files."""
+    roots = uses.imports.roots
+    varies = np.array([roots.varies(root(reference)) for reference in uses.written], bool)
+    if not varies.any():
+        return uses
+    fixed = np.flatnonzero(~varies).tolist()
+    meanings = {(term, uses.written[term]): number for number, term in enumerate(fixed)}
+    renumbering, term_of_site = np.cumsum(~varies) - 1, []
+    for segment, rows, terms in zip(segments, uses.sites, uses.term_of_site, strict=True):
+        term_of_site.append(renumbering[terms])
+        if len(chosen := np.flatnonzero(varies[terms])):
+            files, terms = segment.site_files[rows[chosen]], terms[chosen]
+            pairs = segment.files["folder"][files] ^ terms.astype(np.uint64)
+            _, firsts, pair_of_site = np.unique(pairs, return_index=True, return_inverse=True)
+            numbered = [
+                meanings.setdefault((term, roots.reach(uses.written[term], segment, file)), len(meanings))
+                for term, file in zip(terms[firsts].tolist(), files[firsts].tolist(), strict=True)
+            ]
+            term_of_site[-1][chosen] = np.take(numbered, pair_of_site)
+    return replace(
+        uses,
+        kinds=[uses.kinds[term] for term, _ in meanings],
+        references=[plain(meaning) for _, meaning in meanings],
+        receivers=[uses.receivers[term] for term, _ in meanings],
+        counts=np.bincount(np.concatenate(term_of_site)).tolist(),
+        term_of_site=term_of_site,
+        written=[uses.written[term] for term, _ in meanings],
+        qualified=[meaning for _, meaning in meanings],
+    )

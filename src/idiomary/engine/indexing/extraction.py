@@ -11,8 +11,9 @@ from idiomary.ask.indexing import GlossaryBuilder
 from idiomary.errors import UnreadableFile
 from idiomary.languages import LANGUAGES
 from idiomary.sast.graph import Analysis
+from idiomary.sast.references import last_word
 from idiomary.sast.secrets import mask
-from idiomary.sources import Document
+from idiomary.sources import Document, Role
 from idiomary.store.building import FileRecord, SegmentBuilder
 from idiomary.store.segment import Segment
 
@@ -39,8 +40,9 @@ def _build(files: Iterable[tuple[FileRecord, Analysis | None]]) -> Segment:
     try:
         for file, (record, analysis) in enumerate(files):
             language = LANGUAGES[record.language]
-            builder.add(replace(record, analyser=language.version), analysis)
-            if analysis:
+            root = language.files.import_root(record.path, record.module)
+            builder.add(replace(record, analyser=language.version, root=root), analysis)
+            if analysis and record.role != Role.RESTATEMENT:
                 is_test = bool(language.conventions.tests.search(record.path))
                 glossary.add(file, Extraction(analysis, record.module, language), is_test=is_test)
         return builder.build(glossary.build())
@@ -61,14 +63,22 @@ def _read(record: FileRecord, content: bytes | Document) -> tuple[FileRecord, An
         document = content if isinstance(content, Document) else language.files.decode(record.path, content)
         text = mask(document.text)
         record = replace(record, cells=document.cells, text=text)
-        analysis = language.analyse(text, record.module, record.path)
+        analysis = language.analyse(text, record.module, language.files.described_file(record.path))
     except UnreadableFile as error:
         return replace(record, problem=str(error)), None
     except Exception as error:  # one file must never stop a run
         return replace(record, problem=f"could not be analysed: {error!r}"), None
     problem = "; ".join(filter(None, [document.note, _syntax_error(document, analysis.error_line)]))
     quality = _quality(record, document, analysis)
-    return replace(record, problem=problem, quality=quality), analysis
+    return replace(record, problem=problem, quality=quality), _counted(analysis, record.role)
+
+
+def _counted(analysis: Analysis, role: Role) -> Analysis:
+    """What a stub names is no use, and what it restates is no second definition or import."""
+    if role == Role.RESTATEMENT:
+        renamed = {(name, target) for name, target in analysis.aliases if name != last_word(target)}
+        analysis = replace(analysis, functions=0, aliases=renamed)
+    return replace(analysis, calls=[], other_uses=[]) if role in (Role.STUB, Role.RESTATEMENT) else analysis
 
 
 def _syntax_error(document: Document, line: int) -> str:

@@ -1,4 +1,4 @@
-"""Bring repositories up to date. A file is parsed only if its bytes or its module name changed."""
+"""Bring repositories up to date. A file is parsed only if its bytes, module name or role changed."""
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -129,7 +129,7 @@ class Update:
     def _read(self, source: Source, position: int, *, at_ref: bool) -> Iterator[tuple[FileRecord, bytes]]:
         stored = self._writer.files(source.name)
         skipped = {entry.path: entry.reason for entry in source.skipped}
-        failed = set()
+        failed = set(source.unread)
         change = self.changes[source.name] = Change(position)
         for done, path in enumerate(source.paths, 1):
             if self._progress:
@@ -141,14 +141,15 @@ class Update:
                 if isinstance(error, ReadFailed):
                     failed.add(path)
                 continue
-            module = source.module(path)
-            digest = xxh3_64_intdigest(data, seed=xxh3_64_intdigest(module.encode()))
+            module, role = source.module(path), source.role(path)
+            digest = xxh3_64_intdigest(data, seed=xxh3_64_intdigest(module.encode(), seed=role))
             previous = stored.pop(path, None)
             if previous is None or previous.digest != digest:
                 if previous:
                     self._writer.drop(previous)
                 change.parsed += 1
-                yield FileRecord(source.name, path, module, digest, language=source.language(path)), data
+                language = source.language(path)
+                yield FileRecord(source.name, path, module, digest, language=language, role=role), data
         kept = {path for path in stored if path in failed or path.startswith(source.unlisted)}
         kept |= self._possibly_tracked(source, stored)
         for gone in stored.keys() - kept:
@@ -164,6 +165,7 @@ class Update:
             skipped,
             now,
             not at_ref,
+            source.omissions,
         )
 
     def _possibly_tracked(self, source: Source, missing: Iterable[str]) -> set[str]:

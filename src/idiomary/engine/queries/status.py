@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from idiomary.engine.answers import FileProblem, RepositoryStatus
+from idiomary.sources import Role
 from idiomary.store.corpus import Corpus
 
 
@@ -18,6 +19,7 @@ def repository_statuses(corpus: Corpus) -> list[RepositoryStatus]:
             record = corpus.snapshot.manifest.repositories[name]
             found = [FileProblem(path, reason, False) for path, reason in record.skipped.items()]
             found = sorted(found + problems.get(number, []), key=lambda problem: problem.path)
+            found += [FileProblem(kind, note, False) for kind, note in record.omissions.items()]
             files, functions, calls = totals[number]
             origin = record.location, record.commit, record.indexed_at
             statuses.append(RepositoryStatus(name, *origin, files, functions, calls, found))
@@ -29,7 +31,8 @@ def _counted(corpus: Corpus) -> tuple[list[list[int]], dict[int, list[FileProble
     totals, problems = np.zeros((len(corpus.snapshot.repositories), 3), int), defaultdict(list)
     for segment, owner in zip(corpus.segments, corpus.owners, strict=True):
         files, live = segment.files, owner >= 0
-        counts = np.column_stack([files["nodes"] > 0, files["functions"], files["calls"]])
+        is_counted = (files["nodes"] > 0) & (files["role"] != Role.RESTATEMENT)
+        counts = np.column_stack([is_counted, files["functions"], files["calls"]])
         np.add.at(totals, owner[live], counts[live])
         for file in pc.indices_nonzero(pc.binary_length(segment.texts.field("problem"))).to_pylist():
             if live[file]:

@@ -4,7 +4,11 @@ IPython's syntax is only special at the start of a logical line, so the cell is 
 by following strings, brackets and backslashes. Shell text is never scanned: its quotes need not pair.
 """
 
+import keyword
+import posixpath
 import re
+
+from idiomary.languages.python.files.module_names import identifier
 
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
 # The body of these cell magics is Python.
@@ -26,6 +30,12 @@ _ESCAPE = re.compile(
            | (?:cd|ls)[ ]+[\w~/.-]++(?=[ ]*\n)
            | [^\n#'"?]++\?\??(?=[ \t]*\n)                                 # obj?
          ) (?>\\\n|[^\n])*+ \n?""",
+    re.VERBOSE,
+)
+# `%run` with its options, and then a module or a file.
+_RUN = re.compile(
+    r"""%run[ \t]++(?>-[NlsTD][ \t]*+\S++[ \t]++|-(?!m)\w++[ \t]++)*+
+        (?: -m[ \t]++(?P<module>[\w.]++) | (?P<quote>["']?)(?P<file>[\w./-]++)(?P=quote) ) (?!\S)""",
     re.VERBOSE,
 )
 _TOKEN = re.compile(
@@ -60,7 +70,7 @@ def to_python(cell: str) -> str:
             parts.append(wrapper["target"] or "")
             position = wrapper.end()
         if escape := _ESCAPE.match(cell, position):
-            parts.append("..." + "\n" * escape[0].count("\n"))
+            parts.append((_star_import(escape[0]) or "...") + "\n" * escape[0].count("\n"))
             position, awaits_body = escape.end(), False
             continue
         end, last = _logical_line(cell, position)
@@ -71,6 +81,20 @@ def to_python(cell: str) -> str:
     if awaits_body:
         raise UnfinishedCell("its last statement has no body")
     return "".join(parts)
+
+
+def _star_import(escape: str) -> str:
+    """`%run` leaves all of a script's names behind, as this import would."""
+    run = _RUN.match(escape)
+    if not run or (run["file"] or "").startswith("/"):
+        return ""
+    if run["module"]:
+        dots, words = "", run["module"].split(".")
+    else:
+        steps = posixpath.splitext(posixpath.normpath(run["file"]))[0].split("/")
+        dots, words = "." * (1 + steps.count("..")), [identifier(step) for step in steps if step != ".."]
+    can_be_written = words and all(word.isidentifier() and not keyword.iskeyword(word) for word in words)
+    return f"from {dots}{'.'.join(words)} import *" if can_be_written else ""
 
 
 def _dedent(cell: str) -> str:

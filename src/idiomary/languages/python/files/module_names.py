@@ -15,6 +15,7 @@ class ModuleNames:
     """Names the Python files of one source."""
 
     def __init__(self, name: str, root: Root, paths: Collection[str]) -> None:
+        paths = set(map(source_of, paths))
         self._installed = _is_installed(root)
         self._package = () if self._installed else _root_package(name, root, paths)
         self._packages = {
@@ -24,9 +25,11 @@ class ModuleNames:
     def __call__(self, path: str) -> str:
         *folders, file = (_WHEEL_DATA.sub("", path) if self._installed else path).split("/")
         parts = [*self._importable(folders), file.rpartition(".")[0] or file]
+        if file.endswith(".pyi"):  # By PEP 561, `shop-stubs` describes `shop`.
+            parts[0] = parts[0].removesuffix("-stubs")
         if len(parts) > 1 and parts[-1] == "__init__":
             parts.pop()
-        return ".".join(map(_identifier, parts))
+        return ".".join(map(identifier, parts))
 
     def _importable(self, folders: list[str]) -> list[str]:
         for depth, name in enumerate(folders):
@@ -41,6 +44,11 @@ class ModuleNames:
             if name == "src":
                 start = depth + 1
         return folders[start:]
+
+
+def source_of(path: str) -> str:
+    """Return the path of the file that a stub describes. Any other path stays as it is."""
+    return path.removesuffix("i") if path.endswith(".pyi") else path
 
 
 def _is_installed(root: Root) -> bool:
@@ -86,7 +94,7 @@ def _holds(folder: Path, *names: str) -> bool:
     return any(os.path.lexists(folder / name) for name in names)
 
 
-def _identifier(name: str) -> str:
+def identifier(name: str) -> str:
     if name.isidentifier():
         return name
     name = "".join(char if f"_{char}".isidentifier() else "_" for char in name)
