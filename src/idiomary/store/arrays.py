@@ -20,6 +20,11 @@ def opaque(array: Array) -> pa.Array:
     return pa.Array.from_buffers(pa.binary(array.itemsize), len(array), [None, data])
 
 
+def narrowed(values: Array) -> Array:
+    """Numbers from 0 up, in the smallest type that holds them. They are fit to index with, not to add to."""
+    return values.astype(np.min_scalar_type(values.max(initial=0)))
+
+
 def concatenate(records: Sequence[Array]) -> Array:
     """Join records as bytes: NumPy would copy them field by field, many times slower."""
     return np.concatenate([np.ascontiguousarray(part).view(np.uint8) for part in records]).view(

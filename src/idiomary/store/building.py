@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from hashlib import shake_128
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +17,8 @@ from idiomary.sources import Role
 from idiomary.store.arrays import concatenate
 from idiomary.store.glossary import Glossary
 from idiomary.store.postings import Postings
-from idiomary.store.segment import FILE, SITE, TEXT, UNIT, Segment, name_hash, pack_ranges
+from idiomary.store.ranges import pack_ranges
+from idiomary.store.segment import FILE, SITE, TEXT, UNIT, Segment, name_hash
 
 
 @dataclass(frozen=True)
@@ -39,13 +39,12 @@ class FileRecord:
 
 class SegmentBuilder:
     def __init__(self) -> None:
-        self._compress = zstandard.ZstdCompressor(level=1).compress  # level 3 saves 1% of an index
+        self._compress = zstandard.ZstdCompressor(level=5).compress  # 9% smaller than level 1, for 8 ms a MB
         self._files: list[tuple[float, ...]] = []
         self._texts: list[tuple[str | bytes, ...]] = []
         self._units: list[tuple[int, int, int, int]] = []
         self._nodes = [np.empty(0, NODE)]
         self._sites = [np.empty(0, SITE)]
-        self._random_keys = bytearray()  # four bytes for each use, which depend on its place alone
         self._terms: list[str] = []
         self._aliases: list[tuple[str, int]] = []
         self._labels: dict[str, int] = {}
@@ -69,7 +68,7 @@ class SegmentBuilder:
         context = json.dumps({"imports": analysis.imports, **lasting}).encode()
         blobs = (
             graph.source,
-            pack_ranges(graph.ranges),
+            pack_ranges(graph.ranges, graph.nodes),
             context,
             json.dumps(vars(analysis.outline)).encode(),
         )
@@ -85,7 +84,6 @@ class SegmentBuilder:
         roots = np.flatnonzero(graph.nodes["kind"] == kinds.UNIT)
         uses = analysis.calls + analysis.other_uses
         self._sites.append(self._locate(graph, [use.node for use in uses], roots))
-        self._random_keys += shake_128(f"{record.repository}/{record.path}".encode()).digest(4 * len(uses))
         self._terms += [
             f"{kind} {word} {reference} {receiver}" for _, word, reference, receiver, kind in uses
         ]
@@ -125,7 +123,6 @@ class SegmentBuilder:
             units=np.array(self._units, UNIT),
             nodes=concatenate(self._nodes),
             uses=replace(order, rows=concatenate(self._sites).take(order.rows)),
-            random_keys=np.frombuffer(self._random_keys, "<u4")[order.rows],
             aliases=Postings.of(pa.array(terms, pa.string()), np.arange(len(terms)), np.array(files, "<i4")),
             label_ids=label_ids,
             labels=pa.array(list(self._labels), pa.string()).take(first),
@@ -138,8 +135,8 @@ def _hashes(record: FileRecord) -> tuple[int, ...]:
     module, folder = record.module, record.path.rpartition("/")[0]
     parent = module.rpartition(".")[0]
     names = module, last_word(module), head_of(module), parent
-    places = f"{record.repository}\0{record.root}", f"{record.repository}\0{folder}\0{parent}"
-    return record.digest, *map(name_hash, names + places)
+    places = (f"{record.repository}\0{each}" for each in (record.root, f"{folder}\0{parent}", record.path))
+    return record.digest, *map(name_hash, (*names, *places))
 
 
 def merge(parts: Sequence[tuple[Segment, Array]]) -> Segment:
@@ -179,7 +176,6 @@ def merge(parts: Sequence[tuple[Segment, Array]]) -> Segment:
         units=concatenate(units),
         nodes=concatenate(nodes),
         uses=replace(order, rows=concatenate(sites).take(order.rows)),
-        random_keys=np.concatenate([segment.random_keys for segment in segments])[order.rows],
         aliases=Postings.joined([s.aliases for s in segments], all_alias_files, all_alias_files >= 0),
         label_ids=label_ids,
         labels=pa.concat_arrays([segment.labels for segment in segments]).take(first),

@@ -4,13 +4,13 @@ Every row belongs to one file and was made from that file alone, so a file is hi
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
 from idiomary.sast.graph import Array
-from idiomary.store.arrays import concatenate, numbers, opaque
+from idiomary.store.arrays import concatenate, narrowed, numbers, opaque
 from idiomary.store.postings import Postings
 
 FIELDS = 4  # the most bags of words that an entry has
@@ -44,13 +44,13 @@ class Glossary:
         found = self.callees.arrays("callees")
         for name, entries in (("components", self.components), ("remarks", self.remarks)):
             found |= {name: opaque(entries.records), f"{name}.contents": entries.contents}
-            found |= entries.words.arrays(f"{name}.words")
+            found |= replace(entries.words, rows=narrowed(entries.words.rows)).arrays(f"{name}.words")
         return found
 
     @classmethod
     def read(cls, arrays: Mapping[str, pa.Array]) -> "Glossary":
         def entries(name: str, dtype: np.typing.DTypeLike) -> Entries:
-            words = Postings.read(arrays, f"{name}.words", "<i4")
+            words = Postings.read(arrays, f"{name}.words")
             return Entries(numbers(arrays[name], dtype), arrays[f"{name}.contents"], words)
 
         callees = Postings.read(arrays, "callees", CALLEE)

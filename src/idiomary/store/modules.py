@@ -25,9 +25,13 @@ class Imports:
     def __init__(self, segments: Sequence[Segment], owners: Sequence[Array], language: Language) -> None:
         self.roots, self._language = Roots(segments, owners, language.conventions), language
 
+    def apis(self, reference: str) -> tuple[str, ...]:
+        """As `Resolver.apis`, for a reference that may be qualified. The names that it gives are plain."""
+        found = self._resolver.apis(reference)
+        return tuple(dict.fromkeys(map(plain, found))) if any("@" in name for name in found) else found
+
     @cached_property
-    def resolver(self) -> Resolver:
-        """It takes qualified names, and gives them."""
+    def _resolver(self) -> Resolver:
         modules = Modules(self.roots, qualifies=True)
         return Resolver(modules.outline, modules.script, self._language.conventions, self._language.rules)
 
@@ -56,7 +60,7 @@ class Modules:
         if stem not in self._scripts:
             root = qualifier(stem)
             found = [each for each in self._roots.ending_in(plain(stem)) if root in (None, each.root)]
-            names = {each.text("module") for each in found}
+            names = {each.text("module") for each in found if not each.is_wrapper}
             loose = [name for name in names if "." in name and not self._roots.named(name.rpartition(".")[0])]
             name = loose[0] if len(loose) == 1 else ""
             self._scripts[stem] = name if root is None else self._roots.qualified(name, root)

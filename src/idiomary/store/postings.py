@@ -1,7 +1,6 @@
 """Sorted terms, each with its rows. A term is a hash, or a word and further fields separated by spaces."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,11 +10,13 @@ import pyarrow.compute as pc
 
 from idiomary.sast.graph import Array
 from idiomary.store.arrays import numbers, opaque
+from idiomary.store.sorted_texts import SortedTexts
+from idiomary.store.terms import PackedTerms
 
 
 @dataclass(frozen=True)
 class Postings:
-    terms: pa.Array
+    terms: pa.Array | PackedTerms
     starts: Array  # where each term's rows begin, and where the last one's end
     rows: Array
 
@@ -30,7 +31,7 @@ class Postings:
         grouped = np.sort(rank[codes] << 32 | np.arange(len(codes)))  # quicker than a stable argsort
         return cls(
             terms=encoded.dictionary.take(order[counts > 0]),
-            starts=np.append(0, np.cumsum(counts[counts > 0])),
+            starts=np.append(0, np.cumsum(counts[counts > 0])).astype("<i4"),
             rows=rows.take(grouped & 0xFFFFFFFF),
         )
 
@@ -39,29 +40,36 @@ class Postings:
         """Join parts, given all their rows renumbered and which of them to keep."""
         counts = np.concatenate([np.diff(part.starts) for part in parts])
         term_of_row = np.repeat(np.arange(len(counts)), counts)
-        return cls.of(pa.concat_arrays([part.terms for part in parts]), term_of_row[kept], rows[kept])
+        return cls.of(pa.concat_arrays([part.all_terms() for part in parts]), term_of_row[kept], rows[kept])
 
     @classmethod
-    def read(cls, arrays: Mapping[str, pa.Array], name: str, dtype: np.typing.DTypeLike) -> "Postings":
-        starts, rows = numbers(arrays[f"{name}.starts"], "<i8"), numbers(arrays[f"{name}.rows"], dtype)
-        return cls(arrays[f"{name}.terms"], starts, rows)
+    def read(
+        cls, arrays: Mapping[str, pa.Array], name: str, dtype: np.typing.DTypeLike | None = None
+    ) -> "Postings":
+        """With no `dtype`, the rows are unsigned numbers of the width that they were written in."""
+        rows = arrays[f"{name}.rows"]
+        is_packed = f"{name}.terms" not in arrays
+        return cls(
+            PackedTerms.read(arrays, name) if is_packed else arrays[f"{name}.terms"],
+            numbers(arrays[f"{name}.starts"], "<i4"),
+            numbers(rows, dtype or f"<u{rows.type.byte_width}"),
+        )
 
     def arrays(self, name: str) -> dict[str, pa.Array]:
-        parts = {"terms": self.terms, "starts": opaque(self.starts), "rows": opaque(self.rows)}
-        return {f"{name}.{part}": array for part, array in parts.items()}
+        terms = (
+            self.terms.arrays(name) if isinstance(self.terms, PackedTerms) else {f"{name}.terms": self.terms}
+        )
+        return terms | {f"{name}.starts": opaque(self.starts), f"{name}.rows": opaque(self.rows)}
+
+    def all_terms(self) -> pa.Array:
+        return (
+            self.terms.take(np.arange(len(self.terms))) if isinstance(self.terms, PackedTerms) else self.terms
+        )
 
     def span(self, prefix: str) -> range:
         """The numbers of the terms that begin so."""
-        every, encoded = range(len(self.terms)), prefix.encode(errors="surrogatepass")
-        first = bisect_left(every, encoded, key=self._term)
-        return range(first, bisect_left(every, encoded + b"\xff", first, key=self._term))
+        return self._sorted.span(prefix)
 
     @cached_property
-    def _term(self) -> Callable[[int], bytes]:
-        """Reads Arrow's buffers directly, which is six times quicker than making a scalar."""
-        _, offsets, data = self.terms.buffers()
-        ends, text = memoryview(offsets).cast("i")[self.terms.offset :], memoryview(data or b"")
-        return lambda term: text[ends[term] : ends[term + 1]].tobytes()
-
-    def __getstate__(self) -> dict[str, object]:
-        return {"terms": self.terms, "starts": self.starts, "rows": self.rows}
+    def _sorted(self) -> PackedTerms | SortedTexts:
+        return self.terms if isinstance(self.terms, PackedTerms) else SortedTexts(self.terms)

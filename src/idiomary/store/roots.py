@@ -21,6 +21,7 @@ import numpy as np
 
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import Array
+from idiomary.sast.references import last_word
 from idiomary.sast.references import root as head_of
 from idiomary.sources import Role
 from idiomary.store.arrays import concatenate
@@ -38,6 +39,12 @@ class Module(NamedTuple):
 
     def text(self, name: str) -> str:
         return str(self.segment.text(name, self.file))
+
+    @property
+    def is_wrapper(self) -> bool:
+        """Whether it imports its own bare name, which then must mean something else."""
+        name = self.text("module")
+        return last_word(name) != head_of(name) and last_word(name) in self.text("imported").split()
 
 
 class Route(NamedTuple):
@@ -190,7 +197,7 @@ class Roots:
         """Whether a folder has a module that fits, and not just one that is named after a library."""
         head, name = head_of(start), f"{folder}.{start}"
         for module in self._in_root(f"{folder}.{head}", root):
-            if module.role != Role.SCRIPT and head not in module.text("imported").split():
+            if module.role != Role.SCRIPT and not module.is_wrapper:
                 outline = module.segment.outline(module.file)
                 has_word = any(
                     name in table for table in (outline.functions, outline.classes, outline.values)

@@ -7,7 +7,7 @@ from the rest, and are stored so that no reader has to pass over a whole segment
 
 import json
 from bisect import bisect_right
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,8 @@ from idiomary.sast.graph import NODE, Array, Graph, Import, Outline, UseKind
 from idiomary.store.arrays import numbers, opaque
 from idiomary.store.glossary import Glossary
 from idiomary.store.postings import Postings
+from idiomary.store.ranges import unpack_ranges
+from idiomary.store.terms import PackedTerms
 
 FILE = np.dtype(
     [
@@ -32,6 +34,7 @@ FILE = np.dtype(
         ("parent", "<u8"),  # of all but its last word
         ("root", "<u8"),  # a hash of its repository and its import root
         ("folder", "<u8"),  # and of its repository, its folder and its parent
+        ("place", "<u8"),  # and of its repository and its path
         ("nodes", "<i4"),  # how many it has; 0 if it could not be read
         ("functions", "<i4"),
         ("calls", "<i4"),
@@ -52,6 +55,7 @@ UNIT = np.dtype(
     ]
 )
 SITE = np.dtype([("node", "<i4"), ("unit", "<i4"), ("line", "<i4")])
+_MIXERS = np.array([0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9], np.uint64)  # odd, and from SplitMix64
 VECTOR = np.dtype([("embedding", "u1", 64)])
 TEXT = pa.struct(
     [(name, pa.string()) for name in ("repository", "path", "module", "language", "problem", "root")]
@@ -67,7 +71,6 @@ class Segment:
     units: Array
     nodes: Array
     uses: Postings  # "kind word reference receiver" -> sites; the kind is one digit, so calls come first
-    random_keys: Array  # one for each site, fixed by its place, so that samples do not depend on storage
     aliases: Postings  # "name = target", and "word as name" for the target's last word -> files
     label_ids: Array  # sorted
     labels: pa.Array
@@ -79,6 +82,10 @@ class Segment:
     @property
     def sites(self) -> Array:
         return self.uses.rows
+
+    @property
+    def random_keys(self) -> "RandomKeys":
+        return RandomKeys(self)
 
     @cached_property
     def kind_starts(self) -> Array:
@@ -96,7 +103,9 @@ class Segment:
     def words(self) -> set[str]:
         """The last names of everything that is used."""
         return set(
-            pc.list_element(pc.split_pattern(self.uses.terms, " ", max_splits=2), 1).unique().to_pylist()
+            pc.list_element(pc.split_pattern(self.uses.all_terms(), " ", max_splits=2), 1)
+            .unique()
+            .to_pylist()
         )
 
     @cached_property
@@ -116,7 +125,7 @@ class Segment:
     @cached_property
     def packages(self) -> Postings:
         """The first word of a reference, and a space -> terms of `uses`."""
-        roots = pc.replace_substring_regex(self.uses.terms, "^. [^ ]* ([^ .]*).*", r"\1 ")
+        roots = pc.replace_substring_regex(self.uses.all_terms(), "^. [^ ]* ([^ .]*).*", r"\1 ")
         terms = np.arange(len(roots), dtype="<i4")
         return Postings.of(roots, terms, terms)
 
@@ -136,7 +145,9 @@ class Segment:
         return [rows[first:end] for first, end in zip(firsts, ends, strict=True)]
 
     def word_at(self, row: int) -> str:
-        term: str = self.uses.terms[int(self.uses.starts.searchsorted(row, "right")) - 1].as_py()
+        term: str = self.uses.terms.take(self.uses.starts.searchsorted(np.int32([row]), "right") - 1)[
+            0
+        ].as_py()
         return term.split(" ")[1]
 
     def label_at(self, rows: Array | slice) -> Array:
@@ -153,10 +164,7 @@ class Segment:
 
     def graph(self, file: int) -> Graph:
         nodes = self.nodes[self.first_nodes[file] : self.first_nodes[file + 1]]
-        planes = np.frombuffer(zstandard.decompress(self.text("ranges", file)), np.uint8)
-        ranges = planes.reshape(8, -1).T.copy().view("<i4")
-        np.cumsum(ranges[:, 0], out=ranges[:, 0])
-        ranges[:, 1] += ranges[:, 0]
+        ranges = unpack_ranges(zstandard.decompress(self.text("ranges", file)), nodes)
         return Graph(self.source(file), nodes, ranges)
 
     def source(self, file: int) -> bytes:
@@ -185,9 +193,10 @@ class Segment:
 
     def write(self, sink: pa.NativeFile) -> None:
         arrays = {"texts": self.texts, "labels": self.labels, "model": pa.array([self.model])}
-        for name in ("files", "units", "nodes", "random_keys", "label_ids", "site_files", "vectors"):
+        for name in ("files", "units", "nodes", "label_ids", "site_files", "vectors"):
             arrays[name] = opaque(getattr(self, name))
-        for name in ("uses", "aliases", "packages"):
+        arrays |= replace(self.uses, terms=PackedTerms.of(self.uses.all_terms())).arrays("uses")
+        for name in ("aliases", "packages"):
             arrays |= getattr(self, name).arrays(name)
         arrays |= self.glossary.arrays()
         row = pa.record_batch({name: pa.ListArray.from_arrays([0, len(a)], a) for name, a in arrays.items()})
@@ -204,7 +213,6 @@ class Segment:
             units=numbers(arrays["units"], UNIT),
             nodes=numbers(arrays["nodes"], NODE),
             uses=Postings.read(arrays, "uses", SITE),
-            random_keys=numbers(arrays["random_keys"], "<u4"),
             aliases=Postings.read(arrays, "aliases", "<i4"),
             label_ids=numbers(arrays["label_ids"], "<u4"),
             labels=arrays["labels"],
@@ -219,6 +227,23 @@ class Segment:
         return segment
 
 
+@dataclass(frozen=True)
+class RandomKeys:
+    """Each site has 32 bits that its place fixes, so that samples do not depend on storage."""
+
+    segment: Segment
+
+    def __getitem__(self, rows: Array | slice) -> Array:
+        segment = self.segment
+        files = segment.site_files[rows]
+        keys = (segment.sites["node"][rows] - segment.first_nodes.take(files)).view(np.uint64)
+        keys += segment.files["place"][files]
+        for multiplier in _MIXERS:
+            keys *= multiplier
+            keys ^= keys >> np.uint64(32)
+        return np.asarray(keys, np.uint32)
+
+
 @lru_cache(maxsize=20_000)  # about 150 MB; the next snapshot will want nearly the same ones
 def _outline(packed: bytes) -> Outline:
     outline = Outline(**json.loads(zstandard.decompress(packed)))
@@ -229,11 +254,3 @@ def _outline(packed: bytes) -> Outline:
 
 def name_hash(name: str) -> int:
     return xxh3_64_intdigest(name.encode(errors="surrogatepass"))
-
-
-def pack_ranges(ranges: Array) -> bytes:
-    """Steps and lengths, with bytes of equal weight together: a third of the size once compressed."""
-    steps = ranges.astype("<i4", order="C")
-    steps[1:, 0] -= ranges[:-1, 0]
-    steps[:, 1] -= ranges[:, 0]
-    return steps.view(np.uint8).T.tobytes()

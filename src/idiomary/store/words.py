@@ -12,7 +12,6 @@ from idiomary.sast.references import root
 from idiomary.sast.resolution import Resolver
 from idiomary.store.arrays import numbers
 from idiomary.store.modules import Imports
-from idiomary.store.roots import plain
 from idiomary.store.segment import Segment
 from idiomary.store.snapshot import Snapshot
 
@@ -31,17 +30,14 @@ class WordUses:
     counts: list[int]  # and how often
     sites: Sites
     term_of_site: list[Array]
-    written: list[str]  # each reference as its file has it, which may leave out a script's folder
-    qualified: list[str]  # and with the import root that it reaches, if several hold its first word
+    meanings: list[str]  # each reference as it is meant where it was written; see `roots`
     imports: Imports
 
     def apis(self, term: int, resolver: Resolver) -> tuple[str, ...]:
         """What a term is a use of; nothing if its receiver is unknown."""
-        if self.imports.roots.contested:
-            found = tuple(map(plain, self.imports.resolver.apis(self.qualified[term])))
-        else:
-            found = resolver.apis(self.references[term])
-        if not found or (written := self.written[term]) == self.qualified[term]:
+        written, meaning = self.references[term], self.meanings[term]
+        found = self.imports.apis(meaning) if self.imports.roots.contested else resolver.apis(meaning)
+        if not found or written == meaning:
             return found
         # Typed with no file around it, a name that leads elsewhere in each root stands for all of those.
         owner, _, word = written.rpartition(".")
@@ -64,14 +60,15 @@ def read_word(snapshot: Snapshot, owners: Sequence[Array], imports: Imports, wor
             sites.append(_NONE)
             written.append(_NONE)
             continue
-        rows, numbered = [_NONE], [_NONE]
+        rows, numbered, chosen = [_NONE], [_NONE], [_NONE]
         for span in filter(None, (segment.uses.span(f"{kind:d} {word} ") for kind in UseKind)):
             starts = segment.uses.starts[span.start : span.stop + 1]
             kept = np.flatnonzero(owner[segment.site_files[starts[0] : starts[-1]]] >= 0)
             rows.append(kept + starts[0])
             numbered.append(np.repeat(np.arange(count, count + len(span)), np.diff(starts))[kept])
-            terms.append(segment.uses.terms[span.start : span.stop])
+            chosen.append(np.arange(span.start, span.stop))
             count += len(span)
+        terms.append(segment.uses.terms.take(np.concatenate(chosen)))
         found = np.concatenate(rows)
         order = np.argsort(segment.sites["node"][found], kind="stable")
         sites.append(found[order])
@@ -85,18 +82,18 @@ def read_word(snapshot: Snapshot, owners: Sequence[Array], imports: Imports, wor
     counts = np.bincount(number[used], totals[used]).astype(int).tolist()
     kinds = list(map(int, fields[::4]))
     references, numbered = fields[2::4], [number[each] for each in written]
-    uses = WordUses(kinds, references, fields[3::4], counts, sites, numbered, references, references, imports)
+    uses = WordUses(kinds, references, fields[3::4], counts, sites, numbered, references, imports)
     return _split_by_root(uses, snapshot.segments)
 
 
 def _split_by_root(uses: WordUses, segments: Sequence[Segment]) -> WordUses:
     """Make several terms of one whose reference means different things in different files."""
     roots = uses.imports.roots
-    varies = np.array([roots.varies(root(reference)) for reference in uses.written], bool)
+    varies = np.array([roots.varies(root(reference)) for reference in uses.references], bool)
     if not varies.any():
         return uses
     fixed = np.flatnonzero(~varies).tolist()
-    meanings = {(term, uses.written[term]): number for number, term in enumerate(fixed)}
+    meanings = {(term, uses.references[term]): number for number, term in enumerate(fixed)}
     renumbering, term_of_site = np.cumsum(~varies) - 1, []
     for segment, rows, terms in zip(segments, uses.sites, uses.term_of_site, strict=True):
         term_of_site.append(renumbering[terms])
@@ -105,17 +102,16 @@ def _split_by_root(uses: WordUses, segments: Sequence[Segment]) -> WordUses:
             pairs = segment.files["folder"][files] ^ terms.astype(np.uint64)
             _, firsts, pair_of_site = np.unique(pairs, return_index=True, return_inverse=True)
             numbered = [
-                meanings.setdefault((term, roots.reach(uses.written[term], segment, file)), len(meanings))
+                meanings.setdefault((term, roots.reach(uses.references[term], segment, file)), len(meanings))
                 for term, file in zip(terms[firsts].tolist(), files[firsts].tolist(), strict=True)
             ]
             term_of_site[-1][chosen] = np.take(numbered, pair_of_site)
     return replace(
         uses,
         kinds=[uses.kinds[term] for term, _ in meanings],
-        references=[plain(meaning) for _, meaning in meanings],
         receivers=[uses.receivers[term] for term, _ in meanings],
         counts=np.bincount(np.concatenate(term_of_site)).tolist(),
         term_of_site=term_of_site,
-        written=[uses.written[term] for term, _ in meanings],
-        qualified=[meaning for _, meaning in meanings],
+        references=[uses.references[term] for term, _ in meanings],
+        meanings=[meaning for _, meaning in meanings],
     )
