@@ -16,7 +16,8 @@ def pack_ranges(ranges: Array, nodes: Array) -> bytes:
     rest[1:, 0] -= ranges[:-1, 0] + _leaf_lengths(rest[:, 1], nodes)
     rest[:, 1] -= nodes["length"]
     rest = rest.take(_by_kind(nodes), 0)
-    return ((rest << 1) ^ (rest >> 31)).view(np.uint8).T.tobytes()
+    coded: Array = (rest << 1) ^ (rest >> 31)
+    return coded.view(np.uint8).T.tobytes()
 
 
 def unpack_ranges(packed: bytes, nodes: Array) -> Array:

@@ -145,9 +145,7 @@ class Segment:
         return [rows[first:end] for first, end in zip(firsts, ends, strict=True)]
 
     def word_at(self, row: int) -> str:
-        term: str = self.uses.terms.take(self.uses.starts.searchsorted(np.int32([row]), "right") - 1)[
-            0
-        ].as_py()
+        term: str = self.uses.terms[bisect_right(self.uses.starts.data, row) - 1].as_py()
         return term.split(" ")[1]
 
     def label_at(self, rows: Array | slice) -> Array:

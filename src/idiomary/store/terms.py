@@ -24,7 +24,7 @@ _PIECES = ("head", "owner", "steps", "last", "receiver")
 
 @dataclass(frozen=True)
 class PackedTerms:
-    """Reads as the sorted Arrow array that it was made from, by `take` and `len`."""
+    """Reads as the sorted Arrow array that it was made from, by `take`, `len` and a number."""
 
     pieces: pa.Array  # the distinct ones of each of `_PIECES` in turn
     firsts: Array  # where those of each begin, and where the last ones end
@@ -59,6 +59,9 @@ class PackedTerms:
 
     def __len__(self) -> int:
         return len(self.codes[0])
+
+    def __getitem__(self, term: int) -> pa.Scalar:
+        return self.take(np.array([term]))[0]
 
     def take(self, terms: Array) -> pa.Array:
         chosen = np.empty((len(terms), len(_PIECES)), np.int32)
