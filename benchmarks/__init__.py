@@ -1,1 +1,1 @@
-"""Benchmarks, each run as `python -m benchmarks.NAME`: `prediction` for quality, `speed` for cost."""
+"""Benchmarks, each run as `python -m benchmarks.NAME`."""

@@ -2,9 +2,11 @@
 
     python -m benchmarks.distance INDEX QUERIES.tsv --method exact --encoder NAME --cache DIR
 
+It is a reported figure, and nothing is tuned to it.
+
 Texts become unit vectors, each set of them is a uniform distribution, and moving costs Euclidean distance.
 
-- A real use is one call of each queried API in a unit, with copies of a unit counted once. Its text is cut by
+- A real use is one use of each queried API where they meet, with copies counted once. Its text is cut by
   the printer that cuts our examples, so layout, comments and long literals favour neither side. No text has
   imports. The paper does not say how much code a use is, and the answer depends on it, so each `--context` is
   reported: with 0, the calls' own statements; otherwise also those that start within that many lines.

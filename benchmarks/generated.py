@@ -1,4 +1,4 @@
-"""Time and memory on generated files, of each shape that puts very many calls or reads in one unit.
+"""Time and memory on generated files, of each shape that puts very many calls or reads in one unit or class.
 
     python -m benchmarks.generated [--bytes N] [--shape NAME]...
 
@@ -31,7 +31,13 @@ def _chains(rows: int) -> str:
     return "import json\n" + "".join(f"y = x{'.add(json.dumps(x))' * length}\n" for length in lengths)
 
 
-# Each gives a file with so many calls of `json.dumps`.
+def _nests(rows: int) -> str:
+    depths = [min(rows - start, 2000) for start in range(0, rows, 2000)]
+    return "import json\n" + "".join(f"y = {'json.dumps(' * depth}x{')' * depth}\n" for depth in depths)
+
+
+_CLASS = "class Table(json.JSONEncoder):\n    def __init__(self):\n        self.x = os.getenv(p)\n"
+# Each gives a file with so many calls of `json.dumps`, or reads of its result.
 SHAPES: dict[str, Callable[[int], str]] = {
     "list": _repeated("T = [\n", "    json.dumps({}, x),\n", "]"),
     "dict": _repeated("T = {\n", "    'k{0}': json.dumps({0}),\n", "}"),
@@ -42,16 +48,23 @@ SHAPES: dict[str, Callable[[int], str]] = {
     "reads": _repeated("def f(x, out):\n    y = x\n", "    out.append(json.dumps(y))\n    os.getenv(y)\n"),
     "functions": lambda rows: SHAPES["reads"](250) * (rows // 250),
     "chains": _chains,
+    "nests": _nests,
+    "global": _repeated("x = os.getcwd()\n", "def f{}():\n    os.getenv(x)\n    return json.dumps(x)\n"),
+    "result": _repeated("x = json.dumps(os.getenv(p))\n", "def f{0}():\n    return x.split({0})\n"),
+    "member": _repeated(_CLASS, "    def f{}(self):\n        return self.x.add(json.dumps(self.x))\n"),
+    "methods": _repeated(_CLASS, "    def f{0}(self, a):\n        self.y{0} = json.dumps(self.f0(a))\n"),
 }
 # Ordinary uses give patterns that the generated ones lack, which are the slow ones to rule out.
 ORDINARY = "import json, os\n" + "".join(
     f"def g{n}(a, out):\n    b = a.read()\n    b.check()\n    text = json.dumps(b, indent=2)\n"
     f"    out.write(os.getenv(text))\n    return [json.dumps({n}, a), os.getcwd()]\n"
+    f"class E{n}(json.JSONEncoder):\n    def default(self, a):\n        return json.dumps(self.read(a))\n"
     for n in range(8)
 )
 QUERIES: dict[str, Callable[[Engine], object]] = {
     "search": lambda engine: engine.search("json.dumps"),
     "two APIs": lambda engine: engine.search("json.dumps os.getenv"),
+    "base class": lambda engine: engine.search("json.JSONEncoder"),
     "neural": lambda engine: engine.search("json.dumps", method="neural"),
     "like": lambda engine: engine.like("out.append(json.dumps(y))"),
     "mine": lambda engine: engine.mine(),

@@ -1,7 +1,7 @@
 """How good is an index's matcher on repositories that it was not trained on?
 
 Grown patterns: ten patterns from the search of each of the 300 most widely called APIs, at up to 384 of that
-API's sites. The quantised embeddings' matches are held against exact matching over whole units.
+API's sites. The quantised embeddings' matches are held against exact matching.
 
 Size of a miss: at a site that contains a pattern, one of the pattern's labels is swapped for a similar one
 (same form, with a word in common), or for a random one so that the node is simply missing; or the whole

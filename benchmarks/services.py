@@ -1,7 +1,7 @@
 """What do the services cost beside the embedded engine, and how do they scale?
 
     overhead   what gRPC adds to a search in the all-in-one process, against `rg -n`
-    cluster    a search through OpenSearch, Ray, an embedder and two matchers, against `rg -n`
+    cluster    a search through OpenSearch, an embedder and two matchers, against `rg -n`
     batching   one matcher's time for each of many one-query scans, with batching against without
     replicas   the time for each of many larger scans, on two one-thread matchers against one
     mine       `mine` on two Ray workers against one
@@ -105,7 +105,7 @@ def _cluster(index: Path) -> Iterator[Queries]:
             running.enter_context(start(name)) for name in ("embedder", "matcher", "matcher")
         )
         searcher = start(
-            "searcher", elasticsearch=url, ray="local", embedder=embedder.address, matcher=replicas(*matchers)
+            "searcher", elasticsearch=url, embedder=embedder.address, matcher=replicas(*matchers)
         )
         yield idiomary.connect(running.enter_context(searcher).address)
 

@@ -88,7 +88,7 @@ class Clients:
         query, arguments = self.mix.draw(feature, rng)
         if rng.random() < JSON_SHARE:
             return attempt(feature, "JSON", lambda: self._post(query, arguments))
-        return attempt(feature, "gRPC", lambda: self.grpc.relay(query, arguments))
+        return attempt(feature, "gRPC", lambda: getattr(self.grpc, query)(**arguments))
 
     def _post(self, query: str, arguments: dict[str, Any]) -> None:
         response = self.http.post(f"/api/v1/{query}", json=arguments)

@@ -7,8 +7,9 @@ from itertools import islice
 
 import numpy as np
 
+from idiomary.idioms.examples.cutting import FileCutter
+from idiomary.idioms.examples.statements import completed
 from idiomary.idioms.uses import SegmentUses, Uses
-from idiomary.languages.python.excerpts import cut
 from idiomary.sast import slots
 from idiomary.store.corpus import Location
 
@@ -25,14 +26,13 @@ def draw_sample(uses: Uses, sources: Collection[Location], *, size: int, context
     """One use from each distinct unit. The reference has no unit of the pool, nor any that holds a source."""
     units, taken = {}, set()
     for part in uses.parts:
-        sites = part.segment.sites[part.rows]
-        prints = part.segment.units["fingerprint"][sites["unit"]]
+        prints = part.units["fingerprint"]
         units |= {
-            key: (part, unit) for key, unit in zip(prints.tolist(), sites["unit"].tolist(), strict=True)
+            key: (part, unit) for key, unit in zip(prints.tolist(), part.leads["unit"].tolist(), strict=True)
         }
         taken |= {
             key
-            for key, row in zip(prints.tolist(), part.rows, strict=True)
+            for key, row in zip(prints.tolist(), part.rows_of(0), strict=True)
             if uses.corpus.locate(part.position, row) in sources
         }
     order = random.Random(seed).sample(sorted(units), len(units))
@@ -47,14 +47,14 @@ def draw_sample(uses: Uses, sources: Collection[Location], *, size: int, context
 
 
 def _text(part: SegmentUses, unit: int, context: int) -> str | None:
-    """A random call of the first API, the nearest of each other, and statements within `context` lines."""
+    """A random use of the first API, the nearest of each other, and statements within `context` lines."""
     segment, file = part.segment, int(part.segment.units["file"][unit])
-    rows = [
-        each[segment.sites["unit"][each] == unit] for each in np.split(part.rows, part.anchors.starts[1:-1])
-    ]
-    calls = [segment.sites[each] for each in rows]
-    lead = calls[0][segment.random_keys[rows[0]].argmin()]
-    chosen = np.array([sites[abs(sites["node"] - lead["node"]).argmin()] for sites in calls])
+    leads = np.flatnonzero(part.leads["unit"] == unit)
+    lead = leads[segment.random_keys[part.rows[leads]].argmin()]
+    (start, end), node = part.anchors.bounds[lead], part.leads["node"][lead]
+    by_api = np.split(segment.sites[part.rows], part.anchors.starts[1:-1])
+    meeting = [sites[(start <= sites["node"]) & (sites["node"] < end)] for sites in by_api]
+    chosen = np.array([sites[abs(sites["node"] - node).argmin()] for sites in meeting])
     graph, first = segment.graph(file), segment.first_nodes[file]
     anchors, near = set((chosen["node"] - first).tolist()), []
     if context:
@@ -63,5 +63,6 @@ def _text(part: SegmentUses, unit: int, context: int) -> str | None:
         breaks = np.flatnonzero(np.frombuffer(graph.source, np.uint8) == ord("\n"))
         lines = breaks.searchsorted(graph.ranges[statements, 0]) + 1
         near = statements[abs(lines[:, None] - chosen["line"]).min(axis=1) <= context].tolist()
-    excerpt = cut(graph, [{*anchors, *near}], [])
+    statements = completed(segment.nodes, first + np.array([*anchors, *near]))
+    excerpt = FileCutter(segment, file).cut(statements.tolist(), chosen["node"].tolist())
     return excerpt and excerpt.code

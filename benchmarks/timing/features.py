@@ -13,8 +13,7 @@ from typing import NamedTuple
 
 import idiomary
 from benchmarks.timing.interfaces import Request
-from benchmarks.timing.workload import HEAVIEST, Workload
-from benchmarks.usage.queries import Apis
+from benchmarks.timing.workload import HEAVIEST, Apis, Workload
 
 RARE_CALLS = 2
 COMMON_CALLS_PER_FUNCTION = 0.01

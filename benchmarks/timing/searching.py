@@ -17,7 +17,7 @@ from benchmarks.timing.features import Feature
 from benchmarks.timing.interfaces import Interface
 from benchmarks.timing.processes import run
 from benchmarks.timing.table import Row, Table
-from benchmarks.usage.queries import Apis
+from benchmarks.timing.workload import Apis
 
 RG_RUNS = 9
 

@@ -20,8 +20,8 @@ from benchmarks.timing.indexing import build, source_megabytes, sources_in
 from benchmarks.timing.interfaces import INTERFACES, Request
 from benchmarks.timing.searching import time_queries
 from benchmarks.timing.table import median_ms, show_slowest, show_table
+from benchmarks.timing.workload import Apis
 from benchmarks.usage.corpus import repositories
-from benchmarks.usage.queries import Apis
 
 EDITED_FILES = 3
 SIZES_SHOWN = 10

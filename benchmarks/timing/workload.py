@@ -12,11 +12,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.usage import syntax
+from benchmarks.usage.calls import Site, find_sites
 from benchmarks.usage.corpus import parse, source_files
-from benchmarks.usage.facts import Site, find_sites
 from benchmarks.usage.names import Kind
-from benchmarks.usage.queries import Apis
 from benchmarks.usage.questions import load_questions
+
+Apis = tuple[str, ...]
 
 SAMPLED_FILES = 1000
 WARM_UP_QUERIES = 20

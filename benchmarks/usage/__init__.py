@@ -1,4 +1,1 @@
-"""How APIs are used, read with Python's `ast` alone.
-
-Nothing here imports Idiomary, so a mistake in its graph cannot be shared by the judge of its examples.
-"""
+"""What a corpus calls, read with Python's `ast` alone, so that no workload depends on what it times."""

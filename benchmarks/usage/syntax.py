@@ -25,8 +25,3 @@ def imports(block: list[ast.stmt]) -> Iterator[ast.Import | ast.ImportFrom]:
             yield statement
         for inner in blocks(statement):
             yield from imports(inner)
-
-
-def is_inert(statement: ast.stmt) -> bool:
-    """Whether the statement is a docstring or a lone `...`."""
-    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)

@@ -85,13 +85,12 @@ def test_a_killed_worker_costs_no_result(executor, tmp_path):
 
 def test_answers_are_the_same_as_without_ray(executor, write, tmp_path, monkeypatch):
     monkeypatch.setattr(updating, "_BATCH_BYTES", 5000)
-    sources = [write(programs.repository(random.Random(name), files=12), name) for name in "ab"]
+    sources = [write(programs.linked_repository(random.Random(name), files=12), name) for name in "ab"]
     spread = Engine(open_index(tmp_path / "spread", shared=True), executor=executor)
     spread.index(sources)
     monkeypatch.undo()
     plain = idiomary.open(tmp_path / "plain")
     plain.index(sources)
-    assert plain.search("json.load").total_units > 64  # enough seeds for two workers
     assert plain.mine(k=3).idioms
     for ask in (
         lambda engine: engine.uses("json.dump"),

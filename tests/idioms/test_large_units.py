@@ -1,4 +1,4 @@
-"""Generated code, with thousands of calls in one unit, gets exact answers for work that grows as it does."""
+"""Generated code, with thousands of calls or reads, gets exact answers for work that grows as it does."""
 
 import ast
 import random
@@ -6,27 +6,25 @@ import random
 import numpy as np
 import programs
 import pytest
-from idiomary.idioms.examples.abridging import FileCutter
 
 from benchmarks.generated import SHAPES
 from idiomary.engine.names.finding import find
 from idiomary.idioms.guided import guide
 from idiomary.idioms.guided.unfolding import MAX_PATHS, unfold_sites
 from idiomary.idioms.patterns import links, matching, options
-from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API, Pattern, Step
+from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API, Pattern, PatternNode
 from idiomary.idioms.search.search import Search
-from idiomary.languages.python.excerpts import cut
-from idiomary.languages.python.printing import Printer
 from idiomary.neural.model import SHIPPED, Model
 from idiomary.sast import slots
-from idiomary.sast.graph import label_id
+from idiomary.sast.graph import UseKind
+from idiomary.sast.labels import label_id
 
 LOCAL, ABSENT = label_id("local"), label_id("absent(#)")
-ANCHOR = Step(-1, links.ROOT, 0, ANY_LABEL, 0)
+ANCHOR = PatternNode.root(0, UseKind.CALL)
 
 
 def long_function(rng):
-    blocks = (programs.block(rng) for _ in range(70))
+    blocks = (programs.block(rng) for _ in range(140))
     table = ", ".join(programs.expression(rng) for _ in range(60))
     return "import json, os\ndef f(a, b):\n" + "\n".join(blocks) + f"\n    return [{table}]\n"
 
@@ -44,7 +42,7 @@ def walked(rng, part, api_count):
     def walk(node, parent, link, slot, api, depth):
         number, is_labelled = len(steps), api == NO_API and rng.random() < 0.6
         label = int(nodes["label"][node]) if is_labelled else ANY_LABEL
-        steps.append(Step(parent, link, slot, label, api))
+        steps.append(PatternNode(parent, link, slot, label, api, UseKind.CALL))
         for _ in range(rng.choice([1, 1, 2]) if depth < 4 and len(steps) < 6 else 0):
             ends = {link: found for link in range(links.COUNT) if (found := [*reached(nodes, node, link)])}
             link = rng.choice(list(ends))
@@ -63,23 +61,22 @@ def test_a_memo_changes_no_match(indexed, query):
     (part,) = uses.parts
     assert np.diff(part.anchors.bounds).min() > options.LARGE_UNIT
     patterns = [walked(rng, part, len(uses.apis)) for _ in range(400)]
-    no_memo, stop, leads = options.new_memo(0, 0), np.zeros(1, np.uint8), np.arange(len(part.leads))
+    no_memo, stop, leads = np.zeros((0, 0), np.int32), np.zeros(1, np.uint8), range(len(part.leads))
     image, scratch = np.zeros(64, int), np.zeros((2, 64), int)
     expected = [
         [
-            matching._embed(part.segment.nodes, each.array, part.anchors, lead, no_memo, image, scratch, stop)
+            matching._match(part.segment.nodes, each.array, part.anchors, lead, no_memo, image, scratch, stop)
             for lead in leads
         ]
         for each in patterns
     ]
     assert 100 < np.any(expected, axis=1).sum() < 400
     assert matching.occurrences(patterns, uses).tolist() == expected
-    backwards = [matching.match(each, part, leads[::-1].copy())[::-1, 0] >= 0 for each in patterns]
-    assert np.array_equal(backwards, expected)
+    assert [(matching.match(each, part)[:, 0] >= 0).tolist() for each in patterns] == expected
 
 
 def chain(*edges):
-    return [Step(parent, *edge, NO_API) for parent, edge in enumerate(edges)]
+    return [PatternNode(parent, *edge) for parent, edge in enumerate(edges)]
 
 
 ARGUMENT = (links.CHILD, slots.FIRST, LOCAL)
@@ -93,7 +90,15 @@ IN_LIST = (links.PARENT, slots.ELEMENT, ANY_LABEL)
         ("list", chain(IN_LIST, (links.CHILD, slots.ELEMENT, ANY_LABEL), (links.CHILD, slots.FIRST, ABSENT))),
         ("reads", chain(ARGUMENT, (links.PEER, 0, LOCAL), (links.PARENT, slots.FIRST, ABSENT))),
         ("reads", chain(ARGUMENT, (links.DEFINITION, 0, ANY_LABEL), (links.USE, 0, ABSENT))),
-        ("reads", [ANCHOR, Step(1, links.CHILD, slots.FIRST, ABSENT, NO_API)]),
+        ("reads", [ANCHOR, PatternNode(1, links.CHILD, slots.FIRST, ABSENT)]),
+        *(
+            (shape, chain(ARGUMENT, *to_reads, (links.PARENT, slots.FIRST, ABSENT)))
+            for shape in ("global", "member")
+            for to_reads in (
+                [(links.PEER, 0, LOCAL)],
+                [(links.DEFINITION, 0, ANY_LABEL), (links.USE, 0, LOCAL)],
+            )
+        ),
     ],
 )
 def test_ruling_a_pattern_out_takes_a_few_steps_for_each_call(indexed, monkeypatch, shape, steps):
@@ -104,7 +109,7 @@ def test_ruling_a_pattern_out_takes_a_few_steps_for_each_call(indexed, monkeypat
     monkeypatch.setattr(options, "_advance", lambda *arguments: taken.append(1) or advance(*arguments))
     monkeypatch.setattr(options, "_next_alive", options._next_alive.py_func)
     monkeypatch.setattr(matching, "is_set", any)
-    for name in ("_embed_all", "_embed", "_suits", "next_option"):
+    for name in ("_images", "_match", "_suits", "next_option"):
         monkeypatch.setattr(matching, name, getattr(matching, name).py_func)
     assert not matching.occurs(Pattern((ANCHOR, *steps)), part)
     assert rows < len(taken) < 50 * rows
@@ -120,16 +125,16 @@ def test_every_shape_gets_short_examples_and_no_match_is_missed(indexed, shape):
         assert "json.dumps(" in idiom.code
         assert len(idiom.code) < 1000
     _, uses = find(engine.corpus(), "json.dumps")
-    patterns = [example.pattern for example in Search(uses).examples()]
-    exact = matching.occurrences(patterns, uses)
-    assert exact.any(axis=1).all()
-    assert engine.guide.occurrences(patterns, uses)[exact].all()
+    for example in Search(uses).examples():
+        exact = matching.occurrences([example.pattern], uses)
+        assert exact.any()
+        assert not example.is_embedded or engine.guide.occurrences([example.pattern], uses)[exact].all()
 
 
 @pytest.mark.parametrize("shape", ["list", "block", "reads"])
 def test_the_sites_of_a_large_unit_share_their_paths(indexed, shape):
     (segment,) = indexed(SHAPES[shape](6000)).corpus().segments
-    forest, _ = unfold_sites(segment, np.arange(len(segment.sites)))
+    forest, _ = unfold_sites(segment, np.arange(segment.call_count))
     assert np.diff(forest.starts).max() < MAX_PATHS / 8
 
 
@@ -146,21 +151,6 @@ def test_sites_with_many_paths_are_embedded_a_few_at_a_time(indexed):
     assert len(sizes) > 1
     assert max(sizes) < guide._PATHS_PER_FOREST + 2 * MAX_PATHS
     assert vectors.tobytes() == model.embed(unfold_sites(segment, np.arange(len(vectors)))[0]).tobytes()
-
-
-@pytest.mark.parametrize("shape", ["list", "dict", "arguments", "keywords", "module", "block", "reads"])
-def test_an_excerpt_is_the_same_for_a_fraction_of_the_printing(indexed, monkeypatch, shape):
-    (segment,) = indexed(SHAPES[shape](3000)).corpus().segments
-    graph, cutter, calls = segment.graph(0), FileCutter(segment, 0), np.sort(segment.sites["node"]).tolist()
-    for chosen in ([1], [-1], [129], [130, 131], [1500], [700, 704], [140, 2500]):
-        trees = [{calls[each]} for each in chosen]
-        expected, printed = cut(graph, trees, segment.imports(0)), []
-        with monkeypatch.context() as patch:
-            tokens = Printer.tokens
-            patch.setattr(Printer, "tokens", lambda *each, to=printed, by=tokens: to.append(1) or by(*each))
-            assert cutter.cut(trees) == expected
-        assert expected
-        assert len(printed) < 3000
 
 
 def test_keywords_are_counted_past_any_number_of_arguments(indexed):

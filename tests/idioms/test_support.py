@@ -1,138 +1,230 @@
-"""Support is what a brute-force matcher counts. That matcher shares nothing with ours but the node arrays."""
+"""Support is what a brute-force matcher counts. It shares only the nodes and the use sites with ours."""
 
 import random
 from collections import defaultdict
 from itertools import islice
+from typing import NamedTuple
 
 import networkx as nx
+import numpy as np
 import programs
 import pytest
-from networkx.algorithms.isomorphism import DiGraphMatcher
 
-from idiomary.engine.names.readings import Names
+from idiomary.engine.names.finding import find
 from idiomary.engine.queries.search import idioms_of
 from idiomary.idioms.patterns import links, matching
-from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API, Pattern, Step
+from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API, Pattern, PatternNode
 from idiomary.idioms.search.search import Search
-from idiomary.idioms.uses import find_uses
 from idiomary.sast import kinds, slots
+from idiomary.sast.graph import UseKind
 from idiomary.sast.labels import label_id
 
-QUERIES = [["json.load"], ["json.load", "os.getcwd"], ["json.dump", "os.path.join", "open"]]
+QUERIES = [
+    "json.load",
+    "functools.cache",
+    "json.JSONEncoder",
+    "json.JSONEncoder.default",
+    "os.environ",
+    "json.load os.getcwd",
+    "json.JSONEncoder json.dump",
+    "functools.cache os.getcwd",
+    "json.dump os.path.join open",
+]
 
 
-def edges(nodes, members):
-    """Each edge of one unit, as (origin, target, link, slot)."""
+def edges(nodes):
+    """Each edge of one file, as (origin, link, slot, target)."""
     kind, slot = nodes["kind"].tolist(), nodes["slot"].tolist()
-    parent = {node: node - int(nodes["parent"][node]) for node in members}
-    rings = nx.Graph([(node, node + int(nodes["flow"][node])) for node in members])
-    for node in members[1:]:
-        yield parent[node], node, links.CHILD, slot[node]
-        if slot[node] != slots.BODY:
-            yield node, parent[node], links.PARENT, slot[node]
+    parent = (np.arange(len(nodes)) - nodes["parent"]).tolist()
+    rings = nx.Graph(enumerate((np.arange(len(nodes)) + nodes["flow"]).tolist()))
+    for node in range(len(nodes)):
         for other in nx.node_connected_component(rings, node) - {node}:
-            if kind[node] == kinds.BINDING:
-                yield node, other, links.USE, 0
+            if kind[node] in (kinds.UNIT, kinds.DEFINITION):
+                yield node, links.TWIN, 0, other
+            elif kind[node] == kinds.BINDING:
+                yield node, links.USE, 0, other
             else:
-                yield node, other, links.DEFINITION if kind[other] == kinds.BINDING else links.PEER, 0
+                yield node, links.DEFINITION if kind[other] == kinds.BINDING else links.PEER, 0, other
+        if kind[node] == kinds.UNIT:
+            continue
+        yield parent[node], links.CHILD, slot[node], node
+        if slot[node] != slots.BODY:
+            yield node, links.PARENT, slot[node], parent[node]
         statement = node
         while slot[statement] != slots.BODY:
             statement = parent[statement]
+        if kind[statement] == kinds.UNIT:  # a definition's header stands in no body
+            continue
         block = parent[statement]
         if kind[block] != kinds.UNIT:
-            yield node, block, links.ENCLOSING, 0
-        body = [other for other in members[1:] if parent[other] == block and slot[other] == slots.BODY]
+            yield node, links.ENCLOSING, 0, block
+        body = [
+            each for each in range(block + 1, len(nodes)) if (parent[each], slot[each]) == (block, slots.BODY)
+        ]
         for place, other in enumerate(body):
             if 0 < abs(distance := place - body.index(statement)) <= links.NEARBY_STATEMENTS:
-                yield node, other, links.AFTER if distance > 0 else links.BEFORE, 0
+                yield node, links.AFTER if distance > 0 else links.BEFORE, 0, other
 
 
-def unit_graphs(corpus, apis):
-    """Each unit's repository, text and graph, whose nodes know which of the APIs they call."""
+class Lead(NamedTuple):
+    node: int
+    scope: range  # the nodes among which it meets the other APIs
+    uses: dict  # (api, node) -> kind, for each use in the file that meets the other APIs
+    labels: list
+    edges: dict  # origin -> [(link, slot, target)]
+    unit_text: str
+    repository: str
+    path: str
+
+
+def scopes(graph, used):
+    """The units that use every API, and each top-level definition that does though none of its units does."""
+    roots = np.flatnonzero(graph.nodes["kind"] == kinds.UNIT).tolist()
+    units = list(map(range, roots, [*roots[1:], len(graph.nodes)]))
+    groups = [[units[0]]]
+    for unit in units[1:]:
+        if len(groups) > 1 and graph.span(unit.start)[1] <= graph.span(groups[-1][0].start)[1]:
+            groups[-1].append(unit)
+        else:
+            groups.append([unit])
+
+    def has_all(scope):
+        return all(any(node in scope for node in nodes) for nodes in used)
+
+    for group in groups:
+        yield from list(filter(has_all, group)) or filter(has_all, [range(group[0].start, group[-1].stop)])
+
+
+def leads_of(corpus, apis):
     for position, segment in enumerate(corpus.segments):
-        calls = [set(segment.sites["node"][api.sites[position]].tolist()) for api in apis]
         for file in range(len(segment.files)):
-            source, first = segment.graph(file), int(segment.first_nodes[file])
-            roots = [node for node in range(len(source.nodes)) if source.kind(node) == kinds.UNIT]
-            for start, end in zip(roots, [*roots[1:], len(source.nodes)], strict=True):
-                graph, roles = nx.DiGraph(), defaultdict(set)
-                for node in range(start, end):
-                    called = {api for api, nodes in enumerate(calls) if first + node in nodes}
-                    graph.add_node(node, label=source.label(node), apis=called)
-                for origin, target, *role in edges(source.nodes, range(start, end)):
-                    roles[origin, target].add(tuple(role))
-                graph.add_edges_from((*ends, {"roles": found}) for ends, found in roles.items())
-                if all(any(api in called for _, called in graph.nodes("apis")) for api in range(len(apis))):
-                    yield segment.text("repository", file), "".join(source.text(start).split()), graph
+            graph, used, leaving = segment.graph(file), [], defaultdict(list)
+            for rows in (api.sites[position] for api in apis):
+                nodes = (segment.sites["node"][rows] - segment.first_nodes[file]).tolist()
+                used.append(dict(zip(nodes, segment.kinds_at(rows).tolist(), strict=True)))
+            for origin, *edge in edges(graph.nodes):
+                leaving[origin].append(tuple(edge))
+            scope_of = {node: scope for scope in scopes(graph, used) for node in scope}
+            uses = {
+                (api, node): each[node] for api, each in enumerate(used) for node in scope_of if node in each
+            }
+            for node in sorted(node for api, node in uses if api == 0):
+                root = max(each for each in range(node + 1) if graph.kind(each) == kinds.UNIT)
+                text, labels = "".join(graph.text(root).split()), graph.nodes["label"].tolist()
+                place = segment.text("repository", file), segment.text("path", file)
+                yield Lead(node, scope_of[node], uses, labels, leaving, text, *place)
 
 
-def contains(graph, pattern):
-    wanted = nx.DiGraph()
-    for number, step in enumerate(pattern.steps):
-        wanted.add_node(number, step=step)
-        if step.link != links.ROOT:
-            wanted.add_edge(step.parent, number, role=(step.link, step.slot))
-    return DiGraphMatcher(
-        graph,
-        wanted,
-        lambda node, want: (
-            want["step"].label in (ANY_LABEL, node["label"]) and want["step"].api in (NO_API, *node["apis"])
-        ),
-        lambda edge, want: want["role"] in edge["roles"],
-    ).subgraph_is_monomorphic()
+def matches(lead, wanted, image=()):
+    """Try every node for each of the pattern's in turn."""
+    if len(image) == len(wanted):
+        return True
+    parent, link, slot, label, api, use_kind = wanted[len(image)]
+    if link == links.ROOT:
+        candidates = lead.scope if image else [lead.node]
+    else:
+        candidates = [target for *edge, target in lead.edges[image[parent]] if edge == [link, slot]]
+    return any(
+        matches(lead, wanted, (*image, node))
+        for node in candidates
+        if node not in image
+        and label in (ANY_LABEL, lead.labels[node])
+        and (api == NO_API or lead.uses.get((api, node)) == use_kind)
+    )
 
 
-def support(units, pattern):
-    found = [(repository, content) for repository, content, graph in units if contains(graph, pattern)]
-    return len({content for _, content in found}), len({repository for repository, _ in found})
+def random_pattern(rng, lead, api_count):
+    """Walk from a use of each API. A walk may repeat a node, which only a second such node can match."""
+    nodes, missing = [], list(range(api_count))
+
+    def walk(node, parent, link, slot, api, depth):
+        number, label = len(nodes), lead.labels[node] if rng.random() < 0.7 else ANY_LABEL
+        nodes.append(PatternNode(parent, link, slot, label, api, lead.uses.get((api, node), -1)))
+        if api != NO_API:
+            missing.remove(api)
+        for _ in range(rng.choice([0, 1, 1, 2]) if depth < 5 and len(nodes) < 7 and lead.edges[node] else 0):
+            wanted = rng.choice(sorted({edge[0] for edge in lead.edges[node]}))
+            link, slot, target = rng.choice([edge for edge in lead.edges[node] if edge[0] == wanted])
+            joined = next((each for each in missing if (each, target) in lead.uses), NO_API)
+            walk(target, number, link, slot, joined, depth + 1)
+
+    walk(lead.node, -1, links.ROOT, 0, 0, 0)
+    while missing:
+        roots = [node for api, node in lead.uses if api == missing[0] and node in lead.scope]
+        walk(rng.choice(roots), -1, links.ROOT, 0, missing[0], 0)
+    return Pattern(tuple(nodes))
 
 
-def random_pattern(rng, graph, api_count):
-    """Walk from a call of each API. A walk may repeat a node, which only a second such node can match."""
-    steps = []
+def keep_a_memo(monkeypatch):
+    """The kernels that choose whether to keep a memo run as plain Python, and always keep one."""
 
-    def walk(node, parent, role, api, depth):
-        number = len(steps)
-        label = graph.nodes[node]["label"] if rng.random() < 0.8 else ANY_LABEL
-        steps.append(Step(parent, *role, label, api))
-        for _ in range(rng.randint(0, 2) if depth < 2 and len(steps) < 6 and graph[node] else 0):
-            target = rng.choice(list(graph[node]))
-            walk(target, number, rng.choice(sorted(graph[node][target]["roles"])), NO_API, depth + 1)
+    def leads_in_file(anchors, lead):
+        file = anchors.files[lead]
+        return int(anchors.files.searchsorted(file, "right")), int(np.diff(anchors.file_starts)[file])
 
-    for api in range(api_count):
-        calls = [node for node, called in graph.nodes("apis") if api in called]
-        walk(rng.choice(calls), -1, (links.ROOT, 0), api, 0)
-    return Pattern(tuple(steps))
+    monkeypatch.setattr(matching, "leads_in_file", leads_in_file)
+    monkeypatch.setattr(matching, "is_set", any)
+    for name in ("_occurrences", "_images"):
+        monkeypatch.setattr(matching, name, getattr(matching, name).py_func)
 
 
-@pytest.fixture(params=QUERIES, ids=" ".join)
+@pytest.fixture(params=QUERIES)
 def case(request, indexed):
-    rng = random.Random(len(request.param))
-    first, second = programs.repository(rng), programs.repository(rng)
+    rng = random.Random(request.param)
+    first, second = programs.linked_repository(rng), programs.linked_repository(rng)
     corpus = indexed(first=first, second=second | {"copy.py": first["m0.py"]}).corpus()
-    apis = [Names(corpus).interpret(name)[0] for name in request.param]
-    return find_uses(corpus, apis), list(unit_graphs(corpus, apis)), len(apis)
+    uses = find(corpus, request.param)[1]
+    return uses, list(leads_of(corpus, uses.apis))
 
 
-def test_mined_patterns(case):
-    uses, units, _ = case
-    mined = list(islice(Search(uses).examples(), 10))
-    assert mined
-    for example, idiom in zip(mined, idioms_of(uses, mined), strict=True):
-        assert (idiom.support, idiom.repository_count) == support(units, example.pattern)
-        assert idiom.support > 0
+def test_the_patterns_of_examples(case):
+    uses, leads = case
+    examples = list(islice(Search(uses).examples(), 30))
+    assert examples
+    for example, idiom in zip(examples, idioms_of(uses, examples), strict=True):
+        found = [lead for lead in leads if matches(lead, example.pattern.nodes)]
+        assert idiom.support == len({lead.unit_text for lead in found})
+        assert idiom.repository_count == len({lead.repository for lead in found})
+        assert (idiom.sources[0].repository, idiom.sources[0].path) in {lead[-2:] for lead in found}
 
 
-def test_random_patterns(case):
-    uses, units, api_count = case
+def test_random_patterns_with_and_without_a_memo(case, monkeypatch):
+    uses, leads = case
     rng = random.Random(0)
-    patterns = [random_pattern(rng, rng.choice(units)[2], api_count) for _ in range(80)]
-    expected = [support(units, pattern) for pattern in patterns]
-    found = matching.occurrences(patterns, uses)
-    groups = uses.originals, uses.repositories
-    assert [tuple(matching.count_distinct(by, each) for by in groups) for each in found] == expected
-    assert (0, 0) in expected, "some pattern must fail for want of distinct nodes"
-    assert len(set(expected)) > 4
+    patterns = [random_pattern(rng, rng.choice(leads), len(uses.apis)) for _ in range(300)]
+    expected = [[matches(lead, pattern.nodes) for lead in leads] for pattern in patterns]
+    counts = set(map(sum, expected))
+    assert 0 in counts, "some pattern must fail for want of distinct nodes"
+    assert len(counts) > 3
+    assert matching.occurrences(patterns, uses).tolist() == expected
+    keep_a_memo(monkeypatch)
+    assert matching.occurrences(patterns, uses).tolist() == expected
+    images = [np.vstack([matching.match(pattern, part) for part in uses.parts]) for pattern in patterns]
+    assert [(each[:, 0] >= 0).tolist() for each in images] == expected
+
+
+def test_the_programs_have_every_kind_of_use_and_of_link(indexed):
+    corpus = indexed(programs.linked_repository(random.Random(0))).corpus()
+    leads = [lead for query in QUERIES for lead in leads_of(corpus, find(corpus, query)[1].apis)]
+    assert {kind for lead in leads for kind in lead.uses.values()} == set(UseKind)
+    leaving = {
+        link
+        for lead in leads
+        for node in lead.scope
+        for link, _, target in lead.edges[node]
+        if target not in lead.scope
+    }
+    assert leaving == {links.DEFINITION, links.USE, links.PEER, links.TWIN}
+
+
+def test_apis_meet_in_a_class_only_if_they_do_in_none_of_its_methods(indexed):
+    apart = "class A:\n    def f(self):\n        os.getcwd()\n    def g(self):\n        json.load(a)\n"
+    together = "    def h(self):\n        json.load(os.getcwd())\n"
+    engine = indexed(
+        {"apart.py": f"import json, os\n{apart}", "both.py": f"import json, os\n{apart}{together}"}
+    )
+    (part,) = find(engine.corpus(), "json.load os.getcwd")[1].parts
+    assert sorted(part.segment.sites["line"][part.rows].tolist()) == [4, 6, 8, 8]
 
 
 def test_copies_count_once_but_all_are_listed(indexed):
@@ -154,12 +246,12 @@ def test_like_elements_do_not_multiply_the_pattern(indexed):
 
 def test_a_variable_with_many_reads_is_matched_without_trying_every_combination(indexed):
     corpus = indexed("import math\nmath.cos(x)\n" + "print(x)\n" * 2000).corpus()
-    uses = find_uses(corpus, [Names(corpus).interpret("math.cos")[0]])
+    uses = find(corpus, "math.cos")[1]
     local = label_id("local")
-    start = [Step(-1, links.ROOT, 0, ANY_LABEL, 0), Step(0, links.CHILD, slots.FIRST, local, NO_API)]
-    peers = [Step(1, links.PEER, 0, local, NO_API)] * 5
+    start = [PatternNode.root(0, UseKind.CALL), PatternNode(0, links.CHILD, slots.FIRST, local)]
+    peers = [PatternNode(1, links.PEER, 0, local)] * 5
     patterns = [
-        Pattern((*start, *peers, Step(6, links.PARENT, slots.FIRST, label_id(call), NO_API)))
+        Pattern((*start, *peers, PatternNode(6, links.PARENT, slots.FIRST, label_id(call))))
         for call in ("builtins.print(#)", "builtins.len(#)")
     ]
     assert matching.occurrences(patterns, uses).tolist() == [[True], [False]]

@@ -10,7 +10,7 @@ from idiomary.neural.model import SHIPPED, Model
 
 def readers(name, count):
     """Functions that read JSON in the usual way, no two of them copies."""
-    body = "def {0}{1}(path):\n    with open(path, encoding='utf-8') as f:\n        data = json.load(f)\n"
+    body = "def {0}{1}(path):\n    with open(path) as f:\n        return json.load(f, strict=False)\n"
     return "import json\n" + "".join(body.format(name, number) for number in range(count))
 
 
@@ -73,13 +73,14 @@ def test_mining_starts_from_what_many_repositories_call(indexed):
     assert engine.corpus().most_called(2) == ["json.load", "house.style"]
 
 
-def test_hybrid_is_the_default_and_counts_near_matches_beside_exact_support(engine):
-    answer = engine.search("json.load")
-    (usual,) = [idiom for idiom in answer.idioms if "encoding=" in idiom.code]
-    assert (answer.method, answer.notice, usual.support) == ("hybrid", "", 9)
-    assert usual.near_matches <= 2
-    assert any(idiom.near_matches for idiom in answer.idioms)
-    assert not any(idiom.near_matches for idiom in engine.search("json.load", method="exact").idioms)
+def test_hybrid_is_the_default_and_counts_near_matches_beside_exact_support(indexed):
+    engine = indexed(
+        first=readers("read", 9), second=readers("odd", 1).replace("False", "True"), third=OTHERS
+    )
+    answer, exact = engine.search("json.load"), engine.search("json.load", method="exact")
+    (usual,) = [idiom for idiom in answer.idioms if "strict=False" in idiom.code]
+    assert (answer.method, answer.notice, usual.support, usual.near_matches) == ("hybrid", "", 9, 1)
+    assert exact.idioms == [replace(idiom, near_matches=0) for idiom in answer.idioms]
 
 
 def test_a_rare_api_is_still_shown_by_its_own_uses(engine):
@@ -153,8 +154,9 @@ def test_like_finds_a_renamed_and_changed_snippet_without_its_imports(engine):
 
 
 def test_like_shows_what_others_add(engine):
-    additions = engine.like("data = json.load(f)").additions
-    assert "encoding='utf-8'" in additions[0].code
+    additions = engine.like("return json.load(f)").additions
+    assert "with open(" in additions[0].code
+    assert [idiom.support for idiom in additions if "strict=False" in idiom.code] == [9]
     complete = engine.like(readers("mine", 1))
     assert [similar.energy for similar in complete.places] == [0] * 5
     assert complete.additions == []

@@ -35,7 +35,7 @@ def encoder(tmp_path):
 @pytest.fixture
 def engine(indexed):
     rng = random.Random(3)
-    return indexed(first=programs.repository(rng), second=programs.repository(rng))
+    return indexed(first=programs.linked_repository(rng), second=programs.linked_repository(rng))
 
 
 def test_training_is_seeded_learns_and_its_model_can_be_used(engine, encoder, tmp_path):

@@ -59,7 +59,7 @@ def test_prometheus_scrapes_every_service(cluster, prometheus):
         )
     )
     cluster.client.search(".split")
-    cluster.client.search("isinstance")
+    cluster.client.mine(k=1)
     prometheus.scrape({service.monitor: {"test": "services"} for service in cluster.services})
 
     def series(name):

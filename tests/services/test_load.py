@@ -1,5 +1,6 @@
 """The load benchmark, and what it has taught the servers."""
 
+import mmap
 import shutil
 import subprocess
 import sys
@@ -77,9 +78,13 @@ def test_a_quiet_server_lets_go_of_the_segments_that_it_started_with(launch, ind
     server = launch(index=shutil.copytree(index, tmp_path / "index"))
     client = idiomary.connect(server.address)
 
+    pages = {-(-path.stat().st_size // mmap.PAGESIZE) for path in (index / "segments").iterdir()}
+
     def mapped():
+        """A server maps private copies, which only their sizes tie to the segments."""
+        maps = psutil.Process(server.process.pid).memory_maps()
         return {
-            each.path for each in psutil.Process(server.process.pid).memory_maps() if ".arrow" in each.path
+            each.path for each in maps if "idiomary-" in each.path and each.size // mmap.PAGESIZE in pages
         }
 
     for query in QUERIES.values():

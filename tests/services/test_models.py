@@ -43,7 +43,7 @@ def test_batched_embeddings_are_those_of_the_index(services, peers, embedded):
     segment = embedded.corpus().segments[0]
 
     def check(number):
-        rows = np.arange(number, len(segment.sites), 10 + number)
+        rows = np.arange(number, segment.call_count, 10 + number)
         vectors = RemoteEmbedder(peers["embedder"]).embed(segment.model, unfold_sites(segment, rows)[0])
         return np.array_equal(vectors, vectors_of(segment)[rows])
 
@@ -52,7 +52,7 @@ def test_batched_embeddings_are_those_of_the_index(services, peers, embedded):
 
 def test_a_forest_too_large_for_one_request_is_embedded_in_parts(peers, embedded):
     segment = embedded.corpus().segments[0]
-    rows = np.tile(np.arange(len(segment.sites)), 40)
+    rows = np.tile(np.arange(segment.call_count), 40)
     forest, _ = unfold_sites(segment, rows)
     assert 6 * len(forest.depths) > 16 << 20
     assert np.array_equal(
@@ -63,11 +63,12 @@ def test_a_forest_too_large_for_one_request_is_embedded_in_parts(peers, embedded
 def test_batched_matches_are_those_of_one_process(services, peers, embedded):
     corpora = embedded.corpus(), embedded.corpus(["json", "logging"])
     matchers = RemoteMatcher(peers["matcher"]), LocalMatcher(open_device("cpu"))
-    sites = [np.arange(0, len(segment.sites), 3) for segment in corpora[0].segments]
+    sites = [np.arange(0, segment.call_count, 3) for segment in corpora[0].segments]
 
     def check(number):
         corpus, queries = corpora[number % 2], vectors_of(corpora[0].segments[0])[number : 2 * number + 1]
-        nearest = [each.nearest(corpus, queries, 9 + number % 8, 2) for each in matchers]
+        among = sites if number % 3 else None
+        nearest = [each.nearest(corpus, queries, 9 + number % 8, 2, among) for each in matchers]
         within = [each.within(corpus, queries, sites, 500) for each in matchers]
         return np.array_equal(*nearest) and np.array_equal(*within)
 

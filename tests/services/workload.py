@@ -9,10 +9,11 @@ from tests.services.launching import until
 
 SNIPPET = "if not isinstance(text, str):\n    raise TypeError('not text')\n"
 QUERIES = {
-    "search": methodcaller("search", "isinstance"),  # enough seeds to be spread over workers
+    "search": methodcaller("search", "isinstance"),
     "search rare": methodcaller("search", ["re.sub"], k=3),
     "search several": methodcaller("search", ["len", ".append"], method="exact", explain=True),
     "search neural": methodcaller("search", "re.compile", method="neural", k=3),
+    "search base class": methodcaller("search", "logging.Handler", explain=True),
     "search limited": methodcaller("search", "len", repositories=["logging"]),
     "search unknown": methodcaller("search", "re.compiel"),
     "uses": methodcaller("uses", "len", limit=7, page_token="7"),

@@ -79,12 +79,21 @@ class Uses:
         return [rows.get(position, np.empty(0, int)) for position in range(len(self.corpus.segments))]
 
     def scopes_of(self, api: int) -> Array:
-        """For each use of an API, a number for the unit or class in which it meets the others. They ascend."""
+        """For each use of an API, an ascending number for the unit or class in which it meets the others."""
         numbers = []
         for part in self.parts:
             nodes, firsts = part.segment.sites["node"][part.rows_of(api)], part.anchors.bounds[:, 0]
             numbers.append(firsts[firsts.searchsorted(nodes, "right") - 1] + np.int64(part.position << 32))
         return np.concatenate(numbers)
+
+    def files_of(self, api: int) -> Array:
+        """For each use of an API, an ascending number for its file."""
+        return np.concatenate(
+            [
+                part.segment.site_files[part.rows_of(api)] + np.int64(part.position << 32)
+                for part in self.parts
+            ]
+        )
 
     @cached_property
     def kinds(self) -> Array:

@@ -17,7 +17,7 @@ from idiomary.idioms.patterns.pattern import NO_API
 from idiomary.idioms.search.neighbourhoods import Neighbourhoods
 from idiomary.idioms.uses import Uses
 from idiomary.sast import slots
-from idiomary.sast.graph import Array
+from idiomary.sast.graph import Array, UseKind
 
 SEEDS = 128
 BEAM = 10
@@ -43,11 +43,16 @@ class BeamSearch:
     stages: list[Stage]
 
 
+def seeds_of(neighbourhoods: Neighbourhoods) -> list[int]:
+    """The first sampled uses that call every API, since the model knows only calls."""
+    entries = neighbourhoods.entries
+    is_seed = neighbourhoods.ends > neighbourhoods.starts
+    is_seed[neighbourhoods.rows[(entries["api"] != NO_API) & (entries["use_kind"] != UseKind.CALL)]] = False
+    return list(np.flatnonzero(is_seed)[:SEEDS].tolist())
+
+
 def grow(neighbourhoods: Neighbourhoods, uses: Uses, guide: Guide) -> BeamSearch:
-    trees = {
-        int(seed): _Tree(neighbourhoods.tree(seed))
-        for seed in np.flatnonzero(neighbourhoods.ends > neighbourhoods.starts)[:SEEDS]
-    }
+    trees = {seed: _Tree(neighbourhoods.tree(seed)) for seed in seeds_of(neighbourhoods)}
     beam = [Grown(seed, ()) for seed in trees]
     found, stages = beam[:1], []
     for size in range(len(uses.apis) + 1, MAX_SIZE + 1):

@@ -8,6 +8,7 @@ import numpy as np
 from idiomary import deadlines
 from idiomary.idioms.guided.matcher import Matcher, Nearest
 from idiomary.idioms.guided.unfolding import unfold_patterns, unfold_sites
+from idiomary.idioms.patterns.links import ROOT
 from idiomary.idioms.patterns.pattern import Pattern
 from idiomary.idioms.uses import Uses
 from idiomary.neural import DIMENSIONS
@@ -50,17 +51,28 @@ class Guide:
             calls = [rows[mask] for rows, mask in zip(sites, is_call, strict=True)]
             matches = np.zeros((len(patterns), sum(map(len, sites))), bool)
             matches[:, np.concatenate(is_call)] = self.matcher.within(corpus, queries, calls, threshold)
-            if api:  # any call within the lead's bounds will do
-                distinct, firsts = np.unique(uses.scopes_of(api), return_index=True)
-                matches = np.logical_or.reduceat(matches, firsts, axis=1)[
-                    :, distinct.searchsorted(uses.scopes_of(0))
-                ]
+            if api:
+                in_scope = _in_any(matches, uses.scopes_of(api), uses.scopes_of(0))
+                # An edge may lead to a use in another unit, but a root lies within the lead's bounds.
+                if joined := [number for number, each in enumerate(patterns) if _is_joined(each, api)]:
+                    in_scope[joined] = _in_any(matches[joined], uses.files_of(api), uses.files_of(0))
+                matches = in_scope
             found &= matches
         return found
 
     def frequencies(self, patterns: list[Pattern], uses: Uses) -> Array:
         """At how many leads the matcher finds each pattern."""
         return np.concatenate([found.sum(axis=1) for found in self._in_batches(patterns, uses, 0)])
+
+
+def _is_joined(pattern: Pattern, api: int) -> bool:
+    return any(node.api == api and node.link != ROOT for node in pattern.nodes)
+
+
+def _in_any(matches: Array, groups: Array, wanted: Array) -> Array:
+    """For each wanted group, whether any of its sites matches. Each site has a group, and they ascend."""
+    distinct, firsts = np.unique(groups, return_index=True)
+    return np.asarray(np.logical_or.reduceat(matches, firsts, axis=1)[:, distinct.searchsorted(wanted)])
 
 
 def sites_among(corpus: Corpus, nearest: Nearest) -> Sites:
@@ -74,9 +86,8 @@ def sites_among(corpus: Corpus, nearest: Nearest) -> Sites:
 
 def embedded(segment: Segment, embedder: Embedder, model: str) -> Segment:
     """The segment with that model's embedding of each call site."""
-    order = np.argsort(
-        segment.sites["node"][: segment.call_count]
-    )  # neighbours in the code share their nodes in the cache
+    # Neighbours in the code share their nodes in the cache.
+    order = np.argsort(segment.sites["node"][: segment.call_count])
     vectors = np.empty((len(order), DIMENSIONS), np.uint8)
     while len(order):
         forest, _ = unfold_sites(segment, order[:_SITES_PER_FOREST], _PATHS_PER_FOREST)

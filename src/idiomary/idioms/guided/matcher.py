@@ -13,7 +13,7 @@ from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
 from idiomary.store.words import Sites
 
-_THREADED_SITES = 1_000_000  # about 5 ms of scanning
+_THREADED_SITES = 125_000  # about 5 ms of comparing
 
 
 class Nearest(NamedTuple):
@@ -28,10 +28,8 @@ class Matcher(Protocol):
     def within(self, corpus: Corpus, queries: Array, sites: Sites, threshold: int) -> Array:
         """For each query and each site, segment after segment, whether the energy is at most `threshold`."""
 
-    def nearest(
-        self, corpus: Corpus, queries: Array, limit: int, slack: int, among: Sites | None = None
-    ) -> Nearest:
-        """Scan some sites, or all. `slack` counts against sites that hold much besides the query."""
+    def nearest(self, corpus: Corpus, queries: Array, limit: int, slack: int, among: Sites) -> Nearest:
+        """Scan some sites. `slack` counts against sites that hold much besides the query."""
 
 
 class LocalMatcher:
@@ -41,12 +39,14 @@ class LocalMatcher:
 
     def within(self, corpus: Corpus, queries: Array, sites: Sites, threshold: int) -> Array:
         compare = partial(self._device.within, queries, threshold=threshold)
-        is_long = self._all_cores and sum(map(len, sites)) > _THREADED_SITES // 8  # scattered ones cost more
+        is_long = self._all_cores and sum(map(len, sites)) > _THREADED_SITES
         return np.hstack(threaded(compare, self._targets(corpus), sites, worthwhile=is_long))
 
     def nearest(
         self, corpus: Corpus, queries: Array, limit: int, slack: int, among: Sites | None = None
     ) -> Nearest:
+        """The matcher service also lets its callers scan all sites."""
+
         def scan(targets: Targets, owner: Array) -> tuple[Array, Array]:
             return self._device.nearest(queries, targets, owner >= 0, limit, slack)
 
@@ -57,10 +57,9 @@ class LocalMatcher:
             return keys, rows[found]
 
         if among is None:
-            is_long = self._all_cores and corpus.call_count > _THREADED_SITES
-            found = threaded(scan, self._targets(corpus), corpus.owners, worthwhile=is_long)
+            found = list(map(scan, self._targets(corpus), corpus.owners))
         else:
-            found = threaded(scan_some, corpus.segments, corpus.owners, among, worthwhile=False)
+            found = list(map(scan_some, corpus.segments, corpus.owners, among))
         keys, rows = map(np.hstack, zip(*found, strict=True))
         positions = np.repeat(np.arange(len(found)), [each.shape[1] for each, _ in found])
         best = np.argsort(keys, axis=1)[:, :limit]

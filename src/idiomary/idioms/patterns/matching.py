@@ -156,7 +156,7 @@ def _suits(
     image: Array,
     stop: Array,
 ) -> bool:
-    """Whether the branch from one pattern node would match at a node, if its nodes did not have to be distinct."""
+    """Whether the branch from one pattern node would match at a node, if its nodes need not be distinct."""
     image[top] = node
     index, node = top + 1, wide(NONE)
     while top < index < len(pattern) and pattern[index]["parent"] >= top and not is_set(stop):

@@ -43,7 +43,7 @@ def mark_dead(memo: Array, anchors: Anchors, lead: int, index: int, node: int) -
 def next_option(
     nodes: Array, pattern: Array, anchors: Anchors, lead: int, memo: Array, index: int, origin: int, node: int
 ) -> int:
-    """The next node after `node` that has the wanted edge from `origin` and the wanted label, and is not dead."""
+    """The next live node after `node` that has the wanted edge from `origin` and the wanted label."""
     wanted = pattern[index]
     if memo.shape[1]:
         return _next_alive(nodes, wanted, anchors, lead, memo, index, origin, node)
