@@ -197,6 +197,12 @@ def test_the_first_suggestion_is_the_likeliest(indexed):
     assert {query: read(engine, query).suggestions[0].name for query in first} == first
 
 
+def test_a_module_is_no_api_even_where_a_variable_stands_for_its_package(indexed):
+    engine = indexed("import torch\ntorch.nn.Linear()\ndef f(torch):\n    torch.nn, torch.nn, torch.nn")
+    reading = read(engine, "torch.nn")
+    assert (reading.api, reading.suggestions[0].name) == ("", "torch.nn.Linear")
+
+
 def test_a_filter_changes_counts_but_no_meaning(indexed):
     typed = "import logging\ndef f(logger: logging.Logger):\n" + "    logger.info(a)\n" * 3
     engine = indexed(one=typed, two=typed, three="from loguru import logger\nlogger.info(a), logger.debug(a)")

@@ -109,7 +109,7 @@ class Reader:
         if not exists:
             own = [name for name in (*most(imports), f"{head}.{head}") if root(name) == head]
             exact = self._in_full([query, *(f"{name}.{rest}" for name in own)])
-        if "." in rest:
+        if "." in rest or self._known.is_module(query):
             return exact
         # Some module is named `ax` or `model`, but far more variables are.
         terms = self.meanings.terms(rest)

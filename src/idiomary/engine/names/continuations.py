@@ -42,9 +42,7 @@ def _members(corpus: Corpus, reader: Reader, owner: str, start: str, limit: int)
     found: Tally = []
     for target in [meaning + owner[len(head) :] for meaning in meanings] or [owner]:
         if corpus.resolver.is_class(target):
-            found += spellings.in_class(target, start, limit) + _inherited(
-                corpus, reader, target, start, limit
-            )
+            found += _of_class(corpus, reader, target, start, limit)
         else:
             found += spellings.in_module(target, start, limit)
     if owner != head or (found and head in conventions.usual_aliases):
@@ -53,17 +51,15 @@ def _members(corpus: Corpus, reader: Reader, owner: str, start: str, limit: int)
     return found + [("." + name, uses) for name, uses in on_variable if not found or uses > SURELY_VARIABLE]
 
 
-def _inherited(corpus: Corpus, reader: Reader, owner: str, start: str, limit: int) -> Tally:
-    """A class's members that are overridden, or used on subclasses and results, and not written beside it."""
-    exists, definer = reader.meanings.known.exists, corpus.resolver.definer
-    written = corpus.derived(Spellings).methods(start, limit) if start else []
-    own = [word for word in reader.meanings.known.public_methods(owner) if word.startswith(start)]
-    names = {f"{owner}.{word}" for word in [*own[:limit], *(last_word(name) for name, _ in written)]}
-    return [
-        (name, reader.meanings.named(name).count)
-        for name in names
-        if corpus.resolver.apis(name) and exists(definer(name))
-    ]
+def _of_class(corpus: Corpus, reader: Reader, owner: str, start: str, limit: int) -> Tally:
+    """These are counted exactly, since most uses are on subclasses and results, and do not name the class."""
+    spellings, known, resolver = corpus.derived(Spellings), reader.meanings.known, corpus.resolver
+    own = [word for word in known.public_methods(owner) if word.startswith(start)][:limit]
+    on_any = [last_word(name) for name, _ in spellings.methods(start, limit)] if start else []
+    likely = (f"{owner}.{word}" for word in own + on_any)
+    names = {name for name in likely if resolver.apis(name) and known.exists(resolver.definer(name))}
+    names.update(name for name, _ in spellings.in_class(owner, start, limit))
+    return [(name, reader.meanings.named(name).count) for name in names]
 
 
 def _package(corpus: Corpus, start: str) -> str:
