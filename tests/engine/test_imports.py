@@ -5,6 +5,8 @@ import json
 import pytest
 
 import idiomary
+from idiomary.engine.interface import IndexingIncomplete
+from idiomary.sources import ReadFailed
 from idiomary.store.corpus import Corpus
 from idiomary.store.index import StoredIndex
 
@@ -61,6 +63,7 @@ def test_two_repositories_each_reach_their_own_package(indexed):
     # A typed name has no file around it, so it means both.
     assert places(engine, "app.connect") == {"billing/app/main.py:4", "mailer/app/main.py:4"}
     assert places(engine, "app.wire.encode") == {"billing/app/main.py:3", "mailer/app/main.py:3"}
+    assert not places(engine, "app.connect.flush")
     assert "@" not in repr([engine.uses("flush"), engine.uses("connect"), engine.complete("app.")])
 
 
@@ -193,3 +196,17 @@ def test_status_counts_the_code_that_is_left_out(indexed):
         ("(ignored)", "1 source file and 1 folder, by git's ignore rules"),
         ("(other languages)", "3 files: 2 JavaScript, 1 Go"),
     ]
+
+
+def test_a_script_that_cannot_be_read_keeps_its_last_version(write, index_folder, monkeypatch):
+    root = write({"bin/deploy": "#!/usr/bin/python3\nimport json\njson.dumps(1)\n", "cart.py": ""})
+    engine = idiomary.open(index_folder)
+    engine.index(root, embeddings=False)
+
+    def refuse(path):
+        raise ReadFailed("cannot be read: Permission denied")
+
+    monkeypatch.setattr("idiomary.sources.walk.read_head", refuse)  # no permission stops the superuser
+    with pytest.raises(IndexingIncomplete, match="is kept of bin/deploy"):
+        engine.index(root)
+    assert places(engine, "json.dumps") == {"project/bin/deploy:3"}

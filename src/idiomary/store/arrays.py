@@ -20,6 +20,12 @@ def opaque(array: Array) -> pa.Array:
     return pa.Array.from_buffers(pa.binary(array.itemsize), len(array), [None, data])
 
 
+def indices(values: Array) -> pa.Array:
+    """Whole numbers as an Arrow array. `pa.array` takes many times as long over a few."""
+    data = pa.py_buffer(np.ascontiguousarray(values, np.int32))
+    return pa.Array.from_buffers(pa.int32(), values.size, [None, data])
+
+
 def narrowed(values: Array) -> Array:
     """Numbers from 0 up, in the smallest type that holds them. They are fit to index with, not to add to."""
     return values.astype(np.min_scalar_type(values.max(initial=0)))

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from idiomary.sast.graph import Array
-from idiomary.store.arrays import narrowed, numbers
+from idiomary.store.arrays import indices, narrowed, numbers
 from idiomary.store.sorted_texts import SortedTexts
 
 # The kind and the word; the reference up to its first call or last dot; its steps; its end; the receiver.
@@ -68,8 +68,11 @@ class PackedTerms:
         for piece, codes in enumerate(self.codes):
             chosen[:, piece] = codes[terms]
         chosen += self.firsts[:-1]
-        bounds = np.arange(0, chosen.size + 1, len(_PIECES), dtype=np.int32)
-        return pc.binary_join(pa.ListArray.from_arrays(bounds, self.pieces.take(chosen.ravel())), "")
+        pieces = self.pieces.take(indices(chosen))
+        # Each term's pieces now lie end to end, so the terms are the same bytes with fewer boundaries.
+        _, offsets, data = pieces.buffers()
+        bounds = np.frombuffer(offsets, np.int32, chosen.size + 1)[:: len(_PIECES)].copy()
+        return pa.StringArray.from_buffers(len(terms), pa.py_buffer(bounds), data)
 
     def span(self, prefix: str) -> range:
         """The terms that begin so. The prefix may not go past the space after the word."""

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from idiomary.sast.graph import Array, UseKind
 from idiomary.sast.references import root
 from idiomary.sast.resolution import Resolver
-from idiomary.store.arrays import numbers
+from idiomary.store.arrays import indices, numbers
 from idiomary.store.modules import Imports
 from idiomary.store.segment import Segment
 from idiomary.store.snapshot import Snapshot
@@ -42,7 +42,7 @@ class WordUses:
         # Typed with no file around it, a name that leads elsewhere in each root stands for all of those.
         owner, _, word = written.rpartition(".")
         typed = f"{owner.removesuffix('()')}.{word}"
-        is_ambiguous = typed not in found and "()" not in typed and resolver.apis(typed)[:1] == (typed,)
+        is_ambiguous = typed not in found and "()" not in typed and resolver.apis(written)[:1] == (typed,)
         return (*found, typed) if is_ambiguous else found
 
     def select(self, terms: Collection[int]) -> Sites:
@@ -75,7 +75,7 @@ def read_word(snapshot: Snapshot, owners: Sequence[Array], imports: Imports, wor
         written.append(np.concatenate(numbered)[order])
     totals = np.bincount(np.concatenate([_NONE, *written]), minlength=count)
     used = np.flatnonzero(totals)
-    distinct = pa.concat_arrays(terms).take(used).dictionary_encode()
+    distinct = pa.concat_arrays(terms).take(indices(used)).dictionary_encode()
     number = np.zeros(count, np.int32)
     number[used] = numbers(distinct.indices, np.int32)
     fields = pc.split_pattern(distinct.dictionary, " ").flatten().to_pylist()
