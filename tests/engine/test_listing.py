@@ -147,6 +147,7 @@ def test_a_limit_hides_the_library_as_a_filter_does_not(engine):
     [
         {"kinds": ["import"]},
         {"language": "cobol"},
+        {"repositories": [f"app_[a{number}]" for number in range(101)]},
         {"paths": ["[z-a]"]},
         {"paths": list(map(str, range(101)))},
     ],

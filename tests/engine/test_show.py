@@ -35,7 +35,7 @@ CORE = '''
             when,  # a comment
         ) -> "Job":
             """Run it. Soon."""
-            self.started = True
+            self.started, self.ended = [x for x in when]
             local = 1
 
         @property
@@ -44,6 +44,7 @@ CORE = '''
         def age(self, value): ...
 
     def unused(): ...
+    for each in [x for x in LIMIT]: ...
 '''
 
 
@@ -73,7 +74,7 @@ def test_a_class_has_its_constructors_signature_its_bases_members_and_fields(eng
     assert [each.signature for each in job.fields] == [
         "queue: str",
         'tags = ["a", "b"]',
-        "self.started = True",
+        *["self.started, self.ended = [x for x in when]"] * 2,
     ]
 
 

@@ -20,14 +20,14 @@ from idiomary.engine.answers import (
     UsesResponse,
 )
 from idiomary.engine.requests import Filters, SearchFilters
-from idiomary.errors import IdiomaryError, NotFound, SourceError
+from idiomary.errors import IdiomaryError, InvalidRequest, NotFound, SourceError
 
 if TYPE_CHECKING:
     from idiomary.engine.indexing.training import Training
     from idiomary.engine.indexing.updating import Progress, SourceLike
     from idiomary.neural.model import Model
 
-_MAX_GLOB = 1000  # characters; no name is that long
+_MAX_GLOBS, _MAX_GLOB_LENGTH = 100, 1000
 
 
 class IndexingIncomplete(SourceError):
@@ -145,9 +145,12 @@ def listed(names: str | Collection[str]) -> list[str]:
 
 def repositories_matching(globs: str | Collection[str], names: Collection[str]) -> frozenset[str]:
     """Each must match one of `names`, which are all that the caller may see. A name stands for itself."""
-    found, known = set(), set(names)
-    for glob in sorted(set(listed(globs))):
-        fits = [glob] if glob in known else [name for name in known if fnmatchcase(name, glob[:_MAX_GLOB])]
+    wanted = set(listed(globs))
+    found = wanted.intersection(names)
+    for count, glob in enumerate(sorted(wanted - found), 1):
+        if count > _MAX_GLOBS:
+            raise InvalidRequest(f"give at most {_MAX_GLOBS} globs of repositories")
+        fits = [name for name in names if len(glob) <= _MAX_GLOB_LENGTH and fnmatchcase(name, glob)]
         if not fits:
             raise NotFound(f"no repository is named {glob!r}; `idiomary status` lists them")
         found.update(fits)

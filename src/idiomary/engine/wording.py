@@ -1,10 +1,13 @@
 """What the command, the pages and the MCP tools all say about examples. A client loads this without NumPy."""
 
-import textwrap
+import re
+from itertools import groupby
 
 from idiomary.engine.answers import Idiom
 
 _MAX_MARKED = 160  # characters
+_WORD = re.compile(r""""[^"]*"|'[^']*'|\w+""")
+_JOINED = re.compile(r"_[^][(){}_]*_|_[([{][^][(){}]*[])}]")
 
 
 def order_of(method: str) -> str:
@@ -14,16 +17,21 @@ def order_of(method: str) -> str:
 
 
 def marked_part(idiom: Idiom) -> str:
-    """On one line, for plain text. An underscore stands for the code between two marks."""
-    code, pieces = idiom.code, []
-    for before, span in zip([None, *idiom.shared], idiom.shared, strict=False):
-        gap = code[before.end : span.start] if before else ""
-        pieces += [_gap(gap), code[span.start : span.end]]
-    return textwrap.shorten("".join(pieces), _MAX_MARKED, placeholder=" ...", break_on_hyphens=False)
+    """For plain text: the lines that have marks, as one line, with an underscore for what is not marked."""
+    marked = {position for span in idiom.shared for position in range(span.start, span.end)}
+    lines = []
+    for line in re.finditer(r"\S.*", idiom.code):
+        runs = groupby(range(*line.span()), marked.__contains__)
+        pieces = [(is_marked, "".join(idiom.code[each] for each in run)) for is_marked, run in runs]
+        if any(is_marked for is_marked, _ in pieces):
+            lines.append("".join(text if is_marked else _blanked(text) for is_marked, text in pieces))
+    text = "; ".join(lines).replace(":; ", ": ").replace("(; ", "(").replace(",; ", ", ")
+    return text if len(text) <= _MAX_MARKED else text[:_MAX_MARKED] + " ..."
 
 
-def _gap(text: str) -> str:
-    if not text.strip():
-        return text
-    before, after = (" " if each.isspace() else "" for each in (text[0], text[-1]))
-    return f"{before}_{after}"
+def _blanked(code: str) -> str:
+    """Only the punctuation that joins it to the marks is kept."""
+    code, changed = _WORD.sub("_", code), 1
+    while changed:
+        code, changed = _JOINED.subn("_", code)
+    return code

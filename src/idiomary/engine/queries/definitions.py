@@ -68,7 +68,10 @@ def _fields(file: StoredFile, unit: int) -> dict[str, int]:
         bindings += [node for node in inner if graph.text(node).startswith(prefix)]
     fields: dict[str, int] = {}
     for node in bindings:
-        if graph.kind(file.statement_of(node)) == kinds.STATEMENT and graph.slot(node) == slots.TARGET:
+        target = node
+        while graph.kind(graph.parent(target)) == kinds.COLLECTION and graph.slot(target) >= slots.FIRST:
+            target = graph.parent(target)  # one of several that are unpacked
+        if graph.kind(graph.parent(target)) == kinds.STATEMENT:
             fields.setdefault(graph.text(node).removeprefix(prefix), node)
     return fields
 

@@ -37,13 +37,14 @@ def list_uses(
     apis, uses = find(corpus, query)
     idiom, certain = behind(uses) if behind and uses.apis else (None, _rows(uses))
     possible = {} if behind else _possible(uses, certain)
-    ordered = corpus.in_order(list(_joined(certain, possible if with_possible else {}).items()))
+    marked = possible if with_possible else {}
+    ordered = corpus.in_order(list(_joined(certain, marked).items()))
     pages = Pages(corpus, ordered)
     start = min(pages.start(page_token), len(ordered))
     return UsesResponse(
         apis=apis,
         total=_count(certain),
-        uses=list(_described(corpus, ordered[start : start + limit], possible)),
+        uses=list(_described(corpus, ordered[start : start + limit], marked)),
         next_page_token=pages.token(start + limit),
         possible_total=_count(possible),
         total_units=uses.distinct_units,
