@@ -10,10 +10,11 @@ from idiomary import deadlines
 from idiomary.engine.names.finding import find
 from idiomary.errors import Cancelled, DeadlineExceeded
 from idiomary.idioms.patterns import links, matching
-from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API, Pattern, Step
+from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API, Pattern, PatternNode
 from idiomary.idioms.threads import threaded
 from idiomary.rpc import calls
 from idiomary.sast import slots
+from idiomary.sast.graph import UseKind
 from idiomary.serving.queueing import Queued
 
 READER = 'import json\ndef read(f):\n    """Read settings."""\n    return json.load(f)\n'
@@ -25,6 +26,7 @@ READER = 'import json\ndef read(f):\n    """Read settings."""\n    return json.l
         ("search", {"apis": "json.load"}),
         ("search", {"apis": "json.load", "method": "neural"}),
         ("uses", {"apis": "json.load"}),
+        ("show", {"api": "main.read"}),
         ("like", {"code": "json.load(f)"}),
         ("mine", {}),
         ("ask", {"question": "read settings"}),
@@ -48,8 +50,8 @@ def test_threads_work_to_the_deadline_of_the_query_that_started_them():
 def test_a_kernel_that_would_run_for_years_gives_its_thread_back(indexed, ending):
     """Twenty elements do not fit in a list of nineteen, which the matcher finds out by trying every order."""
     _, uses = find(indexed(f"import json\njson.dumps([{'a, ' * 19}])").corpus(), "json.dumps")
-    start = Step(-1, links.ROOT, 0, ANY_LABEL, 0), Step(0, links.CHILD, slots.FIRST, ANY_LABEL, NO_API)
-    element, started = Step(1, links.CHILD, slots.ELEMENT, ANY_LABEL, NO_API), threading.Event()
+    start = PatternNode.root(0, UseKind.CALL), PatternNode(0, links.CHILD, slots.FIRST, ANY_LABEL, NO_API)
+    element, started = PatternNode(1, links.CHILD, slots.ELEMENT, ANY_LABEL, NO_API), threading.Event()
 
     def mine(k):
         started.set()

@@ -71,7 +71,7 @@ class Links:
         return urlencode(self.chosen, errors="replace") or _UNFILTERED
 
     def to(self, path: str, /, **parameters: object) -> str:
-        kept = vars(self) | ({} if path in _ABOUT_APIS else {"kind": []})
+        kept: dict[str, object] = vars(self) | ({} if path in _ABOUT_APIS else {"kind": []})
         given = {name: value for name, value in (kept | parameters).items() if value}
         return f"{path}?{urlencode(given, doseq=True, errors='replace')}".removesuffix("?")
 

@@ -55,6 +55,7 @@ class Corpus:
         self.snapshot, self.language = snapshot, language
         self.scope = None if repositories is None else frozenset(repositories)
         self.segments = snapshot.segments
+        self._unfiltered: Corpus | None
         self._unfiltered, self.filter = filtered or (None, Filter())
         if unknown := sorted((self.scope or set()) - set(snapshot.repositories)):
             raise NotFound(f"no repository is named {unknown[0]!r}; `idiomary status` lists them")
