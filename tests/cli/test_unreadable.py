@@ -71,7 +71,11 @@ def test_the_last_good_version_is_kept_and_nothing_ignored_gets_in(path, mode, a
     assert "Permission denied" in done.stdout + done.stderr
     assert "is kept" in done.stderr or "is unchanged" in done.stderr
     (change,) = engine.index(app).repositories
-    assert (change.parsed, change.removed, change.status.problems) == (0, 0, [])
+    assert (change.parsed, change.removed, [each.path for each in change.status.problems]) == (
+        0,
+        0,
+        ["(ignored)"],
+    )
 
 
 def test_what_can_be_read_is_still_updated(app, engine, index_without):
@@ -92,7 +96,7 @@ def test_a_source_renamed_during_a_run_loses_nothing(app, engine):
         engine.index(app, progress=lambda _, done, __: done == 2 and app.rename(app.with_name("moved")))
     (change,) = incomplete.value.response.repositories
     assert (change.removed, paths(engine)) == (0, INDEXED)
-    assert [problem.path for problem in change.status.problems] == INDEXED[1:]
+    assert [problem.path for problem in change.status.problems] == [*INDEXED[1:], "(ignored)"]
 
 
 def test_a_file_that_outgrows_the_limit_is_dropped(app, engine):
