@@ -210,3 +210,12 @@ def test_a_script_that_cannot_be_read_keeps_its_last_version(write, index_folder
     with pytest.raises(IndexingIncomplete, match="is kept of bin/deploy"):
         engine.index(root)
     assert places(engine, "json.dumps") == {"project/bin/deploy:3"}
+
+
+def test_names_within_a_generic_are_reached_from_their_file_too(indexed, index_folder):
+    indexed(under("ops/nightly", {"common.py": "class Job: ...\n"}))
+    corpus = Corpus(StoredIndex(index_folder).snapshot())
+    reference = "builtins.list[common.Job()]().common"
+    assert corpus.imports.roots.is_relative(reference)
+    reached = corpus.imports.roots.reach(reference, corpus.segments[0], 0)
+    assert reached == "builtins.list[nightly.common.Job()]().common"

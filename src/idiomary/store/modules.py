@@ -12,10 +12,9 @@ from idiomary.sast.graph import Array, Outline
 from idiomary.sast.references import root as head_of
 from idiomary.sast.resolution import Resolver
 from idiomary.sources import Role
-from idiomary.store.roots import Module, Roots, plain, qualifier
+from idiomary.store.roots import DOTTED_NAME, Module, Roots, plain, qualifier
 from idiomary.store.segment import Segment
 
-_DOTTED_NAME = re.compile(r"(?<![\w.<])(\w+)[\w.]*")
 _STUBS = (Role.STUB, Role.RESTATEMENT)
 
 
@@ -94,22 +93,19 @@ class Modules:
     def _read(self, module: Module, name: str) -> Outline:
         """A file's outline, with its own names under `name`, and others' as the file reaches them."""
         outline, own, asked = module.segment.outline(module.file), head_of(plain(name)), head_of(name)
-        varying = {head for head in module.text("imported").split() if self._roots.varies(head)}
-        if not varying and not self._roots.varies(own):
+        if not any(map(self._roots.varies, [own, *module.text("imported").split()])):
             return outline
         own_module = plain(name) + "."
 
         def reached(match: re.Match[str]) -> str:
             if match[0].startswith(own_module):
                 return asked + match[0][len(own) :]
-            if match[1] != own and match[1] not in varying:
-                return match[0]
             found = self._roots.reach(match[0], module.segment, module.file)
             return found if self._qualifies else plain(found)
 
         tables = {field: table for field, table in vars(outline).items() if field != "exports"}
         rewritten = {
-            field: _mapped(table, lambda text: _DOTTED_NAME.sub(reached, text))
+            field: _mapped(table, lambda text: DOTTED_NAME.sub(reached, text))
             for field, table in tables.items()
         }
         return replace(outline, **rewritten)

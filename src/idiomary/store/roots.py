@@ -28,7 +28,8 @@ from idiomary.store.arrays import concatenate
 from idiomary.store.segment import FILE, Segment, name_hash
 
 _QUALIFIER = re.compile(r"@([0-9a-f]{16})")
-_START = re.compile(r"[^.()\[\],]*(?:\.\w+)?")  # a reference's first two words
+# A name with which a reference starts. A generic's brackets hold further references.
+DOTTED_NAME = re.compile(r"(?<![\w.<])(\w+)[\w.]*")
 
 
 class Module(NamedTuple):
@@ -96,25 +97,33 @@ class Roots:
         return set(np.unique(tops[roots != roots[first][name_of_file]]).tolist())
 
     def varies(self, head: str) -> bool:
-        """Whether what a reference with this first word means may depend on its file."""
+        """Whether what a name with this first word means may depend on its file."""
         if head not in self._varies:
             is_ours = name_hash(head) in self.contested or name_hash(head) in self._neighbours
             is_ours = is_ours or head in self.long_names
             self._varies[head] = is_ours and not self.conventions.is_known_library(head)
         return self._varies[head]
 
+    def is_relative(self, reference: str) -> bool:
+        """Whether what a reference means may depend on its file."""
+        heads = DOTTED_NAME.findall(reference) if "[" in reference else [head_of(reference)]
+        return any(map(self.varies, heads))
+
     def reach(self, reference: str, segment: Segment, file: int) -> str:
         """What a reference means in a file. It means the same in all files with that `folder` hash."""
-        start = _START.match(reference)
-        assert start
-        key = start[0], segment.files["folder"].item(file)
+        return DOTTED_NAME.sub(
+            lambda name: self._reach(name[0], segment, file) if self.varies(name[1]) else name[0], reference
+        )
+
+    def _reach(self, name: str, segment: Segment, file: int) -> str:
+        start = ".".join(name.split(".")[:2]).rstrip(".")
+        key = start, segment.files["folder"].item(file)
         if key not in self._routes:
-            self._routes[key] = list(self._find_routes(start[0], _module(segment, file)))
+            self._routes[key] = list(self._find_routes(start, _module(segment, file)))
         for written, meant in self._routes[key]:
-            rest = reference[len(written) :]
-            if reference.startswith(written) and not (rest and f"_{rest[0]}".isidentifier()):
-                return meant + rest
-        return reference
+            if f"{name}.".startswith(f"{written}."):
+                return meant + name[len(written) :]
+        return name
 
     def qualified(self, name: str, root: int) -> str:
         """A module's name, as it is known in one root."""

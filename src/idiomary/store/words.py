@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from idiomary.sast.graph import Array, UseKind
-from idiomary.sast.references import root
 from idiomary.sast.resolution import Resolver
 from idiomary.store.arrays import indices, numbers
 from idiomary.store.modules import Imports
@@ -89,7 +88,7 @@ def read_word(snapshot: Snapshot, owners: Sequence[Array], imports: Imports, wor
 def _split_by_root(uses: WordUses, segments: Sequence[Segment]) -> WordUses:
     """Make several terms of one whose reference means different things in different files."""
     roots = uses.imports.roots
-    varies = np.array([roots.varies(root(reference)) for reference in uses.references], bool)
+    varies = np.array(list(map(roots.is_relative, uses.references)), bool)
     if not varies.any():
         return uses
     fixed = np.flatnonzero(~varies).tolist()
