@@ -2,14 +2,14 @@
 
     python -m benchmarks.inference PROJECT... [--calls N] [--cache FOLDER] [--misses]
 
-Each project is a folder to import from. Both tools see that project and the standard library, and jedi sees no
-other package. A seeded sample is drawn from the calls `receiver.name(...)` whose receiver is not a dotted name
-that starts with an import, since those need no inference.
+Each project is a folder to import from. Both tools see that project and the standard library, and no other
+package's code. A seeded sample is drawn from the calls `receiver.name(...)` whose receiver is not a dotted
+name that starts with an import, since most of those need no inference.
 
 jedi *attributes* a call if its `goto` gives methods of classes, and nothing else. Idiomary *agrees* if the
 nearest API under which it files the call is one of those methods. Classes have several names and inherit
-methods, so jedi is also asked which definition that API's name leads to. Recall is the share of attributed calls
-on which they agree. Precision is the same share among those that Idiomary also files under some API.
+methods, so jedi is also asked which definition that API's name leads to. Recall is the share of attributed
+calls on which they agree. Precision is the same share among those that Idiomary also files under some API.
 """
 
 import argparse

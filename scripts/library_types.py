@@ -15,11 +15,12 @@ from functools import cache
 from pathlib import Path
 
 from idiomary.languages.python import library
+from idiomary.languages.python.containers import ITERATOR, LIST
 from idiomary.languages.python.conventions import CONVENTIONS
 from idiomary.languages.python.modules import analyse
 from idiomary.languages.python.resolution import RULES
 from idiomary.sast.graph import Outline
-from idiomary.sast.references import RECEIVER, last_word, root
+from idiomary.sast.references import ITEM, RECEIVER, generic, last_word, root
 from idiomary.sast.resolution import Resolver
 
 FOLDERS = [Path(argument) for argument in sys.argv[1:]]
@@ -33,11 +34,12 @@ SUBMODULES = """
 LEFT_OUT = {"ast", "curses", "distutils", "lib2to3", "this", "tkinter", "turtle", "typing"}
 NO_METHODS_OF_NOTE = {f"builtins.{name}()" for name in ("bool", "complex", "float", "int", "object", "tuple")}
 INTERNAL_CLASSES = re.compile(r"torch\.\w+(Storage|Tensor|Type)|yaml\..*")
+SEQUENCES = {"builtins.list()": LIST, "typing.Iterator()": ITERATOR, "typing.Generator()": ITERATOR}
 PROTOCOLS = ("__enter__", "__truediv__")
 
 # Stubs leave these open, as they depend on arguments. This is what they nearly always are.
 USUAL = {
-    "matplotlib.pyplot.subplots()": "matplotlib.figure.Figure(),matplotlib.axes.Axes(),",
+    "matplotlib.pyplot.subplots()": "builtins.tuple[matplotlib.figure.Figure(),matplotlib.axes.Axes()]()",
     "matplotlib.figure.Figure.subplots()": "matplotlib.axes.Axes()",
     "matplotlib.figure.Figure.add_subplot()": "matplotlib.axes.Axes()",
     **{f"numpy.{name}()": "numpy.ndarray()" for name in ("arange", "empty", "linspace", "ones", "zeros")},
@@ -50,6 +52,8 @@ USUAL = {
     "urllib.request.urlopen()": "http.client.HTTPResponse()",
     "xml.etree.ElementTree.ElementTree.getroot()": "xml.etree.ElementTree.Element()",
     "pandas.concat()": "pandas.DataFrame()",
+    **dict.fromkeys(["glob.glob()", "os.listdir()", "re.split()"], "builtins.list[builtins.str()]()"),
+    "re.finditer()": "collections.abc.Iterator[re.Match()]()",
     "re.sub()": "builtins.str()",
     "tempfile.TemporaryDirectory.__enter__()": "builtins.str()",
     **{
@@ -89,6 +93,7 @@ def outline(module: str) -> Outline | None:
         return None
     # NumPy's array alias is generic, and some stubs promise literal strings.
     text = path.read_text("utf-8").replace("-> LiteralString", "-> str")
+    text = text.replace("= TypeVar(", "= Unbounded(")  # such a result depends on the arguments
     if root(module) == "numpy":
         text = "import numpy\n" + text.replace("-> NDArray[", "-> numpy.ndarray[")
     return analyse(text, module, path.with_suffix(".py").name).outline
@@ -110,16 +115,16 @@ def members(owner: str, within: Outline) -> set[str]:
 
 
 def exports(module: str) -> Iterator[tuple[str, str]]:
-    """Each public function and class of a module, and the name under which it is defined."""
+    """Each public function, class and variable of a module, and the name under which it is defined."""
     pending, words = [module], set()
     for source in pending:
         if found := outline(source):
             words |= members(source, found)
             pending += [star for star in found.stars if star not in pending]
     for word in sorted(words):
-        defined = RESOLVER.value(f"{module}.{word}")
+        defined = next(iter(RESOLVER.apis(f"{module}.{word}")), "")
         own = root(defined).lstrip("_") == root(module) or root(defined) in map(root, pending)
-        if own and not word.startswith("_") and not outline(defined) and not defined.endswith("()"):
+        if own and not word.startswith("_") and not outline(defined):
             yield f"{module}.{word}", defined
 
 
@@ -156,10 +161,18 @@ def rows() -> dict[str, str]:
     def instance(reference: str) -> str:
         value = RESOLVER.value(reference)
         known = f"{classes[value[:-2]]}()" if value.endswith("()") and value[:-2] in classes else ""
-        return "" if known in NO_METHODS_OF_NOTE else known
+        # The first overload of a NumPy function is often the one for scalars.
+        is_scalar = "numpy.generic.item" in RESOLVER.apis(f"{known}.item")
+        return "" if is_scalar or known in NO_METHODS_OF_NOTE else known
+
+    def result(reference: str) -> str:
+        """As `instance`, but a list or an iterator also says what its items are."""
+        container = SEQUENCES.get(RESOLVER.value(reference))
+        item = instance(reference + ITEM) if container else ""
+        return generic(container, item) if container and item else instance(reference)
 
     table = {
-        f"{public}()": f"{public}()" if defined in classes else instance(f"{public}()")
+        f"{public}()": f"{public}()" if defined in classes else result(f"{public}()")
         for public, defined in names
     }
     table = {key: value for key, value in table.items() if value == key or not last_word(key)[0].isupper()}
@@ -167,8 +180,8 @@ def rows() -> dict[str, str]:
         for word in inherited(defined):
             if not word.startswith("_") or word in PROTOCOLS:
                 for key in (f".{word}", f".{word}()"):
-                    if result := instance(f"{defined}(){key}"):
-                        table[public + key] = RECEIVER if result == f"{public}()" else result
+                    if known := result(f"{defined}(){key}"):
+                        table[public + key] = RECEIVER if known == f"{public}()" else known
     # A capital says that something is a class, so only the other classes need a line.
     return {key: value for key, value in table.items() if not last_word(key)[0].isupper()} | USUAL
 

@@ -1,34 +1,29 @@
-"""Evaluate references across modules: re-exports, return types, attributes and inheritance.
+"""Evaluate references across modules: re-exports, return types, attributes, containers and inheritance.
 
 A value is the name under which something is defined, followed by `()` for an instance of it, or "" if
-unknown. Only what a query touches is evaluated, and remembered, so a changed file costs the others nothing.
+unknown. The arguments of a generic instance stay references until something is taken out of it. Only what a
+query touches is evaluated, and remembered, so a changed file costs the others nothing.
 """
 
-from collections.abc import Callable, Set
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.definitions import Definitions
 from idiomary.sast.graph import Outline
-from idiomary.sast.references import RECEIVER, root
-
-MAX_DEPTH = 120
-
-
-@dataclass(frozen=True)
-class Rules:
-    """The parts of a language's object model that resolution needs."""
-
-    empty_bases: Set[str]  # classes that add no member worth knowing
-    fallback_method: str  # a class that defines it may have any member
-    getter_method: str  # an object that defines it hands out something else when it is read as a member
-    getter_classes: Set[str]  # library classes that do so
-    fluent_methods: Set[str]  # these return their receiver, unless they are known not to
-    tuple_instance: str  # what several results are, taken together
-
-
-class Cycle(Exception):
-    """Definitions that lead back to themselves. Nothing on the way is remembered, so order cannot matter."""
+from idiomary.sast.references import (
+    EITHER,
+    ITEM,
+    RECEIVER,
+    SUPER,
+    arguments_of,
+    class_of,
+    either,
+    extend,
+    options_of,
+    root,
+)
+from idiomary.sast.rules import Rules
+from idiomary.sast.trail import TooDeep, Trail
 
 
 class Evaluator(Definitions):
@@ -47,127 +42,209 @@ class Evaluator(Definitions):
         self._public: dict[str, str] = {}
 
     def value(self, reference: str) -> str:
+        """What a reference means, without an instance's contents. One of several things is unknown."""
         try:
-            return self._value(reference, 0)
-        except Cycle:
-            return "" if "()" in reference else reference
+            value = self._value(reference, Trail())
+        except TooDeep:
+            return _as_written(reference)
+        if value.startswith(EITHER):
+            return ""
+        return class_of(value) + "()" if value.endswith("()") else value
 
     def public(self, name: str) -> str:
         """The shortest name under which its own package exports something."""
         try:
-            return self._shortest(name, 0)
-        except Cycle:
+            return Trail().recall(self._public, name, self._shortest, name)
+        except TooDeep:
             return name
 
-    def _shortest(self, name: str, depth: int) -> str:
-        if name not in self._public:
-            module, _ = self._enclosing(name.rpartition(".")[0])
-            head, dot, rest = name[len(module) + 1 :].partition(".")
-            steps = module.split(".") if module else []
-            shorter = (".".join([*steps[:length], head]) for length in range(1, len(steps)))
-            found = next((each for each in shorter if self._value(each, depth) == f"{module}.{head}"), "")
-            self._public[name] = found + dot + rest if found else name
-        return self._public[name]
+    def _shortest(self, name: str, trail: Trail) -> str:
+        module, _ = self._enclosing(name.rpartition(".")[0])
+        head, dot, rest = name[len(module) + 1 :].partition(".")
+        steps = module.split(".") if module else []
+        shorter = (".".join([*steps[:length], head]) for length in range(1, len(steps)))
+        found = next((each for each in shorter if self._value(each, trail) == f"{module}.{head}"), "")
+        return found + dot + rest if found else name
 
-    def _listed(self, name: str, depth: int) -> str:
+    def _listed(self, name: str, trail: Trail) -> str:
         """The name that the library would list something under. Public names are slow to find."""
-        return self._shortest(name, depth) if root(name) in self._libraries else name
+        is_listed = root(name) in self._libraries
+        return trail.recall(self._public, name, self._shortest, name) if is_listed else name
 
-    def _value(self, reference: str, depth: int) -> str:
-        if reference not in self._values:
-            if depth > MAX_DEPTH:
-                raise Cycle
-            self._values[reference] = self._evaluate(reference, depth + 1)
-        return self._values[reference]
+    def _value(self, reference: str, trail: Trail) -> str:
+        return trail.recall(self._values, reference, self._evaluate, _as_written(reference))
 
-    def _evaluate(self, reference: str, depth: int) -> str:
+    def _evaluate(self, reference: str, trail: Trail) -> str:
+        if reference.endswith("]()"):
+            if reference.startswith(EITHER):
+                return self._one_of(self._value(option, trail) for option in options_of(reference))
+            head, bracket, rest = reference.partition("[")
+            class_name = class_of(self._value(head + "()", trail))
+            return class_name + bracket + rest if class_name and not class_name.startswith(EITHER) else ""
+        if reference.endswith(">()"):
+            places, usual = self._rules.suppliers(reference[:-2])
+            supplied = (self._home(name).functions.get(name) for name in places)
+            return self._value(next((each for each in supplied if each is not None), usual), trail)
         if reference.endswith("()"):
-            result = self._result(reference[:-2], depth)
-            return self._rules.tuple_instance if "," in result else result
+            return self._result(reference[:-2], trail)
         path, _, word = reference.rpartition(".")
         if not path:
             return reference
-        if word.isdigit():
-            elements = self._result(path[:-2], depth).split(",")[:-1]
-            return elements[int(word)] if int(word) < len(elements) else ""
-        owner = self._owner(reference, depth)
-        if owner.endswith("()") or (owner and self.is_class(owner)):
-            return self._class_member(owner, word, depth)
-        return (
-            self._follow(self._member_of_module(owner, word), "", depth) if owner and "()" not in path else ""
-        )
+        owners = options_of(self._owner(reference, trail))
+        return self._one_of(self._member(owner, path, word, trail) for owner in owners)
 
-    def _owner(self, reference: str, depth: int) -> str:
+    def _one_of(self, values: Iterable[str]) -> str:
+        """Among several values, one that is only its own name says nothing."""
+        known = set(values) - {""}
+        if len(known) > 1:
+            known = set(filter(self._has_members, known))
+        return either(*known)
+
+    def _has_members(self, value: str) -> bool:
+        """Whether this is an instance or a class."""
+        return value.endswith("()") or bool(value and self.is_class(value))
+
+    def _owner(self, reference: str, trail: Trail) -> str:
         """What stands before the last dot. A submodule goes before a function that is named like it."""
         path = reference.rpartition(".")[0]
-        return path if self._outline(path) and self.defines(reference) else self._value(path, depth)
+        if "()" not in path and self._outline(path) and self.defines(reference):
+            return path
+        return self._value(path.removesuffix(SUPER), trail)
 
-    def _class_member(self, owner: str, word: str, depth: int) -> str:
-        class_name = owner.removesuffix("()")
+    def _member(self, owner: str, path: str, word: str, trail: Trail) -> str:
+        if word in self._rules.common_members:
+            return self._rules.common_members[word] if self._has_members(owner) else ""
+        is_element = word.isdigit() or "." + word == ITEM
+        if owner.endswith("()"):
+            if is_element:
+                return self._element(owner, word, trail)
+            if word == self._rules.class_member:
+                return class_of(owner)
+        elif is_element:
+            return ""
+        elif not self.is_class(owner):
+            return "" if "()" in path else self._follow(self._member_of_module(owner, word), "", trail)
+        return self._class_member(owner, word, trail, is_super=path.endswith(SUPER))
+
+    def _element(self, instance: str, position: str, trail: Trail) -> str:
+        """What a loop takes out, or unpacking, or a subscript that is a number."""
+        class_name, arguments = class_of(instance), arguments_of(instance)
+        if class_name == self._rules.tuple_class and len(arguments) > 1:
+            if position.isdigit():
+                arguments = arguments[int(position) :][:1]
+            return self._value(either(*arguments), trail) if all(arguments) else ""
+        if position.isdigit() and (indexed := self._value(f"{instance}.{self._rules.index_method}()", trail)):
+            return indexed
+        if class_name in self._rules.containers:
+            return self._contained(instance, ITEM[1:], trail)
+        items = (self._value(extend(instance, steps), trail) for steps in self._rules.iteration)
+        return next(filter(None, items), "")
+
+    def _contained(self, instance: str, member: str, trail: Trail) -> str:
+        """What a member of a built-in container gives."""
+        class_name, arguments = class_of(instance), arguments_of(instance)
+        template = self._rules.containers.get(class_name, {}).get(member, "")
+        if class_name == self._rules.tuple_class:
+            arguments = [either(*arguments) if all(arguments) else ""]
+        return self._declared(template.format(*arguments, "", ""), instance, trail)
+
+    def _class_member(self, owner: str, word: str, trail: Trail, *, is_super: bool) -> str:
+        class_name = class_of(owner)
+        receiver = owner if owner.endswith("()") else owner + "()"
         member = name = f"{class_name}.{word}"
-        for candidate in self._ancestry(class_name, depth):
-            if known := self._library.get(f"{self._listed(candidate, depth)}.{word}"):
-                return self._declared(known, class_name, depth)
+        if is_super:
+            member = name = ""
+        for candidate in self._ancestry(class_name, trail)[is_super:]:
+            listed = f"{self._listed(candidate, trail)}.{word}"
+            if known := self._library.get(listed):
+                return self._declared(known, receiver, trail)
             if self.defines(own := f"{candidate}.{word}") or own + "()" in self._library:
-                member, name = self._follow(own, class_name, depth), own
+                member, name = self._follow(own, receiver, trail), own
                 # An ancestor may know the class of a field that this one fills with something unknown.
                 if member != own or own not in self._home(own).values:
                     break
         if member.endswith("()"):
-            return self._unwrapped(member, depth) or self._opaque(name, owner)
+            unwrapped = (self._unwrapped(option, trail) for option in options_of(member))
+            return self._one_of(unwrapped) or self._opaque(name, owner)
         return self._opaque(name, owner) if member == name else member
 
-    def _unwrapped(self, instance: str, depth: int) -> str:
+    def _unwrapped(self, value: str, trail: Trail) -> str:
         """What reading an attribute gives that holds this: a descriptor hands out something else."""
-        classes = self._ancestry(instance.removesuffix("()"), depth)
+        classes = self._ancestry(class_of(value), trail) if value.endswith("()") else []
         getter, known = self._rules.getter_method, self._rules.getter_classes
         if not any(name in known or self.defines(f"{name}.{getter}") for name in classes):
-            return instance
-        result = self._value(f"{instance}.{getter}()", depth)
-        return "" if result == instance else result
+            return value
+        result = self._value(f"{value}.{getter}()", trail)
+        return "" if result == value else result
 
     def _opaque(self, name: str, owner: str) -> str:
         """A member that stands for itself. On an instance, a capital does not make it a class: `df.T`."""
         is_guess = owner.endswith("()") and not self._is_declared_class(name) and self.is_class(name)
         return "" if is_guess else name
 
-    def _follow(self, name: str, receiver: str, depth: int) -> str:
-        """What a name is bound to, if all that is known of it agrees; otherwise the name itself."""
+    def _follow(self, name: str, receiver: str, trail: Trail) -> str:
+        """What a name is bound to, as far as that is known; otherwise the name itself."""
         home = self._home(name)
         if name in home.functions or name in home.classes:
             return name
-        values = {self._declared(origin, receiver, depth) for origin in home.values.get(name, ())} - {""}
-        return values.pop() if len(values) == 1 else name
+        values = {origin: self._declared(origin, receiver, trail) for origin in home.values.get(name, ())}
+        # `choice = _instance.choice` makes a function of its own, not another name for a method.
+        known = (value for origin, value in values.items() if "()" not in origin or self._has_members(value))
+        return self._one_of(known) or name
 
-    def _result(self, callee_reference: str, depth: int) -> str:
-        """What a call returns; for a tuple, each element and a comma."""
-        callee = self._value(callee_reference, depth)
+    def _result(self, callee_reference: str, trail: Trail) -> str:
+        """What a call returns."""
+        path, _, word = callee_reference.rpartition(".")
+        is_member = bool(path) and not callee_reference.endswith("()")
+        owner = self._owner(callee_reference, trail) if is_member else ""
+        if owner.startswith(EITHER):
+            return self._one_of(self._value(f"{option}.{word}()", trail) for option in options_of(owner))
+        if owner.endswith("()") and word + "()" in self._rules.containers.get(class_of(owner), ()):
+            return self._contained(owner, word + "()", trail)
+        if word == self._rules.index_method and owner and "()" not in owner and self.is_class(owner):
+            return owner if self._is_declared_class(owner) else ""  # a generic class, given its arguments
+        callee = self._value(callee_reference, trail)
+        if callee.startswith(EITHER):
+            return self._one_of(self._value(option + "()", trail) for option in options_of(callee))
         if not callee or callee.endswith("()"):
-            return ""
+            return self._value(extend(callee, f".{self._rules.call_method}()"), trail)
         if self.is_class(callee):
             return callee + "()"
-        path, _, word = callee_reference.rpartition(".")
-        owner = self._value(path, depth).removesuffix("()")
-        spellings = (callee_reference, f"{self._listed(owner, depth)}.{word}", self._listed(callee, depth))
+        spellings = (
+            callee_reference,
+            f"{self._listed(class_of(owner), trail)}.{word}",
+            self._listed(callee, trail),
+        )
         known = next(filter(None, (self._library.get(name + "()") for name in spellings)), "")
         usual = RECEIVER if word in self._rules.fluent_methods else ""
-        declared = known or self._home(callee).functions.get(callee, usual)
-        return ",".join(self._declared(part, owner, depth) for part in declared.split(","))
+        receiver = owner if owner.endswith("()") else extend(owner, "()")
+        return self._declared(known or self._home(callee).functions.get(callee, usual), receiver, trail)
 
-    def _declared(self, reference: str, receiver: str, depth: int) -> str:
-        if reference == RECEIVER:
-            return receiver and receiver + "()"
-        return self._value(reference, depth)
+    def _declared(self, reference: str, receiver: str, trail: Trail) -> str:
+        if RECEIVER not in reference:
+            return self._value(reference, trail)
+        if reference == RECEIVER or not receiver:
+            return receiver
+        return self._value(reference.replace(RECEIVER, class_of(receiver) + "()"), trail)
 
-    def _ancestry(self, name: str, depth: int) -> list[str]:
+    def _ancestry(self, name: str, trail: Trail) -> list[str]:
         """A class and its ancestors, each after all of its subclasses."""
-        if name not in self._ancestries:
-            if depth > MAX_DEPTH:
-                raise Cycle
-            order = [name]
-            for reference in self._home(name).classes.get(name, ()):
-                base = self._value(reference, depth + 1)
-                if base != name and base not in self._rules.empty_bases and self.is_class(base):
-                    order += self._ancestry(base, depth + 1)
-            self._ancestries[name] = list(dict.fromkeys(reversed(order)))[::-1]
-        return self._ancestries[name]
+        return trail.recall(self._ancestries, name, self._linearise, [name])
+
+    def _linearise(self, name: str, trail: Trail) -> list[str]:
+        order = []
+        for reference in self._home(name).classes.get(name, ()):
+            base = self._value(reference, trail)
+            if (
+                base != name
+                and base not in self._rules.empty_bases
+                and "()" not in base
+                and self.is_class(base)
+            ):
+                order += self._ancestry(base, trail)
+        return [name, *(each for each in list(dict.fromkeys(reversed(order)))[::-1] if each != name)]
+
+
+def _as_written(reference: str) -> str:
+    """What a reference means if it cannot be followed."""
+    return "" if "()" in reference else reference

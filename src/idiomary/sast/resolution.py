@@ -2,8 +2,9 @@
 
 from functools import cached_property
 
-from idiomary.sast.evaluation import Cycle, Evaluator
-from idiomary.sast.references import SUPER
+from idiomary.sast.evaluation import Evaluator
+from idiomary.sast.references import SUPER, class_of, last_word, options_of
+from idiomary.sast.trail import TooDeep, Trail
 
 
 class Resolver(Evaluator):
@@ -23,8 +24,8 @@ class Resolver(Evaluator):
         """
         if reference not in self._apis:
             try:
-                self._apis[reference] = self._find_apis(reference)
-            except Cycle:
+                self._apis[reference] = self._find_apis(reference, Trail())
+            except TooDeep:
                 self._apis[reference] = () if "()" in reference else (reference,)
         return self._apis[reference]
 
@@ -39,41 +40,63 @@ class Resolver(Evaluator):
         # Of several ancestors that are not indexed, any one may define it.
         return next(iter(defined or listed or (unindexed if len(unindexed) == 1 else apis)))
 
-    def _find_apis(self, reference: str) -> tuple[str, ...]:
+    def _find_apis(self, reference: str, trail: Trail) -> tuple[str, ...]:
         path, _, word = reference.rpartition(".")
+        owner = "" if reference.endswith("()") else self._owner(reference, trail)
+        if not self._has_members(owner):
+            is_named = owner and "()" not in path
+            return (self._original(self._member_of_module(owner, word), trail),) if is_named else ()
+        # Of several classes, those that lack the member are ruled out, and the others must share it.
+        classes = [class_of(option) for option in options_of(owner)]
         is_super = path.endswith(SUPER)
-        owner = self.value(path.removesuffix(SUPER)) if is_super else self._owner(reference, 0)
-        if owner.endswith("()") or (owner and self.is_class(owner)):
-            classes = self._ancestry(owner.removesuffix("()"), 0)
-            holders = [name for name in classes[is_super:] if self._may_have(name, word)]
-            if not holders and not is_super and not self._is_misinferred(path, classes, word):
-                holders = classes[:1]  # code outside the class may have attached it
-            return tuple(f"{name}.{word}" for name in holders)
-        return (self._original(self._member_of_module(owner, word)),) if owner and "()" not in path else ()
+        lineages = [
+            [name for name in self._ancestry(each, trail)[is_super:] if self._may_have(name, word, trail)]
+            for each in classes
+        ]
+        first, *others = list(filter(None, lineages)) or [[]]
+        if (
+            not first
+            and not is_super
+            and len(classes) == 1
+            and self._may_be_attached(path, owner, word, trail)
+        ):
+            first = classes
+        return tuple(f"{name}.{word}" for name in first if all(name in other for other in others))
 
-    def _may_have(self, class_name: str, word: str) -> bool:
-        classes = self._ancestry(class_name, 0)
+    def _may_have(self, class_name: str, word: str, trail: Trail) -> bool:
         words = (word, self._rules.fallback_method)
-        return any(self.defines(f"{name}.{each}") for name in classes for each in words) or not all(
-            map(self._is_indexed, classes)
+        return any(
+            any(self.defines(f"{name}.{each}") for each in words)
+            if self._is_indexed(name)
+            else not self._rules.lacks(name, word)
+            for name in self._ancestry(class_name, trail)
         )
 
-    def _is_misinferred(self, path: str, classes: list[str], word: str) -> bool:
-        """Whether a class was only inferred, as from one of several overloads, and surely lacks a member."""
-        if self.value(path.removesuffix("()")) == classes[0]:
+    def _may_be_attached(self, path: str, owner: str, word: str, trail: Trail) -> bool:
+        """Whether a class may have a member that it seems to lack. If not, it was inferred wrongly."""
+        classes = self._ancestry(class_of(owner), trail)
+        if not self._is_indexed(classes[0]):
             return False
-        bases = {self.value(base) for name in classes for base in self._home(name).classes[name]}
-        is_listed = f"{self._listed(classes[0], 0)}.{word}()" in self._library
-        return bases <= {*classes, *self._rules.empty_bases} and not is_listed
+        if self._value(path.removesuffix("()"), trail) == classes[0]:
+            return True
+        bases = {
+            self._value(base, trail) for name in classes for base in self._home(name).classes.get(name, ())
+        }
+        is_listed = f"{self._listed(classes[0], trail)}.{word}()" in self._library
+        return is_listed or not bases <= {*classes, *self._rules.empty_bases}
 
-    def _original(self, name: str) -> str:
+    def _original(self, name: str, trail: Trail) -> str:
         """The definition that a module's member is another name for. A variable is its own definition."""
-        value = self._follow(name, "", 0)
-        if not value.endswith("()"):
+        value = self._follow(name, "", trail)
+        if not value.endswith("()") and not self.is_class(value):
             return value
-        origins = self._home(name).values.get(name, ())
-        if len(origins) == 1 and "()" not in origins[0]:
-            owner, word = self._owner(origins[0], 0), origins[0].rpartition(".")[2]
-            if self._outline(owner):
-                return self._original(self._member_of_module(owner, word))
+        seen = set()
+        while name not in seen:
+            seen.add(name)
+            origins = self._home(name).values.get(name, ())
+            if len(origins) != 1 or "()" in origins[0]:
+                break
+            if not self._outline(owner := self._owner(origins[0], trail)):
+                return name if value.endswith("()") else value
+            name = self._member_of_module(owner, last_word(origins[0]))
         return name

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Self
 
 from idiomary.sast.conventions import Conventions
-from idiomary.sast.references import agreed
+from idiomary.sast.references import either
 
 
 @dataclass(slots=True)
@@ -14,7 +14,7 @@ class Binding:
     origin: str = ""  # a reference
     static: bool = False  # bound by an import or a definition, so it reads as a name, not as a variable
     ring: int = -1  # the first node of its data-flow ring
-    disputed: bool = False  # branches bind it to different things
+    disputed: bool = False  # branches import or define it in different ways
     name: str = ""  # the full name of a module's variable, or of a member, which is an API of its own
 
 
@@ -36,24 +36,30 @@ class Scope(ABC):
         self.module: Self = parent.module if parent else self
         self.outer: Self | None = parent  # where a name is looked for next
         self.owner: Self | None = parent if parent and parent.is_class else parent and parent.owner
-        self.base = ""  # a class's first base, for `super`
         self.instance: str = parent.instance if parent and self.is_function else ""  # `self`, as spelled
         self.bindings: dict[str, Binding] = {}
         self.outer_reads: dict[str, Binding] = {}  # names read from outer scopes, and members of the instance
         self.members: dict[str, Binding] = {}  # of a class: what its methods leave in the instance
         self.results: set[str] = set()  # references to what it returns, apart from a null
         self._replaced: list[dict[str, Binding | None]] = []
+        self.narrowed: list[
+            tuple[Binding, str]
+        ] = []  # what a test has told more about, and its origin before
 
     @abstractmethod
     def unbound(self, name: str) -> Binding:
         """What a name means that no scope binds."""
+
+    def full_name(self, variable: str) -> str:
+        """The name by which other code knows a variable that is bound here, or "" for a local one."""
+        return "" if self.is_local else f"{self.name}.{variable}"
 
     def read(self, name: str) -> Binding:
         binding = self.bindings.get(name) or self.outer_reads.get(name)
         if binding is None:
             outer = self.find(name)
             binding = self.outer_reads[name] = Binding(
-                outer.origin, outer.static, outer.ring, name=outer.name
+                outer.origin, outer.static, outer.ring, False, outer.name
             )
         return binding
 
@@ -70,6 +76,17 @@ class Scope(ABC):
         if self._replaced:
             self._replaced[-1].setdefault(name, self.bindings.get(name))
         self.bindings[name] = binding
+
+    def narrow(self, binding: Binding, origin: str) -> None:
+        """Say what a variable holds until `widen`. It keeps its binding, and so its data flow."""
+        self.narrowed.append((binding, binding.origin))
+        binding.origin = origin
+
+    def widen(self, count: int) -> None:
+        """Undo all narrowing but the first `count`."""
+        while len(self.narrowed) > count:
+            binding, origin = self.narrowed.pop()
+            binding.origin = origin
 
     def open_branch(self) -> None:
         self._replaced.append({})
@@ -92,13 +109,11 @@ class Scope(ABC):
     def either(self, candidates: Iterable[Binding | None]) -> Binding:
         """One binding for several: imports win over fallbacks, and a known origin over an unknown one."""
         bindings = [binding for binding in candidates if binding]
+        if len(bindings) == 1:
+            return bindings[0]
         if names := [binding for binding in bindings if binding.static]:
             chosen = min(names, key=lambda binding: not self.conventions.is_standard(binding.origin))
             disputed = any(binding.disputed or binding.origin != chosen.origin for binding in names)
             return Binding(chosen.origin, static=True, disputed=disputed)
-        origins = {binding.origin for binding in bindings} - {""}
-        disputed = len(origins) > 1 or any(binding.disputed for binding in bindings)
-        ring = max(binding.ring for binding in bindings)
-        return Binding(
-            "" if disputed else agreed(*origins), ring=ring, disputed=disputed, name=bindings[0].name
-        )
+        origin = either(*[binding.origin for binding in bindings])
+        return Binding(origin, ring=max(binding.ring for binding in bindings), name=bindings[0].name)

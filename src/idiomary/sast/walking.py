@@ -25,7 +25,6 @@ Row = tuple[int, int, str, int, int, int, int]  # kind, slot, label, parent, sta
 UseRow = tuple[int, str, str, str, int]  # the fields of a `Use`
 OwnScope = TypeVar("OwnScope", bound=Scope)
 
-_pack = struct.Struct("7q").pack
 _new = tuple.__new__  # twice as quick as a named tuple's own constructor
 CALL, DECORATOR, SUBCLASS, OVERRIDE, REFERENCE = map(int, UseKind)  # an enum's members are slow to read
 
@@ -39,9 +38,7 @@ class Walker(Generic[OwnScope]):
         self.calls: list[UseRow] = []
         self.other_uses: list[UseRow] = []
         self.header_ends: dict[int, int] = {}  # the row of a block or a unit -> where its body starts
-        self.joined_rings: dict[
-            int, int
-        ] = {}  # the reads of a member in one method -> its binding in another
+        self.joined_rings: dict[int, int] = {}  # a member's reads in one method -> its binding in another
 
     def text(self, syntax: Syntax) -> str:
         start, end = syntax.byte_range
@@ -59,14 +56,15 @@ class Walker(Generic[OwnScope]):
     def collapse(self, syntax: Syntax, parent: int, slot: int) -> str:
         origin = ""
         for child in parts(syntax):
-            origin = self.walk(child, parent, slot)
+            origin = self.handlers[child.kind_id](self, child, parent, slot)
         return origin
 
     def positions(self, children: list[Syntax], parent: int) -> list[str]:
-        return [
-            self.walk(child, parent, min(position, slots.LAST))
-            for position, child in enumerate(children, slots.FIRST)
-        ]
+        handlers, position, origins = self.handlers, slots.FIRST, []
+        for child in children:
+            origins.append(handlers[child.kind_id](self, child, parent, position))
+            position += position < slots.LAST
+        return origins
 
     def open_unit(self, syntax: Syntax, parent: int, slot: int, label: str, statement: str) -> int:
         """Add a definition's statement to the present unit, and then the root of its own."""
@@ -82,7 +80,7 @@ class Walker(Generic[OwnScope]):
         self.rows.append(
             (kinds.BINDING, slot, f"{name} =" if scope.is_class else BOUND, parent, start, end, ring)
         )
-        scope.bind(name, Binding(origin, False, ring, name="" if scope.is_local else f"{scope.name}.{name}"))
+        scope.bind(name, Binding(origin, False, ring, False, scope.full_name(name)))
 
     def read(self, binding: Binding, syntax: Syntax, parent: int, slot: int) -> str:
         """Add a read of a variable to its ring."""
@@ -101,22 +99,20 @@ class Walker(Generic[OwnScope]):
 
     def finish(self) -> tuple[Graph, dict[str, int], list[Use], list[Use]]:
         """The graph, its labels, its calls and its other uses."""
-        labels = {label: label_id(label) for label in {row[2] for row in self.rows}}
-        packed = b"".join(  # `struct` reads Python's integers half again as fast as NumPy does
-            [
-                _pack(kind, slot, labels[label], parent, ring, start, end)
-                for kind, slot, label, parent, start, end, ring in self.rows
-            ]
-        )
-        table = np.frombuffer(packed, np.int64).reshape(len(self.rows), -1)
-        order = _by_unit(table[:, 3], table[:, 5])
+        columns = list(zip(*self.rows, strict=True))
+        labels = {label: label_id(label) for label in set(columns[2])}
+        columns[2] = tuple(map(labels.__getitem__, columns[2]))
+        # `struct` reads Python's integers much faster than NumPy does.
+        pack = struct.Struct(f"{len(self.rows)}q").pack
+        table = np.frombuffer(b"".join([pack(*column) for column in columns]), np.int64).reshape(7, -1).T
+        order = _by_unit(table[:, 3], table[:, 4])
         table = table[order]
         places = np.full(len(order) + 1, -1)  # the spare one at the end keeps -1 as it is
         places[order] = np.arange(len(order))
         rings = np.append(np.arange(len(order)), -1)
         rings[list(self.joined_rings)] = list(self.joined_rings.values())
-        ranges = table[:, 5:].astype(np.int32)
-        nodes = link_nodes(*table.T[:3], places[table[:, 3]], rings[table[:, 4]])
+        ranges = table[:, 4:6].astype(np.int32, order="C")
+        nodes = link_nodes(*table.T[:3], places[table[:, 3]], rings[table[:, 6]])
         ends = ranges[:, 1].copy()
         ends[places[list(self.header_ends)]] = list(self.header_ends.values())
         nodes["length"] = _lengths(self.source, ranges[:, 0], ends)

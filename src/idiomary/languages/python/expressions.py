@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
-from idiomary.languages.python.names import NameWalker, parameter_names
+from idiomary.languages.python.containers import BYTES, DICT, ITERATOR, LIST, SET, SLICE, STR, TUPLE
+from idiomary.languages.python.names import LIST_SPLAT, parameter_names
+from idiomary.languages.python.narrowing import NarrowingWalker
 from idiomary.languages.python.parsing import (
     BODY,
+    HANDLERS,
     LEFT,
     NAME,
     PARAMETERS,
@@ -14,35 +17,39 @@ from idiomary.languages.python.parsing import (
     handles,
     kind_id,
 )
-from idiomary.sast import kinds, slots
+from idiomary.sast import kinds, labels, slots
 from idiomary.sast.grammar import Syntax, parts
-from idiomary.sast.labels import AWAIT, LONG_LITERAL, TUPLE
-from idiomary.sast.references import agreed, extend
+from idiomary.sast.labels import AWAIT, LONG_LITERAL
+from idiomary.sast.references import ITEM, either, extend, generic
 
 _SHORT_LITERAL_BYTES = 26
 _SHORT_TABLE_NODES = 12
-_FOR_IN = kind_id("for_in_clause")
+_SHORT_TUPLE = 6
+_FOR_IN, _PAIR, _SLICE, _INTEGER = map(kind_id, ("for_in_clause", "pair", "slice", "integer"))
+_OPERATOR_STEPS = {
+    operator: f".__{name}__()"
+    for operator, name in zip("+-*/%|&", ["add", "sub", "mul", "truediv", "mod", "or", "and"], strict=True)
+}
 _OPERATOR, _KEY = map(field_id, ("operator", "key"))
 _COLLECTIONS = {
-    "list": ("[#]", "builtins.list()"),
-    "set": ("{#}", "builtins.set()"),
-    "dictionary": ("{#: #}", "builtins.dict()"),
-    "list_comprehension": ("[# for # in #]", "builtins.list()"),
-    "set_comprehension": ("{# for # in #}", "builtins.set()"),
-    "dictionary_comprehension": ("{#: # for # in #}", "builtins.dict()"),
-    "generator_expression": ("(# for # in #)", ""),
+    "list": ("[#]", LIST),
+    "set": ("{#}", SET),
+    "dictionary": ("{#: #}", DICT),
+    "list_comprehension": ("[# for # in #]", LIST),
+    "set_comprehension": ("{# for # in #}", SET),
+    "dictionary_comprehension": ("{#: # for # in #}", DICT),
+    "generator_expression": ("(# for # in #)", ITERATOR),
 }
 
 
-class ExpressionWalker(NameWalker):
+class ExpressionWalker(NarrowingWalker):
     items: Sequence[str] = ()  # references to those of the tuple that was walked last
 
     @handles("integer", "float", "true", "false", "none", "ellipsis")
     def _constant(self, syntax: Syntax, parent: int, slot: int) -> str:
-        text = self.text(syntax)
-        self.add(
-            syntax, parent, slot, kinds.LITERAL, text if len(text) <= _SHORT_LITERAL_BYTES else LONG_LITERAL
-        )
+        start, end = syntax.byte_range
+        label = self.source[start:end].decode() if end - start <= _SHORT_LITERAL_BYTES else LONG_LITERAL
+        self.rows.append((kinds.LITERAL, slot, label, parent, start, end, -1))
         return ""
 
     @handles("string", "concatenated_string")
@@ -50,7 +57,7 @@ class ExpressionWalker(NameWalker):
         start, end = syntax.byte_range
         text = self.source[start:end]
         body = text.lstrip(b"rRbBuUfFtT")
-        is_bytes = b"b" in text[: len(text) - len(body)].lower()
+        is_bytes = body is not text and b"b" in text[: len(text) - len(body)].lower()
         if b"{" in body and (fields := _fields(syntax)):
             node = self.add(syntax, parent, slot, kinds.TEMPLATE, 'f"#"')
             for expression in fields:
@@ -59,17 +66,39 @@ class ExpressionWalker(NameWalker):
             short = len(body) <= _SHORT_LITERAL_BYTES and b"\n" not in body
             label = f'{"b" * is_bytes}"{body[1:-1].decode()}"' if short else LONG_LITERAL
             self.rows.append((kinds.LITERAL, slot, label, parent, start, end, -1))
-        return "builtins.bytes()" if is_bytes else "builtins.str()"
+        return BYTES if is_bytes else STR
 
     @handles("binary_operator", "boolean_operator")
     def _binary(self, syntax: Syntax, parent: int, slot: int) -> str:
         operator = syntax.child_by_field_id(_OPERATOR).type
         node = self.add(syntax, parent, slot, kinds.OPERATOR, f"# {operator} #")
-        left = self.walk(syntax.child_by_field_id(LEFT), node, slots.FIRST)
-        right = self.walk(syntax.child_by_field_id(RIGHT), node, slots.FIRST + 1)
-        if operator == "or":
-            return agreed(left, right)
-        return extend(left, ".__truediv__()") if operator == "/" and left else ""
+        first, second = syntax.child_by_field_id(LEFT), syntax.child_by_field_id(RIGHT)
+        left = HANDLERS[first.kind_id](self, first, node, slots.FIRST)
+        if operator == "and" or operator == "or":
+            right = self.walk_assuming(first, operator == "and", second, node, slots.FIRST + 1)
+            return either(left, right) if operator == "or" else right
+        right = HANDLERS[second.kind_id](self, second, node, slots.FIRST + 1)
+        if operator == "+" and STR in (left, right):
+            return STR
+        step = _OPERATOR_STEPS.get(operator)
+        if not left or not step:
+            return ""
+        return left if left.endswith(step) else extend(left, step)  # a long sum says no more than a short one
+
+    def walk_assuming(self, test: Syntax, outcome: bool, syntax: Syntax, parent: int, slot: int) -> str:
+        count = len(self.scope.narrowed)
+        self.assume(test, outcome)
+        origin = self.walk(syntax, parent, slot)
+        self.scope.widen(count)
+        return origin
+
+    @handles("conditional_expression")
+    def _conditional(self, syntax: Syntax, parent: int, slot: int) -> str:
+        node = self.add(syntax, parent, slot, kinds.OPERATOR, "# if # else #")
+        chosen, test, *_, otherwise = parts(syntax)
+        origin = self.walk_assuming(test, True, chosen, node, slots.FIRST)
+        self.walk(test, node, slots.FIRST + 1)
+        return either(origin, self.walk_assuming(test, False, otherwise, node, slots.FIRST + 2))
 
     @handles("unary_operator")
     def _unary(self, syntax: Syntax, parent: int, slot: int) -> str:
@@ -80,15 +109,16 @@ class ExpressionWalker(NameWalker):
         self.walk(operand, node, slots.FIRST)
         return ""
 
-    @handles("comparison_operator", "not_operator", "conditional_expression", "yield")
+    @handles("comparison_operator", "not_operator", "yield")
     def _operator(self, syntax: Syntax, parent: int, slot: int) -> str:
         label = " ".join(
             "#" if child.is_named else child.type for child in syntax.children if not child.is_extra
         )
         operands = self.positions(parts(syntax), self.add(syntax, parent, slot, kinds.OPERATOR, label))
-        if label.startswith("yield"):  # a generator's caller does not get what it returns
-            self.scope.results.add("")
-        return agreed(*operands[::2]) if label == "# if # else #" else ""
+        if label.startswith("yield"):
+            yielded = operands[0] if operands else ""
+            self.scope.yields.add(extend(yielded, ITEM) if label == "yield from #" else yielded)
+        return ""
 
     @handles("await")
     def _await(self, syntax: Syntax, parent: int, slot: int) -> str:
@@ -106,24 +136,48 @@ class ExpressionWalker(NameWalker):
     def _subscript(self, syntax: Syntax, parent: int, slot: int) -> str:
         node = self.add(syntax, parent, slot, kinds.SUBSCRIPT, "#[#]")
         value, *indices = parts(syntax)
-        self.walk(value, node, slots.RECEIVER)
+        origin = HANDLERS[value.kind_id](self, value, node, slots.RECEIVER)
         self.positions(indices, node)
-        return ""
+        if not origin:
+            return ""
+        kind = indices[0].kind_id if len(indices) == 1 else 0
+        if kind == _INTEGER and (position := self.rows[-1][2]).isdigit():
+            return extend(origin, f".{position}")
+        return extend(origin, SLICE if kind == _SLICE else ".__getitem__()")
 
     @handles("tuple", "expression_list")
     def _tuple(self, syntax: Syntax, parent: int, slot: int) -> str:
-        node = self.add(syntax, parent, slot, kinds.COLLECTION, TUPLE)
-        self.items = self.positions(parts(syntax), node)
+        node = self.add(syntax, parent, slot, kinds.COLLECTION, labels.TUPLE)
+        elements = parts(syntax)
+        items = self.items = self.positions(elements, node)
         self._fold_table(node)
-        return "builtins.tuple()"
+        if not any(items):
+            return TUPLE + "()"
+        if len(items) > _SHORT_TUPLE or any(element.kind_id == LIST_SPLAT for element in elements):
+            return generic(TUPLE, _common(items))
+        return generic(TUPLE, *items)
 
     @handles("list", "set", "dictionary")
     def _collection(self, syntax: Syntax, parent: int, slot: int) -> str:
-        label, origin = _COLLECTIONS[syntax.type]
+        label, class_name = _COLLECTIONS[syntax.type]
         node = self.add(syntax, parent, slot, kinds.COLLECTION, label)
-        self.collapse(syntax, node, slots.ELEMENT)
+        if class_name == DICT:
+            pairs = [self._element(element, node) for element in parts(syntax)]
+            contents = list(map(_common, zip(*pairs, strict=True)))
+        else:
+            contents = [
+                _common([HANDLERS[each.kind_id](self, each, node, slots.ELEMENT) for each in parts(syntax)])
+            ]
         self._fold_table(node)
-        return origin
+        return generic(class_name, *contents)
+
+    def _element(self, syntax: Syntax, collection: int) -> tuple[str, str]:
+        """Walk an element, and return references to its key, if it has one, and to its value."""
+        key = ""
+        if (kind := syntax.kind_id) == _PAIR:
+            key = self.walk(syntax.child_by_field_id(_KEY), collection, slots.KEY)
+            kind = (syntax := syntax.child_by_field_id(VALUE)).kind_id
+        return key, HANDLERS[kind](self, syntax, collection, slots.ELEMENT)
 
     def _fold_table(self, node: int) -> None:
         """A long collection of constants is data, and keeps only its kind."""
@@ -132,30 +186,28 @@ class ExpressionWalker(NameWalker):
         if len(rows) - node > _SHORT_TABLE_NODES and all(row[0] in constants for row in rows[node:]):
             del rows[node + 1 :]
 
-    @handles("pair")
-    def _pair(self, syntax: Syntax, parent: int, slot: int) -> str:
-        self.walk(syntax.child_by_field_id(_KEY), parent, slots.KEY)
-        return self.walk(syntax.child_by_field_id(VALUE), parent, slot)
-
     @handles("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression")
     def _comprehension(self, syntax: Syntax, parent: int, slot: int) -> str:
-        label, origin = _COLLECTIONS[syntax.type]
+        label, class_name = _COLLECTIONS[syntax.type]
         node = self.add(syntax, parent, slot, kinds.COLLECTION, label)
         element, *clauses = parts(syntax)
         self.scope.open_branch()
+        count = len(self.scope.narrowed)
         for clause in clauses:
             if clause.kind_id == _FOR_IN:
                 target, *iterables = parts(clause)
-                for iterable in iterables:
-                    self.walk(iterable, node, slots.VALUE)
-                self.assign(target, node, slots.TARGET, "")
+                origins = [self.walk(iterable, node, slots.VALUE) for iterable in iterables]
+                self.assign(target, node, slots.TARGET, extend(origins[0], ITEM) if len(origins) == 1 else "")
             else:
-                self.collapse(clause, node, slots.FIRST)
-        self.walk(element, node, slots.ELEMENT)
+                for test in parts(clause):
+                    self.walk(test, node, slots.FIRST)
+                    self.assume(test, True)
+        key, value = self._element(element, node)
+        self.scope.widen(count)
         for name, binding in self.scope.close_branch().items():
             if self.rows[self.rows[binding.ring][3]][2] == "# := #":  # these outlive it
                 self.scope.bind(name, binding)
-        return origin
+        return generic(DICT, key, value) if class_name == DICT else generic(class_name, value)
 
     @handles("lambda")
     def _lambda(self, syntax: Syntax, parent: int, slot: int) -> str:
@@ -179,6 +231,12 @@ class ExpressionWalker(NameWalker):
         origin = self.walk(syntax.child_by_field_id(VALUE), node, slots.VALUE)
         self.assign(syntax.child_by_field_id(NAME), node, slots.TARGET, origin)
         return origin
+
+
+def _common(elements: Sequence[str]) -> str:
+    """What the elements of a collection are, if that is known of them all, and they are of few kinds."""
+    distinct = set(elements)
+    return "" if "" in distinct or len(distinct) > _SHORT_TUPLE else either(*distinct)
 
 
 def _fields(string: Syntax) -> list[Syntax]:

@@ -9,24 +9,20 @@ from collections.abc import Callable
 from functools import partial
 
 from idiomary.errors import UnreadableFile
-from idiomary.languages.python.annotations import described_by, returned_by
 from idiomary.languages.python.exports import exported_names
-from idiomary.languages.python.imports import ImportWalker
-from idiomary.languages.python.names import parameter_names
-from idiomary.languages.python.parsing import BODY, NAME, PARAMETERS, VALUE, handles, parse
+from idiomary.languages.python.functions import Function, FunctionWalker
+from idiomary.languages.python.parsing import BODY, NAME, VALUE, handles, parse
 from idiomary.languages.python.scopes import Scope
-from idiomary.languages.python.statements import TYPE
 from idiomary.sast import kinds, labels, slots
 from idiomary.sast.grammar import Syntax, first_error, parts
-from idiomary.sast.graph import Analysis, Definition, Outline
-from idiomary.sast.references import RECEIVER, SUPER, extend, last_word
+from idiomary.sast.graph import Analysis, Definition
+from idiomary.sast.references import last_word
 from idiomary.sast.scopes import Binding
-from idiomary.sast.walking import DECORATOR, OVERRIDE, SUBCLASS
+from idiomary.sast.walking import DECORATOR, SUBCLASS
 
 # Python's own compiler gives up at about 3,000 levels.
 MAX_NESTING = 10_000
 _FRAMES_PER_LEVEL = 4
-_HARMLESS_DECORATORS = {"cache", "cached_property", "classmethod", "lru_cache", "property", "staticmethod"}
 
 
 def analyse(text: str, module: str, path: str = "") -> Analysis:
@@ -59,19 +55,18 @@ def analyse(text: str, module: str, path: str = "") -> Analysis:
     )
 
 
-class _ModuleWalker(ImportWalker):
+class _ModuleWalker(FunctionWalker):
     def __init__(self, source: bytes, module: str, package: str) -> None:
         super().__init__(source, Scope(module, None, (0, len(source))), package)
         self.definitions: list[Definition] = []
-        self.outline = Outline(stars=self.scope.stars)
         self.functions = 0
         self._nested: list[tuple[Syntax, Callable[[], None]]] = []  # the bodies that this unit defines
-        self._required_arguments: dict[str, int] = {}
         self._member_reads: list[tuple[Scope, str, int]] = []  # a class, a member, and one method's ring
 
     def module(self, tree: Syntax) -> None:
         self.rows.append((kinds.UNIT, slots.BODY, labels.MODULE, -1, *self.scope.span, -1))
         self.block(tree, 0, slots.BODY)
+        self.scope.widen(0)
         self._export()
         self.outline.exports = exported_names(self.source, tree)
         pending: deque[Callable[[], None]] = deque()
@@ -87,21 +82,29 @@ class _ModuleWalker(ImportWalker):
             if binding and binding.ring >= 0:
                 self.joined_rings[ring] = binding.ring
         for name, origins in self.attributes.items():
-            own = name.rpartition(".")[0] + "()." + last_word(name)
-            fresh = [origin for origin in origins if origin and not (origin + ".").startswith(own + ".")]
-            self.outline.values[name] = sorted({*self.outline.values.get(name, []), *fresh})
+            self.outline.values[name] = sorted({*self.outline.values.get(name, []), *origins} - {""})
+        self.declare_arguments()
+        for reference in self.forward_references:
+            self.refer(*reference)
 
     def _unit(self, definition: Syntax, root: int, scope: Scope) -> None:
         """Walk a function's or a class's body."""
         self.scope = scope
-        parameters = dict(scope.bindings)
-        growing = self.rows, self.calls, self.other_uses, self.definitions
+        parameters = {name: binding.origin for name, binding in scope.bindings.items()}
+        growing = (
+            self.rows,
+            self.calls,
+            self.other_uses,
+            self.definitions,
+            self.forward_references,
+            self.private_calls,
+        )
         lengths = list(map(len, growing))
         body = definition.child_by_field_id(BODY)
         self.block(body, root, slots.BODY)
-        if (
-            len(self.rows) == lengths[0] and body.named_child_count
-        ):  # a docstring that is all of a body counts
+        scope.widen(0)
+        # A docstring that is all of a body counts.
+        if len(self.rows) == lengths[0] and body.named_child_count:
             self.collapse(body.named_children[0], root, slots.BODY)
         if misread := scope.misread():
             for each, length in zip(growing, lengths, strict=True):
@@ -109,9 +112,9 @@ class _ModuleWalker(ImportWalker):
             self._nested.clear()
             while next(reversed(self.header_ends)) >= lengths[0]:
                 self.header_ends.popitem()
-            scope.bindings = {name: Binding(old.origin) for name, old in parameters.items()}
+            scope.bindings = {name: Binding(origin) for name, origin in parameters.items()}
             scope.bindings.update((name, Binding()) for name in misread)
-            scope.outer_reads, scope.results = {}, set()
+            scope.outer_reads, scope.results, scope.yields = {}, set(), set()
             self._unit(definition, root, scope)
 
     def _share_members(self, method: Scope, owner: Scope) -> None:
@@ -129,9 +132,7 @@ class _ModuleWalker(ImportWalker):
         for name, binding in self.scope.bindings.items():
             qualified = f"{self.scope.name}.{name}"
             if binding.origin != qualified:
-                # `choice = _instance.choice` makes a function of its own, not another name for a method.
-                bound_method = "()" in binding.origin and not binding.origin.endswith("()")
-                known = binding.origin and not binding.disputed and not bound_method
+                known = binding.origin and not binding.disputed
                 self.outline.values[qualified] = [binding.origin] if known else []
                 if known and not self.scope.is_class and "()" not in binding.origin:
                     self.alias(name, binding.origin)
@@ -149,8 +150,8 @@ class _ModuleWalker(ImportWalker):
         node = self.open_unit(
             syntax, parent, slot, label, label.replace("#", name) if self.scope.is_class else label
         )
-        if self.scope.is_class and self.outline.classes.get(self.scope.name):
-            self.other_uses.append((node, name, f"{self.scope.name}(){SUPER}.{name}", "", OVERRIDE))
+        if self.scope.has_bases:
+            self.override(name, node)
         for decorator in decorators:
             first = len(self.rows)
             self.collapse(decorator, node, slots.DECORATOR)
@@ -170,8 +171,8 @@ class _ModuleWalker(ImportWalker):
             self._class_header(definition, node, scope)
             self._nested.append((definition, partial(self._class_body, definition, node, scope)))
         else:
-            self._function_header(definition, node)
-            self._nested.append((definition, partial(self._function_body, definition, node, scope, marks)))
+            function = Function(definition, scope, decorators, marks, self.header(definition, node, scope))
+            self._nested.append((definition, partial(self._function_body, function, node)))
         importable = self.scope.parent is None
         self.bind_name(name, scope.name, f"from {self.scope.name} import {name}" if importable else "")
         return ""
@@ -189,67 +190,20 @@ class _ModuleWalker(ImportWalker):
                 self.use_as(first, SUBCLASS)
                 for parameter in parameters:
                     self.annotation(parameter, node)
-        bases = [base for base in bases if base and "()" not in base]
+        bases = [base for base in bases if base and "()" not in base and ">" not in base]
         self.outline.classes[scope.name] = bases
-        scope.base = bases[0] if len(bases) == 1 else ""
+        scope.has_bases = bool(bases)
 
     def _class_body(self, definition: Syntax, root: int, scope: Scope) -> None:
         self._unit(definition, root, scope)
         self._export()
 
-    def _function_header(self, definition: Syntax, node: int) -> None:
-        for parameter in definition.child_by_field_id(PARAMETERS).named_children:
-            if parameter.child_count:
-                self.annotation(parameter.child_by_field_id(TYPE), node)
-                self.annotation(parameter.child_by_field_id(VALUE), node)
-        self.annotation(definition.child_by_field_name("return_type"), node)
-
-    def _function_body(self, definition: Syntax, root: int, scope: Scope, decorators: set[str]) -> None:
-        assert scope.parent
+    def _function_body(self, function: Function, root: int) -> None:
+        scope = function.scope
         self.functions += 1
-        parameters = parts(definition.child_by_field_id(PARAMETERS))
-        for parameter in parameters:
-            origin = self._parameter_origin(parameter, scope.parent)
-            for name in map(self.text, parameter_names(parameter)):
-                scope.bindings[name] = Binding(origin)
-        if scope.instance in scope.bindings:
-            scope.instance = ""
-        if scope.parent.is_class and scope.bindings and "staticmethod" not in decorators:
-            scope.instance = next(iter(scope.bindings))
-            on_class = "classmethod" in decorators or last_word(scope.name) == "__new__"
-            scope.bindings[scope.instance] = Binding(extend(scope.parent.name, "" if on_class else "()"))
-        self._unit(definition, root, scope)
+        self.bind_parameters(function)
+        self._unit(function.syntax, root, scope)
         if scope.instance and scope.owner:
             self._share_members(scope, scope.owner)
-        self._declare(definition, scope, decorators, parameters)
+        self.declare(function)
         scope.publish_globals()
-
-    def _parameter_origin(self, parameter: Syntax, scope: Scope) -> str:
-        start = parameter.start_byte
-        if self.source.startswith(b"*", start):
-            return "builtins.dict()" if self.source.startswith(b"**", start) else "builtins.tuple()"
-        annotation = parameter.child_by_field_id(TYPE)
-        return described_by(self.text(annotation), scope).removeprefix(RECEIVER) if annotation else ""
-
-    def _declare(
-        self, definition: Syntax, scope: Scope, decorators: set[str], parameters: list[Syntax]
-    ) -> None:
-        """Add a function to the outline. Of overloads, the one with the fewest demands speaks for all."""
-        assert scope.parent
-        if decorators & {"setter", "deleter"}:
-            return
-        annotation = definition.child_by_field_name("return_type")
-        result = returned_by(self.text(annotation), scope.parent) if annotation else ""
-        if not annotation and len(scope.results) == 1 and decorators <= _HARMLESS_DECORATORS:
-            (result,) = scope.results
-        if decorators & {"property", "cached_property"}:
-            self.outline.values[scope.name] = [result] if result and "," not in result else []
-            return
-        if "overload" in decorators:
-            required = sum(parameter.type in ("identifier", "typed_parameter") for parameter in parameters)
-            if required >= self._required_arguments.get(scope.name, required + 1):
-                return
-            self._required_arguments[scope.name] = required
-        elif scope.name in self._required_arguments:
-            return
-        self.outline.functions[scope.name] = result

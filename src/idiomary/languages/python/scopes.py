@@ -18,9 +18,17 @@ class Scope(scopes.Scope):
         self.declared: set[str] = set()  # `global` and `nonlocal`
         self.globals: set[str] = set()
         self.stars: list[str] = []
+        self.yields: set[str] = set()  # references to what it yields
+        self.annotated: dict[str, str] = {}  # variables that were declared without a value
+        self.has_bases = False
 
     def find(self, name: str) -> Binding:
         return self.module.find(name) if name in self.globals and self.parent else super().find(name)
+
+    def full_name(self, variable: str) -> str:
+        if variable in self.globals:
+            return f"{self.module.name}.{variable}"
+        return "" if self.is_local else f"{self.name}.{variable}"
 
     def unbound(self, name: str) -> Binding:
         stars = self.module.stars

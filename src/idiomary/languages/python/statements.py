@@ -1,31 +1,58 @@
-"""Turn statements into nodes, following each branch's bindings apart from the others'."""
+"""Turn simple statements and annotations into nodes."""
 
 import re
+from itertools import accumulate
 
-from idiomary.languages.python.annotations import described_by
+from idiomary.languages.python.annotations import described_by, named, quoted_names
+from idiomary.languages.python.containers import ALIAS
 from idiomary.languages.python.expressions import ExpressionWalker
-from idiomary.languages.python.parsing import BODY, HANDLERS, LEFT, RIGHT, field_id, handles, kind_id
+from idiomary.languages.python.parsing import HANDLERS, LEFT, RIGHT, field_id, handles, kind_id
+from idiomary.languages.python.scopes import Scope
 from idiomary.sast import kinds, labels, slots
 from idiomary.sast.grammar import Syntax, parts
-from idiomary.sast.references import RECEIVER, extend
-from idiomary.sast.scopes import Binding, Changes
+from idiomary.sast.references import RECEIVER, class_of, generic, last_word
+from idiomary.sast.walking import REFERENCE
 
 _FORMATTED = re.compile(rb"[rR]?[fFtT]")
 TYPE = field_id("type")
 _OPERATOR = field_id("operator")
-_ASSIGNMENT, _BLOCK, _STRING = map(kind_id, ("assignment", "block", "string"))
-_PARENTHESISED = kind_id("parenthesized_expression")
-_TUPLES = {kind_id("tuple"), kind_id("expression_list")}
-_EXITS = {kind_id(f"{word}_statement") for word in ("return", "raise", "continue", "break")}
-_CLAUSES = {kind_id(f"{word}_clause") for word in ("elif", "else", "except", "finally", "case")}
+_ASSIGNMENT, _STRING = map(kind_id, ("assignment", "string"))
+_PARENTHESISED, _ASSERT = map(kind_id, ("parenthesized_expression", "assert_statement"))
+_TYPE_FORMS = {kind_id("subscript"), kind_id("binary_operator")}
+_TYPE_FORM = re.compile(
+    rb"(?:\w+\.)*(?:[A-Z][A-Za-z]*[a-z]\w*|dict|list|set|tuple|type|str|int|float|bytes)\s*[\[|]"
+)
+TUPLES = {kind_id("tuple"), kind_id("expression_list")}
 
 
 class StatementWalker(ExpressionWalker):
     outdated = False
 
+    def __init__(self, source: bytes, scope: Scope) -> None:
+        super().__init__(source, scope)
+        self.forward_references: list[tuple[int, str, Scope]] = []  # a node, and the name that it spells
+
     def annotation(self, syntax: Syntax | None, parent: int) -> None:
-        if syntax:
-            self.walk(syntax, parent, slots.SIGNATURE)
+        """Names in strings, and those that are not bound yet, are looked up once the module is complete."""
+        if not syntax:
+            return
+        rows, scope, first = self.rows, self.scope, len(self.rows)
+        self.walk(syntax, parent, slots.SIGNATURE)
+        strings = {}
+        for node, (kind, _, _, _, start, end, _) in enumerate(rows[first:], first):
+            if kind == kinds.LITERAL and self.source[start] in b"\"'":
+                strings[start - syntax.start_byte] = node
+            elif kind == kinds.VARIABLE and not named(name := self.source[start:end].decode(), scope):
+                self.forward_references.append((node, name, scope))
+        if strings:
+            quoted = quoted_names(self.text(syntax))
+            self.forward_references += [(strings[at], name, scope) for at, name in quoted if at in strings]
+
+    def refer(self, node: int, dotted: str, scope: Scope) -> None:
+        """Add the uses of a dotted name that has only one node."""
+        for name in accumulate(dotted.split("."), "{}.{}".format):
+            if (reference := named(name, scope)) and reference not in self.modules:
+                self.other_uses.append((node, last_word(reference), reference, "", REFERENCE))
 
     @handles("block", "module")
     def block(self, syntax: Syntax, parent: int, slot: int) -> str:
@@ -55,14 +82,31 @@ class StatementWalker(ExpressionWalker):
         while value and value.kind_id == _ASSIGNMENT:
             targets.append(value.child_by_field_id(LEFT))
             value = value.child_by_field_id(RIGHT)
-        origin = self.walk(value, node, slots.VALUE) if value else ""
-        items = self.items if value and value.kind_id in _TUPLES else []
+        kind = value.kind_id if value else 0
+        origin = HANDLERS[kind](self, value, node, slots.VALUE) if value else ""
+        items = self.items if kind in TUPLES else []
         if annotation := syntax.child_by_field_id(TYPE):
             self.annotation(annotation, node)
-            origin = described_by(self.text(annotation), self.scope).removeprefix(RECEIVER) or origin
+            written = self.text(annotation)
+            if value and last_word(written) == "TypeAlias" and (kind in _TYPE_FORMS or kind == _STRING):
+                origin = self._alias(value)
+            else:
+                origin = _declared(described_by(written, self.scope), origin)
+                if not value:
+                    self.scope.annotated[self.text(targets[0])] = origin
+        elif (
+            kind in _TYPE_FORMS
+            and not self.scope.is_local
+            and _TYPE_FORM.match(self.source, value.start_byte)
+        ):
+            origin = self._alias(value)
         for target in targets:
             self.assign(target, node, slots.TARGET, origin, items)
         return ""
+
+    def _alias(self, value: Syntax) -> str:
+        """The value of a variable that names a type, as in `Paths = list[Path]`."""
+        return generic(ALIAS, described_by(self.text(value), self.scope))
 
     @handles("augmented_assignment")
     def _augmented(self, syntax: Syntax, parent: int, slot: int) -> str:
@@ -88,6 +132,8 @@ class StatementWalker(ExpressionWalker):
     def _simple(self, syntax: Syntax, parent: int, slot: int) -> str:
         label = syntax.child(0).type + " #"
         self.positions(parts(syntax), self.add(syntax, parent, slot, kinds.STATEMENT, label))
+        if syntax.kind_id == _ASSERT and self.scope.is_function:
+            self.assume(parts(syntax)[0], True)
         return ""
 
     @handles("print_statement", "exec_statement")
@@ -104,101 +150,8 @@ class StatementWalker(ExpressionWalker):
             self.scope.globals |= names
         return ""
 
-    @handles("for_statement")
-    def _for(self, syntax: Syntax, parent: int, slot: int) -> str:
-        node = self.add(syntax, parent, slot, kinds.BLOCK, labels.FOR)
-        self.walk(syntax.child_by_field_id(RIGHT), node, slots.VALUE)
-        self.assign(syntax.child_by_field_id(LEFT), node, slots.TARGET, "")
-        self.block(syntax.child_by_field_id(BODY), node, slots.BODY)
-        if otherwise := syntax.child_by_field_name("alternative"):
-            self.walk(otherwise, node, slots.CLAUSE)
-        return ""
 
-    @handles("while_statement", "with_statement", "else_clause", "finally_clause")
-    @handles("elif_clause", "except_clause", "case_clause")
-    def _compound(self, syntax: Syntax, parent: int, slot: int) -> str:
-        node = self._header(syntax, parent, slot)
-        for part in parts(syntax):
-            kind = part.kind_id
-            self.walk(
-                part,
-                node,
-                slots.BODY if kind == _BLOCK else slots.CLAUSE if kind in _CLAUSES else slots.VALUE,
-            )
-        return ""
-
-    def _header(self, syntax: Syntax, parent: int, slot: int) -> int:
-        return self.add(syntax, parent, slot, kinds.BLOCK, syntax.type.partition("_")[0] + " #:")
-
-    @handles("if_statement")
-    def _if(self, syntax: Syntax, parent: int, slot: int) -> str:
-        node = self._header(syntax, parent, slot)
-        condition, *alternatives = parts(syntax)
-        self.walk(condition, node, slots.VALUE)
-        self._branches(alternatives, node, exhaustive=alternatives[-1].type == "else_clause")
-        return ""
-
-    @handles("match_statement")
-    def _match(self, syntax: Syntax, parent: int, slot: int) -> str:
-        node = self._header(syntax, parent, slot)
-        *subjects, cases = parts(syntax)
-        for subject in subjects:
-            self.walk(subject, node, slots.VALUE)
-        self._branches(parts(cases), node, exhaustive=False)
-        return ""
-
-    @handles("try_statement")
-    def _try(self, syntax: Syntax, parent: int, slot: int) -> str:
-        node = self._header(syntax, parent, slot)
-        body, *clauses = parts(syntax)
-        self.block(body, node, slots.BODY)
-        handlers = [clause for clause in clauses if clause.type == "except_clause"]
-        self._branches(handlers, node, exhaustive=False)
-        for clause in clauses:
-            if clause.type != "except_clause":
-                self.walk(clause, node, slots.CLAUSE)
-        return ""
-
-    def _branches(self, branches: list[Syntax], parent: int, *, exhaustive: bool) -> None:
-        """Walk alternatives, each from the same bindings, then join what they bound."""
-        outcomes: list[Changes] = [] if exhaustive else [{}]
-        for branch in branches:
-            is_body = branch.kind_id == _BLOCK
-            self.scope.open_branch()
-            self.walk(branch, parent, slots.BODY if is_body else slots.CLAUSE)
-            changes = self.scope.close_branch()
-            if changes and _exits(branch):
-                # Its values do not reach the code below, but new names stay local, and closures see them.
-                changes = {name: new for name, new in changes.items() if name not in self.scope.bindings}
-            outcomes.append(changes)
-        self.scope.join(outcomes)
-
-    @handles("as_pattern")
-    def _as(self, syntax: Syntax, parent: int, slot: int) -> str:
-        """The `as` of a `with` item or an `except` clause."""
-        value, *_, alias = parts(syntax)
-        origin = self.walk(value, parent, slot)
-        _, _, label, _, start, *_ = self.rows[parent]
-        enter = ".__aenter__()" if self.source.startswith(b"async", start) else ".__enter__()"
-        target = parts(alias)[0] if alias.named_child_count else alias
-        self.assign(target, parent, slots.TARGET, extend(origin, "()" if label == labels.EXCEPT else enter))
-        return ""
-
-    @handles("case_pattern")
-    def _pattern(self, syntax: Syntax, parent: int, slot: int) -> str:
-        """Patterns call nothing, so only the names that they capture matter."""
-        for part in parts(syntax):
-            kind = part.type
-            named_class = syntax.type == "class_pattern" and kind == "dotted_name"
-            keyword = syntax.type == "keyword_pattern" and kind == "identifier"
-            if kind not in ("identifier", "dotted_name"):
-                self._pattern(part, parent, slot)
-            elif not named_class and not keyword and "." not in (name := self.text(part)):
-                self.scope.bind(name, Binding())
-        return ""
-
-
-def _exits(branch: Syntax) -> bool:
-    body = branch if branch.kind_id == _BLOCK else parts(branch)[-1]
-    statements = parts(body)
-    return bool(statements) and statements[-1].kind_id in _EXITS
+def _declared(annotated: str, assigned: str) -> str:
+    """What a variable holds. The value may say more of a container than its annotation does."""
+    is_same_class = assigned.endswith("]()") and class_of(assigned) == class_of(annotated)
+    return assigned if not annotated or (is_same_class and not annotated.endswith("]()")) else annotated
