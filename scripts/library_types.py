@@ -34,7 +34,7 @@ SUBMODULES = """
 LEFT_OUT = {"ast", "curses", "distutils", "lib2to3", "this", "tkinter", "turtle", "typing"}
 NO_METHODS_OF_NOTE = {f"builtins.{name}()" for name in ("bool", "complex", "float", "int", "object", "tuple")}
 INTERNAL_CLASSES = re.compile(r"torch\.\w+(Storage|Tensor|Type)|yaml\..*")
-SEQUENCES = {"builtins.list()": LIST, "typing.Iterator()": ITERATOR, "typing.Generator()": ITERATOR}
+SEQUENCES = {"builtins.list()": LIST, f"{ITERATOR}()": ITERATOR, "collections.abc.Generator()": ITERATOR}
 PROTOCOLS = ("__enter__", "__truediv__")
 
 # Stubs leave these open, as they depend on arguments. This is what they nearly always are.
@@ -89,7 +89,8 @@ def stub(module: str) -> Path | None:
 
 @cache
 def outline(module: str) -> Outline | None:
-    if not (path := stub(module)):
+    # What the abstract containers hold is known under these names, and not under those that define them.
+    if module == "collections.abc" or not (path := stub(module)):
         return None
     # NumPy's array alias is generic, and some stubs promise literal strings.
     text = path.read_text("utf-8").replace("-> LiteralString", "-> str")

@@ -1,6 +1,7 @@
 """Turn compound statements into nodes, following each branch's bindings apart from the others'."""
 
 from idiomary.languages.python.annotations import described_by, named
+from idiomary.languages.python.containers import item_of
 from idiomary.languages.python.parsing import BODY, HANDLERS, LEFT, RIGHT, handles, kind_id
 from idiomary.languages.python.statements import TUPLES, StatementWalker
 from idiomary.sast import kinds, labels, slots
@@ -20,7 +21,7 @@ class BlockWalker(StatementWalker):
     def _for(self, syntax: Syntax, parent: int, slot: int) -> str:
         node = self.add(syntax, parent, slot, kinds.BLOCK, labels.FOR)
         origin = self.walk(syntax.child_by_field_id(RIGHT), node, slots.VALUE)
-        self.assign(syntax.child_by_field_id(LEFT), node, slots.TARGET, extend(origin, ITEM))
+        self.assign(syntax.child_by_field_id(LEFT), node, slots.TARGET, item_of(origin))
         count = len(self.scope.narrowed)
         self.block(syntax.child_by_field_id(BODY), node, slots.BODY)
         self.scope.widen(count)

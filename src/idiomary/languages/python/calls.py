@@ -11,7 +11,7 @@ from idiomary.languages.python.scopes import Scope
 from idiomary.sast import kinds, slots
 from idiomary.sast.grammar import Syntax, parts
 from idiomary.sast.labels import UNNAMED_CALL
-from idiomary.sast.references import SUPER, either, extend, generic, last_word
+from idiomary.sast.references import EITHER, SUPER, class_of, either, extend, generic, last_word
 from idiomary.sast.walking import CALL
 
 _KEYWORD_ARGUMENT, _GENERATOR, _DICTIONARY_SPLAT, _COMMENT, _CONTINUATION = map(
@@ -50,7 +50,11 @@ class CallWalker(NameWalker):
             else:
                 reference, receiver = extend(origin, "." + word), self._variable_name(owner)
                 label = f"#.{word}(#)"
-            self.calls.append((node, word, reference, receiver, CALL))
+            # What a container holds does not change which method this is, and would make its term unique.
+            is_generic = origin.endswith("]()") and not origin.startswith(EITHER)
+            self.calls.append(
+                (node, word, f"{class_of(origin)}().{word}" if is_generic else reference, receiver, CALL)
+            )
             if receiver and receiver == self.scope.instance and self._holds_value("." + word, callee):
                 del rows[node + 1 :]  # `self.layer(x)` calls a variable, and is a read of it
                 self.walk(callee, node, slots.RECEIVER)

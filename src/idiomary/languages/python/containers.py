@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from idiomary.sast.references import ITEM, RECEIVER, extend, generic
+from idiomary.sast.references import ITEM, RECEIVER, arguments_of, class_of, extend, generic
 
 LIST, SET, DICT, TUPLE = (f"builtins.{name}" for name in ("list", "set", "dict", "tuple"))
 STR, BYTES = "builtins.str()", "builtins.bytes()"
@@ -73,12 +73,26 @@ CONTAINERS = {
 }
 
 
+def item_of(iterable: str) -> str:
+    """What a loop takes from this. It is taken out at once where that can be done, which keeps it short."""
+    class_name = class_of(iterable) if iterable.endswith("]()") else TUPLE
+    is_plain = class_name != TUPLE and CONTAINERS.get(class_name, {}).get(_ITEM) == "{0}"
+    return arguments_of(iterable)[0] if is_plain else extend(iterable, ITEM)
+
+
+def element_of(unpacked: str, position: int) -> str:
+    """What unpacking, or a subscript that is a number, takes from this."""
+    if unpacked.startswith(TUPLE) and position < len(elements := arguments_of(unpacked)):
+        return elements[position]
+    return extend(unpacked, f".{position}")
+
+
 def _holding_items(class_name: str, position: int = 0) -> Callable[[Sequence[str]], str]:
-    return lambda arguments: generic(class_name, *(extend(each, ITEM) for each in arguments[position:][:1]))
+    return lambda arguments: generic(class_name, *map(item_of, arguments[position:][:1]))
 
 
 def _one_item(arguments: Sequence[str]) -> str:
-    return extend(arguments[0], ITEM) if len(arguments) == 1 else ""
+    return item_of(arguments[0]) if len(arguments) == 1 else ""
 
 
 # What a call gives, from the references to its positional arguments, of which there is at least one.
@@ -90,10 +104,8 @@ RESULTS: dict[str, Callable[[Sequence[str]], str]] = {
     "builtins.sorted": _holding_items(LIST),
     "builtins.filter": _holding_items(ITERATOR, 1),
     "builtins.next": lambda arguments: _one_item(arguments[:1]),
-    "builtins.enumerate": lambda arguments: generic(ITERATOR, generic(TUPLE, "", extend(arguments[0], ITEM))),
-    "builtins.zip": lambda arguments: generic(
-        ITERATOR, generic(TUPLE, *(extend(a, ITEM) for a in arguments))
-    ),
+    "builtins.enumerate": lambda arguments: generic(ITERATOR, generic(TUPLE, "", item_of(arguments[0]))),
+    "builtins.zip": lambda arguments: generic(ITERATOR, generic(TUPLE, *map(item_of, arguments))),
     "builtins.type": lambda arguments: extend(arguments[0], ".__class__") if len(arguments) == 1 else "",
     "collections.defaultdict": lambda arguments: generic(
         "collections.defaultdict", "", extend(arguments[0], "()")

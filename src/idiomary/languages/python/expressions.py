@@ -2,7 +2,18 @@
 
 from collections.abc import Sequence
 
-from idiomary.languages.python.containers import BYTES, DICT, ITERATOR, LIST, SET, SLICE, STR, TUPLE
+from idiomary.languages.python.containers import (
+    BYTES,
+    DICT,
+    ITERATOR,
+    LIST,
+    SET,
+    SLICE,
+    STR,
+    TUPLE,
+    element_of,
+    item_of,
+)
 from idiomary.languages.python.names import LIST_SPLAT, parameter_names
 from idiomary.languages.python.narrowing import NarrowingWalker
 from idiomary.languages.python.parsing import (
@@ -20,7 +31,7 @@ from idiomary.languages.python.parsing import (
 from idiomary.sast import kinds, labels, slots
 from idiomary.sast.grammar import Syntax, parts
 from idiomary.sast.labels import AWAIT, LONG_LITERAL
-from idiomary.sast.references import ITEM, either, extend, generic
+from idiomary.sast.references import either, extend, generic
 
 _SHORT_LITERAL_BYTES = 26
 _SHORT_TABLE_NODES = 12
@@ -117,7 +128,7 @@ class ExpressionWalker(NarrowingWalker):
         operands = self.positions(parts(syntax), self.add(syntax, parent, slot, kinds.OPERATOR, label))
         if label.startswith("yield"):
             yielded = operands[0] if operands else ""
-            self.scope.yields.add(extend(yielded, ITEM) if label == "yield from #" else yielded)
+            self.scope.yields.add(item_of(yielded) if label == "yield from #" else yielded)
         return ""
 
     @handles("await")
@@ -142,7 +153,7 @@ class ExpressionWalker(NarrowingWalker):
             return ""
         kind = indices[0].kind_id if len(indices) == 1 else 0
         if kind == _INTEGER and (position := self.rows[-1][2]).isdigit():
-            return extend(origin, f".{position}")
+            return element_of(origin, int(position))
         return extend(origin, SLICE if kind == _SLICE else ".__getitem__()")
 
     @handles("tuple", "expression_list")
@@ -197,7 +208,7 @@ class ExpressionWalker(NarrowingWalker):
             if clause.kind_id == _FOR_IN:
                 target, *iterables = parts(clause)
                 origins = [self.walk(iterable, node, slots.VALUE) for iterable in iterables]
-                self.assign(target, node, slots.TARGET, extend(origins[0], ITEM) if len(origins) == 1 else "")
+                self.assign(target, node, slots.TARGET, item_of(origins[0]) if len(origins) == 1 else "")
             else:
                 for test in parts(clause):
                     self.walk(test, node, slots.FIRST)

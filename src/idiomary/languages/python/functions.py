@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from idiomary.languages.python.annotations import described_by, returned_by
 from idiomary.languages.python.blocks import BlockWalker
-from idiomary.languages.python.containers import CONTEXT_MANAGER, DICT, STR, TUPLE
+from idiomary.languages.python.containers import CONTEXT_MANAGER, DICT, STR, TUPLE, item_of
 from idiomary.languages.python.imports import ImportWalker
 from idiomary.languages.python.names import IDENTIFIER, parameter_names
 from idiomary.languages.python.parameters import Arguments, argument_name, fixture_name, passed
@@ -16,7 +16,7 @@ from idiomary.languages.python.statements import TYPE
 from idiomary.sast import slots
 from idiomary.sast.grammar import Syntax, parts
 from idiomary.sast.graph import Outline
-from idiomary.sast.references import ITEM, RECEIVER, either, extend, generic, last_word
+from idiomary.sast.references import RECEIVER, either, extend, generic, last_word
 from idiomary.sast.scopes import Binding
 
 _RETURN_TYPE = field_id("return_type")
@@ -121,11 +121,11 @@ class FunctionWalker(BlockWalker, ImportWalker):
             return
         result = self._result(function)
         if marks & _CONTEXT_MANAGERS:
-            result = generic(CONTEXT_MANAGER, extend(result, ITEM))
+            result = generic(CONTEXT_MANAGER, item_of(result))
         elif "fixture" in marks:
             renamed = _FIXTURE_NAME.search("".join(map(self.text, function.decorators)))
             name = fixture_name(scope.parent.name, renamed[1] if renamed else last_word(scope.name))
-            self.outline.functions[name] = extend(result, ITEM) if scope.yields else result
+            self.outline.functions[name] = item_of(result) if scope.yields else result
         if marks & _PROPERTIES:
             self.outline.values[scope.name] = [result] if result else []
             return

@@ -121,10 +121,10 @@ class _ModuleWalker(FunctionWalker):
         """Other methods read what the first one left in the instance, unless that is only a placeholder."""
         for step, binding in method.bindings.items():
             known = owner.members.get(step)
-            if step[0] == "." and (known is None or (binding.origin and not known.origin)):
+            if step[:1] == "." and (known is None or (binding.origin and not known.origin)):
                 owner.members[step] = binding
         self._member_reads += [
-            (owner, step, binding.ring) for step, binding in method.outer_reads.items() if step[0] == "."
+            (owner, step, binding.ring) for step, binding in method.outer_reads.items() if step[:1] == "."
         ]
 
     def _export(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from idiomary.languages.python.containers import DICT, LIST
+from idiomary.languages.python.containers import DICT, LIST, element_of
 from idiomary.languages.python.parsing import HANDLERS, VALUE, field_id, handles, kind_id
 from idiomary.languages.python.scopes import Scope
 from idiomary.sast import kinds, slots
@@ -47,7 +47,7 @@ class NameWalker(Walker[Scope]):
             node = self.add(target, parent, slot, kinds.COLLECTION, TUPLE)
             elements = parts(target)
             for index, element in enumerate(elements):
-                item = items[index] if len(items) == len(elements) else extend(origin, f".{index}")
+                item = items[index] if len(items) == len(elements) else element_of(origin, index)
                 self.assign(element, node, min(slots.FIRST + index, slots.LAST), item)
                 if element.kind_id in _STARRED_TARGET:  # the positions after it are unknown
                     origin = ""
