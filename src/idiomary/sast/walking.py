@@ -112,7 +112,7 @@ class Walker(Generic[OwnScope]):
         rings = np.append(np.arange(len(order)), -1)
         rings[list(self.joined_rings)] = list(self.joined_rings.values())
         ranges = table[:, 4:6].astype(np.int32, order="C")
-        nodes = link_nodes(*table.T[:3], places[table[:, 3]], rings[table[:, 6]])
+        nodes = link_nodes(table[:, 0], table[:, 1], table[:, 2], places[table[:, 3]], rings[table[:, 6]])
         ends = ranges[:, 1].copy()
         ends[places[list(self.header_ends)]] = list(self.header_ends.values())
         nodes["length"] = _lengths(self.source, ranges[:, 0], ends)
@@ -141,4 +141,4 @@ def _by_unit(parents: Array, starts: Array) -> Array:
         roots = roots[roots]
     keys = (starts[roots] + (roots > 0)) << 32 | rows  # a definition may start where the module does
     keys.sort()
-    return keys & 0xFFFFFFFF
+    return np.asarray(keys & 0xFFFFFFFF)

@@ -7,6 +7,7 @@ import sys
 from collections import deque
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from idiomary.errors import UnreadableFile
 from idiomary.languages.python.exports import exported_names
@@ -91,6 +92,7 @@ class _ModuleWalker(FunctionWalker):
         """Walk a function's or a class's body."""
         self.scope = scope
         parameters = {name: binding.origin for name, binding in scope.bindings.items()}
+        growing: tuple[list[Any], ...]
         growing = (
             self.rows,
             self.calls,
