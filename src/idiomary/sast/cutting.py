@@ -13,6 +13,7 @@ from idiomary.sast.graph import Graph
 from idiomary.sast.labels import label_id
 
 _MATCH = label_id(labels.MATCH)
+_MAX_SCANNED = 64  # statements; a longer body is taken to have a clause after it
 
 
 class Row(NamedTuple):
@@ -54,11 +55,16 @@ def outline(graph: Graph, statements: Set[int]) -> list[Row]:
         if graph.kind(statement) != kinds.BLOCK or not inside[statement]:
             return False
         following = graph.next_sibling(_in_body(graph, inside[statement][-1]))
-        while following is not None and graph.slot(following) != slots.CLAUSE:
+        for _ in range(_MAX_SCANNED):
+            if following is None or graph.slot(following) == slots.CLAUSE:
+                break
             following = graph.next_sibling(following)
         return following is not None
 
-    return list(body(inside[None], _in_body(graph, inside[None][0]), 0, is_whole=False))
+    rows = list(body(inside[None], _in_body(graph, inside[None][0]), 0, is_whole=False))
+    while len(rows) > 1 and rows[-1].statement is None and rows[-2].statement is None:
+        rows.pop()  # one gap at the end stands for the rest of every open block
+    return rows
 
 
 def _in_body(graph: Graph, statement: int) -> int:

@@ -1,89 +1,90 @@
-"""Lay tokens out as lines, whatever line breaks and comments the source had."""
+"""Lay a statement out in lines, whatever line breaks and comments the source had.
 
-from collections.abc import Iterator
-from typing import NamedTuple
+A statement is a list of tokens, in which each pair of brackets is one token that holds its items.
+"""
+
+from collections.abc import Iterator, Sequence, Set
+from typing import Self
+
+from idiomary.sast.excerpts import MARK, MARKS
 
 WIDTH = 88
 INDENT = "    "
-OPENERS, CLOSERS = ("(", "[", "{"), (")", "]", "}")
+
+Tokens = list[str]
 
 
-class Token(NamedTuple):
-    text: str
-    shared: bool = False
-    inert: bool = False  # part of a string, where brackets and commas mean nothing
+class Brackets(str):
+    """Reads as its text on one line."""
 
-    def is_one_of(self, texts: tuple[str, ...]) -> bool:
-        return self.text in texts and not self.inert
+    opener: str
+    items: list[Tokens]
+    closer: str
+    is_call: bool  # whether it holds arguments or parameters
+    takes_comma: bool  # after its last item
 
+    def __new__(cls, opener: str, items: list[Tokens], closer: str, is_call: bool, takes_comma: bool) -> Self:
+        self = super().__new__(cls, opener + ", ".join(map("".join, items)) + closer)
+        self.opener, self.items, self.closer = opener, items, closer
+        self.is_call, self.takes_comma = is_call, takes_comma
+        return self
 
-SPACE, BREAK, ELLIPSIS = Token(" "), Token("\n"), Token("...")
-
-
-def one_line(line: list[Token]) -> list[Token]:
-    """Drop line breaks, and the trailing commas that went with them."""
-    joined: list[Token] = []
-    for index, token in enumerate(line):
-        if token.is_one_of((" ", "\n")):
-            following = line[index + 1] if index + 1 < len(line) else Token(")")
-            hugs = following.is_one_of(CLOSERS) or (token == BREAK and following.is_one_of((".", ",")))
-            if joined and not hugs and not joined[-1].is_one_of((*OPENERS, " ")):
-                joined.append(SPACE)
-        else:
-            joined.append(token)
-    return joined
+    def holding(self, items: list[Tokens]) -> Self:
+        return type(self)(self.opener, items, self.closer, self.is_call, self.takes_comma)
 
 
-def width(line: list[Token]) -> int:
-    return sum(len(token.text) for token in line)
+def width(tokens: Tokens | str) -> int:
+    text = tokens if isinstance(tokens, str) else "".join(tokens)
+    return len(text) - 2 * text.count(MARK)
 
 
-def wrap(line: list[Token], depth: int) -> Iterator[tuple[int, list[Token]]]:
-    """Break a long line inside its widest brackets, and there at each comma if that is still too long."""
-    pairs = [(start, end) for start, end in _brackets(line) if end > start + 2]
-    if _fits(line, depth) or not pairs:
-        yield depth, line
+def words(tokens: Tokens) -> Tokens:
+    """The tokens without their marks."""
+    return [token.strip(MARKS) for token in tokens]
+
+
+def stripped(tokens: Tokens) -> Tokens:
+    return tokens[tokens[:1] == [" "] : len(tokens) - (tokens[-1:] == [" "])]
+
+
+def fits(tokens: Tokens | str, depth: int) -> bool:
+    return depth * len(INDENT) + width(tokens) <= WIDTH
+
+
+def wrap(tokens: Tokens, depth: int, operators: Sequence[Set[str]]) -> Iterator[str]:
+    """Break a long line inside its widest brackets: at each comma, or before the loosest `operators`."""
+    pairs = [token for token in tokens if isinstance(token, Brackets) and token.items]
+    if fits(tokens, depth) or not pairs:
+        yield INDENT * depth + "".join(tokens)
         return
-    start, end = max(pairs, key=lambda pair: width(line[pair[0] : pair[1]]))
-    inside = line[start + 1 : end]
-    yield from wrap(line[: start + 1], depth)
-    for item in [inside] if _fits(inside, depth + 1) else _items(inside):
-        yield from wrap(item, depth + 1)
-    yield from wrap(line[end:], depth)
+    pair = max(reversed(pairs), key=len)
+    at = next(index for index, token in enumerate(tokens) if token is pair)
+    before, after = [*tokens[:at], pair.opener], [pair.closer, *tokens[at + 1 :]]
+    while [len(item) for item in pair.items] == [1] and isinstance(inner := pair.items[0][0], Brackets):
+        pair, before, after = inner, [*before, inner.opener], [inner.closer, *after]
+    yield from wrap(before, depth, operators)
+    inside = ", ".join(map("".join, pair.items))
+    if fits(inside, depth + 1):
+        yield INDENT * (depth + 1) + inside
+    else:
+        for item in pair.items:
+            for piece in _pieces([*item, ","] if pair.takes_comma else item, depth + 1, operators):
+                yield from wrap(piece, depth + 1, operators)
+    yield from wrap(after, depth, operators)
 
 
-def levels(line: list[Token]) -> Iterator[int]:
-    """How many brackets are open round each token. Brackets count as outside themselves."""
-    level = 0
-    for token in line:
-        level -= token.is_one_of(CLOSERS) and level > 0
-        yield level
-        level += token.is_one_of(OPENERS)
-
-
-def _fits(line: list[Token], depth: int) -> bool:
-    return depth * len(INDENT) + width(line) <= WIDTH
-
-
-def _brackets(line: list[Token]) -> Iterator[tuple[int, int]]:
-    start = None
-    for index, (token, level) in enumerate(zip(line, levels(line), strict=True)):
-        if not level and token.is_one_of(OPENERS):
-            start = index
-        elif not level and token.is_one_of(CLOSERS) and start is not None:
-            yield start, index
-
-
-def _items(line: list[Token]) -> Iterator[list[Token]]:
-    """Split after each outermost comma, and before each clause of a comprehension."""
-    is_comprehension = any(
-        t.is_one_of(("for",)) and not level for t, level in zip(line, levels(line), strict=True)
-    )
-    start = 0
-    for index, (token, level) in enumerate(zip(line, levels(line), strict=True)):
-        if not level and token.is_one_of(("for",) if is_comprehension else (",",)):
-            end = index if is_comprehension else index + 1
-            yield one_line(line[start:end])
-            start = end
-    if rest := one_line(line[start:]):
-        yield rest
+def _pieces(item: Tokens, depth: int, operators: Sequence[Set[str]]) -> list[Tokens]:
+    """Split a long item before its loosest operators or, if it has none, between the calls of a chain."""
+    if fits(item, depth):
+        return [item]
+    plain = words(item)
+    for level in operators:
+        if starts := [at for at in range(1, len(item)) if plain[at] in level and plain[at - 1] == " "]:
+            break
+    else:
+        starts = [at for at in range(1, len(item)) if plain[at] == "." and isinstance(item[at - 1], Brackets)]
+        starts = starts if len(starts) > 1 else []
+    pieces = [
+        stripped(item[start:end]) for start, end in zip([0, *starts], [*starts, len(item)], strict=True)
+    ]
+    return [part for piece in pieces for part in _pieces(piece, depth, operators)] if starts else pieces

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from idiomary import deadlines
 from idiomary.languages import LANGUAGES
-from idiomary.sast.excerpts import Excerpt
+from idiomary.sast.excerpts import Excerpt, Home
 from idiomary.store.segment import Segment
 
 
@@ -13,13 +13,12 @@ class FileCutter:
 
     def __init__(self, segment: Segment, file: int) -> None:
         self._graph, self._imports = segment.graph(file), segment.imports(file)
-        self._language, self._first = (
-            LANGUAGES[segment.text("language", file)],
-            int(segment.first_nodes[file]),
-        )
+        self._language = LANGUAGES[segment.text("language", file)]
+        self._home = Home(segment.text("module", file), segment.text("path", file))
+        self._first = int(segment.first_nodes[file])
 
     def cut(self, statements: Iterable[int], marked: Iterable[int]) -> Excerpt | None:
         """Nodes are counted through the segment, and the statements are a complete set."""
         deadlines.check()
         shown, own = ({node - self._first for node in nodes} for nodes in (statements, marked))
-        return self._language.cut(self._graph, shown, own, self._imports)
+        return self._language.cut(self._graph, shown, own, self._imports, self._home)

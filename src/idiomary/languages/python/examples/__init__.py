@@ -1,0 +1,1 @@
+"""The steps by which Python statements become an example."""
