@@ -22,6 +22,7 @@ import idiomary
 from benchmarks.agreement import disagreement
 from idiomary.ask.extraction import Extraction
 from idiomary.errors import InvalidRequest, SourceError, UnreadableFile
+from idiomary.idioms.examples.statements import completed
 from idiomary.languages import DEFAULT, FILE_RULES
 from idiomary.languages.python import documentation
 from idiomary.languages.python.excerpts import cut
@@ -126,9 +127,10 @@ def check_python(data):
     calls = sorted(call.node for call in analysis.calls)
     calls = calls[: -1 : len(calls) // 4 + 1] + calls[-2:]
     units = (analysis.graph.nodes["kind"] == kinds.UNIT).cumsum()
-    pairs = [[{one}, {other}] for one, other in pairwise(calls) if units[one] == units[other]]
-    for trees in [[{call}] for call in calls] + pairs:
-        excerpt = cut(analysis.graph, trees, analysis.imports)
+    pairs = [[one, other] for one, other in pairwise(calls) if units[one] == units[other]]
+    for marked in [[call] for call in calls] + pairs:
+        statements = set(completed(analysis.graph.nodes, np.array(marked)).tolist())
+        excerpt = cut(analysis.graph, statements, set(marked), analysis.imports)
         assert not excerpt or parsed("\n".join([*excerpt.imports, excerpt.code])), "an example does not parse"
 
 

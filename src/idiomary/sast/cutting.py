@@ -28,7 +28,7 @@ def outline(graph: Graph, statements: Set[int]) -> list[Row]:
         inside[holder if holder in statements else None].append(statement)
 
     def body(shown: list[int], expected: int | None, depth: int, *, is_whole: bool) -> Iterator[Row]:
-        """`expected` is the statement that comes next in the source. A whole body marks a gap at its end too."""
+        """`expected` comes next in the source. A whole body marks a gap at its end too."""
         is_gap = False
         for statement in shown:
             if is_gap or _in_body(graph, statement) != expected:

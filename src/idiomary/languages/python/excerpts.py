@@ -32,6 +32,8 @@ def cut(
     graph: Graph, statements: Set[int], marked: Set[int], imports: list[Import], home: Home | None = None
 ) -> Excerpt | None:
     """Print some statements, with some of their nodes marked. None if that is not valid, as with Python 2."""
+    if 0 in statements:  # only in broken code does a statement need the module as its header
+        return None
     printer, rows = Printer(graph, marked), outline(graph, statements)
     for is_wary in (False, True):
         with suppress(RecursionError, TooLong):  # code that is hundreds of levels deep is no example

@@ -26,7 +26,7 @@ _PROGRAM_FOLDERS = {"benchmarks", "bin", "demo", "demos", "doc", "docs", "exampl
 def needed_imports(
     graph: Graph, printed: Iterable[int], free: Set[str], imports: list[Import], home: Home | None
 ) -> list[str]:
-    """`free` holds the names that the example reads and does not import or define, and `printed` its nodes."""
+    """`printed` are the example's nodes, and `free` the names that it reads without defining them."""
     options = defaultdict(list)
     for each in imports:
         if (name := each.name.partition(".")[0]) in free or name == "*":

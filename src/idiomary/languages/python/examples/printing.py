@@ -156,6 +156,9 @@ class Printer:
         kind, label = graph.kind(node), graph.label(node)
         if kind == kinds.TEMPLATE or label in _UNNAMED or (kind == kinds.VARIABLE and not self._is_alone):
             return text
+        if kind == kinds.COLLECTION and graph.first_child(node) is None:  # no pattern sees inside a table
+            is_bracketed = text[0] in CLOSERS and label != label_id(labels.TUPLE)
+            return _marked(text[0]) + text[1:-1] + _marked(text[-1]) if is_bracketed else text
         if kind not in (kinds.STATEMENT, kinds.BLOCK, kinds.UNIT):
             return _marked(text)
         introducers = ("@", "as") if following in self.kept else ()

@@ -72,7 +72,7 @@ def _expression(tokens: Tokens, room: int) -> Tokens:
         else:
             found.append("..." if token == GAP else token)
         run *= token == " "
-    return _first_operands(found, max(room, WIDTH)) if width(found) > max(room, WIDTH) + WIDTH else found
+    return _first_operands(found, WIDTH) if width(found) > max(room, WIDTH) + WIDTH else found
 
 
 def _first_operands(tokens: Tokens, room: int) -> Tokens:
@@ -122,7 +122,7 @@ def _first_items(items: list[Tokens], most: int, room: int, has_keys: bool) -> l
 
 
 def signature(tokens: Tokens, room: int, read: Set[str]) -> Tokens:
-    """Shorten a function's header. Annotations go first, then defaults, then parameters that are not `read`."""
+    """Shorten a function's header: first its annotations, then defaults, then parameters not in `read`."""
     at = next((at for at, token in enumerate(tokens) if isinstance(token, Brackets) and token.is_call), 0)
     pair = tokens[at]
     if not isinstance(pair, Brackets):
