@@ -91,7 +91,7 @@ class Printer:
         return self._filled(node, self._children(node), end, depth + (not is_kept))
 
     def _children(self, node: int, most: int = _MAX_PARTS) -> list[int]:
-        graph, found = self._graph, []
+        graph, found = self._graph, list[int]()
         child = graph.first_child(node)
         while child is not None and graph.slot(child) > slots.CLAUSE and len(found) < most:
             found.append(child)
