@@ -17,6 +17,8 @@ STATEMENTS = [
     "N, N = R", "def N(): return R", "def N(N: N) -> N: R()", "def N() -> tuple[N, N]: ...", "R()", "R()",
     "class N(R, R): N = R", "class N(R):\n  def N(self): self.N = self.R; return super().R()",
     "class N:\n  @property\n  def N(self): return R\n  def __get__(self): return R", "with R as N: R()",
+    "N = [R, R]", "N = R if N else R", "for N in R: R()", "N = R[0]", "N = list[N | N]", "N = (R, R)",
+    "def _f(N): return R\nN = _f(R)", "def N(): yield R", "class N:\n  def __iter__(self): return self.R",
 ]  # fmt: skip
 
 

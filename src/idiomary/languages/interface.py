@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from idiomary.sast.conventions import Conventions
-from idiomary.sast.rules import Rules
 from idiomary.sast.excerpts import Excerpt
 from idiomary.sast.graph import Analysis, Graph, Import, Use
+from idiomary.sast.rules import Rules
 from idiomary.sources import FileRules
 
 

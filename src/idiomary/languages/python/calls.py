@@ -48,10 +48,10 @@ class CallWalker(NameWalker):
                 reference, receiver = f"{origin}.{word}", ""
                 label = reference + "(#)"
             else:
-                reference, receiver = extend(origin, "." + word), self._variable_name(owner)
+                reference, receiver = origin and extend(origin, "." + word), self._variable_name(owner)
                 label = f"#.{word}(#)"
             # What a container holds does not change which method this is, and would make its term unique.
-            is_generic = origin.endswith("]()") and not origin.startswith(EITHER)
+            is_generic = not static and origin[-3:] == "]()" and not origin.startswith(EITHER)
             self.calls.append(
                 (node, word, f"{class_of(origin)}().{word}" if is_generic else reference, receiver, CALL)
             )
@@ -69,11 +69,13 @@ class CallWalker(NameWalker):
         rows[node] = (kinds.CALL, slot, label, parent, start, end, -1)
         written = syntax.child_by_field_id(_ARGUMENTS)
         positional, keywords = self._arguments(written, node)
-        if word[:1] == "_" or reference in self.local_functions:
+        if not reference:
+            return ""
+        if (word[:1] == "_" and word[-2:] != "__") or reference in self.local_functions:
             self.private_calls.append((reference, Arguments(positional, keywords)))
         if reference in RESULTS and positional:
             return RESULTS[reference](positional)
-        if word in _SPECIAL_WORDS and reference:
+        if word in _SPECIAL_WORDS:
             special = self._special_result(reference, callee, written, Arguments(positional, keywords))
             if special is not None:
                 return special
@@ -109,8 +111,9 @@ class CallWalker(NameWalker):
             if word == "cast" and positional:
                 return described_by(self.text(parts(written)[0]), scope)
             if word in ("NewType", "TypeVar"):
-                bounds = [part.child_by_field_id(VALUE) or part for part in parts(written)[1:]]
-                return generic(ALIAS, either(*(described_by(self.text(each), scope) for each in bounds)))
+                # Other keywords keep their `=`, and so describe nothing.
+                bounds = [self.text(part).removeprefix("bound=") for part in parts(written)[1:]]
+                return generic(ALIAS, either(*(described_by(bound, scope) for bound in bounds)))
         elif positional and positional[-1] and callee.kind_id == ATTRIBUTE:
             if word in _ADDERS:
                 self.fill(callee.child_by_field_id(OBJECT), generic(_ADDERS[word], positional[-1]))

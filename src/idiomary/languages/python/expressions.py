@@ -122,10 +122,7 @@ class ExpressionWalker(NarrowingWalker):
 
     @handles("comparison_operator", "not_operator", "yield")
     def _operator(self, syntax: Syntax, parent: int, slot: int) -> str:
-        label = " ".join(
-            "#" if child.is_named else child.type for child in syntax.children if not child.is_extra
-        )
-        operands = self.positions(parts(syntax), self.add(syntax, parent, slot, kinds.OPERATOR, label))
+        label, operands = self._spelled_out(syntax, parent, slot, kinds.OPERATOR, " ")
         if label.startswith("yield"):
             yielded = operands[0] if operands else ""
             self.scope.yields.add(item_of(yielded) if label == "yield from #" else yielded)
@@ -137,11 +134,22 @@ class ExpressionWalker(NarrowingWalker):
 
     @handles("list_splat", "dictionary_splat", "slice", "if_clause")
     def _fragment(self, syntax: Syntax, parent: int, slot: int) -> str:
-        label = "".join(
-            "#" if child.is_named else child.type for child in syntax.children if not child.is_extra
-        )
-        self.positions(parts(syntax), self.add(syntax, parent, slot, kinds.FRAGMENT, label))
+        self._spelled_out(syntax, parent, slot, kinds.FRAGMENT, "")
         return ""
+
+    def _spelled_out(
+        self, syntax: Syntax, parent: int, slot: int, kind: int, space: str
+    ) -> tuple[str, list[str]]:
+        """Add a node that is labelled with its own tokens. Return the label, and its parts' references."""
+        tokens, operands = [], []
+        for child in syntax.children:
+            if not child.is_named:
+                tokens.append(child.type)
+            elif not child.is_extra or child.is_error:
+                tokens.append("#")
+                operands.append(child)
+        label = space.join(tokens)
+        return label, self.positions(operands, self.add(syntax, parent, slot, kind, label))
 
     @handles("subscript")
     def _subscript(self, syntax: Syntax, parent: int, slot: int) -> str:

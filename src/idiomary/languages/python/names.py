@@ -156,12 +156,12 @@ class NameWalker(Walker[Scope]):
         if scope.instance and owner.kind_id == IDENTIFIER and self.text(owner) == scope.instance:
             binding = self._member(step)
             return self.read(binding, syntax, parent, slot) or binding.name
-        node = self.add(syntax, parent, slot, kinds.ATTRIBUTE, "#" + step)
+        node, (start, end) = len(self.rows), syntax.byte_range
+        self.rows.append((kinds.ATTRIBUTE, slot, "#" + step, parent, start, end, -1))
         origin, static = self._receiver(owner, node)
         if static:
-            self.rows.pop()
-            self.add(syntax, parent, slot, kinds.NAME, origin + step)
-        if (reference := extend(origin, step)) not in self.modules:
+            self.rows[node] = (kinds.NAME, slot, origin + step, parent, start, end, -1)
+        if (reference := origin and extend(origin, step)) not in self.modules:
             receiver = "" if static else self._variable_name(owner)
             self.other_uses.append((node, step[1:], reference, receiver, REFERENCE))
         return reference
@@ -171,5 +171,7 @@ def parameter_names(parameter: Syntax) -> list[Syntax]:
     """The identifiers that a parameter binds: none for `*` and `/`, several for a Python 2 tuple."""
     if parameter.kind_id == IDENTIFIER:
         return [parameter]
+    if parameter.child_count and (first := parameter.child(0)).kind_id == IDENTIFIER:
+        return [first]
     inner = parts(parameter) if parameter.kind_id in _UNPACKING else parts(parameter)[:1]
     return [name for part in inner for name in parameter_names(part)]

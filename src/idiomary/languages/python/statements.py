@@ -38,6 +38,8 @@ class StatementWalker(ExpressionWalker):
             return
         rows, scope, first = self.rows, self.scope, len(self.rows)
         self.walk(syntax, parent, slots.SIGNATURE)
+        if len(rows) == first + 1 and rows[first][0] == kinds.NAME:
+            return
         strings = {}
         for node, (kind, _, _, _, start, end, _) in enumerate(rows[first:], first):
             if kind == kinds.LITERAL and self.source[start] in b"\"'":
@@ -118,9 +120,8 @@ class StatementWalker(ExpressionWalker):
 
     @handles("return_statement")
     def _return(self, syntax: Syntax, parent: int, slot: int) -> str:
-        origin = self.collapse(
-            syntax, self.add(syntax, parent, slot, kinds.STATEMENT, labels.RETURN), slots.FIRST
-        )
+        node = self.add(syntax, parent, slot, kinds.STATEMENT, labels.RETURN)
+        origin = self.collapse(syntax, node, slots.FIRST)
         start, end = syntax.byte_range
         value = self.source[start + len("return") : end].strip().decode()
         if value not in ("", "None"):
