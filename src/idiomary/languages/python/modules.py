@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from idiomary.errors import UnreadableFile
+from idiomary.languages.python.containers import ALIAS
 from idiomary.languages.python.exports import exported_names
 from idiomary.languages.python.functions import Function, FunctionWalker
 from idiomary.languages.python.parsing import BODY, NAME, VALUE, handles, parse
@@ -17,7 +18,7 @@ from idiomary.languages.python.scopes import Scope
 from idiomary.sast import kinds, labels, slots
 from idiomary.sast.grammar import Syntax, first_error, parts
 from idiomary.sast.graph import Analysis, Definition
-from idiomary.sast.references import last_word
+from idiomary.sast.references import arguments_of, class_of, last_word
 from idiomary.sast.scopes import Binding
 from idiomary.sast.walking import DECORATOR, SUBCLASS
 
@@ -92,15 +93,8 @@ class _ModuleWalker(FunctionWalker):
         """Walk a function's or a class's body."""
         self.scope = scope
         parameters = {name: binding.origin for name, binding in scope.bindings.items()}
-        growing: tuple[list[Any], ...]
-        growing = (
-            self.rows,
-            self.calls,
-            self.other_uses,
-            self.definitions,
-            self.forward_references,
-            self.private_calls,
-        )
+        growing: list[list[Any]] = [self.rows, self.calls, self.other_uses, self.definitions]
+        growing += [self.forward_references, self.private_calls]
         lengths = list(map(len, growing))
         body = definition.child_by_field_id(BODY)
         self.block(body, root, slots.BODY)
@@ -192,6 +186,10 @@ class _ModuleWalker(FunctionWalker):
                 self.use_as(first, SUBCLASS)
                 for parameter in parameters:
                     self.annotation(parameter, node)
+        # After `Table = dict[str, int]`, a subclass of `Table` is one of `dict`.
+        bases = [
+            class_of("".join(arguments_of(base))) if base.startswith(ALIAS + "[") else base for base in bases
+        ]
         bases = [base for base in bases if base and "()" not in base and ">" not in base]
         self.outline.classes[scope.name] = bases
         scope.has_bases = bool(bases)
