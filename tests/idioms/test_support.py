@@ -2,6 +2,7 @@
 
 import random
 from collections import defaultdict
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from idiomary.engine.names.finding import find
 from idiomary.engine.queries.search import idioms_of
 from idiomary.idioms.patterns import links, matching
 from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API, Pattern, PatternNode
+from idiomary.idioms.search import sampling
+from idiomary.idioms.search.neighbourhoods import explore
 from idiomary.idioms.search.search import Search
 from idiomary.sast import kinds, slots
 from idiomary.sast.graph import UseKind
@@ -186,6 +189,23 @@ def test_the_patterns_of_examples(case):
         assert idiom.support == len({lead.unit_text for lead in found})
         assert idiom.repository_count == len({lead.repository for lead in found})
         assert (idiom.sources[0].repository, idiom.sources[0].path) in {lead[-2:] for lead in found}
+
+
+def test_any_part_of_a_neighbourhood_matches_where_it_was_found(case):
+    uses, _ = case
+    neighbourhoods = explore(uses, sample := sampling.draw(uses))
+    for row in np.flatnonzero(neighbourhoods.ends > neighbourhoods.starts):
+        patterns = [neighbourhoods.pattern(row, [entry]) for entry in range(len(neighbourhoods.tree(row)))]
+        found = matching.occurrences(patterns, replace(uses, parts=[uses.parts[sample.parts[row]]]))
+        assert found[:, sample.leads[row]].all()
+
+
+def test_a_later_api_may_be_spelled_in_any_way(indexed):
+    uses = find(
+        indexed("import json, os\njson.load(os.getcwd())\nos.getcwd()").corpus(), "json.load os.getcwd"
+    )[1]
+    bare = explore(uses, sampling.draw(uses)).pattern(0, [])
+    assert [node.label for node in bare.nodes] == [ANY_LABEL, ANY_LABEL]
 
 
 def test_random_patterns_with_and_without_a_memo(case, monkeypatch):

@@ -102,6 +102,16 @@ def test_neural_growth_stops_at_the_equilibrium(indexed, query):
         assert engine.uses(query, idiom=idiom.id).total >= idiom.support > 0
 
 
+@pytest.mark.parametrize("query", ["json.JSONEncoder", "json.JSONEncoder json.dumps"])
+def test_without_calls_neural_gives_the_ordinary_examples_and_says_so(indexed, query):
+    encoder = "class E{0}(json.JSONEncoder):\n    def default(self, o):\n        return json.dumps(o, {0})\n"
+    engine = indexed("import json\n" + "".join(map(encoder.format, range(4))))
+    answer = engine.search(query, method="neural", explain=True)
+    assert answer.idioms and answer.stages
+    assert "needs calls" in answer.notice
+    assert replace(answer, notice="") == engine.search(query, explain=True)
+
+
 def test_explain_shows_reusability_falling_with_size(engine):
     stages = engine.search("json.load", method="exact", explain=True).stages
     assert (stages[0].size, stages[0].reusability, stages[0].diversity) == (1, 11, 1)

@@ -40,6 +40,9 @@ def search(
     if not uses.parts:
         return answer
     idiom_search = Search(uses, method, guide)
+    if idiom_search.method != method:
+        notice = f"Searched with the {idiom_search.method} method, since the {method} one needs calls."
+        answer = replace(answer, method=idiom_search.method, notice=notice)
     idioms = idioms_of(uses, list(islice(idiom_search.examples(), k)), None if method == EXACT else guide)
     return replace(
         answer, idioms=idioms, stages=[Stage(*stage) for stage in idiom_search.stages()] if explain else []

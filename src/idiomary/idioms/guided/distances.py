@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idiomary.compiled import kernel, subroutine
+from idiomary.compiled import kernel, subroutine, wide
 from idiomary.idioms.patterns import links
 from idiomary.idioms.patterns.links import (
     AFTER,
@@ -87,7 +87,7 @@ def is_embedded(tree: Array) -> Array:
             distances[index] = _NEVER
         else:
             above = tree[entry["parent"]]
-            arrival = above["link"] if above["api"] == NO_API else np.uint8(ROOT)
+            arrival = wide(above["link"] if above["api"] == NO_API else ROOT)
             step = length(above["kind"], arrival, above["slot"], entry["link"], entry["slot"])
             distances[index] = distances[entry["parent"]] + step
     return distances <= MAX_DISTANCE

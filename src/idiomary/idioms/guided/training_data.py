@@ -9,6 +9,7 @@ from idiomary.idioms.examples.slicing import slice_stories
 from idiomary.idioms.guided import unfolding
 from idiomary.idioms.guided.distances import is_embedded
 from idiomary.idioms.patterns import matching
+from idiomary.idioms.patterns.pattern import Pattern
 from idiomary.idioms.search import sampling
 from idiomary.idioms.search.neighbourhoods import explore
 from idiomary.idioms.search.topics import weigh
@@ -32,7 +33,8 @@ def pattern_pairs(
     neighbourhoods = explore(uses, sampling.draw(uses))
     weigh(neighbourhoods, uses.corpus.language.conventions)
     slice_stories(uses, neighbourhoods)
-    sample, grown = neighbourhoods.sample, {}
+    sample = neighbourhoods.sample
+    grown: dict[Pattern, list[int]] = {}  # the features of each
     calls = np.flatnonzero(sample.kinds == UseKind.CALL)
     for row in random.permutation(np.repeat(calls, _PATTERNS_PER_STORY)).tolist():
         if len(grown) < patterns and (chosen := _some_of(neighbourhoods.tree(row), random, wandering)):

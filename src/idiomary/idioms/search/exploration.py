@@ -110,7 +110,8 @@ def _expand(
                 continue
             marks[node % _MARKS] = lead
             _enter(nodes, table, tree, size, node, index, link, slot, role)
-            for api in range(1, len(anchors.starts) - 1):
+            is_in_bounds = anchors.bounds[lead, 0] <= node < anchors.bounds[lead, 1]  # as a root must be
+            for api in range(1, len(anchors.starts) - 1 if is_in_bounds else 1):
                 position = anchor_at(anchors, api, node)
                 if position != NONE and not _has_api(tree, size, api):
                     _anchor(tree, size, api, wide(anchors.kinds[position]))

@@ -55,7 +55,7 @@ class Neighbourhoods:
         def add(index: int, parent: int) -> None:
             own = (
                 label[index]
-                if api[index] == NO_API or (parent == NONE and tree["importance"][index])
+                if api[index] == NO_API or (parents[index] == NONE and tree["importance"][index])
                 else ANY_LABEL
             )
             if parent == NONE:

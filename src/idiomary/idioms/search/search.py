@@ -31,9 +31,10 @@ class Search:
     """The same uses always give the same examples in the same order."""
 
     def __init__(self, uses: Uses, method: str = EXACT, guide: Guide | None = None) -> None:
-        """Only the method `neural` needs a guide, and calls to work on."""
-        self._uses, self._guide = uses, guide if method == NEURAL else None
-        self._neighbourhoods = explore(uses, sampling.draw(uses))
+        """Only the method `neural` needs a guide. Without calls to work on, it gives way to `hybrid`."""
+        self._uses, self._neighbourhoods = uses, explore(uses, sampling.draw(uses))
+        self.method = HYBRID if method == NEURAL and not beam.seeds_of(self._neighbourhoods) else method
+        self._guide = guide if self.method == NEURAL else None
         self._topics = weigh(self._neighbourhoods, uses.corpus.language.conventions)
 
     def examples(self) -> Iterator[Example]:

@@ -29,7 +29,7 @@ def unbound_names(code: str) -> dict[str, list[Use]]:
 
 
 def with_imports(code: str, meanings: dict[str, str]) -> str:
-    return "; ".join(["pass", *map(_import_statement, meanings, meanings.values())]) + "\n" + code
+    return "; ".join(map(_import_statement, meanings, meanings.values())) + "\n" + code
 
 
 def _import_statement(name: str, target: str) -> str:
