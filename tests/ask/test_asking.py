@@ -146,9 +146,7 @@ def test_the_command(command, write, tmp_path):
     folder = write({"post.py": 'def weigh(parcel):\n    """Find how heavy a parcel is."""\n\nweigh(1)\n'})
     options = ["--index", tmp_path / "index", "--in", folder]
     shown = command("ask", "how heavy is", "a parcel", *options)
-    assert shown.stdout.startswith(
-        "# 1. post.weigh, 1 use\n# weigh(parcel)\n# Find how heavy a parcel is.\n"
-    )
+    assert shown.stdout.startswith("# 1. post.weigh, 1 use\n# weigh(parcel)\n# Find how heavy a parcel is.\n")
     match = json.loads(command("ask", "heavy parcel", "--json", *options).stdout)["matches"][0]
     assert (match["api"], match["source"]["line"], match["idiom"]["code"]) == ("post.weigh", 1, "weigh(1)")
     nothing = command("ask", "bake a cake", *options)

@@ -40,42 +40,47 @@ from idiomary.sast.kinds import (
 )
 from idiomary.sast.labels import label_id
 
-NO_ROLE = 0
-API = 1  # a use of a queried API
-# What goes in, as in `conn = connect(); cursor = conn.cursor(name=x)` for `.cursor`.
-KEYWORD = 2  # name=
-ARGUMENT = 3  # x
-SUBJECT = 4  # conn
-SOURCE = 5  # the binding of `conn` or `x`, and its statement
-INPUT = 6  # connect()
-# What comes out, as in `conn = connect(); cursor = conn.cursor(); cursor.execute()` for `connect`.
-CARRIER = 7  # an assignment, `with` or `await` that passes the result on as it is
-TARGET = 8  # conn =
-READ = 9  # conn
-STEP = 10  # .cursor(), or an attribute or subscript of the result
-INDEXING = 11  # a subscript of the API itself, whose indices are as good as arguments
-PASSING = 12  # a keyword under which the result is passed
-CONSUMER = 13  # a call, a collection or a statement that takes the result
-OPERATION = 32  # an operator that does
-HEADER = 14  # a block whose header takes it
-LATER_CARRIER, LATER_TARGET, LATER_READ, LATER_STEP = (
-    15,
-    16,
-    17,
-    18,
-)  # the same from `cursor =` to `.execute()`
-# What else happens there.
-SUBJECT_READ, SIBLING = 19, 20  # another read of the subject, and the method that is called on it
-ARGUMENT_READ = 21
-SURROUNDING = 22  # a block round the use, a statement beside it, or a part of either
-TRIED = 23  # the block whose clause names the API
-NEARBY = 24  # a call or a name in any of those
-# A definition that the API decorates, is a base of, or is overridden by.
-DEFINED = 25
-MEMBER, METHOD = 26, 27  # a definition in its body, and that one's unit
-BODY, BODY_PART = 28, 29  # any other statement in either, and a part of it
-DEFINING, SEQUEL = 30, 31  # its statement, and one that follows
-_ROLES = 33
+(
+    NO_ROLE,
+    API,  # a use of a queried API
+    # What goes in, as in `conn = connect(uri=u); conn.cursor(name=x)` for `.cursor`.
+    KEYWORD,  # name=
+    ARGUMENT,  # x
+    SUBJECT,  # conn
+    SOURCE,  # the binding of `conn` or `x`, and its statement
+    INPUT,  # connect()
+    OPTION,  # uri=, or a keyword of a step
+    # What comes out, as in `conn = connect(); cursor = conn.cursor(); cursor.execute()` for `connect`.
+    CARRIER,  # an assignment, `with` or `await` that passes the result on as it is
+    TARGET,  # conn =
+    READ,  # conn
+    STEP,  # .cursor(), or an attribute or subscript of the result
+    INDEXING,  # a subscript of the API itself, whose indices are as good as arguments
+    PASSING,  # a keyword under which the result is passed
+    CONSUMER,  # a call, a collection or a statement that takes the result
+    OPERATION,  # an operator that does
+    HEADER,  # a block whose header does
+    LATER_CARRIER,  # these four are the same again, from `cursor =` to `.execute()`
+    LATER_TARGET,
+    LATER_READ,
+    LATER_STEP,
+    # What else happens there.
+    SUBJECT_READ,  # another read of the subject
+    SIBLING,  # the method that is called on it
+    ARGUMENT_READ,
+    SURROUNDING,  # a block round the use, a statement beside it, or a part of either
+    TRIED,  # the block whose clause names the API
+    NEARBY,  # a call or a name in any of those
+    # A definition that the API decorates, is a base of, or is overridden by.
+    DEFINED,
+    MEMBER,  # a definition in its body
+    METHOD,  # that one's unit
+    BODY,  # any other statement in either
+    BODY_PART,
+    DEFINING,  # its own statement
+    SEQUEL,  # one that follows
+    _ROLES,
+) = range(35)
 
 # A node's shape is its kind, except for these.
 WITH, AWAIT, ASSIGNMENT = range(kinds.COUNT, kinds.COUNT + 3)
@@ -151,6 +156,7 @@ _PHASES = (
         _Edge([DEFINING], AFTER, SEQUEL, shapes=[kinds.STATEMENT]),
     ],
     [
+        _Edge([INPUT, STEP], CHILD, OPTION, [slots.KEYWORD], [kinds.KEYWORD]),
         _Edge([ARGUMENT], PEER, ARGUMENT_READ),
         _Edge([ARGUMENT_READ], PARENT, NEARBY, shapes=[CALL]),
     ],
@@ -161,7 +167,7 @@ PHASES = len(_PHASES)
 # Uses share a *topic* where they have one label in roles of one family, by whichever path.
 OWN, BY_PATH, GOES_IN, COMES_OUT, COMES_LATER, ON_SUBJECT, BESIDE, INSIDE, FAMILIES = range(9)
 _FAMILIES = {
-    BY_PATH: (KEYWORD, ARGUMENT),
+    BY_PATH: (KEYWORD, ARGUMENT, OPTION),
     GOES_IN: (SOURCE, INPUT),
     COMES_OUT: (CARRIER, STEP, INDEXING, PASSING, CONSUMER, OPERATION, HEADER),
     COMES_LATER: (LATER_STEP,),
@@ -191,6 +197,7 @@ LESSONS = (
 _IMPORTANCE = {
     KEYWORD: {kinds.KEYWORD: 1.3},
     ARGUMENT: {CALL: 1.3, NAME: 0.9, LITERAL: 0.6, COLLECTION: 0.6, kinds.FRAGMENT: 0.5, OPERATOR: 0.2},
+    OPTION: {kinds.KEYWORD: 0.7},
     SOURCE: {WITH: 1.2},
     INPUT: {CALL: 3.2, COLLECTION: 2.0, LITERAL: 1.0, kinds.TEMPLATE: 1.0},
     CARRIER: {WITH: 2.2, ASSIGNMENT: 1.2, AWAIT: 1.0},

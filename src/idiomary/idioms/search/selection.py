@@ -44,9 +44,8 @@ class Selection:
         items, self._rows, self._supports = items.take(once), rows[once], supports[once]
         self._entries = shown[once] - neighbourhoods.starts[self._rows]
         self._topics, self._values = items["topic"], items["value"]
-        self._is_argument = np.isin(items["role"], (roles.KEYWORD, roles.ARGUMENT)) & (
-            items["kind"] != kinds.CALL
-        )
+        is_passed = np.isin(items["role"], (roles.KEYWORD, roles.ARGUMENT, roles.OPTION))
+        self._is_argument = is_passed & (items["kind"] != kinds.CALL)
         self._is_keyword = items["role"] == roles.KEYWORD
         self._news = items["importance"] * (self._values / items["importance"]) ** _NEW_EXPONENT
         self._is_lesson = (
