@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from idiomary.sast.conventions import Conventions
-from idiomary.sast.excerpts import Excerpt
+from idiomary.sast.excerpts import Excerpt, Home
 from idiomary.sast.graph import Analysis, Graph, Import, Use
 from idiomary.sast.rules import Rules
 from idiomary.sources import FileRules
@@ -76,6 +76,7 @@ class Language:
     conventions: Conventions
     rules: Rules
     analyse: Callable[[str, str, str], Analysis]  # a file's text, its module and its path
-    cut: Callable[[Graph, Set[int], Set[int], list[Import]], Excerpt | None]  # statements, and marked nodes
+    # From a file's graph, a complete set of statements and the nodes to mark.
+    cut: Callable[[Graph, Set[int], Set[int], list[Import], Home | None], Excerpt | None]
     documentation: Documentation
     snippets: Snippets

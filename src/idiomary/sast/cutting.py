@@ -62,9 +62,9 @@ def outline(graph: Graph, statements: Set[int]) -> list[Row]:
         return following is not None
 
     rows = list(body(inside[None], _in_body(graph, inside[None][0]), 0, is_whole=False))
-    while len(rows) > 1 and rows[-1].statement is None and rows[-2].statement is None:
-        rows.pop()  # one gap at the end stands for the rest of every open block
-    return rows
+    # One gap stands for the rest of every block that ends there.
+    pairs = zip([rows[0], *rows], rows, strict=False)
+    return [row for before, row in pairs if row.statement is not None or before.statement is not None]
 
 
 def _in_body(graph: Graph, statement: int) -> int:

@@ -34,7 +34,7 @@ class Costs(NamedTuple):
     short_name: float = 0.1  # says nothing of what it holds
     branch: float = 0.4  # a block's condition is seldom about the API
     gap: float = 0.4
-    open_end: float = 0.15  # of a block whose last statements are left out
+    open_end: float = 0.3  # of a block whose last statements are left out
     unfinished: float = 2.0  # the same, of a function in a story that is about definitions
     loose_exit: float = 0.4  # cannot be pasted just anywhere
 

@@ -15,7 +15,7 @@ from idiomary.sast import kinds, labels
 from idiomary.sast.graph import Array
 from idiomary.sast.labels import label_id
 
-# The share of a pattern's uses that one more feature must keep, and that all but the first must keep together.
+# The share of a pattern's uses that one more feature must keep, and that all but the first must keep.
 _KEPT_BY_ONE, _KEPT_BY_ALL = 0.3, 0.2
 _LONG_LITERAL = label_id(labels.LONG_LITERAL)
 

@@ -20,7 +20,7 @@ MAX_SOURCES = 5
 _FILES_KEPT = 4
 _ALIKE = 0.85  # the share of their words, outside strings, that makes two examples one
 # What only the printed text reveals, in the units of `costs`.
-_ELISION_COST = 0.5  # for a part of a statement that is left out
+_ELISION_COST = 0.35  # for a part of a statement that is left out
 _LONG_EXAMPLE_LINES, _EXTRA_LINE_COST = 8, 0.2
 _OWN_MACHINE_COST = 3.0
 _NO_IMPORT_COST = 2.0

@@ -85,7 +85,7 @@ def is_exit(nodes: Array, statement: int) -> bool:
 
 @subroutine
 def end_of(nodes: Array, statement: int) -> int:
-    """Where a statement's own nodes end, or those of a block's header. Very long ones are not read in full."""
+    """Where a statement's own nodes end, or those of a header. Very long ones are not read in full."""
     end = statement + 1
     while end < min(len(nodes), statement + 2 * _MAX_SCANNED) and nodes[end]["slot"] > slots.CLAUSE:
         end += 1
