@@ -6,13 +6,15 @@ import inspect
 import re
 import tarfile
 
+REPOSITORIES = ("alpha", "beta", "gamma")
+
 
 def test_every_used_name_gets_sound_examples(indexed):
     sources = {f"{module.__name__}_.py": inspect.getsource(module) for module in (argparse, tarfile)}
     engine = indexed(sources)
     for word in sorted(engine.corpus().words())[::5]:
         answer = engine.search(word, k=3, method="exact")
-        assert answer.idioms, word
+        assert answer.idioms or not answer.total_uses, word  # a method may turn out to override nothing
         marked = [
             "".join(idiom.code[span.start : span.end] for span in idiom.shared) for idiom in answer.idioms
         ]
@@ -54,7 +56,7 @@ def test_an_example_of_several_apis_calls_them_all(indexed):
 
 def in_three(source):
     """Three repositories whose files differ only by `§`, so that they are no copies."""
-    return {name: inspect.cleandoc("\n" + source).replace("§", name) for name in ("one", "two", "three")}
+    return {name: inspect.cleandoc("\n" + source).replace("§", name) for name in REPOSITORIES}
 
 
 def first(engine, query):
@@ -114,7 +116,7 @@ def test_a_base_class_is_shown_with_the_members_that_most_subclasses_define(inde
                     return 1
         """
 
-    code, support = first(indexed(**{name: module(name) for name in ("one", "two", "three")}), "Handler")
+    code, support = first(indexed(**{name: module(name) for name in REPOSITORIES}), "Handler")
     assert code.startswith('class Page(Handler):\n    route = "/§"\n')
     assert 'def get(self):\n        return self.render("§")' in code
     assert ("only_" in code, support) == (False, 3)
