@@ -20,6 +20,10 @@ from idiomary.languages.python.modules import analyse
         ("Make a :class:`~Tree`\n    :param x: a number", "Make a Tree"),
         ("sum(a, axis=None) -> int\n\nAdd up.", "Add up."),
         (":param x: a number", ""),
+        ("Grow a\n    :class:`Tree` from seeds. Slowly.", "Grow a Tree from seeds."),
+        ("Follow Lee et al. Appendix B, w.r.t. X. Slowly.", "Follow Lee et al. Appendix B, w.r.t. X."),
+        ("Add" + " more" * 100 + ". Then stop.", "Add" + " more" * 100 + "."),
+        ("x | y | " * 200, ""),
     ],
 )
 def test_summary(docstring, summary):

@@ -21,14 +21,32 @@ _DEFINITION = re.compile(
 _BLANK_OR_COMMENT = re.compile(rb"(?>\s|#[^\n]*)*+")
 _PARAMETER = re.compile(r"[(,]\s*\*{0,2}([^\W\d]\w*)\s*(?=[:=,)])")
 _NOT_PARAMETERS = {"self", "cls", "None", "True", "False"}
+_ABBREVIATIONS = (
+    "e.g",
+    "i.e",
+    "eg",
+    "ie",
+    "cf",
+    "vs",
+    "al",
+    "w.r.t",
+    "a.k.a",
+    "incl",
+    "resp",
+    "Eq",
+    "Fig",
+    "St",
+)
+_NO_ABBREVIATION = "".join(rf"(?<!\b{re.escape(each)}\.)" for each in _ABBREVIATIONS)
 # A summary ends with its sentence or its paragraph, or where a Google, NumPy or reST section begins.
+# A role, such as :class:`Tree`, is no section even at the start of a line.
 _SUMMARY_END = re.compile(
-    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[A-Z])|(?<=。)"
-    r"|(?:^|\n)\s*(?:\n|[:@]\w+[ :]|>>>|[A-Z][\w ]+(?::[ \t]*\n|\n\s*---)|(?:Args|Returns?):)"
+    rf"[.!?]{_NO_ABBREVIATION}(?=\s+[A-Z`])|。"
+    r"|(?:^|\n)\s*(?:\n|[:@]\w+(?: |:(?![\w:]*`))|>>>|[A-Z][\w ]+(?::[ \t]*\n|\n\s*---)|(?:Args|Returns?):)"
 )
 _RESTATED_SIGNATURE = re.compile(r"\s*[\w.]+\([^\n]*\)(?: *->[^\n]*)?\n")
 _ROLE = re.compile(r":[\w:]+:(?=`)|`+~?")
-_MAX_SUMMARY = 200
+_MAX_SUMMARY = 1000  # what runs on for longer is a table or a listing, not a sentence
 _MAX_COMMENT = 400
 _COMMENTS = re.compile(rb"# ([^\n]*(?>\n[ \t]*#[^\n]*)*+)")
 _NOT_PROSE = re.compile(
@@ -47,11 +65,12 @@ def docstring(source: bytes, start: int, end: int) -> str:
 
 
 def summary(text: str) -> str:
-    """A docstring's first sentence, on one line and without markup."""
+    """A docstring's whole first sentence, on one line and without markup."""
     restated = _RESTATED_SIGNATURE.match(text)
-    opening = text[restated.end() if restated else 0 :].lstrip()[: 2 * _MAX_SUMMARY]
-    sentence = " ".join(_ROLE.sub("", _SUMMARY_END.split(opening, 1)[0]).split())
-    return sentence if len(sentence) <= _MAX_SUMMARY else sentence[:_MAX_SUMMARY].rsplit(" ", 1)[0] + " ..."
+    opening = text[restated.end() if restated else 0 :].lstrip()
+    end = _SUMMARY_END.search(opening, 0, _MAX_SUMMARY)
+    sentence = opening[: end.start() + (end[0] in ".!?。")] if end else opening
+    return " ".join(_ROLE.sub("", sentence).split()) if len(sentence) <= _MAX_SUMMARY else ""
 
 
 def parameters(header: str) -> list[str]:
