@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idiomary.ask import decoding, reranking
+from idiomary.ask import decoding, mentions, preferences, reranking
 from idiomary.ask.callers import Votes
 from idiomary.ask.components import Component, Pair
 from idiomary.ask.features import CandidateFeatures
@@ -22,6 +22,7 @@ _CONVINCING = 0.4
 _RELATED = 0.1  # candidates that account for less are not shown
 _FOLDS = 4  # of the cross-validation in `fit`; each trains one more table
 _L2_PENALTY = 3.0  # keeps a few pairs from moving the weights far from the shipped ones
+_NONE = np.empty(0, int)
 
 
 class Candidate(NamedTuple):
@@ -46,14 +47,23 @@ class Assistant:
     shortlist: int = 100
 
     def read(self, question: str) -> Question:
-        return read(self.preprocess(question), self.inventory, self.model.table)
+        text = self.preprocess(question)
+        projects = mentions.projects(text, self.inventory)
+        reading = read(projects.rest if projects else text, self.inventory, self.model.table)
+        return replace(reading, projects=projects)
 
-    def propose(self, question: Question, libraries: Collection[str] = ()) -> Proposal | None:
+    def propose(
+        self, question: Question, libraries: Collection[str] = (), named: Array = _NONE
+    ) -> Proposal | None:
+        """The components in `named` are proposed whatever their words, if they are in scope."""
         inventory = self.inventory
         votes = Votes(question, inventory.remarks)
         scores = decoding.channel(question, inventory)
-        allowed = inventory.in_libraries(libraries) if libraries else np.array(True)
+        allowed = inventory.in_libraries(libraries) if libraries else np.ones(len(scores), bool)
+        if question.projects:
+            allowed &= question.projects.members
         numbers = decoding.propose(scores, votes, inventory, allowed, self.shortlist)
+        numbers = np.append(numbers, np.setdiff1d(named[allowed[named]], numbers))
         if not len(numbers):
             return None
         candidates = CandidateFeatures(question, votes, inventory, numbers)
@@ -64,23 +74,26 @@ class Assistant:
 
     def rank(self, question: Question, libraries: Collection[str] = ()) -> list[Candidate]:
         """The candidates, best first."""
-        if not (proposal := self.propose(question, libraries)):
+        named = mentions.apis(question.text, self.inventory)
+        if not question.words or not (proposal := self.propose(question, libraries, named)):
             return []
-        scores = reranking.score(proposal.features, self.model.weights).tolist()
-        columns = (
-            proposal.numbers.tolist(),
-            proposal.candidates.components,
-            scores,
-            proposal.candidates.relevance().tolist(),
-        )
+        candidates, is_named = proposal.candidates, np.isin(proposal.numbers, named)
+        relevance = np.where(is_named, 1, candidates.relevance())
+        scores = reranking.score(proposal.features, self.model.weights)
+        scores = preferences.own_before_builtins(scores, relevance, proposal.numbers, self.inventory)
+        scores = preferences.named_first(scores, is_named)
+        columns = (proposal.numbers.tolist(), candidates.components, scores.tolist(), relevance.tolist())
         return sorted(map(Candidate, *columns), key=lambda each: (-each.score, each.component.api))
 
     def relevant(self, question: Question, libraries: Collection[str] = ()) -> list[Candidate]:
-        """The ranking, or nothing if even its best candidates account for little of the question."""
+        """The ranking, or nothing if even its best candidates account for little of the question.
+
+        If the projects that the question names have nothing, all the others are tried.
+        """
         ranked = self.rank(question, libraries) if question.informative.any() else []
-        if not any(each.relevance > _CONVINCING for each in ranked):
-            return []
-        return [each for each in ranked if each.relevance > _RELATED]
+        if any(each.relevance > _CONVINCING for each in ranked):
+            return [each for each in ranked if each.relevance > _RELATED]
+        return self.relevant(replace(question, projects=None), libraries) if question.projects else []
 
     def fit(self, pairs: Iterable[Pair]) -> "Assistant":
         """An assistant that has learned these pairs too, on top of what this one knows."""

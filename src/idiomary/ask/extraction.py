@@ -9,10 +9,13 @@ from typing import NamedTuple
 from idiomary.ask.components import Component, Remark, Trait, callee
 from idiomary.languages import Language
 from idiomary.sast.conventions import Conventions
-from idiomary.sast.graph import Analysis, Definition
+from idiomary.sast.graph import Analysis, Definition, UseKind
 from idiomary.sast.references import last_word
+from idiomary.store.glossary import Callee
 
 _CLASS, _PROPERTY, _METHOD, _PRIVATE, _DOCUMENTED, _ = map(int, Trait)  # enums' operators are slow
+_DIRECT, _REFERRED = map(int, Callee)
+_OVERRIDE, _REFERENCE = int(UseKind.OVERRIDE), int(UseKind.REFERENCE)
 _MAX_DETAILS = 4000  # characters of a docstring; this bounds the size of the index
 # A long remark, or one about many calls, says little about any one of them.
 _MAX_REMARK = 200
@@ -81,11 +84,22 @@ class Extraction:
             if 0 < len(called) <= _MAX_CALLEES and len(text) <= _MAX_REMARK and _TWO_WORDS.search(text):
                 yield Remark(text, sorted(called))
 
-    def callees(self) -> dict[str, bool]:
-        """Everything that is called, and whether any call names it in full."""
-        return {name: False for _, name, _ in self._calls} | {
-            name: True for _, name, direct in self._calls if direct
-        }
+    def callees(self) -> dict[str, int]:
+        """Everything that is used, with the flags of `Callee` that say how."""
+        others = {(use.reference, use.word, use.kind) for use in self._analysis.other_uses if use.reference}
+        uses = [(name, direct) for _, name, direct in self._calls]
+        referred = []
+        for reference, word, kind in sorted(others):
+            name = callee(self._conventions.library_of(reference), word)
+            if kind == _REFERENCE:
+                referred.append(name)
+            else:
+                uses.append((name, kind != _OVERRIDE and "()" not in reference))
+        return (
+            dict.fromkeys(referred, _REFERRED)
+            | {name: 0 for name, _ in uses}
+            | {name: _DIRECT for name, direct in uses if direct}
+        )
 
     @cached_property
     def _calls(self) -> list[tuple[int, str, bool]]:

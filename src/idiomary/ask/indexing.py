@@ -15,7 +15,7 @@ from idiomary.languages import DEFAULT
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import Array
 from idiomary.sast.references import last_word
-from idiomary.store.glossary import CALLEE, COMPONENT, ENTRY, FIELDS, Entries, Glossary
+from idiomary.store.glossary import CALLEE, COMPONENT, ENTRY, FIELDS, Callee, Entries, Glossary
 from idiomary.store.postings import Postings
 
 _MAX_LENGTH = 255  # a field's length is stored in one byte
@@ -27,7 +27,7 @@ class GlossaryBuilder:
         self._components = _EntriesBuilder(COMPONENT, pa.string())
         self._remarks = _EntriesBuilder(ENTRY, pa.list_(pa.uint64()))
         self._callee_names: list[str] = []
-        self._callees: list[tuple[int, int, bool]] = []
+        self._callees: list[tuple[int, int, int]] = []
 
     def add(self, file: int, extraction: Extraction, *, is_test: bool) -> None:
         """A test's remarks and calls are added, but not its definitions, which nobody would call."""
@@ -37,9 +37,8 @@ class GlossaryBuilder:
             self._add_remark(file, remark)
         callees = extraction.callees()
         self._callee_names += callees
-        self._callees += [
-            (file, callee_key(name), direct and not is_test) for name, direct in callees.items()
-        ]
+        kept = int(Callee.REFERRED if is_test else Callee.REFERRED | Callee.DIRECT)
+        self._callees += [(file, callee_key(name), flags & kept) for name, flags in callees.items()]
 
     def add_component(self, file: int, component: Component, start: int = 0, header: int = 0) -> None:
         module = component.module

@@ -1,16 +1,17 @@
 """Everything that a question may be answered with: the components of one scope, and how they are used."""
 
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from idiomary.ask.components import Component, Trait, callee, callee_key, key, library_keys
+from idiomary.ask.components import Component, Trait, callee, callee_key, key, library_keys, word_keys
 from idiomary.ask.indexing import GlossaryBuilder, called_only, stored_component, tiebreak
 from idiomary.ask.lookup import Lookup
+from idiomary.ask.scores import best
 from idiomary.ask.usage import Usage
 from idiomary.languages import DEFAULT, Language
 from idiomary.sast.graph import Array
@@ -18,6 +19,8 @@ from idiomary.sast.references import last_word, root
 from idiomary.store.arrays import positions, rows
 from idiomary.store.corpus import Corpus
 from idiomary.store.glossary import Glossary
+
+_MAX_NAMED = 100  # each is read from the index, so this bounds a question's time
 
 
 class ScopedGlossary(NamedTuple):
@@ -34,9 +37,16 @@ class ScopedGlossary(NamedTuple):
 
 class Inventory:
     def __init__(
-        self, parts: Sequence[ScopedGlossary], packages: Iterable[str] = (), language: Language = DEFAULT
+        self,
+        parts: Sequence[ScopedGlossary],
+        packages: Collection[str] = (),
+        language: Language = DEFAULT,
+        repositories: Sequence[str] = (),
     ) -> None:
-        """APIs that are called but not defined are added too. `packages` are those indexed in full."""
+        """APIs that are called but not defined are added too.
+
+        `packages` are those indexed in full, and `repositories` has the names of the parts' owners.
+        """
         self.language, self.conventions = language, language.conventions
         self.usage = Usage([part.glossary.callees for part in parts], [part.owners for part in parts])
         self._parts = [*parts, self._undefined(parts, set(packages))]
@@ -52,6 +62,8 @@ class Inventory:
         self.traits = self.components.records["traits"].copy()
         self.breadth = np.log1p(self.usage.breadth[self.keys])  # for each of `keys`
         self.size = int(self.components.records["lengths"].sum())  # in words
+        self._repositories = repositories
+        self._packages = packages
 
     @classmethod
     def of(cls, corpus: Corpus) -> "Inventory":
@@ -63,7 +75,29 @@ class Inventory:
         if corpus is not corpus.unfiltered:  # a package that is filtered out is known only by its callers
             modules = (name for part in parts for name in part.modules.filter(part.owners >= 0).to_pylist())
             packages = packages & set(map(root, modules))
-        return cls(parts or [ScopedGlossary.empty()], packages, corpus.language)
+        return cls(parts or [ScopedGlossary.empty()], packages, corpus.language, corpus.snapshot.repositories)
+
+    @cached_property
+    def projects(self) -> dict[str, str]:
+        """The libraries and repositories that a question may name, by their names in lower case."""
+        owners = np.unique(self._owners).tolist() if self._repositories else []
+        repositories = [self._repositories[owner] for owner in owners if owner >= 0]
+        libraries = [*self._packages, *self._parts[-1].modules.unique().to_pylist()] if owners else []
+        return {name.lower(): name for name in [*sorted(repositories), *sorted(libraries)]}
+
+    def in_project(self, name: str) -> Array:
+        """Which components belong to one of `projects`."""
+        owners = [number for number, each in enumerate(self._repositories) if each.lower() == name]
+        return np.asarray(self.in_libraries([self.projects[name]]) | np.isin(self._owners, owners))
+
+    @cached_property
+    def _owners(self) -> Array:
+        """The repository that defines each component, or -1."""
+        owners = np.concatenate(
+            [each.owners[each.glossary.components.records["file"]] for each in self._parts[:-1]]
+        )
+        defined = owners[owners >= 0]
+        return np.append(defined, np.full(len(self.components) - len(defined), -1))
 
     def in_libraries(self, libraries: Iterable[str]) -> Array:
         """Which components belong to any of these top-level packages."""
@@ -74,6 +108,15 @@ class Inventory:
         """The components that have any of these keys, and which key each has."""
         found, causes = rows(self._starts, positions(self.keys, keys))
         return self._by_key[found], causes
+
+    def named(self, word: str) -> Array:
+        """The most used components of this name, in any library."""
+        lowest = word_keys(np.array([key("", word)], np.uint64))
+        start, stop = self.keys.searchsorted(np.append(lowest, lowest | np.uint64(0xFFFFFFFF)), "right")
+        found = self._by_key[self._starts[start] : self._starts[stop]]
+        return np.asarray(
+            found[best(self.breadth[self.groups[found]], self.components.tiebreaks[found], _MAX_NAMED)]
+        )
 
     def defining(self, api: str) -> list[int]:
         """The components that are defined under this name. Repositories may hold several."""

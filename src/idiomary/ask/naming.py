@@ -73,8 +73,9 @@ class Naming:
 def _used(
     read: Callable[[str], WordUses], resolver: Resolver, conventions: Conventions, library: str, word: str
 ) -> tuple[dict[str, Counter[str]], Counter[str]]:
-    """The library's APIs of this name that are used, each with the public names of its uses; and their calls.
+    """The library's APIs of this name that are used, each with the public names of its uses.
 
+    The second result counts the uses that show an API to be a function or a class: all but references.
     An inherited member goes by the class that defines it.
     """
     terms, wanted = read(word), callee(library, word)
@@ -94,6 +95,6 @@ def _used(
                 spellings = [resolver.public(api)] if is_member else [resolver.public(api), reference]
                 if names := list(filter(is_in_library, spellings)):
                     found[api][min(names, key=public_and_short_first)] += terms.counts[term]
-                    if terms.kinds[term] == UseKind.CALL:
+                    if terms.kinds[term] != UseKind.REFERENCE:
                         calls[api] += terms.counts[term]
     return dict(found), calls

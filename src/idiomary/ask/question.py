@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from idiomary.ask import mentions
 from idiomary.ask.components import Field
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.scores import KeyedSums
@@ -46,6 +47,7 @@ class Question:
     frequencies: Array
     importance: Array  # each word's share of the question's information
     is_cut: bool  # whether it had more than `MAX_WORDS` words
+    projects: mentions.Projects | None = None  # to which it limits itself; they are not among its words
 
     @property
     def informative(self) -> Array:

@@ -1,6 +1,6 @@
-"""The usage prior: how widely each library's names are called."""
+"""The usage prior: how widely each library's names are used."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -9,15 +9,16 @@ from idiomary.ask.components import library_keys, word_keys
 from idiomary.ask.scores import KeyedSums
 from idiomary.sast.graph import Array
 from idiomary.store.arrays import positions
+from idiomary.store.glossary import Callee
 from idiomary.store.postings import Postings
 
-# The reranker was trained on about this many repositories. When more call an API, they count as if merged
+# The reranker was trained on about this many repositories. When more use an API, they count as if merged
 # into this many. Among thousands of small ones, popularity would otherwise outweigh the question's words.
 _MAX_REPOSITORIES = 15
 
 
 class Usage:
-    """An API's breadth is the sum, over repositories, of the square root of the number of files that call it.
+    """An API's breadth is the sum, over repositories, of the square root of the number of files that use it.
 
     So use in many repositories counts for more than much use in one.
     """
@@ -42,15 +43,22 @@ class Usage:
         self.library_reach = KeyedSums(library_keys(called), self.repositories.sums[:-1] - 1)
 
     def undefined(self, defined: Array) -> tuple[pa.Array, Array, Array]:
-        """The callees whose keys are not in the sorted `defined`.
+        """The callees whose keys are not in the sorted `defined`, apart from those only referred to.
 
         Returns their names, their keys, and whether some call names each in full.
         """
-        directs = [
-            np.logical_or.reduceat((owner[part.rows["file"]] >= 0) & part.rows["direct"], part.starts[:-1])
-            for part, owner in zip(self._parts, self._owners, strict=True)
-        ]
-        is_direct = np.bincount(self._numbers, np.concatenate(directs), len(self._keys)) > 0
-        missing = positions(self._keys, self.breadth.keys[positions(defined, self.breadth.keys) < 0])
+        is_called = self._in_some_file(lambda flags: flags & np.uint8(Callee.REFERRED) == 0)
+        is_direct = self._in_some_file(lambda flags: flags == Callee.DIRECT)
+        missing = np.flatnonzero(is_called & (positions(defined, self._keys) < 0))
         names = pa.chunked_array([part.terms for part in self._parts]).take(self._firsts[missing])
         return names.combine_chunks(), self._keys[missing], is_direct[missing]
+
+    def _in_some_file(self, holds: Callable[[Array], Array]) -> Array:
+        """For each key, whether something holds of its flags in any visible file."""
+        found = [
+            np.logical_or.reduceat(
+                (owner[part.rows["file"]] >= 0) & holds(part.rows["flags"]), part.starts[:-1]
+            )
+            for part, owner in zip(self._parts, self._owners, strict=True)
+        ]
+        return np.bincount(self._numbers, np.concatenate(found), len(self._keys)) > 0

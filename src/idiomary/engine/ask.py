@@ -4,7 +4,7 @@ from collections.abc import Collection
 from itertools import islice
 
 from idiomary import deadlines
-from idiomary.ask.assistant import Assistant
+from idiomary.ask.assistant import Assistant, Candidate
 from idiomary.ask.components import Component, Trait, key
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.naming import Naming
@@ -65,14 +65,20 @@ def ask(
             )
     deadlines.check()
     reading, inventory = assistant.read(question), corpus.derived(Inventory.of)
-    answers = corpus.derived(Naming).answers(assistant.relevant(reading, libraries), k)
+    candidates = assistant.relevant(reading, libraries)
+    answers = corpus.derived(Naming).answers(candidates, k)
     matches = [_match(corpus, inventory, answer.api, answer.definition) for answer in answers]
-    return AskResponse(matches, _note(reading, found=bool(matches)))
+    return AskResponse(matches, _caveats(reading, candidates[0]) if matches else _why_none(reading))
 
 
-def _note(question: Question, *, found: bool) -> str:
-    if found:
-        return f"Only the first {MAX_WORDS} key words of the question were read." if question.is_cut else ""
+def _caveats(question: Question, best: Candidate) -> str:
+    notes = [f"Only the first {MAX_WORDS} key words of the question were read."] if question.is_cut else []
+    if (projects := question.projects) and not projects.members[best.number]:
+        notes.append(f"Nothing in {' or '.join(projects.names)} matches, so these are from elsewhere.")
+    return " ".join(notes)
+
+
+def _why_none(question: Question) -> str:
     if unknown := [word.text[:40] for word in question.words if not len(word.holders)]:
         return (
             f"Nothing here matches the question. No name or docstring has the words: {', '.join(unknown)}. "

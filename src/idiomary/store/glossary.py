@@ -1,10 +1,11 @@
-"""The part of a segment that `ask` reads: what its files define, say and call.
+"""The part of a segment that `ask` reads: what its files define, say and use.
 
 Every row belongs to one file and was made from that file alone, so a file is hidden by skipping its rows.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from enum import IntFlag
 
 import numpy as np
 import pyarrow as pa
@@ -22,7 +23,14 @@ ENTRY = np.dtype(
     ]
 )
 COMPONENT = np.dtype([*ENTRY.descr, ("key", "<u8"), ("start", "<i4"), ("header", "<i4"), ("traits", "u1")])
-CALLEE = np.dtype([("file", "<i4"), ("key", "<u8"), ("direct", "?")])
+CALLEE = np.dtype([("file", "<i4"), ("key", "<u8"), ("flags", "u1")])
+
+
+class Callee(IntFlag):
+    """How a file uses an API."""
+
+    DIRECT = 1  # some use outside a test names it in full
+    REFERRED = 2  # it is only read or passed on, so it may be a variable and not a function or a class
 
 
 @dataclass(frozen=True)
@@ -38,7 +46,7 @@ class Entries:
 class Glossary:
     components: Entries  # definitions, with their names, parameters and summaries
     remarks: Entries  # what callers say, with the keys of the calls that they say it about
-    callees: Postings  # "library.word" -> the files that call it
+    callees: Postings  # "library.word" -> the files that use it
 
     def arrays(self) -> dict[str, pa.Array]:
         found = self.callees.arrays("callees")
