@@ -3,7 +3,7 @@
 For every file that `ast` can parse, each call must be a call node on the same line,
 and each method call a call site under the same word. The file must not be reported as broken.
 Each base class and bare decorator must be one use of that kind, on the same line, unless it is a function's
-own variable or a name that the file never binds.
+own variable, a module, or a name that the file never binds.
 
     python -m benchmarks.agreement FOLDER...
 """
@@ -20,6 +20,7 @@ from pathlib import Path
 
 import numpy as np
 
+from idiomary.engine.names.terms import paths_to
 from idiomary.languages.python.modules import analyse
 from idiomary.sast import kinds
 from idiomary.sast.graph import UseKind
@@ -35,13 +36,15 @@ def header_uses(tree: ast.AST) -> dict[UseKind, tuple[Counter[int], Counter[int]
     variables |= {name for function in functions for name in _assigned(function)}
     names = {*dir(builtins), *_assigned(tree), *(definition.name for definition in definitions)}
     names |= {(node.asname or node.name).partition(".")[0] for node in nodes if isinstance(node, ast.alias)}
+    imports = [alias for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    modules = {path for alias in imports for path in paths_to(alias.asname or alias.name)}
     for definition in definitions:
         bases = [b.value if isinstance(b, ast.Subscript) else b for b in getattr(definition, "bases", [])]
         for kind, written in ((UseKind.SUBCLASS, bases), (UseKind.DECORATOR, definition.decorator_list)):
             for each in written:
                 if isinstance(each, ast.Name | ast.Attribute):
                     is_named = isinstance(each, ast.Attribute) or each.id in names - variables
-                    uses[kind][not is_named][each.lineno] += 1
+                    uses[kind][not is_named or ast.unparse(each) in modules][each.lineno] += 1
     return uses
 
 

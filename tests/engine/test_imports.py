@@ -184,6 +184,7 @@ def test_a_stub_beside_its_source_adds_types_and_no_count(indexed):
     )
     assert places(engine, "tiles.Tile.crop") == {"maps/view.py:2"}
     assert places(engine, "io.BytesIO") == {"maps/tiles.py:2"}
+    assert [each.place.path for each in engine.show("tiles.Tile").definitions] == ["tiles.py"]
     (status,) = engine.status().repositories
     assert (status.files, status.functions) == (2, 2)
 
@@ -219,3 +220,12 @@ def test_names_within_a_generic_are_reached_from_their_file_too(indexed, index_f
     assert corpus.imports.roots.is_relative(reference)
     reached = corpus.imports.roots.reach(reference, corpus.segments[0], 0)
     assert reached == "builtins.list[nightly.common.Job()]().common"
+
+
+def test_a_container_holds_the_class_of_its_own_repository(indexed):
+    main = "from app import Job\ndef run(jobs: list[Job]):\n    jobs[0].start()\n"
+    app = "class {0}:\n    def start(self): ...\nJob = {0}\n"
+    one = under("one", {"app/__init__.py": app.format("Import"), "main.py": main})
+    engine = indexed(one | under("two", {"app/__init__.py": app.format("Export"), "main.py": main}))
+    assert places(engine, "app.Import.start") == {"one/main.py:3"}
+    assert places(engine, "app.Export.start") == {"two/main.py:3"}

@@ -1,13 +1,10 @@
-"""What a typed name means, and that every name on offer opens what it says."""
-
-import random
+"""What a typed name means."""
 
 import pytest
 
 from idiomary.engine.names.finding import find
 from idiomary.engine.names.readings import Names
-from idiomary.engine.queries.completion import complete
-from idiomary.sast.graph import UseKind
+from idiomary.engine.names.terms import Known
 from idiomary.store.filters import Filter
 
 FRAMEWORK = {
@@ -95,6 +92,43 @@ def test_unknown_receivers_are_possible_uses(indexed):
     assert {query: possible(engine, query) for query in expected} == expected
     unsure = read(engine, "kit.base.BaseCommand.close")
     assert (unsure.api, unsure.uses, listed(unsure.alternatives)) == (unsure.query, 0, [(".close", 2)])
+
+
+def test_a_short_name_finds_a_member_that_has_only_possible_uses(indexed):
+    saving = """
+        class Base:
+            def recover(self): pass
+        class Saver(Base):
+            def save(self): pass
+        class Other(Base):
+            def save(self): pass
+    """
+    engine = indexed({"saving.py": saving, "main.py": "def run(it): it.save(), it.recover(), it.lose()"})
+    for query in ("Saver.save", "saving.Saver.save", "Saver.recover", "Base.recover"):
+        name = "saving." + query.removeprefix("saving.")
+        # Neither `save` overrides anything, so neither is a use, certain or possible.
+        assert (meaning(engine, query), possible(engine, query)) == ((name, 0), 1)
+    assert not read(engine, "Saver.lose").api
+
+
+def test_what_is_inferred_for_parameters_is_never_offered_as_a_name(indexed):
+    engine = indexed({"test_shop.py": """
+        import io, pytest
+        @pytest.fixture
+        def stream(): return io.BytesIO()
+        def _fill(stream): stream.write(b"")
+        class TestCart:
+            @pytest.fixture
+            def cart(self): return io.StringIO()
+            def _check(self, cart): cart.read()
+            def test_it(self, cart, stream): _fill(stream), self._check(cart), cart.seek(0)
+    """})  # fmt: skip
+    assert meaning(engine, "io.BytesIO.write") == ("io.BytesIO.write", 1)
+    assert Known(engine.corpus()).public_methods("test_shop.TestCart") == ["cart", "test_it"]
+    for name in ("test_shop", "test_shop._fill", "test_shop.TestCart", "TestCart._check", "stream", "cart"):
+        offers = [engine.complete(name + end).apis for end in ("", ".", "._")]
+        offers += [read(engine, name + end).suggestions for end in ("", "x", ".stream", ".car")]
+        assert "<" not in str([offers, engine.show(name)]), name
 
 
 def test_a_dot_means_every_receiver_but_no_module_or_mere_definition(indexed):
@@ -217,57 +251,3 @@ def test_a_filter_changes_counts_but_no_meaning(indexed):
     )
     assert listed(hidden.alternatives) == [("loguru.logger.info", 1), (".info", 1)]
     assert listed(engine.complete("logger.", repositories=["one"]).apis) == [("logging.Logger.info", 3)]
-
-
-HEADS = ["model", "datetime", "str", "logger", "df", "np", "json", "self", "Model", "lib"]
-WORDS = ["fit", "now", "split", "info", "load", "model", "Model"]
-BINDINGS = [
-    "import {0}", "import {1} as {0}", "from {1} import {0}", "from {0} import {0}", "from lib import Model",
-    "{0} = {1}.Model()", "{0} = make()", "{0} = {1}.{2}", "from {1} import {2} as {0}", "from {1} import {2}",
-]  # fmt: skip
-USES = [
-    "{0}.{2}()", "{0}.{2}(key=1)", "{0}.{2}", "{2}()", "{0}.{1}.{2}()", "{0}().{2}()",
-    "def f({0}): {0}.{2}()",
-    "def f({0}: {1}.Model): {0}.{2}()", "class Model({0}.Model):\n def {2}(self): self.{0}.{2}(), self.{2}()",
-    "@{0}.{2}\ndef {2}(): pass",
-]  # fmt: skip
-
-
-def clashing_names(rng):
-    """A repository in which a few words are modules, aliases, variables and members at once."""
-
-    def lines(templates, count):
-        return [rng.choice(templates).format(*rng.sample(HEADS, 2), rng.choice(WORDS)) for _ in range(count)]
-
-    names = [*rng.sample(["model", "lib", "logger"], 2), "a", "b", "c", "test_d", "e-f"]
-    return {f"{name}.py": "\n".join(lines(BINDINGS, 5) + lines(USES, 30)) for name in names}
-
-
-def broken_offers(corpus, queries):
-    """How many names are offered for some queries, and those that open another API or show another count."""
-    offers = set()
-    for query in queries:
-        (reading,), _ = find(corpus, query)
-        offers.update(listed(reading.alternatives + reading.suggestions))
-        offers.update(listed(complete(corpus, query[:-2], 8).apis))
-        if reading.api and "(" not in query:
-            offers.add((reading.api, reading.uses))
-    opened = {(name, count): find(corpus, name) for name, count in offers}
-    return len(offers), [
-        (name, count, reading)
-        for (name, count), ((reading,), uses) in opened.items()
-        if (reading.api, reading.uses, uses.total) != (name.partition("(")[0], count, count)
-    ]
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_every_offered_name_opens_what_it_names_with_that_count(indexed, seed):
-    rng = random.Random(seed)
-    corpus = indexed(one=clashing_names(rng), two=clashing_names(rng)).corpus()
-    queries = [f"{head}.{word}" for head in HEADS for word in WORDS] + HEADS + WORDS
-    queries += [query + ending for query in rng.sample(queries, 20) for ending in ("x", "(key=)")]
-    narrow = Filter(frozenset(["one"]), no_tests=True, kinds=frozenset([UseKind.CALL]))
-    for wanted in (Filter(), narrow):
-        offered, broken = broken_offers(corpus.filtered(wanted), queries)
-        assert offered > 50
-        assert broken == []

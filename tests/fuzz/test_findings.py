@@ -1,6 +1,8 @@
 """What the fuzzer found in whole queries. What it found in one part is tested with that part."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -27,10 +29,22 @@ def test_deep_code_stops_no_query_in_a_process_that_has_parsed_nothing(write, tm
 
 
 def test_a_huge_signature_does_not_crash_a_process_that_has_parsed(write, tmp_path, command):
-    default = "1" + "+1" * 115_000
-    source = write({"a.py": f"def read_it(a={default}):\n    'Read it.'\n"})
+    deep, too_deep = "1" + " + 1" * 900, "1" + "+1" * 115_000
+    defaults = {"a.py": deep, "b.py": too_deep}
+    source = write({path: f"def read_it(a={each}):\n    'Read it.'\n" for path, each in defaults.items()})
     done = command("ask", "read it", "--json", "--in", source, "--index", tmp_path / "index")
-    assert json.loads(done.stdout)["matches"][0]["signature"] == f"read_it(a={default})"
+    assert [match["signature"] for match in json.loads(done.stdout)["matches"]] == [f"read_it(a={deep})"]
+    (problem,) = idiomary.open(tmp_path / "index").status().repositories[0].problems
+    assert (problem.path, problem.reason) == ("b.py", "nested more than 10,000 levels deep")
+
+
+def test_a_piece_that_would_crash_pythons_parser_is_not_given_to_it():
+    program = """if True:
+        from idiomary.languages.python import interpreter, modules
+        modules.analyse("", "main")
+        assert interpreter.syntax_tree("1" + "+1" * 115_000) is None
+    """
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 @pytest.mark.parametrize("odd", ["os.(a)", f"os.{'a' * 1000}(a)"], ids=["missing", "long"])

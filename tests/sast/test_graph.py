@@ -55,6 +55,12 @@ def test_forms_that_the_grammar_lacks_are_read(text):
     assert disagreement(text, ast.parse(text)) == ""
 
 
+def test_a_module_is_no_use_even_as_a_base_or_a_decorator():
+    text = "import os.path, json as js\n@js\nclass Odd(os[0], os.path, js.JSONEncoder): pass"
+    assert [use.word for use in analyse(text, "main").other_uses] == ["JSONEncoder"]
+    assert disagreement(text, ast.parse(text)) == ""
+
+
 def test_a_long_run_of_comments_is_read():
     (call,) = analyse("def f():\n    a = 1\n" + "    # b = c(a)\n" * 20_000 + "    len(a)\n", "main").calls
     assert call.reference == "builtins.len"

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from idiomary.engine.names.definitions import defined_names
 from idiomary.engine.names.meanings import Meaning, Meanings, most, used
 from idiomary.engine.names.parsing import EXACTLY, is_name
 from idiomary.engine.names.terms import owner_of
@@ -98,7 +99,10 @@ class Reader:
             return self._rivals(imported, variable) if not builtin else imported
         is_class_name = self._conventions.is_class_name
         if is_class_name(owner) or (owner == head and is_class_name(word)):
-            return self._ending_in(query) or self.meanings.on_variable(owner, word)
+            found = self._ending_in(query) or self.meanings.on_variable(owner, word)
+            return found or self._in_full(
+                f"{name}.{word}" for name in defined_names(self._corpus, owner_of(query))
+            )
         return variable or (self._ending_in(query) if head == owner else [])
 
     def _in_package(self, query: str, exact: list[Meaning], imports: Counter[str]) -> list[Meaning]:

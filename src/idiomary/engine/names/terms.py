@@ -50,7 +50,8 @@ class Known:
         words = (
             (last_word(name) for name in outline.functions if owner_of(name) == definition) if outline else ()
         )
-        return [word for word in words if not self._conventions.is_private(word)]
+        # An outline also has entries such as `<fixture:db>`, which no one can name.
+        return [word for word in words if word.isidentifier() and not self._conventions.is_private(word)]
 
     def is_indexed(self, name: str) -> bool:
         return root(name) in self._modules.packages

@@ -12,6 +12,7 @@ from idiomary.engine.queries.files import StoredFile
 from idiomary.engine.queries.uses import place
 from idiomary.sast import kinds, slots
 from idiomary.sast.references import BUILTINS, last_word
+from idiomary.sources import Role
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import name_hash
 
@@ -34,7 +35,9 @@ def _files_of(corpus: Corpus, module: str) -> Iterator[StoredFile]:
         (int(owner[file]), segment.text("path", file), position, file)
         for position, (segment, owner) in enumerate(zip(corpus.segments, corpus.owners, strict=True))
         for file in np.flatnonzero(segment.files["module"] == name_hash(module)).tolist()
-        if owner[file] >= 0 and segment.files["nodes"][file]
+        if owner[file] >= 0
+        and segment.files["nodes"][file]
+        and segment.files["role"][file] != Role.RESTATEMENT
     ]
     for _, _, position, file in sorted(found):
         deadlines.check()

@@ -2,17 +2,13 @@
 
 from itertools import islice
 
-import numpy as np
-
-from idiomary import deadlines
-from idiomary.ask.components import key, word_keys
-from idiomary.ask.indexing import stored_component
 from idiomary.engine.answers import Definition, ShowResponse
+from idiomary.engine.names.definitions import defined_names
 from idiomary.engine.names.finding import find
 from idiomary.engine.names.parsing import names_in
 from idiomary.engine.queries.definitions import defined, describe
 from idiomary.errors import InvalidRequest
-from idiomary.sast.references import last_word, root
+from idiomary.sast.references import root
 from idiomary.store.corpus import Corpus
 
 _MAX_DEFINITIONS = 10
@@ -25,9 +21,9 @@ def show(corpus: Corpus, query: str) -> ShowResponse:
     name, whole = names[0], corpus.unfiltered
     (reading,), _ = find(corpus, name)
     # A full name means itself. One that nothing uses has no reading, but may still be defined.
-    meanings = [name, reading.api] if reading.api else [name, *_ending_in(whole, name)]
+    meanings = [name, reading.api] if reading.api else [name, *defined_names(whole, name)]
     if reading.api.startswith("."):
-        meanings += _ending_in(whole, name)
+        meanings += defined_names(whole, name)
     targets = dict.fromkeys(target for each in meanings for target in _targets(whole, each))
     wanted = [target for target in targets if next(defined(whole, target), None)]
     # A filter chooses among several definitions. It does not hide the library that its repositories use.
@@ -44,19 +40,6 @@ def _targets(corpus: Corpus, name: str) -> list[str]:
     if name.startswith("."):
         return []
     return [*corpus.resolver.apis(name), name]
-
-
-def _ending_in(corpus: Corpus, name: str) -> list[str]:
-    """The functions and classes whose full names end so."""
-    found, word = set(), word_keys(np.array([key("", last_word(name))], np.uint64))
-    for segment, owner in zip(corpus.segments, corpus.owners, strict=True):
-        deadlines.check()
-        components = segment.glossary.components
-        for number in np.flatnonzero(word_keys(components.records["key"]) == word).tolist():
-            if owner[file := components.records["file"][number]] >= 0:
-                module = segment.text("module", file)
-                found.add(stored_component(module, components.contents[number].as_py(), 0).api)
-    return sorted(api for api in found if api.endswith("." + name.removeprefix(".")))[:_MAX_DEFINITIONS]
 
 
 def _others(corpus: Corpus, targets: list[str], shown: Definition) -> list[str]:
