@@ -140,7 +140,7 @@ def write_as_the_first_release(server, prefix, snapshot):
     mappings = KEYWORDS | {"_source": {"excludes": ["words"]}}
     http(f"{server}/{prefix}-words-1", "PUT", {"mappings": mappings, "aliases": {f"{prefix}-words": {}}})
     for name, segment in snapshot.by_name.items():
-        document = {"words": list(segment.uses.words()), "long_words": []}
+        document = {"words": list(segment.words()), "long_words": []}
         http(f"{server}/{prefix}-words/_doc/{name}?refresh=true", "PUT", document)
 
 
