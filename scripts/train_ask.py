@@ -10,6 +10,8 @@ geopandas==1.2.1 ipython==9.19.1 nilearn==0.14.1 nltk==3.10.4 pvlib==0.16.1 pyja
 scikit_image==0.26.0 scikit_learn==1.9.1 scipy==1.17.1 scrapy==2.20.0 seaborn==0.13.2 sphinx==9.0.4
 xarray==2026.9.0 yellowbrick==1.5 yt==4.4.4
 
+`tune_ask.py` then adapts the model to the way in which people ask.
+
 Usage: python scripts/train_ask.py INDEX [MORE_INDEXES_FOR_THE_TABLE...] [--output FILE]
 """
 
@@ -19,7 +21,7 @@ import pydoc
 import random
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -160,20 +162,20 @@ def draw_questions(files: list[Texts], inventory: Inventory) -> list[tuple[str, 
     return general + rng.sample(own, min(len(own), len(general) // 2))
 
 
-def simulate_questions(files: list[Texts], count: int) -> list[tuple[str, str]]:
+def simulate_questions(components: Iterable[Component], count: int) -> list[tuple[str, str]]:
     """A few words from a docstring and a stray one, as from someone who half knows what a function does.
 
     Comments alone undervalue docstrings, and so an organisation's own functions, because whoever wrote
     a comment had already found the function.
     """
     rng = random.Random(0)
-    documented = [each for file in files for each in file.components if not each.traits & Trait.PRIVATE]
+    documented = [each for each in components if not each.traits & Trait.PRIVATE]
     documented = [each for each in documented if len(words(each.summary)) >= 3]
     questions = []
     for component in rng.sample(documented, min(count, len(documented))):
         kept = [word for word in words(component.summary)[:8] if rng.random() < 0.6]
         extra = [
-            rng.choice(words(each.details[:OPENING_CHARACTERS]))
+            rng.choice(words(each.details[:OPENING_CHARACTERS] or each.summary))
             for each in (component, rng.choice(documented))
         ]
         questions.append((" ".join(kept + extra), callee_of(component)))
@@ -206,7 +208,7 @@ def main() -> None:
     seen = [file for file in files if not is_held_out(file.path)]
     assistant = Assistant(without_held_out(corpus), Model(train_table(seen, compiled), {}))
     questions = draw_questions(held_out, assistant.inventory) + simulate_questions(
-        held_out, SIMULATED_QUESTIONS
+        (each for file in held_out for each in file.components), SIMULATED_QUESTIONS
     )
     weights = reranking.fit(list(examples(assistant, questions)), {}, L2_PENALTY)
     Model(train_table(files, compiled), weights).save(options.output)

@@ -7,7 +7,7 @@ import idiomary
 from idiomary.ask.components import key
 from idiomary.ask.inventory import Inventory
 from idiomary.engine.answers import Place
-from idiomary.engine.ask import ask
+from idiomary.engine.ask import ask, assistant_for
 from idiomary.errors import InvalidRequest, NotFound
 
 QUESTIONS = ["pay money back", "squeeze an invoice", "count the drawer", "take every item out of a basket"]
@@ -87,6 +87,14 @@ def test_a_match_counts_every_kind_of_use_and_those_on_subclasses(indexed):
 def test_a_question_may_be_in_the_language_of_the_docstrings(indexed):
     engine = indexed('def quotes():\n    """获取股票历史行情"""\n\ndef funds():\n    """基金净值"""')
     assert apis(engine, "股票的历史行情")[0] == "main.quotes"
+
+
+@pytest.mark.parametrize(
+    ("question", "kept"),
+    [("sort `df2` by 'age'", "sort pandas data frame by"), ("load 'old/sales.csv' as `x`", "load csv as")],
+)
+def test_quoted_data_tells_only_its_kind(engine, question, kept):
+    assert [word.text for word in assistant_for(engine.corpus()).read(question).words] == kept.split()
 
 
 def test_a_long_question_is_cut_with_a_note(engine):

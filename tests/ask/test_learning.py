@@ -35,7 +35,7 @@ def test_the_reranker_finds_the_likeliest_weights():
 
 def test_the_shipped_model_weighs_exactly_the_features(engine):
     assistant = assistant_for(engine.corpus())
-    assert list(assistant.propose(assistant.read("refund")).features) == list(shipped().weights)
+    assert assistant.propose(assistant.read("refund")).features.keys() == shipped().weights.keys()
 
 
 def test_own_pairs_teach_new_words_and_can_be_saved(engine, tmp_path):

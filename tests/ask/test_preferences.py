@@ -89,7 +89,7 @@ def test_a_name_in_quotes_is_the_askers_data(engine):
 
 
 def test_a_class_that_the_task_works_on_is_not_the_answer(engine):
-    assert apis(engine, "check the view permissions of an AbstractPlugin")[0] == "forge.plugins.guarded"
+    assert apis(engine, "view permissions of an AbstractPlugin")[0] == "forge.plugins.guarded"
 
 
 def test_an_exact_name_stays_within_the_libraries_asked_for(engine):

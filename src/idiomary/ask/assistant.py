@@ -56,13 +56,15 @@ class Assistant:
         self, question: Question, libraries: Collection[str] = (), named: Array = _NONE
     ) -> Proposal | None:
         """The components in `named` are proposed whatever their words, if they are in scope."""
+        if not question.words:
+            return None
         inventory = self.inventory
         votes = Votes(question, inventory.remarks)
         scores = decoding.channel(question, inventory)
         allowed = inventory.in_libraries(libraries) if libraries else np.ones(len(scores), bool)
         if question.projects:
             allowed &= question.projects.members
-        numbers = decoding.propose(scores, votes, inventory, allowed, self.shortlist)
+        numbers = decoding.propose(question, scores, votes, inventory, allowed, self.shortlist)
         numbers = np.append(numbers, np.setdiff1d(named[allowed[named]], numbers))
         if not len(numbers):
             return None
@@ -75,7 +77,7 @@ class Assistant:
     def rank(self, question: Question, libraries: Collection[str] = ()) -> list[Candidate]:
         """The candidates, best first."""
         named = mentions.apis(question.text, self.inventory)
-        if not question.words or not (proposal := self.propose(question, libraries, named)):
+        if not (proposal := self.propose(question, libraries, named)):
             return []
         candidates, is_named = proposal.candidates, np.isin(proposal.numbers, named)
         relevance = np.where(is_named, 1, candidates.relevance())

@@ -87,3 +87,8 @@ def word_keys(keys: Array) -> Array:
 
 def library_keys(keys: Array) -> Array:
     return keys & np.uint64(0xFFFFFFFF)
+
+
+def topic_keys(keys: Array) -> Array:
+    """Keys for a library as it is asked about. People ask in other words than those that document it."""
+    return library_keys(keys) | word_keys(np.array(key("", "?"), np.uint64))

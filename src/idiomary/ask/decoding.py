@@ -9,6 +9,7 @@ import numpy as np
 
 from idiomary.ask.callers import Votes, damped
 from idiomary.ask.components import Field, Trait
+from idiomary.ask.features import translations
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.question import Question, QuestionWord
 from idiomary.ask.scores import best
@@ -24,7 +25,7 @@ _TRANSLATED = {Field.NAME: (0.4, 40), Field.CONTEXT: (0.3, 8)}
 _API_SHARE = 0.8  # of a translation from the API as a whole
 
 # The shortlist. These decide only which components the reranker sees.
-_USAGE_WEIGHT, _VOTE_WEIGHT, _PRIVATE_PENALTY = 1.5, 1.5, 1.0
+_USAGE_WEIGHT, _VOTE_WEIGHT, _LIBRARY_WEIGHT, _PRIVATE_PENALTY = 1.5, 0.75, 0.7, 1.0
 _MAX_NAMESAKES = 4  # one common method name would otherwise fill the list
 _OVERSAMPLING = 20  # so that the list is still full after namesakes are dropped
 
@@ -41,7 +42,9 @@ def channel(question: Question, inventory: Inventory) -> Array:
     return scores
 
 
-def propose(scores: Array, votes: Votes, inventory: Inventory, allowed: Array, count: int) -> Array:
+def propose(
+    question: Question, scores: Array, votes: Votes, inventory: Inventory, allowed: Array, count: int
+) -> Array:
     """The best `count` by words and usage, and half as many by words alone, as nothing calls a new API."""
     support = np.zeros_like(scores)
     voted, ballots = inventory.keyed(votes.for_api.keys)
@@ -49,7 +52,9 @@ def propose(scores: Array, votes: Votes, inventory: Inventory, allowed: Array, c
     matching = np.flatnonzero(allowed & (scores + support > 0))
     plain = scores[matching] - _PRIVATE_PENALTY * (inventory.traits[matching] & np.uint8(Trait.PRIVATE) > 0)
     groups, tiebreaks = inventory.groups[matching], inventory.components.tiebreaks[matching]
+    libraries = np.log1p(translations(question, inventory.libraries) / question.frequencies[:, None]).sum(0)
     popular = plain + _USAGE_WEIGHT * inventory.breadth[groups] + _VOTE_WEIGHT * support[matching]
+    popular += _LIBRARY_WEIGHT * libraries[inventory.library_numbers[groups]]
     leading = best(popular, tiebreaks, _OVERSAMPLING * count)
     varied = leading[_repeats(groups[leading]) < _MAX_NAMESAKES][:count]
     return np.asarray(matching[list(dict.fromkeys([*varied, *best(plain, tiebreaks, count // 2)]))])

@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from idiomary.ask.callers import Votes, damped
-from idiomary.ask.components import Component, Field, Trait, library_keys, word_keys
+from idiomary.ask.components import Component, Field, Trait, library_keys, topic_keys, word_keys
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.question import Question
 from idiomary.ask.words import terms
@@ -29,11 +29,13 @@ _LIBRARY_SHARE, _OWNER_SHARE = 2, 0.05
 _NAME_SHARE, _SUMMARY_SHARE, _DETAILS_SHARE = 0.3, 0.4, 0.3
 _TRANSLATION_SHARE = 0.4  # of the name's translations, and of the summary's
 _SIGNATURE_SHARES = (0.6, 0.2, 0.08, 0.12)  # of the first four `_TEXTS`
+_TOPIC_SHARE = 0.3  # of the words in which a library is asked about
 _EXACT_SHARE = 0.4  # of an exact match in a signature
 _SINGLE_TEXT_SHARE = 0.25  # of an exact match, when one text is scored alone
 # A padding is a number of words added to a text's length, so that short texts do not dominate.
 _NAME_PADDING, _SUMMARY_PADDING, _DETAILS_PADDING = 1, 4, 20
 _SIGNATURE_PADDING, _SINGLE_TEXT_PADDING = 0.5, 2
+_PRODUCT_SCALE = 3  # brings a product to the size of the other features, which share one penalty
 _MIN_FRAGMENT = 3  # letters; a shorter piece of a word turns up in names by chance
 
 
@@ -86,9 +88,10 @@ class CandidateFeatures:
         self._by_library = translations(question, library_keys(self._keys))
 
     def features(self) -> dict[str, Array]:
-        return dict(
+        found = dict(
             chain(self._mixtures(), self._words(), self._phrases(), self._document(), self._call_sites())
         )
+        return found | dict(_products(found))
 
     def relevance(self) -> Array:
         """The share of the question that each candidate, or its callers, account for."""
@@ -201,6 +204,8 @@ class CandidateFeatures:
         libraries = [terms(conventions.library_of(each), conventions.stop_words) for each in modules]
         yield "library is named", np.asarray(Bags(self._question, libraries).has.any(0))
         yield "library translates", self._gain(self._by_library)
+        asked = translations(self._question, topic_keys(self._keys))
+        yield "library is asked about so", self._gain(_TOPIC_SHARE * asked)
 
     def _call_sites(self) -> Features:
         keys, usage, votes = self._keys, self._inventory.usage, self._votes
@@ -215,6 +220,13 @@ class CandidateFeatures:
         yield "api votes", damped(votes.for_api[keys])
         yield "word votes", damped(votes.for_word[words])
         yield "library votes", np.log1p(votes.for_library[libraries])
+
+
+def _products(features: dict[str, Array]) -> Features:
+    """A weighted sum cannot say that one kind of evidence counts for more in the presence of another."""
+    fit = features["all explains"] - features["all explains"].mean()
+    yield "popular and fitting", features["api repositories"] * fit / _PRODUCT_SCALE
+    yield "undefined but translates", features["is undefined"] * features["api translates"]
 
 
 def _among(holders: Array, candidates: Array) -> Array:

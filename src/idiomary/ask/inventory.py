@@ -61,6 +61,7 @@ class Inventory:
         self.groups[self._by_key] = np.cumsum(is_first) - 1
         self.traits = self.components.records["traits"].copy()
         self.breadth = np.log1p(self.usage.breadth[self.keys])  # for each of `keys`
+        self.libraries, self.library_numbers = np.unique(library_keys(self.keys), return_inverse=True)
         self.size = int(self.components.records["lengths"].sum())  # in words
         self._repositories = repositories
         self._packages = packages
@@ -102,7 +103,7 @@ class Inventory:
     def in_libraries(self, libraries: Iterable[str]) -> Array:
         """Which components belong to any of these top-level packages."""
         wanted = library_keys(np.array([key(library, "") for library in libraries], np.uint64))
-        return np.asarray(np.isin(library_keys(self.keys), wanted)[self.groups])
+        return np.asarray(np.isin(self.libraries, wanted)[self.library_numbers][self.groups])
 
     def keyed(self, keys: Array) -> tuple[Array, Array]:
         """The components that have any of these keys, and which key each has."""

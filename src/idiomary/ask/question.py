@@ -1,6 +1,7 @@
 """A question as the models see it."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,7 @@ MAX_WORDS = 24
 
 # What stands in quotes is the asker's own data or variable, unless it is a dotted name or a call.
 _QUOTED = re.compile(r"""(?<!\w)(?:'[^']*'|"[^"]*"|`(?![^\W\d]\w*(?:\.[^\W\d]|\())[^`]*`)(?!\w)""")
+_FILE_NAME = re.compile(r"[\w/-]+\.(csv|json|xml|zip|tar|gz|ini|yaml|html|xlsx)")
 _LONGER_WORD = re.compile(r"\w{2,}")
 
 # The shipped reranker was fitted with these, so retrain after a change.
@@ -57,9 +59,9 @@ class Question:
 
 def read(text: str, inventory: Inventory, table: TranslationTable) -> Question:
     stop_words = inventory.conventions.stop_words
-    plain = _QUOTED.sub(" ", text)
-    plain = plain if set(terms(plain, stop_words)) - weak_terms() else text
     aliases = inventory.conventions.usual_aliases
+    plain = _QUOTED.sub(lambda match: _hint(match[0][1:-1], aliases), text)
+    plain = plain if set(terms(plain, stop_words)) - weak_terms() else text
     plain = _LONGER_WORD.sub(lambda match: aliases.get(match[0], match[0]), plain)
     spellings = dict(zip(terms(plain, stop_words), words(plain, stop_words), strict=True))
     found = [
@@ -71,6 +73,14 @@ def read(text: str, inventory: Inventory, table: TranslationTable) -> Question:
     return Question(
         text, found, numbers, frequencies, information / information.sum(), len(spellings) > MAX_WORDS
     )
+
+
+def _hint(quoted: str, aliases: Mapping[str, str]) -> str:
+    """What the asker's own data tells of its kind: a usual name such as `df`, or a file's format."""
+    if file := _FILE_NAME.fullmatch(quoted):
+        return f" {file[1]} "
+    name = quoted.rstrip("0123456789")
+    return f" {name} " if len(name) > 1 and name in aliases else " "
 
 
 def _word(text: str, term: int, inventory: Inventory, table: TranslationTable) -> QuestionWord:
