@@ -56,6 +56,22 @@ SHOP = {
             return (Cart()
                 .total()) + other.total()
         ''',
+    "shop/couriers.py": '''
+        class Courier:
+            def quote(self, parcel): ...
+
+        class PostCourier(Courier):
+            def quote(self, parcel):
+                return parcel.weigh() * 2
+
+        class BikeCourier(Courier):
+            def quote(self, parcel):
+                return f"<script>alert({parcel.weigh()})</script>"
+
+        class Parcel:
+            def weigh(self):
+                """Put the parcel on the scales."""
+        ''',
     "sales.ipynb": json.dumps(NOTEBOOK),
     "<script>.ipynb": "not JSON",
     "secrets.txt": "not Python",

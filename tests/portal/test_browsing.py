@@ -4,7 +4,7 @@ import pytest
 
 import idiomary
 from idiomary.engine.answers import KeywordCount
-from idiomary.engine.queries.context import count_tokens
+from idiomary.engine.context.text import count_tokens
 from idiomary.errors import InvalidRequest, NotFound
 
 ANALYSIS = """

@@ -1,17 +1,19 @@
 """The MCP server, through the SDK's own client."""
 
+import json
 import os
 import re
 import sys
 from contextlib import asynccontextmanager
 from functools import partial
+from pathlib import Path
 
 import httpx2
 import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from idiomary.engine.queries.context import count_tokens
+from idiomary.engine.context.text import count_tokens
 
 pytestmark = pytest.mark.anyio
 
@@ -41,6 +43,16 @@ async def over_http(portal, token="all", **options):
 def over_stdio(*flags, env=None):
     arguments = ["-m", "idiomary.cli", "mcp", *map(str, flags)]
     return Client(StdioServerParameters(command=sys.executable, args=arguments, env=os.environ | (env or {})))
+
+
+async def test_the_documented_configuration_works_with_no_path_or_working_folder(index):
+    page = (Path(__file__).parents[2] / "docs/mcp.md").read_text("utf-8")
+    written = page.partition("```json")[2].partition("```")[0]
+    filled = written.replace("/path/to/.venv", sys.prefix).replace("/path/to/.idiomary", str(index))
+    server = json.loads(filled)["mcpServers"]["idiomary"]
+    env = os.environ | {"PATH": ""}
+    async with Client(StdioServerParameters(**server, env=env, cwd="/")) as client:
+        assert "Courier(Courier):" in await call(client, "get_context", task="write a courier")
 
 
 async def call(client, tool, **arguments):

@@ -7,12 +7,13 @@ from urllib.parse import urlencode
 from starlette.datastructures import QueryParams
 
 from idiomary.engine.answers import Place, Use
+from idiomary.engine.context.phrasing import REQUEST
 from idiomary.engine.names.parsing import names_in
 from idiomary.engine.requests import Filters, SearchFilters
 from idiomary.errors import InvalidRequest
 from idiomary.languages import DEFAULT
 
-NAMES, QUESTION = "names", "question"
+NAMES, QUESTION, TASK = "names", "question", "task"
 _ABOUT_APIS = ("/search", "/uses", "/growth", "/show")  # elsewhere, kinds of use mean nothing
 _UNFILTERED = "all"
 
@@ -26,13 +27,15 @@ def are_names(query: str) -> bool:
 
 
 def reading_of(query: str) -> str:
-    """Several words are a question unless each looks like code or is a builtin."""
+    """Several words are a question unless each looks like code or is a builtin. Some are a task."""
     words = names_in(query) if are_names(query) else query.split()
     is_plain = not are_names(query) or any(
         word.isalpha() and word[1:] == word[1:].lower() and word not in DEFAULT.conventions.builtins
         for word in words
     )
-    return QUESTION if len(words) > 1 and is_plain else NAMES
+    if len(words) < 2 or not is_plain:
+        return NAMES
+    return TASK if REQUEST.match(query) else QUESTION
 
 
 @dataclass(frozen=True)

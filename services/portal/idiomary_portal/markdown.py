@@ -14,7 +14,7 @@ from idiomary.engine.answers import (
     Use,
     UsesResponse,
 )
-from idiomary.engine.queries.context import Budget, cite, count_tokens, describe_api, describe_example, fenced
+from idiomary.engine.context.text import Budget, cite, count_tokens, describe_api, describe_example, fenced
 from idiomary.engine.wording import marked_part
 from idiomary.errors import NotFound
 from idiomary.languages import DEFAULT
@@ -37,7 +37,8 @@ def matches(answer: AskResponse, budget: int) -> str:
     for match in answer.matches:
         where = match.source or (match.idiom and match.idiom.sources[0])
         seen = f", {'defined' if match.source else 'as'} at {cite(where)}" if where else ""
-        blocks.append(f"{describe_api(match)}Uses: {match.uses}{seen}\n")
+        possible = f", and {match.possible_uses} possible" if match.possible_uses else ""
+        blocks.append(f"{describe_api(match)}Uses: {match.uses}{possible}{seen}\n")
     return fitted(budget, blocks or [answer.note])
 
 

@@ -20,7 +20,7 @@ from idiomary.rpc import failures
 from idiomary.serving.bugs import public_error
 from idiomary_portal.access import Access, admit
 from idiomary_portal.highlighting import highlight_lines
-from idiomary_portal.links import QUESTION, are_names, at_line, reading_of
+from idiomary_portal.links import QUESTION, TASK, are_names, at_line, reading_of
 from idiomary_portal.plot import plot
 from idiomary_portal.signing_in import ask_for_token, sign_in, sign_out
 from idiomary_portal.statuses import status_of
@@ -29,7 +29,7 @@ from idiomary_portal.visit import Visit
 _EXAMPLES, _MORE_EXAMPLES = 10, 40
 _LISTED = 8
 _USES = 200
-_FEW_WORDS = 3
+_TASK_BUDGET = 3000  # tokens; a page has more room than a prompt
 _MAX_ADDRESS = 6000  # proxies commonly refuse 8 KB
 _HEADINGS = {400: "That cannot be searched for", 403: "Not allowed", 404: "Not found"}
 
@@ -42,10 +42,14 @@ def home(visit: Visit) -> Response:
 def search(visit: Visit) -> Response:
     if not visit.query:
         return RedirectResponse(visit.links.to("/"), HTTPStatus.SEE_OTHER)
-    if (visit.text("read") or reading_of(visit.query)) == QUESTION:
+    reading, could_be_names = visit.text("read") or reading_of(visit.query), are_names(visit.query)
+    if reading == TASK:
+        context = visit.engine.context(visit.query, budget=_TASK_BUDGET, **visit.links.filters)
+        if context.skeletons:
+            return _with_filter(visit, "task", answer=context, could_be_names=could_be_names)
+    if reading in (QUESTION, TASK):
         matches = visit.engine.ask(visit.query, **visit.links.filters)
-        could_be_names = len(visit.query.split()) <= _FEW_WORDS and are_names(visit.query)
-        return _with_filter(visit, "matches", answer=matches, could_be_names=could_be_names)
+        return _with_filter(visit, "matches", answer=matches, could_be_names=could_be_names, reading=reading)
     k = visit.number("k", _EXAMPLES)
     answer = visit.engine.search(visit.query, k=k, kinds=visit.links.kind, **visit.links.filters)
     return _with_profile(visit, "examples", answer, k=k, most=_MORE_EXAMPLES, order=order_of(answer.method))

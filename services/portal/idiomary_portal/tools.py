@@ -11,8 +11,8 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from idiomary import __version__
+from idiomary.engine.context.text import MAX_BUDGET
 from idiomary.engine.interface import Queries
-from idiomary.engine.queries.context import MAX_BUDGET
 from idiomary.engine.requests import Filters
 from idiomary.languages import DEFAULT
 from idiomary.rpc import failures
@@ -104,7 +104,7 @@ def mcp_server(engine_for: Callable[[Call], Queries]) -> MCPServer:
 
     @tool
     def get_context(call: Call, task: str, repositories: Repositories = (), budget: Tokens = 2000) -> str:
-        """For a coding task in plain language, get the likely APIs and real examples of each, in one call."""
+        """For a coding task in plain language, get existing code to adapt, and the APIs that it needs."""
         with querying(call) as engine:
             answer = engine.context(task, budget=budget, repositories=repositories)
         return answer.text or markdown.fitted(budget, [answer.note])

@@ -18,7 +18,7 @@ from idiomary.errors import IdiomaryError
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
-_BRIEF = {"search", "uses", "show", "ask", "like", "status", "index"}
+_BRIEF = {"search", "uses", "show", "ask", "context", "like", "status", "index"}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

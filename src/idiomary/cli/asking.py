@@ -1,4 +1,4 @@
-"""The command `ask`."""
+"""The commands `ask` and `context`."""
 
 from argparse import Namespace
 from typing import TYPE_CHECKING
@@ -8,7 +8,7 @@ from idiomary.cli.options import FOUND, NOTHING, Commands, add_count, add_query,
 from idiomary.cli.terminal import counted, example, place, safe, say
 
 if TYPE_CHECKING:
-    from idiomary.engine.answers import AskResponse, Match
+    from idiomary.engine.answers import AskResponse, ContextResponse, Match
 
 _MAX_SIGNATURE = 160
 
@@ -20,6 +20,13 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--library", metavar="NAME", action="append", default=[], help="answer only with its APIs; repeatable"
     )
+    parser = add_query(commands, "context", context)
+    parser.add_argument(
+        "task", metavar="TASK", nargs="+", help='such as "write a plugin that adds a command"'
+    )
+    parser.add_argument(
+        "--budget", metavar="N", type=int, default=2000, help="the most tokens to answer in (default: 2000)"
+    )
 
 
 def ask(options: Namespace) -> int:
@@ -29,6 +36,21 @@ def ask(options: Namespace) -> int:
         answer = engine.ask(question, k=options.k, libraries=options.library, **filters)
     report(options, answer, _show_matches)
     return FOUND if answer.matches else NOTHING
+
+
+def context(options: Namespace) -> int:
+    """Gather code to adapt, APIs and examples for a task, as Markdown for a language model."""
+    with querying(options) as (engine, filters):
+        answer = engine.context(" ".join(options.task), budget=options.budget, **filters)
+    report(options, answer, _show_context)
+    return FOUND if answer.text else NOTHING
+
+
+def _show_context(answer: "ContextResponse") -> None:
+    if answer.note:
+        say(answer.note, stderr=True)
+    if answer.text:
+        say(answer.text.removesuffix("\n"))
 
 
 def _show_matches(answer: "AskResponse") -> None:
@@ -42,10 +64,9 @@ def _show_matches(answer: "AskResponse") -> None:
 
 def _show_match(rank: int, match: "Match") -> None:
     """Headings are comments, as in `search`."""
-    say(
-        safe(f"{COMMENT} {rank}. {match.api}", "bold yellow"),
-        safe(f", {counted(match.uses, 'use')}", "yellow"),
-    )
+    is_possible = match.possible_uses and not match.uses
+    uses = counted(match.possible_uses, "possible use") if is_possible else counted(match.uses, "use")
+    say(safe(f"{COMMENT} {rank}. {match.api}", "bold yellow"), safe(f", {uses}", "yellow"))
     cut = " ..." if len(match.signature) > _MAX_SIGNATURE else ""
     for line in filter(None, [match.signature[:_MAX_SIGNATURE] + cut, match.summary]):
         say(f"{COMMENT} {line}")

@@ -206,6 +206,7 @@ class Match:
     source: Place | None = None  # where it is defined, if that is indexed
     uses: int = 0
     idiom: Idiom | None = None
+    possible_uses: int = 0  # of a member's name, on receivers of unknown class
 
 
 @dataclass(frozen=True)
@@ -223,6 +224,21 @@ class CompleteResponse:
 class ContextEntry:
     api: str
     examples: list[Idiom]
+    signature: str = ""
+    summary: str = ""
+    source: Place | None = None  # where it is defined, if that is indexed
+
+
+@dataclass(frozen=True)
+class Skeleton:
+    """An existing class or function, cut so that it can be adapted."""
+
+    api: str
+    code: str
+    imports: list[str]
+    source: Place
+    family: str  # the base class or the decorator that it was chosen for, if any
+    family_size: int  # how many classes and functions have that
 
 
 @dataclass(frozen=True)
@@ -231,6 +247,8 @@ class ContextResponse:
     tokens: int
     entries: list[ContextEntry]
     note: str  # why the text is empty, or which part of the task was left unread
+    skeletons: list[Skeleton] = field(default_factory=list)  # none if a library's API answers the task
+    related: list[str] = field(default_factory=list)  # further APIs of the project that similar code uses
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from idiomary.ask.question import MAX_WORDS, Question
 from idiomary.engine.answers import AskResponse, Match
 from idiomary.engine.names.finding import find_named
 from idiomary.engine.names.parsing import check_range
+from idiomary.engine.names.readings import Names
 from idiomary.engine.queries.search import idioms_of
 from idiomary.engine.queries.uses import place
 from idiomary.errors import InvalidRequest, NotFound
@@ -93,10 +94,11 @@ def _match(corpus: Corpus, inventory: Inventory, api: str, defined_as: str) -> M
     examples = list(islice(Search(uses, EXACT).examples(), 1)) if uses.parts else []
     api, idiom = uses.apis[0].name, next(iter(idioms_of(uses, examples)), None)
     definitions = [_definition(corpus, inventory, number) for number in inventory.defining(defined_as)]
+    possible = sum(map(len, Names(corpus).possible(uses.apis[0])))
     if not definitions:
-        return Match(api, uses=uses.total, idiom=idiom)
+        return Match(api, uses=uses.total, idiom=idiom, possible_uses=possible)
     location, signature, summary = min(definitions)
-    return Match(api, signature, summary, place(corpus, location), uses.total, idiom)
+    return Match(api, signature, summary, place(corpus, location), uses.total, idiom, possible)
 
 
 def _definition(corpus: Corpus, inventory: Inventory, number: int) -> tuple[Location, str, str]:

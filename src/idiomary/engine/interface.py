@@ -93,7 +93,7 @@ class Queries(Protocol):
         """The APIs that best answer a question in plain language, each with its best idiom."""
 
     def context(self, task: str, *, budget: int = 2000, **filters: Unpack[Filters]) -> ContextResponse:
-        """APIs and examples for a task, as context for a language model, in at most `budget` tokens."""
+        """Code to adapt, APIs and examples for a task, for a language model, in at most `budget` tokens."""
 
     def complete(self, prefix: str, *, k: int = 10, **filters: Unpack[Filters]) -> CompleteResponse:
         """The most used APIs that a partly typed name could become."""

@@ -178,7 +178,7 @@ class Context(Request[ContextResponse]):
     budget: int = 2000
 
     def run(self, engine: "Engine") -> ContextResponse:
-        from idiomary.engine.queries.context import context
+        from idiomary.engine.context.answering import context
 
         return context(self.corpus(engine), self.task, self.budget)
 

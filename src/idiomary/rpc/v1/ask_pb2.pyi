@@ -8,20 +8,22 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Match(_message.Message):
-    __slots__ = ("api", "signature", "summary", "source", "uses", "idiom")
+    __slots__ = ("api", "signature", "summary", "source", "uses", "idiom", "possible_uses")
     API_FIELD_NUMBER: _ClassVar[int]
     SIGNATURE_FIELD_NUMBER: _ClassVar[int]
     SUMMARY_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     USES_FIELD_NUMBER: _ClassVar[int]
     IDIOM_FIELD_NUMBER: _ClassVar[int]
+    POSSIBLE_USES_FIELD_NUMBER: _ClassVar[int]
     api: str
     signature: str
     summary: str
     source: _common_pb2.Place
     uses: int
     idiom: _common_pb2.Idiom
-    def __init__(self, api: _Optional[str] = ..., signature: _Optional[str] = ..., summary: _Optional[str] = ..., source: _Optional[_Union[_common_pb2.Place, _Mapping]] = ..., uses: _Optional[int] = ..., idiom: _Optional[_Union[_common_pb2.Idiom, _Mapping]] = ...) -> None: ...
+    possible_uses: int
+    def __init__(self, api: _Optional[str] = ..., signature: _Optional[str] = ..., summary: _Optional[str] = ..., source: _Optional[_Union[_common_pb2.Place, _Mapping]] = ..., uses: _Optional[int] = ..., idiom: _Optional[_Union[_common_pb2.Idiom, _Mapping]] = ..., possible_uses: _Optional[int] = ...) -> None: ...
 
 class AskResponse(_message.Message):
     __slots__ = ("matches", "note")

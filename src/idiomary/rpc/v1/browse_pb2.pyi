@@ -80,21 +80,47 @@ class SourceResponse(_message.Message):
     def __init__(self, text: _Optional[str] = ..., cells: _Optional[_Iterable[_Union[Cell, _Mapping]]] = ..., commit: _Optional[str] = ..., url: _Optional[str] = ...) -> None: ...
 
 class ContextEntry(_message.Message):
-    __slots__ = ("api", "examples")
+    __slots__ = ("api", "examples", "signature", "summary", "source")
     API_FIELD_NUMBER: _ClassVar[int]
     EXAMPLES_FIELD_NUMBER: _ClassVar[int]
+    SIGNATURE_FIELD_NUMBER: _ClassVar[int]
+    SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
     api: str
     examples: _containers.RepeatedCompositeFieldContainer[_common_pb2.Idiom]
-    def __init__(self, api: _Optional[str] = ..., examples: _Optional[_Iterable[_Union[_common_pb2.Idiom, _Mapping]]] = ...) -> None: ...
+    signature: str
+    summary: str
+    source: _common_pb2.Place
+    def __init__(self, api: _Optional[str] = ..., examples: _Optional[_Iterable[_Union[_common_pb2.Idiom, _Mapping]]] = ..., signature: _Optional[str] = ..., summary: _Optional[str] = ..., source: _Optional[_Union[_common_pb2.Place, _Mapping]] = ...) -> None: ...
+
+class Skeleton(_message.Message):
+    __slots__ = ("api", "code", "imports", "source", "family", "family_size")
+    API_FIELD_NUMBER: _ClassVar[int]
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    IMPORTS_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    FAMILY_FIELD_NUMBER: _ClassVar[int]
+    FAMILY_SIZE_FIELD_NUMBER: _ClassVar[int]
+    api: str
+    code: str
+    imports: _containers.RepeatedScalarFieldContainer[str]
+    source: _common_pb2.Place
+    family: str
+    family_size: int
+    def __init__(self, api: _Optional[str] = ..., code: _Optional[str] = ..., imports: _Optional[_Iterable[str]] = ..., source: _Optional[_Union[_common_pb2.Place, _Mapping]] = ..., family: _Optional[str] = ..., family_size: _Optional[int] = ...) -> None: ...
 
 class ContextResponse(_message.Message):
-    __slots__ = ("text", "tokens", "entries", "note")
+    __slots__ = ("text", "tokens", "entries", "note", "skeletons", "related")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     TOKENS_FIELD_NUMBER: _ClassVar[int]
     ENTRIES_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
+    SKELETONS_FIELD_NUMBER: _ClassVar[int]
+    RELATED_FIELD_NUMBER: _ClassVar[int]
     text: str
     tokens: int
     entries: _containers.RepeatedCompositeFieldContainer[ContextEntry]
     note: str
-    def __init__(self, text: _Optional[str] = ..., tokens: _Optional[int] = ..., entries: _Optional[_Iterable[_Union[ContextEntry, _Mapping]]] = ..., note: _Optional[str] = ...) -> None: ...
+    skeletons: _containers.RepeatedCompositeFieldContainer[Skeleton]
+    related: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, text: _Optional[str] = ..., tokens: _Optional[int] = ..., entries: _Optional[_Iterable[_Union[ContextEntry, _Mapping]]] = ..., note: _Optional[str] = ..., skeletons: _Optional[_Iterable[_Union[Skeleton, _Mapping]]] = ..., related: _Optional[_Iterable[str]] = ...) -> None: ...

@@ -1,0 +1,57 @@
+"""The project's own APIs that a task needs: the code that is near the task votes for those that it uses."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from idiomary import deadlines
+from idiomary.engine.context.groups import Group
+from idiomary.engine.context.neighbours import Neighbour
+from idiomary.sast.graph import UseKind
+from idiomary.sast.references import root
+from idiomary.store.corpus import Corpus
+
+# Votes, beside the share of the near code that uses an API.
+_SHARED_VOTE = 2.0  # for the base class, the decorator or the API that the models were chosen for
+_SHOWN_VOTE, _ASKED_VOTE = 0.1, 0.25
+_MIN_VOTES = 0.02
+_SHARPNESS = 4  # the power of a definition's score by which it votes, so that the nearest have most say
+_MEMBER_SHARE = 0.5  # of a vote, for what is reached through an object and so needs no import
+_REFERENCE_SHARE = 0.6  # and for what is never called
+
+
+def needed_apis(
+    corpus: Corpus, group: Group, nearest: Group, shown: Collection[str], asked: Sequence[str]
+) -> list[str]:
+    """Their public names, the likeliest first. What is near a family's base is the framework's own inside."""
+    resolver, voters = corpus.resolver, group.scores if group.family else group.scores | nearest.scores
+    projects = {name for name in corpus.modules.packages if not corpus.language.conventions.is_standard(name)}
+    total = sum(score**_SHARPNESS for score in voters.values())
+    votes: dict[str, float] = defaultdict(float)
+    for voter, score in voters.items():
+        for api, share in _ballot(corpus, voter, projects).items():
+            votes[resolver.public(api)] += share * score**_SHARPNESS / total
+    for api in set(shown) & set(votes):
+        votes[api] += _SHOWN_VOTE
+    for rank, api in enumerate(asked, 1):
+        votes[api] += _ASKED_VOTE / rank
+    if root(shared := group.family or group.called) in projects:
+        votes[resolver.public(shared)] += _SHARED_VOTE
+    return sorted(
+        (api for api in votes if votes[api] >= _MIN_VOTES), key=lambda api: (-round(votes[api], 6), api)
+    )
+
+
+def _ballot(corpus: Corpus, voter: Neighbour, projects: set[str]) -> dict[str, float]:
+    deadlines.check()
+    resolver, modules, ballot = corpus.resolver, corpus.modules, defaultdict[str, float](float)
+    for mention in {each[1:]: each for each in voter.mentions if each.is_telling}.values():
+        api = voter.api(mention) if root(mention.reference) in projects else ""
+        if (
+            root(api) in projects
+            and not voter.owns(api)
+            and resolver.defines(api)
+            and not modules.outline(api)
+        ):
+            share = _REFERENCE_SHARE if mention.kind == UseKind.REFERENCE else 1
+            ballot[api] = max(ballot[api], share * (_MEMBER_SHARE if "()" in mention.reference else 1))
+    return ballot

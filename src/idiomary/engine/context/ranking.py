@@ -1,0 +1,180 @@
+"""Find the existing code that is the best model for a task.
+
+A *family* is the definitions that share a base class or a decorator. A task in a framework asks for one more
+of some family, so the nearest definitions vote for the families that they belong to or are the base of.
+A task that some API already does is served by that API's callers, and any other by the nearest definitions.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from idiomary.ask.scores import best
+from idiomary.ask.words import terms
+from idiomary.engine.context.collection import Collection
+from idiomary.engine.context.groups import Group
+from idiomary.engine.context.neighbours import Neighbours
+from idiomary.engine.context.task import Task
+from idiomary.engine.names.readings import Names
+from idiomary.sast import slots
+from idiomary.sast.graph import Array, UseKind
+from idiomary.sast.references import BUILTINS, last_word, root
+from idiomary.store.corpus import Corpus
+
+_NEAREST, _SIBLINGS, _FAMILIES = 24, 32, 8  # how many are read; together they bound a query's time
+_PRIVATE_SHARE, _OUTSIDER_SHARE = 0.85, 0.85  # of the score of a private name, and of a project's dependant
+_CALLER_WEIGHT = 0.3  # for a definition that uses all of the APIs that `ask` gives
+_POPULAR = 10  # the callers that make a definition something to call, not something to copy
+
+# A family's strength. Its nearest members count up to 1, and a family of fewer loses the difference.
+_LEADERS = 4
+_MEAN_WEIGHT, _NAME_WEIGHT, _PRIVATE_COST = 0.6, 0.5, 0.2
+_SUBJECT_BONUS, _GENERAL_BONUS = 0.3, 0.4
+_SAID_OF_BASES = "base mixin abstract"
+_BASE_BONUS = 0.15  # subclasses have more in common than definitions with one decorator do
+_SIZE_WEIGHT, _LARGE = 0.1, 30
+_STRONG, _RIVAL = 1.1, 0.5  # the least strength, and the share of the best one's that earns a skeleton too
+
+# The share of the task that the model must say.
+_IN_NAMED_PROJECT, _IN_NAMED_FAMILY, _ELSEWHERE = 0.2, 0.4, 0.5
+_BESIDE_LIBRARY = 0.5  # the score with which existing code is preferred to a library's API
+
+
+class Family(NamedTuple):
+    strength: float
+    api: str  # the base class or the decorator
+    members: Array
+
+
+class Ranking:
+    def __init__(self, corpus: Corpus, task: Task, asked: Sequence[str]) -> None:
+        """`asked` are the APIs that `ask` gives."""
+        self._corpus, self._task, self._asked = corpus, task, asked
+        collection = self._collection = corpus.derived(Collection)
+        self._conventions = corpus.language.conventions
+        self._names, self._neighbours = Names(corpus), Neighbours(corpus, collection)
+        self._scores = (task.weights[:, None] * task.matches).sum(axis=0)  # BLAS would round by position
+        for api in asked:
+            self._scores[self._users(api)] *= 1 + _CALLER_WEIGHT / len(asked)
+        self._scores[collection.is_private] *= _PRIVATE_SHARE
+        self._is_eligible = np.ones(len(collection), bool)
+        if task.projects:
+            inside = np.any([collection.inside(name) for name in task.projects], axis=0)
+            self._is_eligible = np.any([collection.using(name) for name in task.projects], axis=0)
+            self._scores *= np.where(inside, 1, _OUTSIDER_SHARE * self._is_eligible)
+        self.nearest = self._group(np.flatnonzero(self._scores), _NEAREST)
+
+    def groups(self) -> list[Group]:
+        """Where each model comes from. Nothing if a library's API is the better answer."""
+        if not self.nearest.scores:
+            return []
+        strong = [family for family in self._families() if family.strength >= _STRONG]
+        if strong and self._task.subject is not None:
+            first = self._group(strong[0].members, _SIBLINGS, strong[0].api)
+            groups = [first, self._rival(first, strong) or first]
+        elif callers := self._callers():
+            groups = [callers, callers]
+        else:
+            groups = [self.nearest, self.nearest]
+        return groups if self._is_convincing(groups[0]) else []
+
+    def is_relevant(self, api: str) -> bool:
+        """Whether an API that `ask` gave belongs beside existing code. A builtin only shares a word."""
+        if self._task.projects:
+            return root(api) in {root(each.name) for each in self.nearest.scores}
+        return "." in api
+
+    def _group(self, numbers: Array, count: int, family: str = "", called: str = "") -> Group:
+        eligible = numbers[self._is_eligible[numbers]]
+        scores = self._scores[eligible].round(6)
+        chosen = best(scores, self._collection.tiebreaks[eligible], count)
+        # A sibling that has no word of the task in its name or documentation may have them in its code.
+        scores = np.maximum(scores[chosen], scores.max(initial=0) / 4 + 1e-3)
+        nearest = dict(zip(self._neighbours.read(eligible[chosen]), scores.tolist(), strict=True))
+        return Group(self._task, nearest, family, len(numbers) if family else 0, called)
+
+    def _users(self, api: str) -> Array:
+        return self._collection.holding(self._names.in_full(api).sites)
+
+    def _callers(self) -> Group | None:
+        """Those of the nearest definition, if that is widely used."""
+        nearest = next(iter(self.nearest.scores))
+        users = self._users(nearest.name)
+        users = users[self._is_eligible[users] & (users != nearest.number)]
+        return self._group(users, _SIBLINGS, called=nearest.name) if len(users) >= _POPULAR else None
+
+    def _rival(self, first: Group, families: list[Family]) -> Group | None:
+        """Another way to do the task: as a class where the first is as a function, or the reverse."""
+        model = first.models()[0]
+        for family in families[1:3]:
+            if family.strength >= _RIVAL * families[0].strength and family.api not in model.made_with:
+                group = self._group(family.members, _SIBLINGS // 2, family.api)
+                if group.models()[0].is_class != model.is_class:
+                    return group
+        return None
+
+    def _families(self) -> list[Family]:
+        """The strongest first."""
+        votes: Counter[str] = Counter()
+        for neighbour, score in self.nearest.scores.items():
+            votes.update(dict.fromkeys(neighbour.made_with, score))
+        voted = sorted(votes, key=lambda api: (-votes[api], api))[:_FAMILIES]
+        bases = [neighbour.name for neighbour in self.nearest.scores][:_FAMILIES]
+        found = []
+        for api in dict.fromkeys([*voted, *bases, *self._asked]):
+            if (
+                not api.startswith(BUILTINS)
+                and np.count_nonzero(self._scores[members := self._members(api)]) > 1
+            ):
+                found.append(Family(round(self._strength(api, members), 6), api, members))
+        return sorted(found, key=lambda family: (-family.strength, family.api))
+
+    def _members(self, api: str) -> Array:
+        sites = []
+        for segment, rows in zip(self._corpus.segments, self._names.in_full(api).sites, strict=True):
+            in_header = segment.nodes["slot"][segment.sites["node"][rows]] == slots.BASE
+            is_outermost = segment.units["outermost"][segment.sites["unit"][rows]] == 0
+            sites.append(rows[in_header & is_outermost & (segment.kinds_at(rows) != UseKind.REFERENCE)])
+        return self._collection.holding(sites)
+
+    def _strength(self, api: str, members: Array) -> float:
+        """A decorator that is on everything has near members too, but its name and most members are far."""
+        scores = np.sort(self._scores[members[self._is_eligible[members]]])[::-1]
+        nearness = scores[:_LEADERS].sum() / _LEADERS + _MEAN_WEIGHT * scores.mean()
+        return float(
+            nearness / max(self.nearest.scores.values())
+            + _NAME_WEIGHT * self._task.share_in(set(terms(api, self._conventions.stop_words)))
+            + self._subject_bonus(api)
+            + _BASE_BONUS * self._corpus.resolver.is_class(api)
+            + _SIZE_WEIGHT * np.log(min(len(scores), _LARGE))
+            - _PRIVATE_COST * self._conventions.is_private(last_word(api))
+        )
+
+    def _subject_bonus(self, api: str) -> float:
+        """For a name that ends as the subject does. `Operation` is more general than `IndexOperation`."""
+        name = terms(last_word(api), self._conventions.stop_words)
+        name = [term for term in name if term not in terms(_SAID_OF_BASES)]
+        if name[-1:] != [self._task.subject]:
+            return 0
+        return _SUBJECT_BONUS if name[:-1] else _GENERAL_BONUS
+
+    def _is_convincing(self, group: Group) -> bool:
+        model, conventions = group.models()[0], self._conventions
+        coverage = group.coverage(model)
+        if self._task.projects and not any(map(conventions.is_known_library, self._task.projects)):
+            return coverage > _IN_NAMED_PROJECT
+        is_subject = group.family and self._subject_bonus(group.family)
+        if is_subject and (self._task.wants_definition or self._is_project(group.family)):
+            return coverage > _IN_NAMED_FAMILY
+        nearest, score = next(iter(self.nearest.scores.items()))
+        in_library = [not self._is_project(api) for api in self._asked[:2]]
+        if in_library and in_library[0] and (all(in_library) or score < _BESIDE_LIBRARY):
+            return False
+        return coverage > _ELSEWHERE and self._is_project(model.name) and self._is_project(nearest.name)
+
+    def _is_project(self, api: str) -> bool:
+        """Nobody wants to adapt the inside of `pandas.read_csv`, even where that is indexed."""
+        library = self._conventions.library_of(api)
+        return self._collection.has_package(library) and not self._conventions.is_known_library(library)

@@ -1,0 +1,71 @@
+"""The Markdown of a context, and what it costs in tokens."""
+
+import re
+from collections.abc import Sequence
+
+from idiomary.engine.answers import ContextEntry, Idiom, Match, Place, Skeleton
+from idiomary.engine.names.parsing import check_range
+from idiomary.languages import DEFAULT
+
+MAX_BUDGET = 100_000
+_MAX_SIGNATURE = 160
+
+# A tokeniser seldom splits these runs, so each counts as one token. So does any other byte.
+_TOKEN = re.compile(rb" ?[A-Z]?[a-z]{1,5}| ?[A-Z]{1,2}| {1,4}|.", re.DOTALL)
+
+
+class Budget:
+    def __init__(self, tokens: int) -> None:
+        check_range("budget", tokens, MAX_BUDGET)
+        self.left = tokens
+
+    def spend(self, text: str) -> bool:
+        """Pay for a text if it fits. Texts that end in a line feed cost the same together as apart."""
+        cost = count_tokens(text)
+        if cost > self.left:
+            return False
+        self.left -= cost
+        return True
+
+
+def count_tokens(text: str) -> int:
+    """An estimate that errs on the high side, since the reader's tokeniser is unknown."""
+    return len(_TOKEN.findall(text.encode(errors="replace")))
+
+
+def describe_api(match: Match | ContextEntry) -> str:
+    signature = match.signature
+    if len(signature) > _MAX_SIGNATURE:
+        signature = signature[:_MAX_SIGNATURE] + "..."
+    return "".join(f"{line}\n" for line in (f"## {match.api}", signature, match.summary) if line)
+
+
+def describe_example(idiom: Idiom, remark: str = "") -> str:
+    heading = f"{DEFAULT.conventions.comment} {cite(idiom.sources[0])}{remark}"
+    return fenced("\n".join([heading, *idiom.imports, idiom.code]))
+
+
+def describe_entry(entry: ContextEntry) -> str:
+    return describe_api(entry) + "".join(map(describe_example, entry.examples))
+
+
+def describe_skeleton(skeleton: Skeleton) -> str:
+    family = f"One of {skeleton.family_size:,} made with {skeleton.family}. " if skeleton.family else ""
+    heading = f"{DEFAULT.conventions.comment} {cite(skeleton.source)}"
+    code = fenced("\n".join([heading, *skeleton.imports, skeleton.code]))
+    return f"## Code to adapt: {skeleton.api}\n{family}`...` marks what is left out.\n{code}"
+
+
+def describe_related(apis: Sequence[str]) -> str:
+    return "".join(f"{line}\n" for line in ("## Similar code also uses", *apis)) if apis else ""
+
+
+def fenced(text: str, lexer: str = DEFAULT.conventions.lexer) -> str:
+    """A block of Markdown that nothing in the text can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{lexer}\n{text}\n{fence}\n"
+
+
+def cite(place: Place) -> str:
+    cell = f"cell {place.cell}:" if place.cell else ""
+    return f"{place.repository}/{place.path}:{cell}{place.line}".replace("\n", "\\n")
