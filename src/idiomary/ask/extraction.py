@@ -86,20 +86,18 @@ class Extraction:
 
     def callees(self) -> dict[str, int]:
         """Everything that is used, with the flags of `Callee` that say how."""
-        others = {(use.reference, use.word, use.kind) for use in self._analysis.other_uses if use.reference}
-        uses = [(name, direct) for _, name, direct in self._calls]
-        referred = []
-        for reference, word, kind in sorted(others):
-            name = callee(self._conventions.library_of(reference), word)
-            if kind == _REFERENCE:
-                referred.append(name)
-            else:
-                uses.append((name, kind != _OVERRIDE and "()" not in reference))
-        return (
-            dict.fromkeys(referred, _REFERRED)
-            | {name: 0 for name, _ in uses}
-            | {name: _DIRECT for name, direct in uses if direct}
-        )
+        library_of = self._conventions.library_of
+        found = {name: 0 for _, name, _ in self._calls} | {
+            name: _DIRECT for _, name, direct in self._calls if direct
+        }
+        for word, reference, _, kind in dict.fromkeys(use[1:] for use in self._analysis.other_uses):
+            if reference:
+                name = callee(library_of(reference), word)
+                if kind == _REFERENCE:
+                    found.setdefault(name, _REFERRED)
+                elif found.get(name) != _DIRECT:
+                    found[name] = _DIRECT if kind != _OVERRIDE and "()" not in reference else 0
+        return found
 
     @cached_property
     def _calls(self) -> list[tuple[int, str, bool]]:
