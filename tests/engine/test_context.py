@@ -132,6 +132,13 @@ def test_a_library_class_is_subclassed_only_if_the_task_asks_for_a_definition(in
     assert engine.context("make a custom logging handler").skeletons[0].family == "logging.Handler"
 
 
+def test_a_projects_own_topic_gets_its_code_though_a_library_shares_the_words(indexed):
+    source = 'import shutil\ndef copy_static_{0}(a):\n    """Copy the static {0}."""\n    shutil.copy(a, {0})'
+    answer = indexed({f"shop/n{n}.py": source.format(n) for n in range(9)}).context("copy files")
+    assert answer.skeletons[0].api.startswith("shop.n")
+    assert "shutil.copy" in [entry.api for entry in answer.entries]
+
+
 def test_a_widely_used_api_is_shown_by_a_caller_and_found_by_its_initials(indexed):
     caller = "from stats.models import OLS\n\ndef study{0}(y):\n    return OLS(y, {0}).fit().{1}"
     callers = {f"stats/s{n}.py": caller.format(n, "resid" if n == 7 else "params") for n in range(12)}

@@ -13,9 +13,10 @@ from idiomary.store.corpus import Corpus
 # Votes, beside the share of the near code that uses an API.
 _SHARED_VOTE = 2.0  # for the base class, the decorator or the API that the models were chosen for
 _SHOWN_VOTE, _ASKED_VOTE = 0.1, 0.25
-_MIN_VOTES = 0.02
-_SHARPNESS = 4  # the power of a definition's score by which it votes, so that the nearest have most say
-_MEMBER_SHARE = 0.5  # of a vote, for what is reached through an object and so needs no import
+_LIBRARY_VOTE = 0.6  # no code votes for a library's API, though it may be all that the task needs
+_MIN_VOTES = 0.015
+_SHARPNESS = 2  # the power of a definition's score by which it votes, so that the nearest have most say
+_MEMBER_SHARE = 0.3  # of a vote, for what is reached through an object and so needs no import
 _REFERENCE_SHARE = 0.6  # and for what is never called
 
 
@@ -33,7 +34,7 @@ def needed_apis(
     for api in set(shown) & set(votes):
         votes[api] += _SHOWN_VOTE
     for rank, api in enumerate(asked, 1):
-        votes[api] += _ASKED_VOTE / rank
+        votes[api] += (_ASKED_VOTE if group.family or root(api) in projects else _LIBRARY_VOTE) / rank
     if root(shared := group.family or group.called) in projects:
         votes[resolver.public(shared)] += _SHARED_VOTE
     return sorted(

@@ -11,4 +11,4 @@ REQUEST = re.compile(
 )
 
 # "Make a figure" and "write a DataFrame to a file" want an instance. These words ask for a definition.
-DEFINING = re.compile(r"\b(?:custom|own|subclass|implement|define|that|which|whose)\b", re.IGNORECASE)
+DEFINING = re.compile(r"\b(?:custom|own|subclass|implement|define|that|which)\b", re.IGNORECASE)

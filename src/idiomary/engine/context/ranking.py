@@ -38,7 +38,8 @@ _SIZE_WEIGHT, _LARGE = 0.1, 30
 _STRONG, _RIVAL = 1.1, 0.5  # the least strength, and the share of the best one's that earns a skeleton too
 
 # The share of the task that the model must say.
-_IN_NAMED_PROJECT, _IN_NAMED_FAMILY, _ELSEWHERE = 0.2, 0.4, 0.5
+_IN_NAMED_PROJECT, _IN_OWN_TOPIC, _IN_NAMED_FAMILY, _ELSEWHERE = 0.2, 0.2, 0.4, 0.4
+_SAMPLED, _AT_HOME = 10, 8  # of the nearest definitions, how many in one project make a task its own topic
 _BESIDE_LIBRARY = 0.5  # the score with which existing code is preferred to a library's API
 
 
@@ -169,6 +170,10 @@ class Ranking:
         if is_subject and (self._task.wants_definition or self._is_project(group.family)):
             return coverage > _IN_NAMED_FAMILY
         nearest, score = next(iter(self.nearest.scores.items()))
+        # What any program does is done all over the corpus, and a project's own topic only there.
+        homes = [root(each.name) for each in self.nearest.scores][:_SAMPLED]
+        if homes.count(root(model.name)) >= _AT_HOME and self._is_project(model.name):
+            return coverage > _IN_OWN_TOPIC
         in_library = [not self._is_project(api) for api in self._asked[:2]]
         if in_library and in_library[0] and (all(in_library) or score < _BESIDE_LIBRARY):
             return False
