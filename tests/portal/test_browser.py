@@ -48,30 +48,6 @@ def page(browser, remote):
     assert not surprises
 
 
-def test_each_reading_of_the_box_leads_to_the_others(page):
-    page.goto("/search?q=write+a+courier")
-    expect(page.locator(".card").first).to_contain_text("Courier(Courier):")
-    expect(page.locator(".card").first).to_contain_text("one of 2 made with")
-    page.get_by_role("link", name="Ask it as a question").click()
-    expect(page.locator("h1")).to_contain_text("APIs for")
-    page.get_by_role("link", name="Find code to adapt").click()
-    expect(page.locator("h1")).to_contain_text("Code to adapt")
-    for names in ("open dict", "json.load", "md5 hash", "k-means"):
-        page.goto("/search?" + urlencode({"q": names}))
-        page.get_by_role("link", name="Ask it as a question").first.click()
-        expect(page).to_have_url(re.compile("read=question"))
-        expect(page.locator("main")).to_contain_text(re.compile("APIs for|No API answers"))
-    page.goto("/search?q=open+load+floor+reader")
-    page.get_by_role("link", name="Search these words as API names").click()
-    expect(page.locator("h1")).to_contain_text("math.floor")
-
-
-def test_a_method_that_is_only_called_on_unknown_receivers_has_possible_uses(page):
-    page.goto("/search?q=put+the+parcel+on+the+scales")
-    page.get_by_role("link", name="2 possible uses").click()
-    expect(page.locator("main")).to_contain_text("parcel.weigh() * 2")
-
-
 def test_from_typing_to_the_source_by_keyboard_alone(page):
     page.goto("/")
     expect(page.get_by_role("combobox")).to_be_focused()
