@@ -1,6 +1,6 @@
 """What an example costs its reader, judged from the graph before any source is read.
 
-A plain line of 40 characters with one undefined name costs about one. The figures were settled by reading
+A plain line with one call and two undefined names costs about two. The figures were settled by reading
 examples, and checked by blind readings; each says what readers marked down.
 """
 
@@ -15,9 +15,11 @@ from idiomary.sast.graph import Array
 from idiomary.sast.labels import label_id
 
 _LINE_LENGTH = 70  # without white space
-_SHORT_NAME = 2
+_SHORT_NAME = 3
 _LOCAL, _LONG_LITERAL = label_id(labels.LOCAL), label_id(labels.LONG_LITERAL)
 _FUNCTION, _WITH = label_id(labels.FUNCTION), label_id(labels.WITH)
+_MAX_WRAPPING = 16
+_STATEMENTS = (kinds.STATEMENT, kinds.BLOCK, kinds.UNIT)
 _OPERATIONS = (kinds.OPERATOR, kinds.SUBSCRIPT, kinds.ATTRIBUTE)
 
 
@@ -25,30 +27,32 @@ class Costs(NamedTuple):
     line: float = 0.2
     character: float = 0.007
     overflow: float = 0.008  # for each character past a line's end
-    own_arguments: float = 0.5  # the part of their text and calls that the API's own arguments pay
+    own_arguments: float = 0.5  # the part of those two that the API's own arguments pay
     signature: float = 0.5  # the part that a definition's header pays, since readers skim it
-    call: float = 0.35  # of anything else, which the reader must understand too
-    operator: float = 0.1  # or a subscript, or an attribute
+    call: float = 0.6  # of anything else, which the reader must understand too
+    operator: float = 0.3  # or a subscript, or an attribute
+    wrapping: float = 0.2  # for each expression round the API, apart from an assignment
+    annotation: float = 4.0  # names the API without showing anything of it
     long_literal: float = 0.1
-    undefined_name: float = 0.27
-    short_name: float = 0.1  # says nothing of what it holds
-    branch: float = 0.4  # a block's condition is seldom about the API
-    gap: float = 0.4
+    undefined_name: float = 0.5
+    short_name: float = 0.18  # says nothing of what it holds
+    branch: float = 0.7  # a block's condition is seldom about the API
+    gap: float = 1.0
     open_end: float = 0.3  # of a block whose last statements are left out
     unfinished: float = 2.0  # the same, of a function in a story that is about definitions
-    loose_exit: float = 0.4  # cannot be pasted just anywhere
+    loose_exit: float = 0.4  # cannot be pasted just anywhere; twice this if nothing says when it is taken
 
 
 @subroutine
 def cost_of(nodes: Array, chosen: Array, anchor: int, costs: Costs) -> float:
-    cost = -costs.gap  # the first statement follows none
+    cost = _cost_of_position(nodes, anchor, costs) - costs.gap  # the first statement follows none
     is_definition = nodes[links.statement_of(nodes, anchor)]["kind"] == kinds.UNIT
     for index in range(1, chosen[0] + 1):
         statement = chosen[index]
         holder, following = statements.holder_of(nodes, statement), statements.next_after(nodes, statement)
         is_enclosed = statements.has(chosen, holder)
         cost += _cost_of_text(nodes, statement, anchor, costs) + _cost_of_parts(
-            nodes, chosen, statement, anchor, costs
+            nodes, chosen, statement, costs
         )
         # Each statement pays for a gap before it, and is repaid if another leads straight to it.
         if nodes[statement]["slot"] == slots.BODY:
@@ -67,7 +71,21 @@ def cost_of(nodes: Array, chosen: Array, anchor: int, costs: Costs) -> float:
         elif statements.is_exit(nodes, statement) and not statements.has(
             chosen, statements.unit_of(nodes, statement)
         ):
-            cost += costs.loose_exit
+            cost += costs.loose_exit if is_enclosed else 2 * costs.loose_exit
+    return cost
+
+
+@subroutine
+def _cost_of_position(nodes: Array, anchor: int, costs: Costs) -> float:
+    cost, node = 0.0, anchor
+    for _ in range(_MAX_WRAPPING):
+        if nodes[node]["slot"] == slots.SIGNATURE:
+            return cost + costs.annotation
+        if nodes[node]["slot"] <= slots.CLAUSE:
+            break
+        node -= nodes[node]["parent"]
+        if nodes[node]["kind"] not in _STATEMENTS:
+            cost += costs.wrapping
     return cost
 
 
@@ -81,17 +99,14 @@ def _cost_of_text(nodes: Array, statement: int, anchor: int, costs: Costs) -> fl
 
 
 @subroutine
-def _cost_of_parts(nodes: Array, chosen: Array, statement: int, anchor: int, costs: Costs) -> float:
+def _cost_of_parts(nodes: Array, chosen: Array, statement: int, costs: Costs) -> float:
     cost, in_function = 0.0, statements.has(chosen, statements.unit_of(nodes, statement))
-    end, own_end = statements.end_of(nodes, statement), anchor + 1
-    while statement <= anchor and own_end < end and own_end - nodes[own_end]["parent"] >= anchor:
-        own_end += 1
-    for index in range(statement, end):
+    for index in range(statement, statements.end_of(nodes, statement)):
         node = nodes[index]
         if nodes[statement]["kind"] == kinds.UNIT and node["slot"] == slots.SIGNATURE:
             break
         if node["kind"] == kinds.CALL:
-            cost += costs.call * costs.own_arguments if anchor < index < own_end else costs.call
+            cost += costs.call
         elif node["kind"] in _OPERATIONS:
             cost += costs.operator
         elif node["label"] == _LONG_LITERAL:

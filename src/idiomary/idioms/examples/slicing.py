@@ -20,12 +20,14 @@ from idiomary.idioms.patterns.pattern import NO_API
 from idiomary.idioms.search import roles
 from idiomary.idioms.search.exploration import MAX_ENTRIES
 from idiomary.idioms.search.neighbourhoods import Neighbourhoods
+from idiomary.idioms.search.topics import Topics
 from idiomary.idioms.uses import Uses
 from idiomary.sast import kinds, labels, slots
 from idiomary.sast.graph import Array, UseKind
 from idiomary.sast.labels import label_id
 
 _MAX_TRIALS = 16
+_PLAIN_VALUE = 0.3  # of the bonus for using the result: for an array or a string, a next line is mostly noise
 _MAX_CLASSES = 48  # a class takes ten times as long as a call
 _ESTIMATED_LENGTH = 120  # at most, since a long signature or table is shortened
 _SHORT_BODY, _SHORT_BODY_NODES = 7, 70  # statements, and nodes
@@ -38,11 +40,13 @@ _WRITTEN_OUT = (kinds.LITERAL, kinds.COLLECTION, kinds.TEMPLATE)
 class Bonuses(NamedTuple):
     """What makes a story whole, however few other uses are like it. In the units of `Costs`."""
 
-    result_used: float = 1.6  # by a later statement
-    result_wrapped: float = 0.6  # by the use's own, which is harder to read
-    result_unused: float = -0.8  # given a name, or returned, and never heard of again
-    input_written_out: float = 0.8
-    body_statement: float = 0.6  # for each of the first few of a definition
+    # These three are for a result that is an object. A plain value gets a part of them.
+    result_used: float = 2.8  # by a later statement
+    result_wrapped: float = 1.2  # by the use's own, which is harder to read
+    result_unused: float = -1.5  # given a name, or returned, and never heard of again
+    argument_written_out: float = 0.6
+    input_written_out: float = 1.3
+    body_statement: float = 0.9  # for each of the first few of a definition
     body_statements: int = 3
 
 
@@ -57,7 +61,13 @@ class Stories:
         return list(self.chosen[row, 1 : self.chosen[row, 0] + 1].tolist())
 
 
-def slice_stories(uses: Uses, neighbourhoods: Neighbourhoods) -> Stories:
+def slice_stories(uses: Uses, neighbourhoods: Neighbourhoods, topics: Topics) -> Stories:
+    full, part = Bonuses(), _PLAIN_VALUE + (1 - _PLAIN_VALUE) * topics.protocol
+    bonuses = full._replace(
+        result_used=part * full.result_used,
+        result_wrapped=topics.protocol * full.result_wrapped,
+        result_unused=topics.protocol * full.result_unused,
+    )
     sample, bounds = neighbourhoods.sample, (neighbourhoods.starts, neighbourhoods.ends)
     stories = Stories(np.zeros((len(sample), CAPACITY), np.int64), np.full(len(sample), -np.inf))
     wanted = _worth_slicing(neighbourhoods)
@@ -65,7 +75,7 @@ def slice_stories(uses: Uses, neighbourhoods: Neighbourhoods) -> Stories:
         deadlines.check()
         nodes, rows = uses.parts[number].segment.nodes, np.flatnonzero(wanted & (sample.parts == number))
         _slice_all(
-            nodes, neighbourhoods.entries, *bounds, rows, Costs(), Bonuses(), stories.chosen, stories.merits
+            nodes, neighbourhoods.entries, *bounds, rows, Costs(), bonuses, stories.chosen, stories.merits
         )
     return stories
 
@@ -234,6 +244,8 @@ def _own_bonus(tree: Array, index: int, bonuses: Bonuses) -> float:
     entry = tree[index]
     if entry["role"] == roles.INPUT and entry["kind"] in _WRITTEN_OUT and entry["importance"]:
         return bonuses.input_written_out
+    if entry["role"] == roles.ARGUMENT and entry["kind"] in _WRITTEN_OUT and entry["depth"] == 1:
+        return bonuses.argument_written_out
     if (
         entry["role"] != roles.BODY
         or tree[entry["parent"]]["kind"] != kinds.UNIT

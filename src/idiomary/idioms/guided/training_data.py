@@ -31,8 +31,7 @@ def pattern_pairs(
     A share of the patterns, `wandering`, take one more random step, as the paper's growth makes them do.
     """
     neighbourhoods = explore(uses, sampling.draw(uses))
-    weigh(neighbourhoods, uses.corpus.language.conventions)
-    slice_stories(uses, neighbourhoods)
+    slice_stories(uses, neighbourhoods, weigh(neighbourhoods, uses.corpus.language.conventions))
     sample = neighbourhoods.sample
     grown: dict[Pattern, list[int]] = {}  # the features of each
     calls = np.flatnonzero(sample.kinds == UseKind.CALL)

@@ -56,8 +56,8 @@ from idiomary.sast.labels import label_id
     READ,  # conn
     STEP,  # .cursor(), or an attribute or subscript of the result
     INDEXING,  # a subscript of the API itself, whose indices are as good as arguments
-    PASSING,  # a keyword under which the result is passed
-    CONSUMER,  # a call, a collection or a statement that takes the result
+    PASSING,  # a keyword or a tuple in which the result is passed
+    CONSUMER,  # a call, a subscript or a statement that takes the result
     OPERATION,  # an operator that does
     HEADER,  # a block whose header does
     LATER_CARRIER,  # these four are the same again, from `cursor =` to `.execute()`
@@ -127,9 +127,10 @@ _PHASES = (
         _Edge([*_RESULT, PASSING], PARENT, CONSUMER),
         _Edge(_RESULT, PARENT, OPERATION, shapes=[OPERATOR]),
         _Edge(_RESULT, PARENT, PASSING, shapes=[kinds.KEYWORD]),
+        _Edge([API], PARENT, PASSING, shapes=[COLLECTION]),
         _Edge(_RESULT, PARENT, STEP, [slots.RECEIVER]),
         _Edge([API], PARENT, INDEXING, [slots.RECEIVER], [SUBSCRIPT]),
-        _Edge([*_RESULT, OPERATION], PARENT, HEADER, [slots.VALUE], [BLOCK, WITH]),
+        _Edge([*_RESULT, OPERATION, PASSING], PARENT, HEADER, [slots.VALUE], [BLOCK, WITH]),
         _Edge(_RESULT, PARENT, CARRIER, _OPERAND, [ASSIGNMENT, AWAIT]),
         _Edge([API, CARRIER], PARENT, CARRIER, [slots.VALUE], [WITH]),
         _Edge([API], PARENT, DEFINED, [slots.DECORATOR], [kinds.UNIT]),
@@ -193,28 +194,28 @@ LESSONS = (
     BODY_PART,
 )
 # What a topic is worth if every use has it, in the units of `examples.costs`, where a plain line costs about
-# one. These were settled by reading examples, and checked by blind readings.
+# two. These were settled by reading examples, and checked by blind readings.
 _IMPORTANCE = {
-    KEYWORD: {kinds.KEYWORD: 1.3},
-    ARGUMENT: {CALL: 1.3, NAME: 0.9, LITERAL: 0.6, COLLECTION: 0.6, kinds.FRAGMENT: 0.5, OPERATOR: 0.2},
+    KEYWORD: {kinds.KEYWORD: 1.8},
+    ARGUMENT: {CALL: 1.5, NAME: 0.9, LITERAL: 0.6, COLLECTION: 0.6, kinds.FRAGMENT: 0.5, OPERATOR: 0.2},
     OPTION: {kinds.KEYWORD: 0.7},
     SOURCE: {WITH: 1.2},
-    INPUT: {CALL: 3.2, COLLECTION: 2.0, LITERAL: 1.0, kinds.TEMPLATE: 1.0},
-    CARRIER: {WITH: 2.2, ASSIGNMENT: 1.2, AWAIT: 1.0},
-    STEP: {CALL: 3.8, ATTRIBUTE: 2.0, SUBSCRIPT: 1.2},
+    INPUT: {CALL: 3.6, COLLECTION: 2.0, LITERAL: 1.0, kinds.TEMPLATE: 1.0},
+    CARRIER: {WITH: 2.8, ASSIGNMENT: 1.2, AWAIT: 1.0},
+    STEP: {CALL: 5.0, ATTRIBUTE: 2.4, SUBSCRIPT: 1.2},
     INDEXING: {SUBSCRIPT: 1.5},
-    PASSING: {kinds.KEYWORD: 1.2},
+    PASSING: {kinds.KEYWORD: 1.2, COLLECTION: 1.2},
     CONSUMER: {CALL: 2.0, SUBSCRIPT: 1.0, kinds.STATEMENT: 0.8},
     OPERATION: {OPERATOR: 0.5},
-    HEADER: {WITH: 3.2, BLOCK: 2.2},
-    LATER_STEP: {CALL: 3.0, ATTRIBUTE: 1.2},
-    SIBLING: {CALL: 3.5},
-    SURROUNDING: {WITH: 1.0, BLOCK: 0.8},
-    NEARBY: {CALL: 4.0, NAME: 2.0},
-    MEMBER: {kinds.DEFINITION: 7.0},
-    BODY: {CALL: 3.5, OPERATOR: 4.0, kinds.STATEMENT: 2.0, BLOCK: 3.0, WITH: 3.0},
-    BODY_PART: {CALL: 3.5, BINDING: 3.0},
-    SEQUEL: {kinds.STATEMENT: 3.0},
+    HEADER: {WITH: 5.0, BLOCK: 2.8},
+    LATER_STEP: {CALL: 4.2, ATTRIBUTE: 1.6},
+    SIBLING: {CALL: 5.0},
+    SURROUNDING: {WITH: 1.4, BLOCK: 2.5},
+    NEARBY: {CALL: 5.5, NAME: 2.0},
+    MEMBER: {kinds.DEFINITION: 11.0},
+    BODY: {CALL: 5.0, OPERATOR: 5.0, kinds.STATEMENT: 2.0, BLOCK: 3.0, WITH: 3.0},
+    BODY_PART: {CALL: 5.0, BINDING: 4.0},
+    SEQUEL: {kinds.STATEMENT: 4.0},
 }
 
 

@@ -61,7 +61,7 @@ class Search:
 
     @cached_property
     def _stories(self) -> Stories:
-        return slice_stories(self._uses, self._neighbourhoods)
+        return slice_stories(self._uses, self._neighbourhoods, self._topics)
 
     def _selection(self) -> Selection:
         return Selection(self._neighbourhoods, self._topics, self._stories)

@@ -13,18 +13,19 @@ from idiomary.idioms.search import roles
 from idiomary.idioms.search.neighbourhoods import Neighbourhoods
 from idiomary.idioms.search.topics import Topics
 from idiomary.sast import kinds
-from idiomary.sast.graph import Array
+from idiomary.sast.graph import Array, UseKind
 
 # In the units of `examples.costs`.
-_POOR_FILE_COST = 3.2  # at a quality of 0; a test has 0.4
-_INNER_NAME_COST = 1.5  # for reaching the API by another name than the query's
+_POOR_FILE_COST = 2.5  # at a quality of 0; a test has 0.4
+_INNER_NAME_COST = 3.5  # for reaching the API by another name than the query's
 _SAME_FILE_COST, _SAME_REPOSITORY_COST = 0.8, 0.25  # as an earlier example
 _NEW_KIND_VALUE = 2.0
 _PLAINER_VALUE = 0.8  # of doing without an argument that every earlier example has
 _MINOR_KIND = 0.25  # of the commonest kind's votes; a rarer kind of use gets no example of its own
 _USUAL_ARGUMENT = 0.2  # the share below which an argument makes the first example less typical
-_LEAST_NEWS = 0.3  # the value of a topic that is worth another example
-_LEAST_SCORE, _LEAST_DROP = -0.5, 2.5  # a later example must be about worth its cost, or be near the first
+_LEAST_NEWS = 0.3  # the value of a topic that makes a real lesson
+_NO_LESSON_COST = 1.0
+_LEAST_SCORE, _LEAST_DROP = -0.8, 2.5  # a later example must be about worth its cost, or be near the first
 # In a later example, what is new is worth seeing even if it is not common. What is repeated keeps the story
 # whole, unless it is an argument, and an example that is mostly repetition costs more.
 _NEW_EXPONENT, _REPEATED_WEIGHT, _LIKENESS_COST = 0.6, 0.75, 2.0
@@ -58,6 +59,8 @@ class Selection:
         # Catching an exception tells as much as raising it, though it is done less often.
         catching = neighbourhoods.rows[entries["role"] == roles.TRIED]
         self._kind_shares[catching] = np.maximum(self._kind_shares[catching], 2 * _MINOR_KIND)
+        self._is_mention = sample.kinds == UseKind.REFERENCE
+        self._is_mention[catching] = False
         self._is_kind_told = np.zeros(len(topics.kind_shares), bool)
         self._merits = stories.merits - _POOR_FILE_COST * (sample.quality.max() - sample.quality)
         if sample.as_named.any():
@@ -106,13 +109,17 @@ class Selection:
         self._merits[sample.files == sample.files[row]] -= _SAME_FILE_COST
         self._merits[sample.repositories == sample.repositories[row]] -= _SAME_REPOSITORY_COST
         self._merits[row] = -np.inf
-        is_new, is_new_kind = ~self._is_told[self._topics], ~self._is_kind_told[sample.kinds]
+        is_new, is_new_kind = (
+            ~self._is_told[self._topics],
+            ~self._is_kind_told[sample.kinds] & ~self._is_mention,
+        )
         form = np.where(is_new_kind, _NEW_KIND_VALUE, np.where(is_plainer, _PLAINER_VALUE, 0))
         news = self._total(np.where(is_new, self._news, 0)) + form
         repeated = self._total(np.where(is_new | self._is_argument, 0, self._values))
         likeness = 1 - news / (self._total(self._news) + form + 1e-9)
         scores = (news + _REPEATED_WEIGHT * repeated) * np.sqrt(self._kind_shares) + self._merits
-        teaches = (form > 0) | (self._total(is_new & self._is_lesson) > 0)
+        scores -= np.where((form > 0) | (self._total(is_new & self._is_lesson) > 0), 0, _NO_LESSON_COST)
+        teaches = (form > 0) | (self._total(is_new & (self._supports > 0)) > 0)
         is_worthwhile = teaches & (self._kind_shares >= _MINOR_KIND) & (scores >= self._least)
         self._scores = np.where(is_worthwhile, scores - _LIKENESS_COST * likeness, -np.inf)
 

@@ -20,13 +20,18 @@ _COINCIDENCE = 0.12  # the share below which code that only stands nearby is wor
 _NEARNESS_EXPONENT = 0.75
 _ONE_FILE_DOUBT = 0.7  # one file is one author's habit, so a topic's first file counts for this much less
 _ENOUGH_REPOSITORIES = 3  # to show that a neighbour is no house style
-_METHOD_WEIGHT = 0.42  # the least that a method of the result has, if every use calls one
+_WORKED_WITH = (0.2, 0.6)  # the shares of uses between which a result turns from a value into an object
+_RESULT_EXPONENTS = (0.85, 0.5)  # of a share, for each of those two
+_NEIGHBOUR_WEIGHTS = (1.0, 0.4)  # likewise: an object's story is in its methods
+_UNUSUAL_PART = 0.12  # of a definition's body: too little to be sought, but enough to tell examples apart
+_METHOD_WEIGHT = 0.3  # the least that a method of an object has
 
 
 @dataclass(frozen=True)
 class Topics:
     shares: Array
     kind_shares: Array  # for each kind of use, its part of all votes
+    protocol: float  # 0 if the result is a plain value, and up to 1 if it is an object that is worked with
 
 
 def weigh(neighbourhoods: Neighbourhoods, conventions: Conventions) -> Topics:
@@ -45,16 +50,21 @@ def weigh(neighbourhoods: Neighbourhoods, conventions: Conventions) -> Topics:
     usual = (np.maximum(shares - _COINCIDENCE, 0) / (1 - _COINCIDENCE)) ** _NEARNESS_EXPONENT
     spread = np.minimum(repositories / min(len(np.unique(sample.repositories)), _ENOUGH_REPOSITORIES), 1)
     weights = np.tile(np.sqrt(shares), (roles.FAMILIES, 1))
-    weights[roles.INSIDE] = usual * files / (files + 1)
+    weights[roles.INSIDE] = np.maximum(usual * files / (files + 1), _UNUSUAL_PART * np.sqrt(shares))
     weights[roles.ON_SUBJECT] = usual * (files - 1) / files
     weights[roles.BESIDE] = usual * (files - 1) / (files + 1) * spread
-    # Where the result is an object that is worked with, each of its methods is part of the API.
+    # Where the result is an object that is worked with, each of its methods is part of the API. Where it is
+    # a plain value, such as an array, what happens to it next says little unless it is usual.
     is_method = (entries["role"] == roles.STEP) & (entries["kind"] == kinds.CALL)
-    with_method = sample.votes[np.unique(rows[is_method])].sum() / sample.votes.sum()
-    least = np.where(is_method, _METHOD_WEIGHT * with_method, 0)
+    is_worked_with = is_method | (entries["role"] == roles.HEADER) | (entries["role"] == roles.LATER_STEP)
+    worked_with = sample.votes[np.unique(rows[is_worked_with])].sum() / sample.votes.sum()
+    protocol = float(np.interp(worked_with, _WORKED_WITH, (0, 1)))
+    weights[[roles.COMES_OUT, roles.COMES_LATER]] = shares ** np.interp(protocol, (0, 1), _RESULT_EXPONENTS)
+    weights[roles.BESIDE] *= np.interp(protocol, (0, 1), _NEIGHBOUR_WEIGHTS)
+    least = np.where(is_method, _METHOD_WEIGHT * protocol, 0)
     families = roles.roles_for(conventions).family[entries["role"]]
     entries["value"] = entries["importance"] * np.maximum(weights[families, topics], least)
-    return Topics(shares, by_kind / by_kind.sum())
+    return Topics(shares, by_kind / by_kind.sum(), protocol)
 
 
 @kernel
