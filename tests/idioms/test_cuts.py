@@ -70,7 +70,7 @@ def is_constant(node):
 
 
 def is_faithful(code, source):
-    """Whether its lines are the source's, in their order and nesting, with their exits and every gap marked."""
+    """Whether its lines keep the source's order, nesting and exits, and every gap is marked."""
     example = lines_of(code)
     holders = {line.holder for line in example if line.kind != "..."}
 

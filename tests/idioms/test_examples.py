@@ -193,3 +193,11 @@ def test_mine_puts_the_teams_own_conventions_first_and_leaves_tests_out(indexed)
     files |= {f"shop/m{number}.py": module(number) for number in range(4)}
     files |= {f"tests/test_{number}.py": fixture.format(number) for number in range(9)}
     assert [each.api for each in indexed(files).mine().idioms] == ["shop.db.session", "os.path.join"]
+
+
+def test_a_rarer_form_with_a_step_does_not_displace_the_usual_one(indexed):
+    usual = "def read{0}(path):\n    with open(path) as file:\n        return json.load(file)\n"
+    rarer = "def read{0}(file):\n    data = json.load(file, parse_int=int)\n    data.pop('key')\n"
+    forms = [usual] * 21 + [rarer] * 10
+    files = {f"m{number}.py": "import json\n" + form.format(number) for number, form in enumerate(forms)}
+    assert [idiom.support for idiom in indexed(files).search("json.load").idioms] == [21, 10]

@@ -236,7 +236,7 @@ def _result_bonus(tree: Array, bonuses: Bonuses) -> float:
 @subroutine
 def _takes_result(entry: Array) -> bool:
     """Returning it only puts the story off."""
-    return entry["role"] in _TAKERS and entry["importance"] > 0 and entry["kind"] != kinds.STATEMENT
+    return bool(entry["role"] in _TAKERS and entry["importance"] > 0 and entry["kind"] != kinds.STATEMENT)
 
 
 @subroutine

@@ -55,7 +55,7 @@ from idiomary.sast.labels import label_id
     TARGET,  # conn =
     READ,  # conn
     STEP,  # .cursor(), or an attribute or subscript of the result
-    INDEXING,  # a subscript of the API itself, whose indices are as good as arguments
+    INDEXING,  # a subscript of or by the API itself, whose indices are as good as arguments
     PASSING,  # a keyword or a tuple in which the result is passed
     CONSUMER,  # a call, a subscript or a statement that takes the result
     OPERATION,  # an operator that does
@@ -129,7 +129,7 @@ _PHASES = (
         _Edge(_RESULT, PARENT, PASSING, shapes=[kinds.KEYWORD]),
         _Edge([API], PARENT, PASSING, shapes=[COLLECTION]),
         _Edge(_RESULT, PARENT, STEP, [slots.RECEIVER]),
-        _Edge([API], PARENT, INDEXING, [slots.RECEIVER], [SUBSCRIPT]),
+        _Edge([API], PARENT, INDEXING, shapes=[SUBSCRIPT]),
         _Edge([*_RESULT, OPERATION, PASSING], PARENT, HEADER, [slots.VALUE], [BLOCK, WITH]),
         _Edge(_RESULT, PARENT, CARRIER, _OPERAND, [ASSIGNMENT, AWAIT]),
         _Edge([API, CARRIER], PARENT, CARRIER, [slots.VALUE], [WITH]),

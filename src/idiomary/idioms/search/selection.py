@@ -23,6 +23,7 @@ _NEW_KIND_VALUE = 2.0
 _PLAINER_VALUE = 0.8  # of doing without an argument that every earlier example has
 _MINOR_KIND = 0.25  # of the commonest kind's votes; a rarer kind of use gets no example of its own
 _USUAL_ARGUMENT = 0.2  # the share below which an argument makes the first example less typical
+_USUALNESS_VALUE = 4.0  # of a first example all of whose topics every use has
 _LEAST_NEWS = 0.3  # the value of a topic that makes a real lesson
 _NO_LESSON_COST = 1.0
 _LEAST_SCORE, _LEAST_DROP = -0.8, 2.5  # a later example must be about worth its cost, or be near the first
@@ -67,6 +68,10 @@ class Selection:
             self._merits[~sample.as_named] -= _INNER_NAME_COST
         typical = items["importance"] * (topics.shares[self._topics] - _USUAL_ARGUMENT)
         self._scores = self._total(np.where(self._is_argument, typical, self._values)) + self._merits
+        # An object's steps vary from use to use, but a plain value's story should be the usual one throughout.
+        usualness = self._total(items["importance"] * topics.shares[self._topics])
+        usualness /= self._total(items["importance"]) + 1
+        self._scores += _USUALNESS_VALUE * (1 - topics.protocol) * usualness
         self._scores[self._kind_shares < 1] -= 100  # another kind of use comes first only if need be
 
     def best(self) -> int | None:
