@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import config
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 from idiomary.kernel_cache import kernel_folder
 
@@ -27,8 +27,11 @@ def kernel(function: Function) -> Function:
 
 
 def subroutine(function: Function) -> Function:
-    """For small functions that kernels call in their inner loops. These allocate nothing."""
-    return cast(Function, numba.njit(function, nogil=True, error_model="numpy", _nrt=False))
+    """For small functions that kernels call in their inner loops. These allocate nothing.
+
+    Called from Python, one stays plain Python, which spares compiling a wrapper for it.
+    """
+    return cast(Function, register_jitable(error_model="numpy", _nrt=False)(function))
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -24,7 +24,7 @@ def test_every_used_name_gets_sound_examples(indexed):
             renamed = re.findall(rf"{word} as (\w+)", sources[idiom.sources[0].path])
             assert {word, *renamed} & set(re.findall(r"\w+", idiom.code)), idiom.code
             bounds = [bound for span in idiom.shared for bound in (span.start, span.end)]
-            assert bounds == sorted(set(bounds)) != []
+            assert bounds == sorted(set(bounds)) != [], (word, idiom.code)
             assert bounds[-1] <= len(idiom.code)
             behind = engine.uses(word, idiom=idiom.id, limit=1000)
             assert 1 <= idiom.support <= behind.total

@@ -79,6 +79,9 @@ class Segment:
     vectors: Array = field(default_factory=lambda: np.empty(0, VECTOR))  # one for each call
     stamp: str = ""  # of its file, when that was found to be whole
 
+    def __post_init__(self) -> None:
+        self.nodes.flags.writeable = False  # as when it is mapped, or Numba would compile each kernel twice
+
     @property
     def sites(self) -> Array:
         return self.uses.rows

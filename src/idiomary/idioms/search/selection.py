@@ -20,13 +20,13 @@ _POOR_FILE_COST = 2.5  # at a quality of 0; a test has 0.4
 _INNER_NAME_COST = 3.5  # for reaching the API by another name than the query's
 _SAME_FILE_COST, _SAME_REPOSITORY_COST = 0.8, 0.25  # as an earlier example
 _NEW_KIND_VALUE = 2.0
-_PLAINER_VALUE = 0.8  # of doing without an argument that every earlier example has
+_FORM_VALUE = 3.0  # of passing the arguments that every use passes; a rarer form is worth less
 _MINOR_KIND = 0.25  # of the commonest kind's votes; a rarer kind of use gets no example of its own
 _USUAL_ARGUMENT = 0.2  # the share below which an argument makes the first example less typical
-_USUALNESS_VALUE = 4.0  # of a first example all of whose topics every use has
+_USUALNESS_VALUE = 3.0  # of a first example all of whose topics every use has
 _LEAST_NEWS = 0.3  # the value of a topic that makes a real lesson
 _NO_LESSON_COST = 1.0
-_LEAST_SCORE, _LEAST_DROP = -0.8, 2.5  # a later example must be about worth its cost, or be near the first
+_LEAST_SCORE, _LEAST_DROP = -2.0, 3.5  # a later example must be about worth its cost, or be near the first
 # In a later example, what is new is worth seeing even if it is not common. What is repeated keeps the story
 # whole, unless it is an argument, and an example that is mostly repetition costs more.
 _NEW_EXPONENT, _REPEATED_WEIGHT, _LIKENESS_COST = 0.6, 0.75, 2.0
@@ -48,13 +48,12 @@ class Selection:
         self._topics, self._values = items["topic"], items["value"]
         is_passed = np.isin(items["role"], (roles.KEYWORD, roles.ARGUMENT, roles.OPTION))
         self._is_argument = is_passed & (items["kind"] != kinds.CALL)
-        self._is_keyword = items["role"] == roles.KEYWORD
         self._news = items["importance"] * (self._values / items["importance"]) ** _NEW_EXPONENT
         self._is_lesson = (
             (self._supports > 0) & np.isin(items["role"], roles.LESSONS) & (self._news >= _LEAST_NEWS)
         )
         self._is_told = np.zeros(len(topics.shares), bool)
-        self._always_passed: set[int] = set()  # the keywords of every example so far
+        self._forms, self._form_values = topics.forms, _FORM_VALUE * np.sqrt(topics.form_shares)
         self._least = _LEAST_SCORE
         self._kind_shares = (topics.kind_shares / topics.kind_shares.max())[sample.kinds]
         # Catching an exception tells as much as raising it, though it is done less often.
@@ -68,10 +67,12 @@ class Selection:
             self._merits[~sample.as_named] -= _INNER_NAME_COST
         typical = items["importance"] * (topics.shares[self._topics] - _USUAL_ARGUMENT)
         self._scores = self._total(np.where(self._is_argument, typical, self._values)) + self._merits
-        # An object's steps vary from use to use, but a plain value's story should be the usual one throughout.
+        # An object's steps vary from use to use, but a plain value's story should be usual throughout.
         usualness = self._total(items["importance"] * topics.shares[self._topics])
         usualness /= self._total(items["importance"]) + 1
-        self._scores += _USUALNESS_VALUE * (1 - topics.protocol) * usualness
+        self._scores += (1 - topics.protocol) * (
+            _USUALNESS_VALUE * usualness + _FORM_VALUE * topics.form_shares
+        )
         self._scores[self._kind_shares < 1] -= 100  # another kind of use comes first only if need be
 
     def best(self) -> int | None:
@@ -100,17 +101,11 @@ class Selection:
 
     def take(self, row: int) -> None:
         sample = self._sample
-        if is_first := not self._is_kind_told.any():
+        if not self._is_kind_told.any():
             self._least = min(_LEAST_SCORE, self.score(row) - _LEAST_DROP)
         self._is_told[self._topics[self._rows == row]] = True
         self._is_kind_told[sample.kinds[row]] = True
-        passed = self._topics[(self._rows == row) & self._is_keyword]
-        self._always_passed = (
-            set(passed.tolist()) if is_first else self._always_passed.intersection(passed.tolist())
-        )
-        is_plainer = np.zeros(len(sample), bool)
-        for keyword in self._always_passed:
-            is_plainer |= self._total(self._topics == keyword) == 0
+        self._form_values = np.where(self._forms == self._forms[row], 0, self._form_values)
         self._merits[sample.files == sample.files[row]] -= _SAME_FILE_COST
         self._merits[sample.repositories == sample.repositories[row]] -= _SAME_REPOSITORY_COST
         self._merits[row] = -np.inf
@@ -118,7 +113,7 @@ class Selection:
             ~self._is_told[self._topics],
             ~self._is_kind_told[sample.kinds] & ~self._is_mention,
         )
-        form = np.where(is_new_kind, _NEW_KIND_VALUE, np.where(is_plainer, _PLAINER_VALUE, 0))
+        form = np.where(is_new_kind, _NEW_KIND_VALUE, self._form_values)
         news = self._total(np.where(is_new, self._news, 0)) + form
         repeated = self._total(np.where(is_new | self._is_argument, 0, self._values))
         likeness = 1 - news / (self._total(self._news) + form + 1e-9)

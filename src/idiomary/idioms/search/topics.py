@@ -12,7 +12,7 @@ import numpy as np
 from idiomary.compiled import kernel
 from idiomary.idioms.search import roles
 from idiomary.idioms.search.neighbourhoods import Neighbourhoods
-from idiomary.sast import kinds
+from idiomary.sast import kinds, slots
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import Array, UseKind
 
@@ -32,6 +32,8 @@ class Topics:
     shares: Array
     kind_shares: Array  # for each kind of use, its part of all votes
     protocol: float  # 0 if the result is a plain value, and up to 1 if it is an object that is worked with
+    forms: Array  # for each sampled use, a number for which arguments it passes
+    form_shares: Array  # and the share of that form
 
 
 def weigh(neighbourhoods: Neighbourhoods, conventions: Conventions) -> Topics:
@@ -50,7 +52,7 @@ def weigh(neighbourhoods: Neighbourhoods, conventions: Conventions) -> Topics:
     usual = (np.maximum(shares - _COINCIDENCE, 0) / (1 - _COINCIDENCE)) ** _NEARNESS_EXPONENT
     spread = np.minimum(repositories / min(len(np.unique(sample.repositories)), _ENOUGH_REPOSITORIES), 1)
     weights = np.tile(np.sqrt(shares), (roles.FAMILIES, 1))
-    weights[roles.INSIDE] = np.maximum(usual * files / (files + 1), _UNUSUAL_PART * np.sqrt(shares))
+    weights[roles.INSIDE] = usual * files / (files + 1)
     weights[roles.ON_SUBJECT] = usual * (files - 1) / files
     weights[roles.BESIDE] = usual * (files - 1) / (files + 1) * spread
     # Where the result is an object that is worked with, each of its methods is part of the API. Where it is
@@ -62,9 +64,25 @@ def weigh(neighbourhoods: Neighbourhoods, conventions: Conventions) -> Topics:
     weights[[roles.COMES_OUT, roles.COMES_LATER]] = shares ** np.interp(protocol, (0, 1), _RESULT_EXPONENTS)
     weights[roles.BESIDE] *= np.interp(protocol, (0, 1), _NEIGHBOUR_WEIGHTS)
     least = np.where(is_method, _METHOD_WEIGHT * protocol, 0)
+    in_body = np.flatnonzero((entries["role"] == roles.BODY) | (entries["role"] == roles.BODY_PART))
+    least[in_body] = _UNUSUAL_PART * np.sqrt(shares[topics[in_body]])
     families = roles.roles_for(conventions).family[entries["role"]]
     entries["value"] = entries["importance"] * np.maximum(weights[families, topics], least)
-    return Topics(shares, by_kind / by_kind.sum(), protocol)
+    forms = _forms(neighbourhoods)
+    form_shares = np.bincount(forms, sample.votes)[forms] / by_kind[sample.kinds]
+    return Topics(shares, by_kind / by_kind.sum(), protocol, forms, form_shares)
+
+
+def _forms(neighbourhoods: Neighbourhoods) -> Array:
+    """Number the uses alike that are of one kind, and pass the same positions and keywords."""
+    entries = neighbourhoods.entries
+    passed = np.flatnonzero(
+        (entries["depth"] == 1) & np.isin(entries["role"], (roles.ARGUMENT, roles.KEYWORD))
+    )
+    is_keyword = entries["slot"][passed] == slots.KEYWORD
+    marks = np.where(is_keyword, entries["label"][passed], 2.0 ** entries["slot"][passed])
+    sums = np.bincount(neighbourhoods.rows[passed], marks, len(neighbourhoods.sample))
+    return np.unique(sums + neighbourhoods.sample.kinds, return_inverse=True)[1]
 
 
 @kernel
