@@ -24,6 +24,9 @@ _MAX_HUGE_DEPTH = 6
 _PUNCTUATION = re.compile(rf"{STRING}|#[^\n]*|[][(){{}}:,'\"]".encode())
 _STRING = re.compile(rf"[a-zA-Z]{{0,2}}(?:{STRING})")
 _DEFINED_NAME = re.compile(rf"((?:def|class){END_MARK}\s+)(\w+)")
+_NAMELESS_KINDS = frozenset(
+    [kinds.VARIABLE, kinds.COLLECTION, kinds.TEMPLATE, kinds.STATEMENT, kinds.BLOCK, kinds.UNIT]
+)
 _UNNAMED = {label_id(labels.BOUND), label_id(labels.LONG_LITERAL)}
 _LISTS = {label_id(label) for label in ("[#]", "{#}", "{#: #}", labels.TUPLE)}
 _BLOCK_WORDS = "def class if elif else while with try except finally match case"
@@ -49,7 +52,8 @@ class Printer:
             *marked,
             *(graph.twin(node) for node in marked if graph.kind(node) == kinds.DEFINITION),
         }
-        self._is_alone = len(marked) == 1  # then a variable is itself the API
+        # Where nothing else has a name, a variable is itself the API, as `self._mode` can be.
+        self._marks_variables = all(graph.kind(node) in _NAMELESS_KINDS for node in marked)
         # Each node of the pattern or above it, with its children that are too.
         self.kept: dict[int, set[int]] = defaultdict(set)
         for node in self._marked:
@@ -154,7 +158,9 @@ class Printer:
         if node not in self._marked or not text:
             return text
         kind, label = graph.kind(node), graph.label(node)
-        if kind == kinds.TEMPLATE or label in _UNNAMED or (kind == kinds.VARIABLE and not self._is_alone):
+        if kind == kinds.TEMPLATE or label in _UNNAMED:
+            return text
+        if kind == kinds.VARIABLE and not self._marks_variables:
             return text
         if kind == kinds.COLLECTION and graph.first_child(node) is None:  # no pattern sees inside a table
             is_bracketed = text[0] in CLOSERS and label != label_id(labels.TUPLE)
