@@ -3,6 +3,7 @@
 import ast
 import random
 
+import numba
 import numpy as np
 import programs
 import pytest
@@ -21,6 +22,7 @@ from idiomary.sast.labels import label_id
 
 LOCAL, ABSENT = label_id("local"), label_id("absent(#)")
 ANCHOR = PatternNode.root(0, UseKind.CALL)
+match_lead = numba.njit(matching._match)
 
 
 def long_function(rng):
@@ -65,7 +67,7 @@ def test_a_memo_changes_no_match(indexed, query):
     image, scratch = np.zeros(64, int), np.zeros((2, 64), int)
     expected = [
         [
-            matching._match(part.segment.nodes, each.array, part.anchors, lead, no_memo, image, scratch, stop)
+            match_lead(part.segment.nodes, each.array, part.anchors, lead, no_memo, image, scratch, stop)
             for lead in leads
         ]
         for each in patterns
@@ -107,10 +109,8 @@ def test_ruling_a_pattern_out_takes_a_few_steps_for_each_call(indexed, monkeypat
     (part,) = find(indexed(SHAPES[shape](rows)).corpus(), "json.dumps")[1].parts
     taken, advance = [], options._advance
     monkeypatch.setattr(options, "_advance", lambda *arguments: taken.append(1) or advance(*arguments))
-    monkeypatch.setattr(options, "_next_alive", options._next_alive.py_func)
     monkeypatch.setattr(matching, "is_set", any)
-    for name in ("_images", "_match", "_suits", "next_option"):
-        monkeypatch.setattr(matching, name, getattr(matching, name).py_func)
+    monkeypatch.setattr(matching, "_images", matching._images.py_func)
     assert not matching.occurs(Pattern((ANCHOR, *steps)), part)
     assert rows < len(taken) < 50 * rows
 
