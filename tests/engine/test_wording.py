@@ -15,6 +15,7 @@ from idiomary.engine.wording import marked_part
         ),
         ("<class> A(<Base>):\n    ...\n    <def run>(self, a=b[1]):", "class _(Base): def run(_):"),
         ("<f(>\n    a.b + 1,\n    <mode=>'r',\n<)>\n<g()>", "f(mode=_, ); g()"),
+        ("<if> <islink(>p<)>:\n    return\n<chmod(>p<)>", "if islink(_): ...; chmod(_)"),
     ],
 )
 def test_plain_text_tells_the_marked_part_from_the_rest(code, expected):

@@ -34,20 +34,20 @@ def shop(write):
 def test_a_pinned_repository_stays(run, shop):
     run("index", shop, "--ref", "v1", "--no-embeddings")
     status, output, errors = run("uses", "len", "--in", shop)
-    assert (status, output) == (0, "shop/core/old.py:1\n")
+    assert (status, output) == (0, "shop/core/old.py:1: len(a)  # call\n")
     assert "shop stays at commit" in errors
     if run.is_remote:
         assert run("sync")[0] == 0
     assert run("uses", "len")[1] == output
 
     run("index", shop, "--name", "work")
-    assert run("uses", "len", "--in", shop)[1:] == ("work/core/new.py:1\n", "")
+    assert run("uses", "len", "--in", shop)[1:] == ("work/core/new.py:1: len(a)  # call\n", "")
 
 
 def test_a_source_is_updated_under_its_name_and_never_added_twice(run, shop, write):
     run("index", shop, "--name", "store", "--no-embeddings")
     write({"more.py": "len(b)"}, "shop")
-    both = "store/core/new.py:1\nstore/more.py:1\n"
+    both = "store/core/new.py:1: len(a)  # call\nstore/more.py:1: len(b)  # call\n"
     assert run("uses", "len", "--in", shop)[1] == both
 
     for source in (shop / "core", shop / "more.py", shop.parent):

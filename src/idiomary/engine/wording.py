@@ -19,12 +19,16 @@ def order_of(method: str) -> str:
 def marked_part(idiom: Idiom) -> str:
     """For plain text: the lines that have marks, as one line, with an underscore for what is not marked."""
     marked = {position for span in idiom.shared for position in range(span.start, span.end)}
-    lines = []
-    for line in re.finditer(r"\S.*", idiom.code):
-        runs = groupby(range(*line.span()), marked.__contains__)
+    lines: list[str] = []
+    last_indent = 0
+    for line in re.finditer(r"( *)(\S.*)", idiom.code):
+        runs = groupby(range(*line.span(2)), marked.__contains__)
         pieces = [(is_marked, "".join(idiom.code[each] for each in run)) for is_marked, run in runs]
         if any(is_marked for is_marked, _ in pieces):
+            if lines and lines[-1].endswith(":") and len(line[1]) <= last_indent:
+                lines[-1] += " ..."  # or what follows a guard would read as its body
             lines.append("".join(text if is_marked else _blanked(text) for is_marked, text in pieces))
+            last_indent = len(line[1])
     text = "; ".join(lines).replace(":; ", ": ").replace("(; ", "(").replace(",; ", ", ")
     return text if len(text) <= _MAX_MARKED else text[:_MAX_MARKED] + " ..."
 
