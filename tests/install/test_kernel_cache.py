@@ -10,7 +10,7 @@ from idiomary.neural.callee import answer
 def call():
     return answer()
 """
-CALLEE = "from idiomary.compiled import step\n\n@subroutine\ndef answer():\n    return {}\n"
+CALLEE = "from idiomary.compiled import subroutine\n\n@subroutine\ndef answer():\n    return {}\n"
 CALL = "from idiomary.idioms.caller import call; print(call(), len(call.stats.cache_hits))"
 
 

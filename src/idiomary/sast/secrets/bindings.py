@@ -30,7 +30,7 @@ _BARE_VALUE = re.compile(r"[ \t]*+(?:(?:Bearer|Basic|[Tt]oken) )?([^\s\"'`;&,\\<
 _CODE = re.compile(r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+[._][A-Za-z_.]+\W*$|[A-Za-z]+[)\].:]|[$%{(\[:*]")
 _CALLEE = re.compile(r"([\w.]{1,40})\((?:[\w.]{1,40}, ?)?\s*\\?[\"']\Z")
 _COMPARED = re.compile(r"""["'] ?[=!]= ?([\w.]{1,80})""")
-_TARGETS = re.compile(r"(?:^|\n)[ \t]*+((?:[\w.]++, ?)++)[\w.]*+\Z")
+_TARGETS = re.compile(r"(?>\n|^)[ \t]*+((?>[\w.]++, ?)++)[\w.]*+\Z")
 _LATER_TARGETS = re.compile(r"(?:, ?[\w.]{1,80}+){0,8}+ = \(?")
 _DEFAULT = re.compile(r" *(?:default|fallback) ?= ?")
 _FIELD = re.compile(r"[a-z_]*password\d?|[\w.]+:\d+")  # the next field of a form, or a host

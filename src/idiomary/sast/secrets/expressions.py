@@ -8,12 +8,12 @@ from idiomary.sast.secrets.quoting import Span, split_template, string_at
 from idiomary.sast.secrets.values import Hint, is_secret
 
 _TOKEN = re.compile(
-    r"""(?:[ \t\r]|\\\r?\n|\#[^\n]{0,200}+)*+
+    r"""(?>[ \t\r]|\\\r?\n|\#[^\n]{0,200}+)*+
     (?:[A-Za-z]{0,2}(?P<quote>\\["']|\"\"\"|'''|["']) | (?P<word>[\w.]++)(?P<keyword>[ ]?=(?!=))?
      | (?P<sign>[=!]=|[\s\S]))""",
     re.VERBOSE,
 )
-_ESCAPED_BODY = re.compile(r"(?:[^\\\n\"']|\\[^\"'\n])*+")
+_ESCAPED_BODY = re.compile(r"(?>[^\\\n\"']|\\[^\"'\n])*+")
 _SCHEME = re.compile(r"(?:Bearer|Basic|Token|Bot|ApiKey)(?: +|$)", re.IGNORECASE)
 # Calls that give back their first argument, and calls that may give back a later one.
 _WRAPPER = re.compile(r"(?:Secret\w*|str|bytes|bytearray|b64\w+|fromhex|unhexlify|Field|dedent|String)$")

@@ -17,7 +17,7 @@ def _body(quote: str, *, is_template: bool) -> re.Pattern[str]:
     mark = quote[0]
     line_break, lone_mark = (r"\n", "") if quote == mark else ("", f"|{mark}(?!{mark}{mark})")
     hole = rf"\{{\{{|{_HOLE}|" if is_template else ""
-    return re.compile(rf"(?:[^{mark}\\{{{line_break}]++|{hole}\\\r\n|\\[^{{]|[\\{{]{lone_mark})*+")
+    return re.compile(rf"(?>[^{mark}\\{{{line_break}]++|{hole}\\\r\n|\\[^{{]|[\\{{]{lone_mark})*+")
 
 
 _BODIES = {

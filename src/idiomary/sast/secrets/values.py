@@ -21,7 +21,7 @@ _PLACEHOLDER = re.compile(
     rf"""
       [\W_]* | .{{1,2}} | \\x\w\w | (?:\w{{1,8}}[-_])?(?:[xX*.]{{3,}}+[-_]?)+ | .{{0,12}}\.\.\. | {MASK}
     | <[^<>]*> | \[[A-Za-z_ ]*\] | \{{\{{.*\}}\}} | \$\{{.*\}} | \$\(.*\) | \$[A-Z_]+ | \$[a-z_]+ | %[A-Z_]+%
-    | (?:[^\w{{%]*+(?:\{{[\w.\[\]!:]*\}}|%(?:\(\w+\))?[srd]))++\W*
+    | (?>[^\w{{%]*+(?>\{{[\w.\[\]!:]*\}}|%(?>\(\w+\))?[srd]))++\W*
     | (?:[A-Z][A-Z]*+\d?_)+[A-Z]+
     | (?i: none|null|true|false|yes|str|string\??|bytes|optional|required|empty|unset
          | bearer|basic|utf-?8|ascii
@@ -39,7 +39,7 @@ _KEY_ALPHABET = re.compile(r"[\w+/=.:~-]{16,}", re.ASCII)
 _HEXADECIMAL = re.compile(r"(?:0x)?[0-9a-fA-F-]{24,}")
 _READABLE = re.compile(r"(?=[A-Za-z]?[a-z]{0,2}[aeiou])[A-Za-z][a-z]{2,}")
 _ESCAPED_BYTE = re.compile(r"\\x[0-9a-fA-F]{2}")
-_NAME = re.compile(r"(?:\d{1,4}|[A-Za-z]++\d{0,2})(?:[-_./:]++(?:[A-Za-z]++\d{0,2}|\d))++")
+_NAME = re.compile(r"(?>\d{1,4}|[A-Za-z]++\d{0,2})(?>[-_./:]++(?>[A-Za-z]++\d{0,2}|\d))++")
 _MIXED = re.compile(r"(?=.*[A-Za-z]{2})(?=.*(?:\d|[A-Za-z][!@#$&]))[^\s\\(){}\[\]<>|]{8,}")
 # A long value is judged by its start, which bounds the work of every pattern.
 _JUDGED_LENGTH = 200
