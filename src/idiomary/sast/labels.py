@@ -13,7 +13,7 @@ TUPLE = "(#, #)"
 MODULE, CLASS, FUNCTION = "module", "class #:", "def #:"  # the roots of units
 IF, ELSE, FOR, WHILE, MATCH = "if #:", "else #:", "for # in #:", "while #:", "match #:"
 WITH = "with #:"  # a block that releases what its header acquires
-TRY, EXCEPT, FINALLY = "try #:", "except #:", "finally #:"
+TRY, EXCEPT = "try #:", "except #:"
 RETURN, RAISE, BREAK, CONTINUE = "return #", "raise #", "break #", "continue #"
 YIELD = "yield #"
 

@@ -70,7 +70,8 @@ def _joined(first: Rows, second: Rows) -> Rows:
 def _possible(uses: Uses, certain: Rows) -> Rows:
     """What the query would also find, if each receiver of unknown class were of the right one."""
     corpus = uses.corpus
-    unknown = [Names(corpus).possible(api) for api in uses.apis]
+    names = Names(corpus)
+    unknown = [names.possible(api) for api in uses.apis]
     if not any(len(rows) for sites in unknown for rows in sites):
         return {}
     wider = [

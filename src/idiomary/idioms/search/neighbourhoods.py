@@ -96,11 +96,12 @@ def explore(uses: Uses, sample: Sample) -> Neighbourhoods:
             size = int(ends[batch.stop - 1])
     entries, sizes, back = entries[:size], np.diff(ends, prepend=0), np.argsort(order)
     rows = np.repeat(order, sizes)
-    _tell_members_apart(uses, sample, entries, np.flatnonzero(sizes[back]), (ends - sizes)[back])
+    starts, ends = (ends - sizes)[back], ends[back]
+    _tell_members_apart(uses, sample, entries, np.flatnonzero(ends > starts), starts)
     _number(entries["subject"], entries["topic"])
     features = _number(entries["path"], entries["feature"])
     occurrences = _occurrence_lists(entries["feature"], rows, features, len(sample))
-    return Neighbourhoods(sample, entries, rows, (ends - sizes)[back], ends[back], occurrences)
+    return Neighbourhoods(sample, entries, rows, starts, ends, occurrences)
 
 
 def _tell_members_apart(uses: Uses, sample: Sample, entries: Array, rows: Array, starts: Array) -> None:

@@ -65,10 +65,11 @@ class Selection:
         self._merits = stories.merits - _POOR_FILE_COST * (sample.quality.max() - sample.quality)
         if sample.as_named.any():
             self._merits[~sample.as_named] -= _INNER_NAME_COST
-        typical = items["importance"] * (topics.shares[self._topics] - _USUAL_ARGUMENT)
+        shares = topics.shares[self._topics]
+        typical = items["importance"] * (shares - _USUAL_ARGUMENT)
         self._scores = self._total(np.where(self._is_argument, typical, self._values)) + self._merits
         # An object's steps vary from use to use, but a plain value's story should be usual throughout.
-        usualness = self._total(items["importance"] * topics.shares[self._topics])
+        usualness = self._total(items["importance"] * shares)
         usualness /= self._total(items["importance"]) + 1
         self._scores += (1 - topics.protocol) * (
             _USUALNESS_VALUE * usualness + _FORM_VALUE * topics.form_shares
