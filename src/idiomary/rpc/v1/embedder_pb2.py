@@ -24,13 +24,14 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aidiomary/v1/embedder.proto\x12\x0bidiomary.v1\"p\n\x0c\x45mbedRequest\x12\r\n\x05model\x18\x01 \x01(\t\x12\x0e\n\x06starts\x18\x02 \x01(\x0c\x12\x0e\n\x06\x64\x65pths\x18\x03 \x01(\x0c\x12\r\n\x05\x65\x64ges\x18\x04 \x01(\x0c\x12\x0e\n\x06labels\x18\x05 \x01(\x0c\x12\x12\n\nvocabulary\x18\x06 \x03(\t\" \n\rEmbedResponse\x12\x0f\n\x07vectors\x18\x01 \x01(\x0c\x32Q\n\x0f\x45mbedderService\x12>\n\x05\x45mbed\x12\x19.idiomary.v1.EmbedRequest\x1a\x1a.idiomary.v1.EmbedResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aidiomary/v1/embedder.proto\x12\x0bidiomary.v1\"p\n\x0c\x45mbedRequest\x12\r\n\x05model\x18\x01 \x01(\t\x12\x0e\n\x06starts\x18\x02 \x01(\x0c\x12\x0e\n\x06\x64\x65pths\x18\x03 \x01(\x0c\x12\r\n\x05\x65\x64ges\x18\x04 \x01(\x0c\x12\x0e\n\x06labels\x18\x05 \x01(\x0c\x12\x12\n\nvocabulary\x18\x06 \x03(\t\" \n\rEmbedResponse\x12\x0f\n\x07vectors\x18\x01 \x01(\x0c\x32Q\n\x0f\x45mbedderService\x12>\n\x05\x45mbed\x12\x19.idiomary.v1.EmbedRequest\x1a\x1a.idiomary.v1.EmbedResponseB6\n\x0bidiomary.v1B\rEmbedderProtoP\x01Z\x16idiomary/v1;idiomaryv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'idiomary.rpc.v1.embedder_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
-  DESCRIPTOR._loaded_options = None
+  _globals['DESCRIPTOR']._loaded_options = None
+  _globals['DESCRIPTOR']._serialized_options = b'\n\013idiomary.v1B\rEmbedderProtoP\001Z\026idiomary/v1;idiomaryv1'
   _globals['_EMBEDREQUEST']._serialized_start=43
   _globals['_EMBEDREQUEST']._serialized_end=155
   _globals['_EMBEDRESPONSE']._serialized_start=157
