@@ -1,6 +1,7 @@
-"""Two small indexes as the first release wrote them, and the sources that they hold.
+"""Two small indexes in each earlier format, and the sources that they hold.
 
-`format1.tar.xz` was made by running this file with commit 3b0aac8's `src` on PYTHONPATH.
+An archive is made by running this file with an earlier `src` on PYTHONPATH: commit 3b0aac8's for format 1,
+and ed09951's for format 2.
 """
 
 import json
@@ -16,9 +17,7 @@ from idiomary.neural import DIMENSIONS
 from idiomary.neural.forest import EDGE_TYPES, MAX_DEPTH
 from idiomary.neural.labels import HASH_ROWS
 from idiomary.neural.model import Model
-from idiomary.store.manifest import Manifest
-
-ARCHIVE = Path(__file__).with_name("format1.tar.xz")
+from idiomary.store.manifest import FORMAT, Manifest
 
 _READER = """
 import json
@@ -52,6 +51,10 @@ SOURCES = {
 _EARLIER = {"shop/changed.py": b"min(1, 2)\n", "shop/deleted.py": b"min(3, 4)\n"}
 
 
+def archive_of(version):
+    return Path(__file__).with_name(f"format{version}.tar.xz")
+
+
 def write_sources(folder, files=SOURCES):
     for path, data in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
@@ -83,7 +86,7 @@ def _make(folder, name):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch, tarfile.open(ARCHIVE, "w:xz") as archive:
+    with tempfile.TemporaryDirectory() as scratch, tarfile.open(archive_of(FORMAT), "w:xz") as archive:
         for name in ("own-model", "no-embeddings"):
             archive.add(
                 _make(Path(scratch), name),

@@ -42,8 +42,13 @@ def caches(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def old(tmp_path):
-    with tarfile.open(released.ARCHIVE) as archive:
+def version():
+    return 1
+
+
+@pytest.fixture
+def old(version, tmp_path):
+    with tarfile.open(released.archive_of(version)) as archive:
         archive.extractall(tmp_path, filter="tar")
     return tmp_path / "own-model"
 
@@ -94,16 +99,17 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_a_released_index_answers_as_a_fresh_one(old, fresh):
+@pytest.mark.parametrize("version", range(1, manifest.FORMAT))
+def test_a_released_index_answers_as_a_fresh_one(version, old, fresh):
     before, engine = stored(old), idiomary.open(old)
-    assert (before["format"], len(before["segments"][0]["dead"])) == (1, 2)
+    assert (before["format"], len(before["segments"][0]["dead"])) == (version, 2)
     assert answers(engine) == answers(fresh)
     problems = {each.path: each for status in engine.status().repositories for each in status.problems}
     assert sorted(problems) == ["binary.py", "broken.py", "huge.py", "sales.ipynb"]
     assert problems["sales.ipynb"].reason == "cell 3 left out: its type is unknown; syntax error in cell 5"
     after = stored(old)
     assert (after["format"], after["repositories"].keys()) == (manifest.FORMAT, {"shop", "lab"})
-    assert before["model"] != after["model"] == released.own_model().name
+    assert after["model"] == released.own_model().name
     assert [path.stem for path in old.glob("segments/*")] == [each["name"] for each in after["segments"]]
     assert not [path for path in [old, *old.rglob("*")] if path.stat().st_mode & 0o077]
 
@@ -147,6 +153,14 @@ def test_any_later_version_upgrades_again_and_is_then_too_new(raised, old, fresh
     if raised != "format":
         with pytest.raises(errors.IndexTooNew, match="upgrade Idiomary"):
             idiomary.open(old).status()
+
+
+def test_a_new_language_needs_no_upgrade(plain, monkeypatch):
+    idiomary.open(plain).status()
+    before = contents(plain)
+    monkeypatch.setitem(LANGUAGES, "later", replace(LANGUAGES["python"], name="later"))
+    assert idiomary.open(plain).uses("json.load").total > 0
+    assert contents(plain) == before
 
 
 def test_an_old_segment_is_never_mapped_or_trusted(plain):

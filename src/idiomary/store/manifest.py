@@ -8,7 +8,7 @@ from xxhash import xxh3_64_hexdigest
 
 from idiomary.errors import IndexDamaged, IndexTooNew
 
-FORMAT = 2  # raise it with any change to what a segment holds; `texts` says what must stay
+FORMAT = 3  # raise it with any change to what a segment holds; `texts` says what must stay
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,10 @@ class Manifest:
         )
 
     def is_current(self, versions: Mapping[str, int] | None) -> bool:
-        """Whether it has this release's format, and these versions if they are given."""
+        """Whether it has this release's format, and these versions if they are given.
+
+        A language that it does not name is newer than its files, so none of them needs analysing again.
+        """
         if versions is None:
             return self.format == FORMAT
         for name, version in self.versions.items():
@@ -67,7 +70,7 @@ class Manifest:
                 raise IndexTooNew(
                     f"a newer release wrote the index, with version {version} for {name}; upgrade Idiomary"
                 )
-        return (self.format, self.versions) == (FORMAT, versions)
+        return self.format == FORMAT and self.versions.items() <= versions.items()
 
     @classmethod
     def decode(cls, data: bytes) -> "Manifest":
