@@ -7,9 +7,14 @@ import idiomary
 from idiomary.ask.indexing import GlossaryBuilder
 from idiomary.engine.interface import IndexingIncomplete
 from idiomary.languages import DEFAULT
-from idiomary.sources import Document, FileRules, Languages, open_source
+from idiomary.sources import Document, FileRules, Languages, Project, open_source
 from idiomary.store.building import FileRecord, SegmentBuilder
 from idiomary.store.texts import Texts
+
+
+class JavaProject(Project):
+    def module(self, path):
+        return path.removesuffix(".java").replace("/", ":")
 
 
 class JavaFiles(FileRules):
@@ -18,8 +23,8 @@ class JavaFiles(FileRules):
     suffixes = (".java",)
     zip_suffixes = (".jar",)
 
-    def module_names(self, name, root, paths):
-        return lambda path: path.removesuffix(".java").replace("/", ":")
+    def project(self, name, root, paths):
+        return JavaProject()
 
     def document(self, path, data):
         return Document(data.decode())

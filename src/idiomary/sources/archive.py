@@ -19,8 +19,9 @@ from typing import IO, cast
 from idiomary.errors import SourceError, UnreadableFile
 from idiomary.sources import limits
 from idiomary.sources.listing import Listing, list_members
+from idiomary.sources.project import Root
 from idiomary.sources.reading import ReadFailed
-from idiomary.sources.rules import HEAD_BYTES, Languages, Root, lacks_suffix
+from idiomary.sources.rules import HEAD_BYTES, Languages, lacks_suffix
 from idiomary.sources.source import Source
 
 _DECOMPRESSORS = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
@@ -103,6 +104,8 @@ class _Members:
 
     def is_read(self, path: str, size: int, head: bytes) -> bool:
         """`head` is the start of a file with no suffix."""
+        if self._languages.is_configuration(path):
+            return size <= limits.MAX_CONFIGURATION_BYTES
         rules = self._languages.claimant(path)
         if not rules and (rules := self._languages.script_claimant(head)):
             self._scripts[path] = head

@@ -15,8 +15,9 @@ from idiomary.sources import limits
 from idiomary.sources.git import GitFailed, Repository
 from idiomary.sources.links import web_link
 from idiomary.sources.listing import list_members
+from idiomary.sources.project import Root
 from idiomary.sources.reading import ReadFailed
-from idiomary.sources.rules import HEAD_BYTES, Languages, Root
+from idiomary.sources.rules import HEAD_BYTES, Languages
 from idiomary.sources.source import Revision, Source
 from idiomary.sources.urls import Remote
 

@@ -6,8 +6,9 @@ from idiomary.errors import SourceError
 from idiomary.sources.git import Repository
 from idiomary.sources.gitdir import top_of
 from idiomary.sources.listing import Listing
+from idiomary.sources.project import Root
 from idiomary.sources.reading import read_file
-from idiomary.sources.rules import Languages, Root
+from idiomary.sources.rules import Languages
 from idiomary.sources.source import Revision, Source
 from idiomary.sources.walk import list_folder
 

@@ -6,6 +6,7 @@ MIB = 1 << 20
 
 # Generated modules reach several MiB. A language may set another limit for some of its files.
 MAX_FILE_BYTES = 10 * MIB
+MAX_CONFIGURATION_BYTES = MIB
 
 MAX_ARCHIVE_MEMBERS = 250_000
 MAX_ARCHIVE_BYTES = 4096 * MIB

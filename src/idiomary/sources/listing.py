@@ -23,6 +23,7 @@ class Listing:
     """Each file to index, with the rules of the language that claimed it."""
     skipped: list[Skipped] = field(default_factory=list)
     root_entries: Collection[str] = ()
+    configuration: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
     """The files and folders that an ignore file left out. A folder ends in a slash."""
     unlisted: list[str] = field(default_factory=list)
@@ -36,6 +37,8 @@ class Listing:
 
     def offer(self, path: str, languages: Languages, head: Callable[[str], bytes]) -> None:
         """Add a regular file if a language claims it. `head` gives a file's first bytes."""
+        if languages.is_configuration(path):
+            self.configuration.append(path)
         rules = languages.claimant(path)
         if not rules and lacks_suffix(path):
             try:

@@ -1,14 +1,13 @@
 """What a source must be told about languages, since it knows none itself."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from enum import IntEnum
-from pathlib import Path
-from typing import NamedTuple
 
 from idiomary.errors import UnreadableFile
 from idiomary.sources import limits
 from idiomary.sources.document import Document
+from idiomary.sources.project import Project, Root
 
 # Other programs' private copies of files. Nobody expects these in an index, so they are not reported.
 _BOOKKEEPING = (".git", ".hg", ".svn", ".bzr", ".jj", "__MACOSX")
@@ -24,19 +23,6 @@ class Role(IntEnum):
     RESTATEMENT = 3  # a stub for a module whose source is there too
 
 
-class Root(NamedTuple):
-    """The folder that a source's paths start from."""
-
-    entries: Collection[str]
-    """The names of all that it holds. A source that is one file has none."""
-    folder: Path | None = None
-    """Where it is on disk, unless it is in an archive."""
-    stands_alone: bool = False
-    """Whether the folders above it are no part of the project, as at the top of a commit."""
-    archive: str = ""
-    """The suffix of the archive that it is in."""
-
-
 class FileRules(ABC):
     """One language's rules for its files. Paths are relative to the source's root."""
 
@@ -49,10 +35,12 @@ class FileRules(ABC):
     """The names of folders that its tools keep for themselves, which are skipped silently."""
     zip_suffixes: tuple[str, ...] = ()
     """The suffixes of its own kinds of zip archive."""
+    has_import_roots: bool = False
+    """Whether one name may mean different modules in different folders. If not, namesakes are one module."""
 
     @abstractmethod
-    def module_names(self, name: str, root: Root, paths: Collection[str]) -> Callable[[str], str]:
-        """Return what gives the module of each of this language's `paths`, in the source called `name`."""
+    def project(self, name: str, root: Root, paths: Collection[str]) -> Project:
+        """Return the project that this language's `paths` make up, in the source called `name`."""
 
     @abstractmethod
     def document(self, path: str, data: bytes) -> Document:
@@ -63,6 +51,14 @@ class FileRules(ABC):
         if data.startswith(_LFS_POINTER):
             raise UnreadableFile("is a Git LFS pointer; index a work tree in which `git lfs pull` has run")
         return self.document(path, data)
+
+    def is_configuration(self, name: str) -> bool:
+        """Whether files of this name are to be read into `Root.configuration`."""
+        return False
+
+    def declared_module(self, text: str, module: str) -> str:
+        """Return a file's module, if its text has a say in that. The result must stand if asked again."""
+        return module
 
     def is_script(self, head: bytes) -> bool:
         """Whether a file with no suffix is in this language, going by its first bytes."""
@@ -110,6 +106,10 @@ class Languages:
             if path.endswith(rules.suffixes):
                 return rules
         return None
+
+    def is_configuration(self, path: str) -> bool:
+        name = path.rpartition("/")[2]
+        return any(rules.is_configuration(name) for rules in self.rules)
 
     def may_be_code(self, path: str) -> bool:
         """Whether a link that is not followed could be code or a folder, and so should be reported."""

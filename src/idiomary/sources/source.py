@@ -4,13 +4,16 @@ import contextlib
 import hashlib
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from itertools import accumulate
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from idiomary.errors import UnreadableFile
+from idiomary.sources.configuration import read_configuration
 from idiomary.sources.listing import Listing, printable
 from idiomary.sources.omissions import omissions
-from idiomary.sources.rules import Role, Root
+from idiomary.sources.project import Project, Root
+from idiomary.sources.rules import FileRules, Role
 
 
 class Revision(NamedTuple):
@@ -41,19 +44,17 @@ class Source:
         self.location = printable(location)
         self.commit, self.link, self._blobs, git_failed = revision or Revision()
         self._maybe_tracked = frozenset(path.rstrip("/") for path in listing.ignored if git_failed)
+        root = root._replace(configuration=read_configuration(listing, root, reader))
+        self._projects = {
+            rules: _project(rules, name, root, listing) for rules in set(listing.paths.values())
+        }
         self.paths = sorted(listing.paths)
-        self.skipped = sorted(listing.skipped)
+        self.skipped = sorted(set(listing.skipped))
         self.unlisted, self.withheld = tuple(listing.unlisted), sorted(listing.withheld)
         self.unread = frozenset(listing.unread)
         self.omissions = omissions(listing.ignored, listing.unsupported, set(listing.paths.values()))
         self._listed = listing.paths
         self._reader = reader
-        self._modules = {
-            rules: rules.module_names(
-                name, root, [path for path in self.paths if self._listed[path] is rules]
-            )
-            for rules in set(self._listed.values())
-        }
         self._committed: dict[str, bool] = {}
 
     def read(self, path: str) -> bytes:
@@ -72,15 +73,20 @@ class Source:
 
     def module(self, path: str) -> str:
         """Return the name that one of `paths` is imported by."""
-        return self._modules[self._listed[path]](path)
+        return self._projects[self._listed[path]].module(path)
+
+    def import_targets(self, path: str, data: bytes) -> Mapping[str, str]:
+        return self._projects[self._listed[path]].import_targets(path, data)
 
     def role(self, path: str) -> Role:
         role = self._listed[path].role(path)
-        return Role.RESTATEMENT if role == Role.STUB and self.module(path) in self._implemented else role
+        is_restated = role == Role.STUB and (self.language(path), self.module(path)) in self._implemented
+        return Role.RESTATEMENT if is_restated else role
 
     @cached_property
-    def _implemented(self) -> set[str]:
-        return {self.module(path) for path, rules in self._listed.items() if rules.role(path) == Role.MODULE}
+    def _implemented(self) -> set[tuple[str, str]]:
+        sources = (path for path, rules in self._listed.items() if rules.role(path) == Role.MODULE)
+        return {(self.language(path), self.module(path)) for path in sources}
 
     def may_be_tracked(self, path: str) -> bool:
         """Whether a path was left out as ignored, when git could not say if it is tracked."""
@@ -95,6 +101,21 @@ class Source:
             with contextlib.suppress(UnreadableFile):
                 self.read(path)
         return frozenset(path for path in self.paths if not self._committed.get(path))
+
+
+def _project(rules: FileRules, name: str, root: Root, listing: Listing) -> Project:
+    """Make one language's project, and take what it skips out of the listing."""
+    paths = sorted(path for path, claimant in listing.paths.items() if claimant is rules)
+    project = rules.project(name, root, paths)
+    if root.entries and (skipped := project.skipped()):  # A file that is named as the source is wanted.
+        used = set()
+        for path in paths:
+            if places := skipped.keys() & accumulate(path.split("/"), "{}/{}".format):
+                used.add(min(places))
+                del listing.paths[path]
+        for place in used:
+            listing.skip(place, skipped[place])
+    return project
 
 
 def _object_id(data: bytes, *, like: str) -> str:

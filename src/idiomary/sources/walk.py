@@ -111,7 +111,8 @@ class _Walk:
                 is_folder = entry.is_dir(follow_symlinks=False)
                 path = folder + name
                 is_code = self._languages.may_be_code(path) or language_of(path)
-                if name in self._languages.bookkeeping or not (is_folder or is_code or entry.is_symlink()):
+                is_read = is_code or self._languages.is_configuration(name)
+                if name in self._languages.bookkeeping or not (is_folder or is_read or entry.is_symlink()):
                     continue
                 ignored = all_ignored or is_ignored(rules, self._prefix + path, is_folder=is_folder)
                 if ignored and path not in self._tracked:

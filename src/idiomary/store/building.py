@@ -1,8 +1,8 @@
 """Make segments: from analysed files, or from the live files of other segments."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -35,6 +35,7 @@ class FileRecord:
     analyser: int = 0  # its version
     root: str = ""  # the folder from which its module's name is counted
     role: Role = Role.MODULE
+    targets: Mapping[str, str] = field(default_factory=dict)  # see `Project.import_targets`
 
 
 class SegmentBuilder:
@@ -57,7 +58,7 @@ class SegmentBuilder:
         """
         names = (record.repository, record.path, record.module, record.language, record.problem, record.root)
         hashes, traits = _hashes(record), (record.analyser, record.role, bool(record.root))
-        lasting = {"cells": record.cells, "role": record.role}
+        lasting = {"cells": record.cells, "role": record.role, "targets": dict(record.targets)}
         if analysis is None:
             self._files.append((*hashes, 0, 0, 0, 0, 0, *traits))
             source = b"" if record.text is None else self._compress(record.text.encode())

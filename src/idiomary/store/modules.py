@@ -22,7 +22,7 @@ class Imports:
     """Resolves the references of indexed files, each from where its file is."""
 
     def __init__(self, segments: Sequence[Segment], owners: Sequence[Array], language: Language) -> None:
-        self.roots, self._language = Roots(segments, owners, language.conventions), language
+        self.roots, self._language = Roots(segments, owners, language), language
 
     def apis(self, reference: str) -> tuple[str, ...]:
         """As `Resolver.apis`, for a reference that may be qualified. The names that it gives are plain."""
@@ -54,7 +54,7 @@ class Modules:
 
     def script(self, stem: str) -> str:
         """The one module outside any package that its neighbours would import by this bare name, or ""."""
-        if "." in stem or self._roots.conventions.is_known_library(stem):
+        if "." in stem or not self._roots.exist or self._roots.conventions.is_known_library(stem):
             return ""
         if stem not in self._scripts:
             root = qualifier(stem)
@@ -67,7 +67,9 @@ class Modules:
 
     @cached_property
     def packages(self) -> set[str]:
-        """The top-level names."""
+        """The libraries that are indexed."""
+        if not self._roots.exist:
+            return set(map(self._roots.conventions.library_of, self._roots.module_names()))
         return {module.text("module") for module in self._roots.top_level}
 
     def _reached(self, name: str) -> list[Module]:
@@ -93,7 +95,7 @@ class Modules:
     def _read(self, module: Module, name: str) -> Outline:
         """A file's outline, with its own names under `name`, and others' as the file reaches them."""
         outline, own, asked = module.segment.outline(module.file), head_of(plain(name)), head_of(name)
-        if not any(map(self._roots.varies, [own, *module.text("imported").split()])):
+        if not (self._roots.exist and any(map(self._roots.varies, [own, *module.text("imported").split()]))):
             return outline
         own_module = plain(name) + "."
 
@@ -112,6 +114,8 @@ class Modules:
 
     def _namespace(self, name: str) -> Outline | None:
         """A folder above an import root, seen as a package that holds the root's modules."""
+        if not self._roots.exist:
+            return None
         members = {
             long_name: [module.text("module")]
             for long_name, module in self._roots.long_names.get(head_of(name), ())

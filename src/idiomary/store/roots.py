@@ -6,7 +6,7 @@ with such a name is *qualified* by the root that its file would look in: `app@3f
 to a script's neighbour, or to a package by way of the folders above its root, gets that module's own name.
 
 All this is decided when a query needs it, from the visible files alone. So no file's analysis depends on
-another file, and a hidden repository changes no name.
+another file, and a hidden repository changes no name. In a language without import roots, no name varies.
 """
 
 import re
@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idiomary.sast.conventions import Conventions
+from idiomary.languages import Language
 from idiomary.sast.graph import Array
 from idiomary.sast.references import last_word
 from idiomary.sast.references import root as head_of
@@ -68,10 +68,9 @@ def qualifier(name: str) -> int | None:
 class Roots:
     """Modules are found by hash, and each table is made when first needed, so a scope opens at once."""
 
-    def __init__(
-        self, segments: Sequence[Segment], owners: Sequence[Array], conventions: Conventions
-    ) -> None:
-        self._segments, self._owners, self.conventions = segments, owners, conventions
+    def __init__(self, segments: Sequence[Segment], owners: Sequence[Array], language: Language) -> None:
+        self._segments, self._owners, self.conventions = segments, owners, language.conventions
+        self.exist = language.files.has_import_roots
         self._varies: dict[str, bool] = {}
         self._held: dict[str, list[Module]] = {}
         self._routes: dict[tuple[str, int], list[Route]] = {}
@@ -89,15 +88,22 @@ class Roots:
     def top_level(self) -> list[Module]:
         return self._at(np.flatnonzero(self._names == self._files["top"]))
 
+    def module_names(self) -> set[str]:
+        return {module.text("module") for module in self._at(np.unique(self._names, return_index=True)[1])}
+
     @cached_property
     def contested(self) -> set[int]:
         """The hashes of those names."""
+        if not self.exist:
+            return set()
         tops, roots = self._files["top"], self._files["root"]
         _, first, name_of_file = np.unique(tops, return_index=True, return_inverse=True)
         return set(np.unique(tops[roots != roots[first][name_of_file]]).tolist())
 
     def varies(self, head: str) -> bool:
         """Whether what a name with this first word means may depend on its file."""
+        if not self.exist:
+            return False
         if head not in self._varies:
             is_ours = name_hash(head) in self.contested or name_hash(head) in self._neighbours
             is_ours = is_ours or head in self.long_names

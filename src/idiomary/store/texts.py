@@ -1,7 +1,7 @@
 """What a segment of any format holds of the files themselves, which is enough to analyse them again.
 
-Every format keeps the column `texts` with the fields that are read here, and `cells` and `role` in its
-`context`. Only format 1 lacks `language` and `role`.
+Every format keeps the column `texts` with the fields that are read here, and `cells`, `role` and `targets`
+in its `context`. Format 1 lacks `language` and `role`, and formats 1 and 2 lack `targets`.
 Everything else in a segment may change from one format to the next.
 """
 
@@ -48,5 +48,6 @@ class Texts:
                 cells=list(map(tuple, context.get("cells", ()))),
                 language=row.get("language", _FORMAT_1_LANGUAGE),
                 role=Role(context.get("role", Role.MODULE)),
+                targets=context.get("targets", {}),
             )
             yield record, text

@@ -62,8 +62,9 @@ def _read(record: FileRecord, content: bytes | Document) -> tuple[FileRecord, An
     try:
         document = content if isinstance(content, Document) else language.files.decode(record.path, content)
         text = mask(document.text)
-        record = replace(record, cells=document.cells, text=text)
-        analysis = language.analyse(text, record.module, language.files.described_file(record.path))
+        module = language.files.declared_module(text, record.module)
+        record = replace(record, module=module, cells=document.cells, text=text)
+        analysis = language.analyse(text, module, language.files.described_file(record.path), record.targets)
     except UnreadableFile as error:
         return replace(record, problem=str(error)), None
     except Exception as error:  # one file must never stop a run

@@ -1,8 +1,9 @@
-"""Bring repositories up to date. A file is parsed only if its bytes, module name or role changed."""
+"""Bring repositories up to date. A file is parsed only if its bytes, or its place in the project, changed."""
 
+import json
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from typing import TypeVar
@@ -142,14 +143,16 @@ class Update:
                     failed.add(path)
                 continue
             module, role = source.module(path), source.role(path)
-            digest = xxh3_64_intdigest(data, seed=xxh3_64_intdigest(module.encode(), seed=role))
+            targets = dict(source.import_targets(path, data))
+            place = module + (json.dumps(targets, sort_keys=True) if targets else "")
+            digest = xxh3_64_intdigest(data, seed=xxh3_64_intdigest(place.encode(), seed=role))
             previous = stored.pop(path, None)
             if previous is None or previous.digest != digest:
                 if previous:
                     self._writer.drop(previous)
                 change.parsed += 1
-                language = source.language(path)
-                yield FileRecord(source.name, path, module, digest, language=language, role=role), data
+                record = FileRecord(source.name, path, module, digest, language=source.language(path))
+                yield replace(record, role=role, targets=targets), data
         kept = {path for path in stored if path in failed or path.startswith(source.unlisted)}
         kept |= self._possibly_tracked(source, stored)
         for gone in stored.keys() - kept:

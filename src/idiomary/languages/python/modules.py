@@ -5,7 +5,7 @@ A body is walked only after the unit around it is complete, because a function m
 
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -21,13 +21,14 @@ from idiomary.sast.graph import Analysis, Definition
 from idiomary.sast.references import arguments_of, class_of, last_word
 from idiomary.sast.scopes import Binding
 from idiomary.sast.walking import DECORATOR, SUBCLASS
+from idiomary.sources import NO_TARGETS
 
 # Python's own compiler gives up at about 3,000 levels.
 MAX_NESTING = 10_000
 _FRAMES_PER_LEVEL = 4
 
 
-def analyse(text: str, module: str, path: str = "") -> Analysis:
+def analyse(text: str, module: str, path: str = "", targets: Mapping[str, str] = NO_TARGETS) -> Analysis:
     """Parse one module. Broken code is read as far as it can be."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_NESTING * _FRAMES_PER_LEVEL))
     source = text.encode()

@@ -6,12 +6,12 @@ from collections.abc import Collection
 from pathlib import Path
 
 from idiomary.languages.python.files.installed import DISTRIBUTIONS, SITE_PACKAGES, holds_distributions
-from idiomary.sources import Root
+from idiomary.sources import Project, Root
 
 _WHEEL_DATA = re.compile(r"^[^/]+\.data/(?:purelib|platlib)/")
 
 
-class ModuleNames:
+class ModuleNames(Project):
     """Names the Python files of one source."""
 
     def __init__(self, name: str, root: Root, paths: Collection[str]) -> None:
@@ -22,7 +22,7 @@ class ModuleNames:
             path.removesuffix("/__init__.py") for path in paths if path.endswith("/__init__.py")
         }
 
-    def __call__(self, path: str) -> str:
+    def module(self, path: str) -> str:
         *folders, file = (_WHEEL_DATA.sub("", path) if self._installed else path).split("/")
         parts = [*self._importable(folders), file.rpartition(".")[0] or file]
         if file.endswith(".pyi"):  # By PEP 561, `shop-stubs` describes `shop`.

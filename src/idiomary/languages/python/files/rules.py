@@ -1,13 +1,13 @@
 """What `sources` is told about Python's files."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 from idiomary.languages.python.files.decoding import decode_module
 from idiomary.languages.python.files.installed import DISTRIBUTIONS, is_environment, is_site_packages
 from idiomary.languages.python.files.module_names import ModuleNames, source_of
 from idiomary.languages.python.files.notebook import MAX_NOTEBOOK_BYTES, decode_notebook, is_notebook
-from idiomary.sources import Document, FileRules, Role, Root
+from idiomary.sources import Document, FileRules, Project, Role, Root
 
 # The interpreter's own name, or its name among the arguments of `env`, or one of uv's script lines.
 _SHEBANG = re.compile(
@@ -22,8 +22,9 @@ class PythonFiles(FileRules):
     suffixes = (".py", ".pyw", ".pyi", ".ipynb")
     bookkeeping = (".ipynb_checkpoints", "__pycache__")
     zip_suffixes = DISTRIBUTIONS
+    has_import_roots = True
 
-    def module_names(self, name: str, root: Root, paths: Collection[str]) -> Callable[[str], str]:
+    def project(self, name: str, root: Root, paths: Collection[str]) -> Project:
         return ModuleNames(name, root, paths)
 
     def document(self, path: str, data: bytes) -> Document:
