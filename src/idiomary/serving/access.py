@@ -20,7 +20,7 @@ from idiomary.engine.requests import Answer, Request
 from idiomary.errors import InvalidRequest, NotFound, PermissionDenied, Unauthenticated, Unavailable
 from idiomary.serving.logs import log
 
-MIN_TOKEN_LENGTH = 16
+MIN_TOKEN_LENGTH, MAX_TOKEN_LENGTH = 16, 60_000
 
 
 @dataclass(frozen=True)
