@@ -21,6 +21,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from idiomary.sast import slots
+from idiomary.sast.references import split
 
 Array = NDArray[Any]
 
@@ -80,6 +81,7 @@ class Definition(NamedTuple):
     first_statement_end: int
     end: int
     decorators: set[str]  # their last names
+    is_private: bool = False  # a modifier hides it, and not its spelling
 
 
 @dataclass
@@ -91,6 +93,8 @@ class Outline:
     values: dict[str, Sequence[str]] = field(default_factory=dict)  # what each may be bound to
     stars: list[str] = field(default_factory=list)  # modules imported with `*`
     exports: list[str] | None = None  # its `__all__`, if that is known
+    # Only where types are declared, as `typed.notation` writes them. `functions` then holds signatures.
+    types: dict[str, str] = field(default_factory=dict)  # the declarations of classes and aliases
 
     def offers(self, word: str) -> bool:
         """Whether `import *` brings a name that the module has."""
@@ -98,18 +102,33 @@ class Outline:
 
     @classmethod
     def joined(cls, outlines: list["Outline"]) -> "Outline":
-        """One outline for modules of one name, in any order. Where they differ, nothing is known."""
+        """One outline for modules of one name, in any order. Where they differ, nothing is known.
+
+        Declared types are added up instead, since a package or an interface may be spread over many files.
+        """
         if len(outlines) == 1:
             return outlines[0]
         whole = cls(stars=sorted({star for outline in outlines for star in outline.stars}))
         for outline in outlines:
             for name, result in outline.functions.items():
-                whole.functions[name] = result if whole.functions.get(name, result) == result else ""
+                if (known := whole.functions.setdefault(name, result)) != result:
+                    whole.functions[name] = _all_of(known, result) if _is_declared(known, result) else ""
+            for name, declared in outline.types.items():
+                if (known := whole.types.setdefault(name, declared)) != declared:
+                    whole.types[name] = _all_of(known, declared)
             for name, bases in outline.classes.items():
                 whole.classes[name] = bases if whole.classes.get(name, bases) == bases else []
             for name, origins in outline.values.items():
                 whole.values[name] = sorted({*whole.values.get(name, ()), *origins})
         return whole
+
+
+def _is_declared(*results: str) -> bool:
+    return all(result.startswith(("<fn>", "<static>")) for result in results)
+
+
+def _all_of(*declarations: str) -> str:
+    return "|".join(sorted({each for declared in declarations for each in split(declared, "|")}))
 
 
 @dataclass

@@ -68,9 +68,10 @@ def either(*references: str) -> str:
     return _TOO_MANY if _TOO_MANY in known or len(inside) > _MAX_GENERIC_LENGTH else f"{EITHER}[{inside}]()"
 
 
-def split(text: str, separator: str) -> list[str]:
+def split(text: str, separator: str, brackets: str = "[]") -> list[str]:
     """Split outside brackets."""
-    if "[" not in text:
+    opener, closer = brackets
+    if opener not in text:
         return text.split(separator)
     parts: list[str] = []
     depth = 0
@@ -79,7 +80,7 @@ def split(text: str, separator: str) -> list[str]:
             parts[-1] += separator + piece
         else:
             parts.append(piece)
-        depth += piece.count("[") - piece.count("]")
+        depth += piece.count(opener) - piece.count(closer)
     return parts
 
 

@@ -1,0 +1,19 @@
+"""The parts of a type system that resolution needs, as a table that the language fills."""
+
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class TypeRules:
+    root_class: str = ""  # the ancestor of all classes, if there is one
+    # Whether a call counts for the methods that its own overrides. If not, the shallowest hides the rest.
+    overrides: bool = True
+    ordered_overloads: bool = False  # whether the first that fits is taken, and not the most specific
+    generated_members: bool = False  # whether an indexed class may have members that its source does not show
+    # Rows like those of the library, for types that no one names: `<array>()`, `<array>.<item>`.
+    intrinsics: Mapping[str, str] = field(default_factory=dict)
+    transparent_members: Set[str] = frozenset()  # on a type that lacks one, it gives that type: `<await>`
+    # For each primitive type, the types that it converts to, the best first.
+    conversions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    boxes: Mapping[str, str] = field(default_factory=dict)  # the class that a type variable takes for one
