@@ -2,10 +2,12 @@
 
 import builtins
 import collections.abc
+from functools import partial
 
 from idiomary.languages.python.containers import CONTAINERS, DICT, STR, TUPLE
 from idiomary.languages.python.parameters import suppliers
 from idiomary.sast.references import ITEM, generic
+from idiomary.sast.resolution import Resolver
 from idiomary.sast.rules import Rules
 
 # The classes of these modules take no new members, so this interpreter's own say what they have.
@@ -42,3 +44,4 @@ RULES = Rules(
     lacks=_lacks,
     suppliers=suppliers,
 )
+resolver = partial(Resolver, rules=RULES)
