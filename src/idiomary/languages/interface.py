@@ -1,6 +1,6 @@
 """What a language supplies. Everything outside `languages` knows a language only through this."""
 
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -24,6 +24,11 @@ class Header(NamedTuple):
     is_class: bool
     start: int
     name_start: int
+
+
+class Analyser(Protocol):
+    def __call__(self, text: str, module: str, path: str = "", targets: Mapping[str, str] = ...) -> Analysis:
+        """`targets` is what `Project.import_targets` gave for the file."""
 
 
 class Documentation(Protocol):
@@ -75,7 +80,7 @@ class Language:
     files: FileRules  # which files are its own, how they are decoded, and what their modules are called
     conventions: Conventions
     rules: Rules
-    analyse: Callable[[str, str, str], Analysis]  # a file's text, its module and its path
+    analyse: Analyser
     # From a file's graph, a complete set of statements and the nodes to mark.
     cut: Callable[[Graph, Set[int], Set[int], list[Import], Home | None], Excerpt | None]
     documentation: Documentation
