@@ -196,6 +196,7 @@ class RepositoryChange:
 @dataclass(frozen=True)
 class IndexResponse:
     repositories: list[RepositoryChange]
+    removed: list[str] = field(default_factory=list)  # gone from their organisations, or now left out
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,9 @@ class Repository:
     indexed_at: str
     follows_head: bool = False  # read with no ref, so it may move on from its commit; format 1 does not say
     omissions: dict[str, str] = field(default_factory=dict)  # kinds of file that were not read, and how many
+    read_by: str = ""  # the rules that read all of a fetched commit; they need not fetch it again
+    organisation: str = ""  # the address of the one in which it was discovered
+    listed_with_token: bool = False  # if so, a listing without a token cannot show that it is gone
 
     @property
     def is_pinned(self) -> bool:

@@ -20,15 +20,35 @@ class SourceSpec(_message.Message):
     reuse: bool
     def __init__(self, location: _Optional[str] = ..., name: _Optional[str] = ..., ref: _Optional[str] = ..., reuse: _Optional[bool] = ...) -> None: ...
 
+class Organisation(_message.Message):
+    __slots__ = ("kind", "url", "include", "exclude", "forks", "archived", "prefix")
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    URL_FIELD_NUMBER: _ClassVar[int]
+    INCLUDE_FIELD_NUMBER: _ClassVar[int]
+    EXCLUDE_FIELD_NUMBER: _ClassVar[int]
+    FORKS_FIELD_NUMBER: _ClassVar[int]
+    ARCHIVED_FIELD_NUMBER: _ClassVar[int]
+    PREFIX_FIELD_NUMBER: _ClassVar[int]
+    kind: str
+    url: str
+    include: _containers.RepeatedScalarFieldContainer[str]
+    exclude: _containers.RepeatedScalarFieldContainer[str]
+    forks: bool
+    archived: bool
+    prefix: str
+    def __init__(self, kind: _Optional[str] = ..., url: _Optional[str] = ..., include: _Optional[_Iterable[str]] = ..., exclude: _Optional[_Iterable[str]] = ..., forks: _Optional[bool] = ..., archived: _Optional[bool] = ..., prefix: _Optional[str] = ...) -> None: ...
+
 class AddRepositoriesRequest(_message.Message):
-    __slots__ = ("sources", "embeddings", "replace")
+    __slots__ = ("sources", "embeddings", "replace", "organisations")
     SOURCES_FIELD_NUMBER: _ClassVar[int]
     EMBEDDINGS_FIELD_NUMBER: _ClassVar[int]
     REPLACE_FIELD_NUMBER: _ClassVar[int]
+    ORGANISATIONS_FIELD_NUMBER: _ClassVar[int]
     sources: _containers.RepeatedCompositeFieldContainer[SourceSpec]
     embeddings: bool
     replace: bool
-    def __init__(self, sources: _Optional[_Iterable[_Union[SourceSpec, _Mapping]]] = ..., embeddings: _Optional[bool] = ..., replace: _Optional[bool] = ...) -> None: ...
+    organisations: _containers.RepeatedCompositeFieldContainer[Organisation]
+    def __init__(self, sources: _Optional[_Iterable[_Union[SourceSpec, _Mapping]]] = ..., embeddings: _Optional[bool] = ..., replace: _Optional[bool] = ..., organisations: _Optional[_Iterable[_Union[Organisation, _Mapping]]] = ...) -> None: ...
 
 class AddRepositoriesResponse(_message.Message):
     __slots__ = ("operation",)
@@ -219,7 +239,9 @@ class RepositoryChange(_message.Message):
     def __init__(self, status: _Optional[_Union[_status_pb2.RepositoryStatus, _Mapping]] = ..., parsed: _Optional[int] = ..., removed: _Optional[int] = ..., source: _Optional[int] = ..., pinned: _Optional[bool] = ...) -> None: ...
 
 class IndexResponse(_message.Message):
-    __slots__ = ("repositories",)
+    __slots__ = ("repositories", "removed")
     REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    REMOVED_FIELD_NUMBER: _ClassVar[int]
     repositories: _containers.RepeatedCompositeFieldContainer[RepositoryChange]
-    def __init__(self, repositories: _Optional[_Iterable[_Union[RepositoryChange, _Mapping]]] = ...) -> None: ...
+    removed: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, repositories: _Optional[_Iterable[_Union[RepositoryChange, _Mapping]]] = ..., removed: _Optional[_Iterable[str]] = ...) -> None: ...
