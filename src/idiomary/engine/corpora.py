@@ -32,7 +32,7 @@ class Corpora:
                 f"there is no language {language[:40]!r}; choose from {', '.join(LANGUAGES)}"
             )
         if isinstance(repositories, Only):
-            scope: frozenset[str] | None = repositories.intersection(snapshot.repositories)
+            scope: frozenset[str] | None = repositories.among(snapshot.repositories)
         else:
             scope = frozenset(listed(repositories)) or None
         corpus = self._visible(scope, LANGUAGES.get(language.lower(), DEFAULT))

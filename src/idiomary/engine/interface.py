@@ -1,8 +1,10 @@
 """What the embedded engine and the client of a server have in common. `Engine` documents the changes."""
 
 import os
-from collections.abc import Collection, Sequence
-from fnmatch import fnmatchcase
+import re
+from collections.abc import Collection, Iterable, Sequence
+from fnmatch import fnmatchcase, translate
+from functools import cached_property
 from typing import TYPE_CHECKING, Protocol, Unpack
 
 from idiomary.engine.answers import (
@@ -40,10 +42,17 @@ class IndexingIncomplete(SourceError):
 
 
 class Only(frozenset[str]):
-    """As `visible`: those of these that exist, and no others even if none does.
+    """As `visible`: the repositories that fit these names or globs, and no others even if none does.
 
     Any other collection must name existing repositories, and means all of them when it is empty.
     """
+
+    def among(self, names: Iterable[str]) -> frozenset[str]:
+        return frozenset(name for name in names if name in self or self._globs.match(name))
+
+    @cached_property
+    def _globs(self) -> re.Pattern[str]:
+        return re.compile("|".join(map(translate, sorted(self))) or "(?!)")
 
 
 class Queries(Protocol):

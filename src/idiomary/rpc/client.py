@@ -94,7 +94,7 @@ class Client(Answerer):
     def _among(self, only: Only, request: Request[Answer]) -> Answer:
         """A server refuses a repository that does not exist and reads no names as all, so ask which exist."""
         status = self.status()
-        if names := [each.name for each in status.repositories if each.name in only]:
+        if names := sorted(only.among(each.name for each in status.repositories)):
             # Naming them as a filter too holds the limit on a server from before `visible`.
             chosen = sorted(repositories_matching(request.repositories or names, names))
             return self.answer(replace(request, visible=names, repositories=chosen))

@@ -25,7 +25,7 @@ from idiomary.rpc.channels import MAX_REQUEST_BYTES
 from idiomary.rpc.convert import message_type, service_named, snake_case, to_message
 from idiomary.rpc.tls import Tls
 from idiomary.serving import metrics
-from idiomary.serving.access import Permissions, Tokens, bearer
+from idiomary.serving.access import MAX_TOKEN_LENGTH, Permissions, Tokens, bearer
 from idiomary.serving.bugs import public_error
 from idiomary.serving.logs import log
 
@@ -35,6 +35,7 @@ _SPARE_THREADS = 32  # for health checks and refusals, when every other thread i
 _OPTIONS = {
     "grpc.so_reuseport": 0,  # or a second server would silently share the port
     "grpc.max_receive_message_length": MAX_REQUEST_BYTES,
+    "grpc.max_metadata_size": 2 * MAX_TOKEN_LENGTH,  # a token that lists many groups outgrows the usual 8 KB
     # A client looks for new replicas only when a connection ends. Calls under way are not affected.
     "grpc.max_connection_age_ms": 4000,
     "grpc.http2.min_ping_interval_without_data_ms": 5000,
