@@ -55,6 +55,6 @@ class Project(ABC):
     def skipped(self) -> Mapping[str, str]:
         """Return the files and folders that are not the project's own code, each with the reason.
 
-        Other languages' files in those folders are still read.
+        Other languages' files in those folders are still read. A configuration file may be named too.
         """
         return {}

@@ -108,7 +108,7 @@ def _project(rules: FileRules, name: str, root: Root, listing: Listing) -> Proje
     paths = sorted(path for path, claimant in listing.paths.items() if claimant is rules)
     project = rules.project(name, root, paths)
     if root.entries and (skipped := project.skipped()):  # A file that is named as the source is wanted.
-        used = set()
+        used = skipped.keys() & listing.configuration
         for path in paths:
             if places := skipped.keys() & accumulate(path.split("/"), "{}/{}".format):
                 used.add(min(places))

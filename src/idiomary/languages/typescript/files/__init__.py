@@ -1,0 +1,1 @@
+"""Which files are read, what their modules are called, and where their imports lead."""
