@@ -10,7 +10,7 @@ from pathlib import Path
 
 
 def pinned(requirement: str) -> str:
-    if not (floor := re.match(r"([\w.-]+)>=([\w.]+)", requirement)):
+    if not (floor := re.match(r"([\w.-]+)(?:\[\w+])?>=([\w.]+)", requirement)):
         sys.exit(f"pyproject.toml gives no lowest version in {requirement!r}")
     return "==".join(floor.groups())
 

@@ -1,7 +1,10 @@
-from idiomary.cli import notation
-from idiomary.languages import DEFAULT
+import pytest
+
+from idiomary.engine.notation import NOTATIONS
+from idiomary.languages import LANGUAGES
 
 
-def test_the_command_writes_the_default_language():
-    expected = DEFAULT.title, DEFAULT.conventions.comment, DEFAULT.conventions.lexer
-    assert expected == (notation.TITLE, notation.COMMENT, notation.LEXER)
+@pytest.mark.parametrize("name", LANGUAGES)
+def test_clients_write_each_language_as_the_engine_does(name):
+    language = LANGUAGES[name]
+    assert NOTATIONS[name] == (language.title, language.conventions.comment, language.conventions.lexer)

@@ -4,7 +4,9 @@ import pytest
 
 from idiomary.engine.names.parsing import MAX_APIS, MAX_LENGTH, names_in, parse
 from idiomary.errors import InvalidRequest, NotFound
+from idiomary.languages import LANGUAGES
 
+PYTHON = LANGUAGES["python"].conventions
 SCIENCE = """
     import json, pickle, itertools, datetime
     import numpy as np, pandas as pd, networkx as graphs
@@ -48,7 +50,7 @@ def engine(indexed):
     ],
 )
 def test_names_are_read_as_typed(query, names):
-    assert names_in(query) == names
+    assert names_in(query, PYTHON) == names
 
 
 @pytest.mark.parametrize(
@@ -68,8 +70,8 @@ def test_names_are_read_as_typed(query, names):
     ],
 )
 def test_a_name_comes_with_the_keywords_of_its_own_call(query, read):
-    assert list(map(str, parse(query))) == read
-    assert parse(read) == parse(query)
+    assert list(map(str, parse(query, PYTHON))) == read
+    assert parse(read, PYTHON) == parse(query, PYTHON)
 
 
 @pytest.mark.parametrize(
@@ -87,7 +89,7 @@ def test_a_name_comes_with_the_keywords_of_its_own_call(query, read):
 )
 def test_malformed_queries_are_refused(query, message):
     with pytest.raises(InvalidRequest, match=message):
-        names_in(query)
+        names_in(query, PYTHON)
 
 
 def test_spellings(engine):

@@ -16,7 +16,7 @@ from scripts import generate_stubs
 ANSWERS = [
     value
     for value in vars(answers).values()
-    if dataclasses.is_dataclass(value) and value is not answers.Place
+    if dataclasses.is_dataclass(value) and value not in (answers.Place, answers.InOneLanguage)
 ]
 
 

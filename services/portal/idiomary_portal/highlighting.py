@@ -1,6 +1,7 @@
 """Source code as HTML. Every character of it is escaped here."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from html import escape
 from itertools import pairwise
 
@@ -10,7 +11,7 @@ from pygments.token import Comment, Keyword, Name, Number, Operator, String, Tex
 
 from idiomary.cli.terminal import safe
 from idiomary.engine.answers import Span
-from idiomary.languages import DEFAULT
+from idiomary.engine.notation import notation_of
 
 # Pygments takes about a second for this much.
 _MAX_COLOURED = 300_000
@@ -24,14 +25,14 @@ _CLASSES = {
     Name.Class: "f",
     Name.Decorator: "f",
 }
-_LEXER = get_lexer_by_name(DEFAULT.conventions.lexer)
+_lexer = cache(get_lexer_by_name)
 
 
-def highlight(code: str, shared: Sequence[Span] = ()) -> Markup:
+def highlight(code: str, language: str, shared: Sequence[Span] = ()) -> Markup:
     """Colour the code, and put each shared span in a `mark`."""
     code = safe(code).plain
     bounds = [0, *(edge for span in shared for edge in (span.start, span.end)), len(code)]
-    runs = list(_runs(code))
+    runs = list(_runs(code, language))
     pieces = [
         "".join(
             _coloured(code[max(a, start) : min(b, end)], name) for a, b, name in runs if a < end and b > start
@@ -41,19 +42,20 @@ def highlight(code: str, shared: Sequence[Span] = ()) -> Markup:
     return Markup("".join(f"<mark>{piece}</mark>" if n % 2 else piece for n, piece in enumerate(pieces)))
 
 
-def highlight_lines(code: str) -> list[Markup]:
+def highlight_lines(code: str, language: str) -> list[Markup]:
     """Each line is complete HTML, even inside a long string."""
     code = safe(code.replace("\f", " ")).plain.removesuffix("\n")
     html = "".join(
         "\n".join(_coloured(line, name) for line in code[start:end].split("\n"))
-        for start, end, name in _runs(code)
+        for start, end, name in _runs(code, language)
     )
     return list(map(Markup, html.split("\n")))
 
 
-def _runs(code: str) -> Iterator[tuple[int, int, str]]:
+def _runs(code: str, language: str) -> Iterator[tuple[int, int, str]]:
     """Ranges that cover the code, each with its class."""
-    tokens = _LEXER.get_tokens_unprocessed(code) if len(code) <= _MAX_COLOURED else [(0, Text, code)]
+    lexer = _lexer(notation_of(language).lexer)
+    tokens = lexer.get_tokens_unprocessed(code) if len(code) <= _MAX_COLOURED else [(0, Text, code)]
     start, current = 0, ""
     for offset, kind, _ in tokens:
         name = _CLASSES.get(kind) or _CLASSES.get(kind.parent or kind, "")

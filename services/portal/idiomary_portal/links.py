@@ -1,6 +1,7 @@
 """The pages' addresses. All state is in the address, so every view can be shared."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
@@ -11,28 +12,31 @@ from idiomary.engine.context.phrasing import REQUEST
 from idiomary.engine.names.parsing import names_in
 from idiomary.engine.requests import Filters, SearchFilters
 from idiomary.errors import InvalidRequest
-from idiomary.languages import DEFAULT
+from idiomary.languages import LANGUAGES
 
 NAMES, QUESTION, TASK = "names", "question", "task"
 _ABOUT_APIS = ("/search", "/uses", "/growth", "/show")  # elsewhere, kinds of use mean nothing
 _UNFILTERED = "all"
 
 
+def _as_names(query: str) -> list[str]:
+    """Its names in the first language that can read it so, or none."""
+    for language in LANGUAGES.values():
+        with suppress(InvalidRequest):
+            return names_in(query, language.conventions)
+    return []
+
+
 def are_names(query: str) -> bool:
-    try:
-        names_in(query)
-    except InvalidRequest:
-        return False
-    return True
+    return bool(_as_names(query))
 
 
 def reading_of(query: str) -> str:
     """Several words are a question unless each looks like code or is a builtin. Some are a task."""
-    words = names_in(query) if are_names(query) else query.split()
-    is_plain = not are_names(query) or any(
-        word.isalpha() and word[1:] == word[1:].lower() and word not in DEFAULT.conventions.builtins
-        for word in words
-    )
+    names = _as_names(query)
+    words = names or query.split()
+    plain = {name for name in names if name.isalpha() and name[1:] == name[1:].lower()}
+    is_plain = not names or not any(plain <= each.conventions.builtins for each in LANGUAGES.values())
     if len(words) < 2 or not is_plain:
         return NAMES
     return TASK if REQUEST.match(query) else QUESTION
@@ -47,6 +51,7 @@ class Links:
     tests: list[str]  # ["no"] leaves them out
     kind: list[str]
     language: list[str]
+    lang: list[str]  # that of one query's pages, where it fits several; a new query forgets it
 
     @classmethod
     def of(cls, parameters: QueryParams) -> "Links":
@@ -55,7 +60,7 @@ class Links:
     @property
     def filters(self) -> Filters:
         """Those that every query takes."""
-        language = self.language[-1] if self.language else ""
+        language = ["", *self.language, *self.lang][-1]
         return Filters(
             repositories=self.repo, paths=self.glob, no_tests="no" in self.tests, language=language
         )
@@ -66,7 +71,7 @@ class Links:
 
     @property
     def chosen(self) -> list[tuple[str, str]]:
-        return [(name, value) for name, values in vars(self).items() for value in values]
+        return [(name, value) for name, values in vars(self).items() if name != "lang" for value in values]
 
     @property
     def encoded(self) -> str:
@@ -74,7 +79,7 @@ class Links:
         return urlencode(self.chosen, errors="replace") or _UNFILTERED
 
     def to(self, path: str, /, **parameters: object) -> str:
-        kept: dict[str, object] = vars(self) | ({} if path in _ABOUT_APIS else {"kind": []})
+        kept: dict[str, object] = vars(self) | ({} if path in _ABOUT_APIS else {"kind": [], "lang": []})
         given = {name: value for name, value in (kept | parameters).items() if value}
         return f"{path}?{urlencode(given, doseq=True, errors='replace')}".removesuffix("?")
 

@@ -6,7 +6,9 @@ from itertools import takewhile
 
 from idiomary.engine.answers import (
     AskResponse,
+    ContextResponse,
     Definition,
+    InOneLanguage,
     Interpretation,
     SearchResponse,
     ShowResponse,
@@ -15,9 +17,9 @@ from idiomary.engine.answers import (
     UsesResponse,
 )
 from idiomary.engine.context.text import Budget, cite, count_tokens, describe_api, describe_example, fenced
-from idiomary.engine.wording import marked_part
+from idiomary.engine.notation import notation_of
+from idiomary.engine.wording import language_note, marked_part
 from idiomary.errors import NotFound
-from idiomary.languages import DEFAULT
 
 _LEAST_COST_OF_A_USE = 15
 _ENDING_COST = 40  # kept back for the line that says how to go on
@@ -39,7 +41,14 @@ def matches(answer: AskResponse, budget: int) -> str:
         seen = f", {'defined' if match.source else 'as'} at {cite(where)}" if where else ""
         possible = f", and {match.possible_uses} possible" if match.possible_uses else ""
         blocks.append(f"{describe_api(match)}Uses: {match.uses}{possible}{seen}\n")
-    return fitted(budget, blocks or [answer.note])
+    return fitted(budget, [*_choice(answer), *(blocks or [answer.note])])
+
+
+def context(answer: ContextResponse, budget: int) -> str:
+    """The text was already cut to the budget, so the note is added only where it fits."""
+    if not answer.text:
+        return fitted(budget, [*_choice(answer), answer.note])
+    return "".join(filter(Budget(budget).spend, [answer.text, *_choice(answer)]))
 
 
 def examples(answer: SearchResponse, budget: int) -> str:
@@ -50,13 +59,13 @@ def examples(answer: SearchResponse, budget: int) -> str:
         )
         for idiom in answer.idioms
     )
-    return fitted(budget, [*_heading(answer.apis, answer.total_uses), *blocks])
+    return fitted(budget, [*_heading(answer.apis, answer.total_uses), *_choice(answer), *blocks])
 
 
 def uses(page: Callable[[int], UsesResponse], budget: int) -> str:
     """`page` lists up to some number of uses."""
     answer = page(budget // _LEAST_COST_OF_A_USE)
-    heading = _heading(answer.apis, answer.total)
+    heading = _heading(answer.apis, answer.total) + _choice(answer)
     if answer.possible_total:
         heading.insert(1, f"Possible, on receivers of unknown class: {answer.possible_total} more\n")
     heading = list(filter(Budget(budget - _ENDING_COST).spend, heading))
@@ -75,7 +84,12 @@ def uses(page: Callable[[int], UsesResponse], budget: int) -> str:
 def _use(use: Use) -> str:
     kind = f"possible {use.kind}" if use.possible else use.kind
     about = f"{kind} in {use.function}" if use.function else kind
-    return f"{cite(replace(use, line=use.name_line))}: {use.text}  {DEFAULT.conventions.comment} {about}\n"
+    mark = notation_of(use.language).comment
+    return f"{cite(replace(use, line=use.name_line))}: {use.text}  {mark} {about}\n"
+
+
+def _choice(answer: InOneLanguage) -> list[str]:
+    return [f"{note}\n"] if (note := language_note(answer, "language=")) else []
 
 
 def _heading(apis: list[Interpretation], total: int) -> list[str]:
@@ -99,7 +113,8 @@ def definitions(answer: ShowResponse, budget: int) -> str:
     if not answer.definitions:
         return fitted(budget, [f"{answer.note} {_near(answer.api)}\n"])
     related = [f"See also {', '.join(answer.related)}\n"] if answer.related else []
-    return fitted(budget, [*(block for each in answer.definitions for block in _definition(each)), *related])
+    blocks = (block for each in answer.definitions for block in _definition(each))
+    return fitted(budget, [*_choice(answer), *blocks, *related])
 
 
 def _definition(definition: Definition) -> Iterator[str]:
@@ -114,7 +129,7 @@ def _definition(definition: Definition) -> Iterator[str]:
     for member in definition.fields + definition.members:
         yield f"- {member.kind} {member.signature}" + (f": {member.summary}\n" if member.summary else "\n")
     if definition.source:
-        yield fenced(definition.source)
+        yield fenced(definition.source, notation_of(definition.place.language).lexer)
 
 
 def lines(answer: SourceResponse, cell: int, first: int, last: int | None, budget: int) -> str:
@@ -128,9 +143,10 @@ def lines(answer: SourceResponse, cell: int, first: int, last: int | None, budge
     if not wanted:
         return f"There are no such lines; the last is {len(text)}.\n"
     # The fence is paid for first, since it grows with the backticks that it holds.
-    fence = count_tokens(fenced("".join(wanted))) - count_tokens("".join(wanted))
+    lexer = notation_of(answer.language).lexer
+    fence = count_tokens(fenced("".join(wanted), lexer)) - count_tokens("".join(wanted))
     kept = list(takewhile(Budget(max(budget - _ENDING_COST - fence, 1)).spend, wanted))
     if not kept:
         return "A higher budget shows them.\n"
     ending = f"More with first_line {first + len(kept)}.\n" if len(kept) < len(wanted) else ""
-    return fenced("".join(kept).removesuffix("\n")) + ending
+    return fenced("".join(kept).removesuffix("\n"), lexer) + ending

@@ -120,8 +120,8 @@ def _with_filter(visit: Visit, template: str, **values: Any) -> Response:
 
 def source(visit: Visit) -> Response:
     repository, path, line = visit.text("repository"), visit.text("path"), visit.number("line")
-    answer = visit.engine.source(repository, path, language=visit.links.filters["language"])
-    lines = highlight_lines(answer.text)
+    answer = visit.engine.source(repository, path)
+    lines = highlight_lines(answer.text, answer.language)
     starts = [(cell.number, cell.first_line - 1) for cell in answer.cells] or [(0, 0)]
     cells = [(number, lines[start:end]) for (number, start), (_, end) in pairwise([*starts, (0, len(lines))])]
     where = {"repository": repository, "file": path, "cell": visit.number("cell"), "line": line}

@@ -12,7 +12,7 @@ from starlette.responses import HTMLResponse
 from xxhash import xxh32_hexdigest
 
 from idiomary.cli.terminal import counted, safe
-from idiomary.languages import DEFAULT
+from idiomary.engine.notation import notation_of
 from idiomary.sast.graph import UseKind
 from idiomary_portal.highlighting import highlight
 
@@ -41,7 +41,6 @@ def _environment() -> Environment:
     )
     environment.globals |= {
         "static": _static,
-        "language": DEFAULT.title,
         "kinds": [kind.name.lower() for kind in UseKind],
     }
     environment.filters |= {
@@ -49,6 +48,7 @@ def _environment() -> Environment:
         "breakable": _breakable,
         "counted": counted,
         "highlight": highlight,
+        "language_title": lambda name: notation_of(name).title,
         "number": "{:,.0f}".format,
         "percent": _percent,
         "sentence": _sentence,

@@ -1,7 +1,7 @@
 """What a view knows of its request, and the frame that it is shown in."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -9,13 +9,14 @@ from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import Response
 
+from idiomary.engine.answers import InOneLanguage
 from idiomary.engine.interface import Queries
 from idiomary.errors import InvalidRequest
 from idiomary_portal.access import COOKIE, Access
 from idiomary_portal.links import Links
 from idiomary_portal.rendering import render
 
-_KEPT = ("q", "read", "code", "method", "idiom", "possible")  # when only a filter or the page changes
+_KEPT = ("q", "read", "code", "method", "idiom", "possible", "lang")  # when a filter or the page changes
 
 
 @dataclass
@@ -55,13 +56,16 @@ class Visit:
     def show(self, template: str, status: int = 200, **values: Any) -> Response:
         path = self.request.scope["path"]
         kept = {name: self.request.query_params.get(name) for name in _KEPT}
+        links, answer = self.links, values.get("answer")
+        if isinstance(answer, InOneLanguage) and answer.other_languages:
+            links = replace(links, lang=[answer.language])
         kept["found"] = kept["idiom"] and self.searched.encoded
         frame = {
             "query": self.query,
             "path": path,
-            "links": self.links,
+            "links": links,
             "kept": kept,
-            "here": partial(self.links.to, "/" + path.lstrip("/\\"), **kept),
+            "here": partial(links.to, "/" + path.lstrip("/\\"), **kept),
             "signed_in": COOKIE in self.request.cookies,
         }
         return render(template, status, **frame, **values)

@@ -3,9 +3,9 @@
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from idiomary.cli.notation import COMMENT
 from idiomary.cli.options import FOUND, NOTHING, Commands, add_count, add_query, querying, report
 from idiomary.cli.terminal import counted, example, place, safe, say
+from idiomary.engine.notation import notation_of
 
 if TYPE_CHECKING:
     from idiomary.engine.answers import AskResponse, ContextResponse, Match
@@ -59,19 +59,19 @@ def _show_matches(answer: "AskResponse") -> None:
     for rank, match in enumerate(answer.matches, 1):
         if rank > 1:
             say()
-        _show_match(rank, match)
+        _show_match(rank, match, notation_of(answer.language).comment)
 
 
-def _show_match(rank: int, match: "Match") -> None:
+def _show_match(rank: int, match: "Match", mark: str) -> None:
     """Headings are comments, as in `search`."""
     is_possible = match.possible_uses and not match.uses
     uses = counted(match.possible_uses, "possible use") if is_possible else counted(match.uses, "use")
-    say(safe(f"{COMMENT} {rank}. {match.api}", "bold yellow"), safe(f", {uses}", "yellow"))
+    say(safe(f"{mark} {rank}. {match.api}", "bold yellow"), safe(f", {uses}", "yellow"))
     cut = " ..." if len(match.signature) > _MAX_SIGNATURE else ""
     for line in filter(None, [match.signature[:_MAX_SIGNATURE] + cut, match.summary]):
-        say(f"{COMMENT} {line}")
+        say(f"{mark} {line}")
     if match.source:
-        say(safe(f"{COMMENT} defined at ", "blue"), place(match.source, "blue"))
+        say(safe(f"{mark} defined at ", "blue"), place(match.source, "blue"))
     if match.idiom:
-        say(safe(f"{COMMENT} used at ", "blue"), place(match.idiom.sources[0], "blue"))
+        say(safe(f"{mark} used at ", "blue"), place(match.idiom.sources[0], "blue"))
         say(*example(match.idiom))

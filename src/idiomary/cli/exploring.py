@@ -5,10 +5,10 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from idiomary.cli.notation import COMMENT, TITLE
 from idiomary.cli.options import FOUND, NOTHING, Commands, add_count, add_query, querying, report
 from idiomary.cli.searching import show_idiom
 from idiomary.cli.terminal import place, safe, say
+from idiomary.engine.notation import notation_of
 from idiomary.errors import InvalidRequest, UnreadableFile
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ _MAX_BYTES = 1 << 24
 
 def register(commands: Commands) -> None:
     parser = add_query(commands, "like", like)
-    parser.add_argument("file", metavar="FILE", help=f"a few lines of {TITLE}, or - for standard input")
+    parser.add_argument("file", metavar="FILE", help="a few lines of code, or - for standard input")
     add_count(parser, "places", 5)
     add_count(add_query(commands, "mine", mine), "idioms", 20)
 
@@ -51,13 +51,14 @@ def _show_like(answer: "LikeResponse") -> None:
     if not answer.places:
         say("Nothing here is like it.", stderr=True)
         return
-    say(safe(f"{COMMENT} Places like it", "bold"))
+    mark = notation_of(answer.language).comment
+    say(safe(f"{mark} Places like it", "bold"))
     for similar in answer.places:
         fit = f"differs by {similar.energy:,}" if similar.energy else "contains it"
-        say(safe(f"\n{COMMENT} ", "blue"), place(similar.place, "blue"), safe(f"  {fit}", "yellow"))
+        say(safe(f"\n{mark} ", "blue"), place(similar.place, "blue"), safe(f"  {fit}", "yellow"))
         say(similar.code)
     if answer.additions:
-        say(safe(f"\n{COMMENT} What others add", "bold"))
+        say(safe(f"\n{mark} What others add", "bold"))
     for rank, idiom in enumerate(answer.additions, 1):
         show_idiom(rank, idiom)
 

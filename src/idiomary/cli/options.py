@@ -7,8 +7,10 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import idiomary
-from idiomary.cli.notation import TITLE
 from idiomary.cli.terminal import progress_bar, safe, say
+from idiomary.engine.answers import InOneLanguage
+from idiomary.engine.notation import NOTATIONS
+from idiomary.engine.wording import language_note
 from idiomary.errors import NameConflict
 from idiomary.kernel_cache import is_compiled
 
@@ -75,7 +77,7 @@ def add_query(commands: Commands, name: str, run: Callable[[Namespace], int]) ->
         "--language",
         metavar="NAME",
         default="",
-        help=f"of the names and the results (default: {TITLE.lower()})",
+        help=f"one of {', '.join(NOTATIONS)} (default: the one that fits best)",
     )
     parser.add_argument(
         "--in", dest="sources", metavar="SOURCE", action="append", default=[],
@@ -162,5 +164,7 @@ def report(options: Namespace, answer: Answer, show: Callable[[Answer], None]) -
         from idiomary.rpc.convert import to_json
 
         print(to_json(answer), flush=True)
-    else:
-        show(answer)
+        return
+    if isinstance(answer, InOneLanguage) and (note := language_note(answer, "--language ")):
+        say(safe(note, "dim"), stderr=True)
+    show(answer)

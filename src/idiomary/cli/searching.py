@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from idiomary.cli.notation import COMMENT, TITLE
 from idiomary.cli.options import FOUND, NOTHING, Commands, add_count, add_query, querying, report
 from idiomary.cli.terminal import counted, example, place, safe, say, shows_styles
+from idiomary.engine.notation import notation_of
 from idiomary.engine.wording import marked_part, order_of
 
 if TYPE_CHECKING:
@@ -79,34 +79,35 @@ def uses(options: Namespace) -> int:
 
 
 def _show_idioms(answer: "SearchResponse") -> None:
+    title, mark, _ = notation_of(answer.language)
     _explain(answer.apis, found=bool(answer.total_uses))
     if answer.notice:
         say(safe(answer.notice, "dim"), stderr=True)
     if answer.total_uses:
-        names = safe(f"{COMMENT} " + ", ".join(api.api for api in answer.apis), "bold")
+        names = safe(f"{mark} " + ", ".join(api.api for api in answer.apis), "bold")
         say(names, f": {counted(answer.total_uses, 'use')} in {counted(answer.total_units, 'place')}")
     if answer.idioms:
-        say(safe(f"{COMMENT} {order_of(answer.method)}", "dim"))
+        say(safe(f"{mark} {order_of(answer.method)}", "dim"))
         part = "its bold part" if shows_styles() else "the part after `counted:`"
-        say(safe(f"{COMMENT} An example's count is of the places that have {part}, not the rest.", "dim"))
+        say(safe(f"{mark} An example's count is of the places that have {part}, not the rest.", "dim"))
     for rank, idiom in enumerate(answer.idioms, 1):
         show_idiom(rank, idiom, answer.total_units)
     if answer.stages:
-        _show_stages(answer.stages)
+        _show_stages(answer.stages, mark)
     if answer.total_uses and not answer.idioms:
-        say(f"None of them makes a valid {TITLE} example; `idiomary uses` lists them.", stderr=True)
+        say(f"None of them makes a valid {title} example; `idiomary uses` lists them.", stderr=True)
 
 
-def _show_stages(stages: list["Stage"]) -> None:
+def _show_stages(stages: list["Stage"], mark: str) -> None:
     """The paper's figure 3, with bars on a logarithmic scale."""
     top = math.log1p(max(max(stage.reusability, stage.diversity) for stage in stages))
-    say(safe(f"\n{COMMENT} size  {'reusability':<{_BAR + 10}}diversity", "bold"))
+    say(safe(f"\n{mark} size  {'reusability':<{_BAR + 10}}diversity", "bold"))
     for stage in stages:
         falling, rising = (
             "=" * round(_BAR * math.log1p(value) / top) for value in (stage.reusability, stage.diversity)
         )
         say(
-            f"{COMMENT} {stage.size:4}  ",
+            f"{mark} {stage.size:4}  ",
             safe(f"{falling:<{_BAR}}{stage.reusability:8,.0f}  ", "cyan"),
             safe(f"{rising} {stage.diversity}", "magenta"),
         )
@@ -114,6 +115,7 @@ def _show_stages(stages: list["Stage"]) -> None:
 
 def show_idiom(rank: int, idiom: "Idiom", total: int = 0, api: str = "") -> None:
     """Headings are comments, so that the output can be pasted as it is."""
+    mark = notation_of(idiom.sources[0].language).comment
     support = f"{idiom.support:,} of {counted(total, 'place')}" if total else counted(idiom.support, "place")
     details = [f"{idiom.near_matches:,} more nearly"] if idiom.near_matches else []
     details.append(counted(idiom.repository_count, "repository", "repositories"))
@@ -121,22 +123,23 @@ def show_idiom(rank: int, idiom: "Idiom", total: int = 0, api: str = "") -> None
         details.append(f"idiom {idiom.id}")
     say()
     say(
-        safe(f"{COMMENT} {rank}. {api + ': ' if api else ''}{support}", "bold yellow"),
+        safe(f"{mark} {rank}. {api + ': ' if api else ''}{support}", "bold yellow"),
         safe(", ".join(["", *details]), "yellow"),
     )
-    say(safe(f"{COMMENT} ", "blue"), place(idiom.sources[0], "blue"))
+    say(safe(f"{mark} ", "blue"), place(idiom.sources[0], "blue"))
     if not shows_styles():
-        say(f"{COMMENT} counted: {marked_part(idiom)}")
+        say(f"{mark} counted: {marked_part(idiom)}")
     say(*example(idiom))
 
 
 def _show_uses(answer: "UsesResponse", *, with_possible: bool) -> None:
     _explain(answer.apis, found=bool(answer.total or answer.possible_total or answer.idiom))
+    mark = notation_of(answer.language).comment
     for use in answer.uses:
         kind = f"possible {use.kind}" if use.possible else use.kind
         about = f"{kind} in {use.function}" if use.function else kind
         where = place(replace(use, line=use.name_line), "blue")
-        say(where, ": ", use.text, safe(f"  {COMMENT} {about}", "yellow" if use.possible else "dim"))
+        say(where, ": ", use.text, safe(f"  {mark} {about}", "yellow" if use.possible else "dim"))
     notes = []
     if answer.idiom:
         places = f"{answer.idiom.support:,} of {counted(answer.total_units, 'place')}"

@@ -4,10 +4,10 @@ from argparse import Namespace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from idiomary.cli.notation import COMMENT
 from idiomary.cli.options import FOUND, NOTHING, Commands, add_query, querying, report
 from idiomary.cli.searching import listed_apis
 from idiomary.cli.terminal import counted, place, safe, say
+from idiomary.engine.notation import notation_of
 
 if TYPE_CHECKING:
     from idiomary.engine.answers import Definition, Member, ShowResponse
@@ -43,32 +43,31 @@ def _show_definitions(answer: "ShowResponse", lines: int) -> None:
 
 def _show_definition(definition: "Definition", lines: int) -> None:
     """All but the source is in comments, as in `search`."""
-    say(safe(f"{COMMENT} {definition.api}", "bold yellow"), safe(f", {definition.kind}", "yellow"))
-    say(safe(f"{COMMENT} ", "blue"), place(definition.place, "blue"))
+    mark = notation_of(definition.place.language).comment
+    say(safe(f"{mark} {definition.api}", "bold yellow"), safe(f", {definition.kind}", "yellow"))
+    say(safe(f"{mark} ", "blue"), place(definition.place, "blue"))
     if definition.kind != "variable":
-        _comment(definition.signature, "bold")
+        _comment(mark, definition.signature, "bold")
     if definition.bases:
-        _comment(f"Bases: {', '.join(definition.bases)}")
+        _comment(mark, f"Bases: {', '.join(definition.bases)}")
     if definition.documentation:
-        _comment(f"\n{definition.documentation}")
-    _list("Fields", definition.fields)
-    _list("Members", definition.members)
+        _comment(mark, f"\n{definition.documentation}")
+    _list(mark, "Fields", definition.fields)
+    _list(mark, "Members", definition.members)
     source = definition.source.split("\n") if definition.source else []
     if source[:lines]:
         say("\n" + "\n".join(source[:lines]))
     if source[lines:]:
-        say(
-            safe(f"{COMMENT} ... and {counted(len(source) - lines, 'more line')}; --lines shows them.", "dim")
-        )
+        say(safe(f"{mark} ... and {counted(len(source) - lines, 'more line')}; --lines shows them.", "dim"))
 
 
-def _list(heading: str, members: list["Member"]) -> None:
+def _list(mark: str, heading: str, members: list["Member"]) -> None:
     if members:
-        _comment(f"\n{heading}:", "bold")
+        _comment(mark, f"\n{heading}:", "bold")
     for member in members:
-        say(f"{COMMENT}   {member.signature}", safe(f"  {member.summary}".rstrip(), "dim"))
+        say(f"{mark}   {member.signature}", safe(f"  {member.summary}".rstrip(), "dim"))
 
 
-def _comment(text: str, style: str = "") -> None:
+def _comment(mark: str, text: str, style: str = "") -> None:
     for line in text.split("\n") if text else []:
-        say(safe(f"{COMMENT} {line}".rstrip(), style))
+        say(safe(f"{mark} {line}".rstrip(), style))

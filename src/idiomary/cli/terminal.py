@@ -13,7 +13,7 @@ from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
-from idiomary.cli.notation import LEXER
+from idiomary.engine.notation import notation_of
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -88,7 +88,8 @@ def example(idiom: "Idiom") -> Iterator[Styled]:
         yield safe(f"{statement}\n", "dim")
     code = safe(idiom.code).plain
     shared = {position for span in idiom.shared for position in range(span.start, span.end)}
-    for start, word, colour in _coloured(code) if _is_terminal(sys.stdout) else [(0, code, "")]:
+    lexer = notation_of(idiom.sources[0].language).lexer
+    for start, word, colour in _coloured(code, lexer) if _is_terminal(sys.stdout) else [(0, code, "")]:
         for is_shared, run in groupby(range(start, start + len(word)), shared.__contains__):
             yield Styled("".join(code[each] for each in run), f"{'bold' if is_shared else 'dim'} {colour}")
 
@@ -130,9 +131,9 @@ def _console(stream: TextIO) -> "Console":
     return Console(file=stream, soft_wrap=True, markup=False, highlight=False, emoji=False)
 
 
-def _coloured(code: str) -> Iterator[tuple[int, str, str]]:
+def _coloured(code: str, lexer: str) -> Iterator[tuple[int, str, str]]:
     from pygments.lexers import get_lexer_by_name
 
-    for start, kind, word in get_lexer_by_name(LEXER).get_tokens_unprocessed(code):
+    for start, kind, word in get_lexer_by_name(lexer).get_tokens_unprocessed(code):
         colours = (colour for name, colour in _COLOURS.items() if str(kind).startswith(f"Token.{name}"))
         yield start, word, next(colours, "")

@@ -10,6 +10,7 @@ class Place:
     line: int  # from 1; in a notebook, within the cell
     cell: int = 0  # from 1, in a notebook
     url: str = ""  # pinned to the commit, where the repository has a web host
+    language: str = field(default="", compare=False)  # which the path already decides
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,16 +20,25 @@ class Use(Place):
     kind: str  # "call", "decorator", "subclass", "override" or "reference"
     text: str  # the line on which the name stands, without its indentation
     function: str  # the function or class round it, as in `Class.method`; empty in a module's own code
-    language: str
     name_line: int  # in a chain that spans lines, this is later than `line`
     name_column: int  # from 1, in characters
     possible: bool  # the name fits, but the receiver's class is unknown
 
     def __eq__(self, other: object) -> bool:
         """It also equals its plain place, so that an idiom's sources are found among its uses."""
-        return isinstance(other, Place) and vars(other).items() <= vars(self).items()
+        if not isinstance(other, Place):
+            return False
+        return (vars(other) | {"language": self.language}).items() <= vars(self).items()
 
     __hash__ = Place.__hash__
+
+
+@dataclass(frozen=True, kw_only=True)
+class InOneLanguage:
+    """An answer that is taken from the files of one language."""
+
+    language: str = ""
+    other_languages: list[str] = field(default_factory=list)  # that the query also fits, if it named none
 
 
 @dataclass(frozen=True)
@@ -77,7 +87,7 @@ class Stage:
 
 
 @dataclass(frozen=True)
-class SearchResponse:
+class SearchResponse(InOneLanguage):
     apis: list[Interpretation]
     total_uses: int  # in units that use every API
     total_units: int  # those units; copies count once
@@ -96,7 +106,7 @@ class SimilarPlace:
 
 
 @dataclass(frozen=True)
-class LikeResponse:
+class LikeResponse(InOneLanguage):
     places: list[SimilarPlace]
     additions: list[Idiom]  # what like places share that the snippet lacks
 
@@ -109,12 +119,12 @@ class MinedIdiom:
 
 
 @dataclass(frozen=True)
-class MineResponse:
+class MineResponse(InOneLanguage):
     idioms: list[MinedIdiom]
 
 
 @dataclass(frozen=True)
-class UsesResponse:
+class UsesResponse(InOneLanguage):
     apis: list[Interpretation]
     total: int  # the certain ones
     uses: list[Use]
@@ -148,7 +158,7 @@ class Definition:
 
 
 @dataclass(frozen=True)
-class ShowResponse:
+class ShowResponse(InOneLanguage):
     api: Interpretation
     definitions: list[Definition]  # all of one name; there are several if repositories or branches differ
     related: list[str]  # other defined names that the query may mean, or that this one overrides
@@ -211,7 +221,7 @@ class Match:
 
 
 @dataclass(frozen=True)
-class AskResponse:
+class AskResponse(InOneLanguage):
     matches: list[Match] = field(default_factory=list)
     note: str = ""  # why there is no match, or which part of the question was left unread
 
@@ -243,7 +253,7 @@ class Skeleton:
 
 
 @dataclass(frozen=True)
-class ContextResponse:
+class ContextResponse(InOneLanguage):
     text: str
     tokens: int
     entries: list[ContextEntry]
@@ -278,7 +288,7 @@ class RepositoryCount:
 
 
 @dataclass(frozen=True)
-class ProfileResponse:
+class ProfileResponse(InOneLanguage):
     sampled_units: int
     companions: list[Companion]
     arguments: list[ApiKeywords]
@@ -297,3 +307,4 @@ class SourceResponse:
     cells: list[Cell]  # empty unless it is a notebook
     commit: str  # empty if there is none, or the file was edited
     url: str  # of its first line
+    language: str = ""

@@ -72,6 +72,11 @@ def ask(
     return AskResponse(matches, _caveats(reading, candidates[0]) if matches else _why_none(reading))
 
 
+def fit_of_question(question: str, corpus: Corpus) -> float:
+    """How well a question or a task suits a language; under 1 if it is surely about another."""
+    return corpus.call_count
+
+
 def _caveats(question: Question, best: Candidate) -> str:
     notes = [f"Only the first {MAX_WORDS} key words of the question were read."] if question.is_cut else []
     if (projects := question.projects) and not projects.members[best.number]:

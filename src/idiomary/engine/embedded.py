@@ -1,5 +1,6 @@
 """The engine, in the caller's own process."""
 
+import dataclasses
 import os
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
@@ -19,7 +20,8 @@ from idiomary.engine.indexing.updating import Progress, SourceLike, Update, remo
 from idiomary.engine.indexing.upgrading import Upgrader
 from idiomary.engine.interface import IndexingIncomplete
 from idiomary.engine.queries.status import repository_statuses
-from idiomary.engine.requests import Answer, Request
+from idiomary.engine.requests import Answer, InOneLanguage, Request
+from idiomary.languages import LANGUAGES
 from idiomary.neural.comparison import open_device
 from idiomary.neural.embedder import Embedder, LocalEmbedder
 from idiomary.store.corpus import Corpus
@@ -62,7 +64,14 @@ class Engine(Answerer):
         self._corpora: Corpora | None = None
 
     def answer(self, request: Request[Answer]) -> Answer:
-        return request.run(self)
+        if not isinstance(request, InOneLanguage):
+            return request.run(self)
+        from idiomary.engine.choice import choose
+
+        chosen, others = choose(request, self.corpora_for(request))
+        language, other_languages = chosen.language.name, [each.language.name for each in others]
+        answer = dataclasses.replace(request, language=language).run(self)
+        return dataclasses.replace(answer, language=language, other_languages=other_languages)
 
     def index(
         self,
@@ -89,7 +98,8 @@ class Engine(Answerer):
                 writer.model = model
             embed_the_rest(writer, self._embedder, progress or _silent)
         snapshot = self._directory.snapshot()
-        changed = Corpus(snapshot, update.changes.keys() & snapshot.repositories)  # Used once, so not cached.
+        names = update.changes.keys() & snapshot.repositories
+        changed = [Corpus(snapshot, names, each) for each in LANGUAGES.values()]  # Used once, so not cached.
         statuses = {status.name: status for status in repository_statuses(changed)}
         response = IndexResponse(
             [RepositoryChange(statuses[name], **vars(change)) for name, change in update.changes.items()]
@@ -138,10 +148,15 @@ class Engine(Answerer):
                 self.search(segment.word_at(0), k=1)
                 return
 
-    def corpus(self, repositories: Collection[str] = ()) -> Corpus:
-        """The latest snapshot, as if it held only some repositories."""
+    def corpus(self, repositories: Collection[str] = (), language: str = "") -> Corpus:
+        """One language of the latest snapshot, as if it held only some repositories."""
         snapshot = self._upgrader.snapshot()
-        return self._corpora_of(snapshot).visible(snapshot, repositories)
+        return self._corpora_of(snapshot).visible(snapshot, repositories, language)
+
+    def corpora_for(self, request: Request[Any]) -> list[Corpus]:
+        """As `corpus_for`, in each language that the request may mean."""
+        snapshot = self._upgrader.snapshot()
+        return self._corpora_of(snapshot).of_each_language(snapshot, request)
 
     def corpus_for(self, request: Request[Any], whole: Corpus | None = None) -> Corpus:
         """The part of what the caller may see that passes the filters. `whole` holds on to one snapshot."""

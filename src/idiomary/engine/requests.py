@@ -78,8 +78,12 @@ class Request(ABC, Generic[Answer]):
         return False
 
 
+class InOneLanguage(Request[Answer]):
+    """A query for which the engine chooses a language before it is run, unless it names one."""
+
+
 @dataclass(frozen=True)
-class AboutApis(Request[Answer]):
+class AboutApis(InOneLanguage[Answer]):
     """A query on the uses of some named APIs."""
 
     apis: str | Sequence[str]
@@ -129,7 +133,7 @@ class Uses(AboutApis[UsesResponse]):
 
 
 @dataclass(frozen=True)
-class Show(Request[ShowResponse]):
+class Show(InOneLanguage[ShowResponse]):
     api: str
 
     def run(self, engine: "Engine") -> ShowResponse:
@@ -139,7 +143,7 @@ class Show(Request[ShowResponse]):
 
 
 @dataclass(frozen=True)
-class Like(Request[LikeResponse]):
+class Like(InOneLanguage[LikeResponse]):
     code: str
     k: int = 5
 
@@ -150,7 +154,7 @@ class Like(Request[LikeResponse]):
 
 
 @dataclass(frozen=True)
-class Mine(Request[MineResponse]):
+class Mine(InOneLanguage[MineResponse]):
     k: int = 20
 
     def run(self, engine: "Engine") -> MineResponse:
@@ -161,7 +165,7 @@ class Mine(Request[MineResponse]):
 
 
 @dataclass(frozen=True)
-class Ask(Request[AskResponse]):
+class Ask(InOneLanguage[AskResponse]):
     question: str
     k: int = 10
     libraries: Collection[str] = ()
@@ -173,7 +177,7 @@ class Ask(Request[AskResponse]):
 
 
 @dataclass(frozen=True)
-class Context(Request[ContextResponse]):
+class Context(InOneLanguage[ContextResponse]):
     task: str
     budget: int = 2000
 
@@ -194,7 +198,7 @@ class Complete(Request[CompleteResponse]):
     def run(self, engine: "Engine") -> CompleteResponse:
         from idiomary.engine.queries.completion import complete
 
-        return complete(self.corpus(engine), self.prefix, self.k)
+        return complete(engine.corpora_for(self), self.prefix, self.k)
 
 
 @dataclass(frozen=True)
@@ -218,7 +222,7 @@ class Source(Request[SourceResponse]):
     def run(self, engine: "Engine") -> SourceResponse:
         from idiomary.engine.queries.source import source
 
-        return source(self.corpus(engine), self.repository, self.path)
+        return source(engine.corpora_for(self), self.repository, self.path)
 
 
 @dataclass(frozen=True)
@@ -234,9 +238,9 @@ class Status(Request[StatusResponse]):
 
         if self.verify:
             engine.verify()
-        corpus = self.corpus(engine)
+        corpus, *_ = corpora = engine.corpora_for(self)
         # Repositories share segments, so these two would tell of the others.
         segments, size = (len(corpus.segments), engine.size()) if corpus.scope is None else (0, 0)
         return StatusResponse(
-            repository_statuses(corpus), FORMAT, segments, size, corpus.snapshot.manifest.model
+            repository_statuses(corpora), FORMAT, segments, size, corpus.snapshot.manifest.model
         )

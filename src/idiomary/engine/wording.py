@@ -3,7 +3,8 @@
 import re
 from itertools import groupby
 
-from idiomary.engine.answers import Idiom
+from idiomary.engine.answers import Idiom, InOneLanguage
+from idiomary.engine.notation import notation_of
 
 _MAX_MARKED = 160  # characters
 _WORD = re.compile(r""""[^"]*"|'[^']*'|\w+""")
@@ -16,12 +17,20 @@ def order_of(method: str) -> str:
     return "The first example is the commonest complete use. Each later one shows something new."
 
 
+def language_note(answer: InOneLanguage, option: str) -> str:
+    """Which language was chosen, if there was a choice. `option` is how a reader names another."""
+    if not answer.other_languages:
+        return ""
+    others = " or ".join(f"{option}{name}" for name in answer.other_languages)
+    return f"Answered in {notation_of(answer.language).title}. For another language, add {others}."
+
+
 def marked_part(idiom: Idiom) -> str:
     """For plain text: the lines that have marks, as one line, with an underscore for what is not marked."""
     marked = {position for span in idiom.shared for position in range(span.start, span.end)}
     lines: list[str] = []
     last_indent = 0
-    for line in re.finditer(r"( *)(\S.*)", idiom.code):
+    for line in re.finditer(r"([ \t]*)(\S.*)", idiom.code):
         runs = groupby(range(*line.span(2)), marked.__contains__)
         pieces = [(is_marked, "".join(idiom.code[each] for each in run)) for is_marked, run in runs]
         if any(is_marked for is_marked, _ in pieces):
@@ -30,6 +39,7 @@ def marked_part(idiom: Idiom) -> str:
             lines.append("".join(text if is_marked else _blanked(text) for is_marked, text in pieces))
             last_indent = len(line[1])
     text = "; ".join(lines).replace(":; ", ": ").replace("(; ", "(").replace(",; ", ", ")
+    text = re.sub(r"(?<=[;{]); |; (?=[}.])", lambda joint: " " * (joint.string[joint.end()] != "."), text)
     return text if len(text) <= _MAX_MARKED else text[:_MAX_MARKED] + " ..."
 
 

@@ -44,6 +44,11 @@ class Conventions:
     comment: str  # begins a comment that runs to the end of the line
     lexer: str  # as Pygments and Markdown call the language
 
+    # Queries
+    path_marks: str = ""  # what a module's name may hold besides words and dots, as in `@acme/ui-kit`
+    # Rewrites a query's other ways to spell names, such as `new Map` or `List#add`, before it is parsed.
+    respell: Callable[[str], str] = str
+
     def has_private_part(self, name: str) -> bool:
         """Whether any word of a dotted name, after the first, is private."""
         return any(map(self.is_private, name.split(".")[1:]))

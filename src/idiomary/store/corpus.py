@@ -151,6 +151,10 @@ class Corpus:
         return known
 
     @cached_property
+    def has_files(self) -> bool:
+        return any((owner >= 0).any() for owner in self.owners)
+
+    @cached_property
     def call_count(self) -> int:
         parts = zip(self.segments, self.owners, strict=True)
         return sum(int(segment.files["calls"][owner >= 0].sum()) for segment, owner in parts)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from idiomary.engine.answers import ContextEntry, Idiom, Match, Place, Skeleton
 from idiomary.engine.names.parsing import check_range
-from idiomary.languages import DEFAULT
+from idiomary.engine.notation import notation_of
 
 MAX_BUDGET = 100_000
 _MAX_SIGNATURE = 160
@@ -41,8 +41,7 @@ def describe_api(match: Match | ContextEntry) -> str:
 
 
 def describe_example(idiom: Idiom, remark: str = "") -> str:
-    heading = f"{DEFAULT.conventions.comment} {cite(idiom.sources[0])}{remark}"
-    return fenced("\n".join([heading, *idiom.imports, idiom.code]))
+    return _quoted(idiom.sources[0], [*idiom.imports, idiom.code], remark)
 
 
 def describe_entry(entry: ContextEntry) -> str:
@@ -51,8 +50,7 @@ def describe_entry(entry: ContextEntry) -> str:
 
 def describe_skeleton(skeleton: Skeleton) -> str:
     family = f"One of {skeleton.family_size:,} made with {skeleton.family}. " if skeleton.family else ""
-    heading = f"{DEFAULT.conventions.comment} {cite(skeleton.source)}"
-    code = fenced("\n".join([heading, *skeleton.imports, skeleton.code]))
+    code = _quoted(skeleton.source, [*skeleton.imports, skeleton.code])
     return f"## Code to adapt: {skeleton.api}\n{family}`...` marks what is left out.\n{code}"
 
 
@@ -60,7 +58,12 @@ def describe_related(apis: Sequence[str]) -> str:
     return "".join(f"{line}\n" for line in ("## Similar code also uses", *apis)) if apis else ""
 
 
-def fenced(text: str, lexer: str = DEFAULT.conventions.lexer) -> str:
+def _quoted(place: Place, lines: Sequence[str], remark: str = "") -> str:
+    notation = notation_of(place.language)
+    return fenced("\n".join([f"{notation.comment} {cite(place)}{remark}", *lines]), notation.lexer)
+
+
+def fenced(text: str, lexer: str) -> str:
     """A block of Markdown that nothing in the text can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{lexer}\n{text}\n{fence}\n"

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from idiomary.errors import InvalidRequest
-from idiomary.languages import DEFAULT
 from idiomary.sast.conventions import Conventions
 
 MAX_LENGTH = 1000
@@ -33,16 +32,16 @@ class TypedName(NamedTuple):
         return f"{self.name}({passed})" if passed else self.name
 
 
-def parse(query: str | Sequence[str], conventions: Conventions = DEFAULT.conventions) -> list[TypedName]:
+def parse(query: str | Sequence[str], conventions: Conventions) -> list[TypedName]:
     """A name that is typed twice comes once, with the keywords of both."""
     text = query if isinstance(query, str) else " ".join(query)
     if len(text) > MAX_LENGTH:
         raise InvalidRequest(f"the query has {len(text):,} characters, and the limit is {MAX_LENGTH:,}")
-    outside, calls = _without_arguments(text.replace(_CALLED, " "))
+    outside, calls = _without_arguments(conventions.respell(text.replace(_CALLED, " ")))
     arguments = iter(calls)
     names: dict[str, list[Keyword]] = {}
     for word in re.split(r"[\s,;]+", outside):
-        word = word.strip("`'\"").removeprefix(conventions.decorator_mark)
+        word = unadorned(word.strip("`'\""), conventions)
         chain = [next(arguments) for _ in range(word.count(_CALLED))]
         if name := word.rstrip(_CALLED).replace(_CALLED, "()"):
             # Earlier calls in a chain only say what the receiver is.
@@ -60,13 +59,22 @@ def parse(query: str | Sequence[str], conventions: Conventions = DEFAULT.convent
     return [TypedName(name, tuple(dict.fromkeys(keywords))) for name, keywords in names.items()]
 
 
-def names_in(query: str | Sequence[str], conventions: Conventions = DEFAULT.conventions) -> list[str]:
+def names_in(query: str | Sequence[str], conventions: Conventions) -> list[str]:
     return [typed.name for typed in parse(query, conventions)]
 
 
 def is_name(text: str, conventions: Conventions) -> bool:
-    parts = (text[1:] if text.startswith((".", EXACTLY)) else text).split(".")
-    return all(conventions.is_identifier(part.removesuffix("()")) for part in parts)
+    text = text[1:] if text.startswith((".", EXACTLY)) else text
+    if last_mark := max((text.rfind(mark) + 1 for mark in conventions.path_marks), default=0):
+        if not re.fullmatch(rf"[\w.{re.escape(conventions.path_marks)}]+", text[:last_mark]):
+            return False
+        text = "_" * (text[last_mark : last_mark + 1].isdigit()) + text[last_mark:]
+    return all(conventions.is_identifier(part.removesuffix("()")) for part in text.split("."))
+
+
+def unadorned(name: str, conventions: Conventions) -> str:
+    """Without a decorator's mark. In `@acme/ui` it is part of the name."""
+    return name if "/" in name else name.removeprefix(conventions.decorator_mark)
 
 
 def check_range(option: str, value: int, highest: int) -> None:

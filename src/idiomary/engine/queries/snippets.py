@@ -15,6 +15,7 @@ from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
 
 MAX_LENGTH = 100_000
+_CALLS_TRIED = 20
 
 
 def segment_of(code: str, corpus: Corpus) -> Segment:
@@ -40,6 +41,17 @@ def segment_of(code: str, corpus: Corpus) -> Segment:
         )
         raise InvalidRequest(f"the snippet cannot be matched: {reason}")
     return segment
+
+
+def fit_of_snippet(code: str, corpus: Corpus) -> float:
+    """How well a snippet suits a language: 1 or more if it is valid there, and more for each known call."""
+    try:
+        segment = segment_of(code, corpus)
+    except InvalidRequest:
+        return 0
+    words = {segment.word_at(row) for row in range(min(segment.call_count, _CALLS_TRIED))}
+    known = sum(bool(corpus.unfiltered.word(word).counts) for word in words) / (len(words) + 1)
+    return known + (not segment.text("problem", 0))
 
 
 def _usual_meaning(name: str, calls: list[Use], corpus: Corpus) -> str:

@@ -1,24 +1,28 @@
 """What an index holds, and what it had to leave out."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow.compute as pc
 
 from idiomary.engine.answers import FileProblem, RepositoryStatus
+from idiomary.sast.graph import Array
 from idiomary.sources import Role
 from idiomary.store.corpus import Corpus
 
 
-def repository_statuses(corpus: Corpus) -> list[RepositoryStatus]:
-    """By name."""
-    totals, problems = corpus.derived(_counted)
+def repository_statuses(corpora: Sequence[Corpus]) -> list[RepositoryStatus]:
+    """By name, summed over the same repositories' corpora in several languages."""
+    corpus, counted = corpora[0], [each.derived(_counted) for each in corpora]
+    totals = np.sum([counts for counts, _ in counted], axis=0).tolist()
     statuses = []
     for number, name in enumerate(corpus.snapshot.repositories):
         if corpus.scope is None or name in corpus.scope:
             record = corpus.snapshot.manifest.repositories[name]
             found = [FileProblem(path, reason, False) for path, reason in record.skipped.items()]
-            found = sorted(found + problems.get(number, []), key=lambda problem: problem.path)
+            found += [problem for _, problems in counted for problem in problems.get(number, [])]
+            found.sort(key=lambda problem: problem.path)
             found += [FileProblem(kind, note, False) for kind, note in record.omissions.items()]
             files, functions, calls = totals[number]
             origin = record.location, record.commit, record.indexed_at
@@ -26,7 +30,7 @@ def repository_statuses(corpus: Corpus) -> list[RepositoryStatus]:
     return statuses
 
 
-def _counted(corpus: Corpus) -> tuple[list[list[int]], dict[int, list[FileProblem]]]:
+def _counted(corpus: Corpus) -> tuple[Array, dict[int, list[FileProblem]]]:
     """For each repository, its files, functions and calls, and the files that were not read in full."""
     totals, problems = np.zeros((len(corpus.snapshot.repositories), 3), int), defaultdict(list)
     for segment, owner in zip(corpus.segments, corpus.owners, strict=True):
@@ -38,4 +42,4 @@ def _counted(corpus: Corpus) -> tuple[list[list[int]], dict[int, list[FileProble
             if live[file]:
                 path, reason = segment.text("path", file), segment.text("problem", file)
                 problems[int(owner[file])].append(FileProblem(path, reason, bool(files[file]["nodes"])))
-    return totals.tolist(), problems
+    return totals, problems

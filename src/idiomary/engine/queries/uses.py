@@ -98,7 +98,6 @@ def _described(corpus: Corpus, sites: Array, possible: Rows) -> Iterator[Use]:
                 kind=UseKind(int(segment.kinds_at(row))).name.lower(),
                 text=file.line(name),
                 function=file.name_of(file.unit_of(node)),
-                language=corpus.language.name,
                 name_line=file.locate(name).line,
                 name_column=file.column(name),
                 possible=(position, row) in unsure,
@@ -111,4 +110,5 @@ def place(corpus: Corpus, location: Location) -> Place:
     return Place(
         *location,
         url=permalink(repository.link, location.path, location.line, location.cell) if linked else "",
+        language=corpus.language.name,
     )

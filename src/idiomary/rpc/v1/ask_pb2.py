@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from idiomary.rpc.v1 import common_pb2 as idiomary_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15idiomary/v1/ask.proto\x12\x0bidiomary.v1\x1a\x18idiomary/v1/common.proto\"\xa4\x01\n\x05Match\x12\x0b\n\x03\x61pi\x18\x01 \x01(\t\x12\x11\n\tsignature\x18\x02 \x01(\t\x12\x0f\n\x07summary\x18\x03 \x01(\t\x12\"\n\x06source\x18\x04 \x01(\x0b\x32\x12.idiomary.v1.Place\x12\x0c\n\x04uses\x18\x05 \x01(\x05\x12!\n\x05idiom\x18\x06 \x01(\x0b\x32\x12.idiomary.v1.Idiom\x12\x15\n\rpossible_uses\x18\x07 \x01(\x05\"@\n\x0b\x41skResponse\x12#\n\x07matches\x18\x01 \x03(\x0b\x32\x12.idiomary.v1.Match\x12\x0c\n\x04note\x18\x02 \x01(\tB1\n\x0bidiomary.v1B\x08\x41skProtoP\x01Z\x16idiomary/v1;idiomaryv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15idiomary/v1/ask.proto\x12\x0bidiomary.v1\x1a\x18idiomary/v1/common.proto\"\xa4\x01\n\x05Match\x12\x0b\n\x03\x61pi\x18\x01 \x01(\t\x12\x11\n\tsignature\x18\x02 \x01(\t\x12\x0f\n\x07summary\x18\x03 \x01(\t\x12\"\n\x06source\x18\x04 \x01(\x0b\x32\x12.idiomary.v1.Place\x12\x0c\n\x04uses\x18\x05 \x01(\x05\x12!\n\x05idiom\x18\x06 \x01(\x0b\x32\x12.idiomary.v1.Idiom\x12\x15\n\rpossible_uses\x18\x07 \x01(\x05\"k\n\x0b\x41skResponse\x12#\n\x07matches\x18\x01 \x03(\x0b\x32\x12.idiomary.v1.Match\x12\x0c\n\x04note\x18\x02 \x01(\t\x12\x10\n\x08language\x18\x0e \x01(\t\x12\x17\n\x0fother_languages\x18\x0f \x03(\tB1\n\x0bidiomary.v1B\x08\x41skProtoP\x01Z\x16idiomary/v1;idiomaryv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,5 +36,5 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_MATCH']._serialized_start=65
   _globals['_MATCH']._serialized_end=229
   _globals['_ASKRESPONSE']._serialized_start=231
-  _globals['_ASKRESPONSE']._serialized_end=295
+  _globals['_ASKRESPONSE']._serialized_end=338
 # @@protoc_insertion_point(module_scope)

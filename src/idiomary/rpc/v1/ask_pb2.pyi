@@ -26,9 +26,13 @@ class Match(_message.Message):
     def __init__(self, api: _Optional[str] = ..., signature: _Optional[str] = ..., summary: _Optional[str] = ..., source: _Optional[_Union[_common_pb2.Place, _Mapping]] = ..., uses: _Optional[int] = ..., idiom: _Optional[_Union[_common_pb2.Idiom, _Mapping]] = ..., possible_uses: _Optional[int] = ...) -> None: ...
 
 class AskResponse(_message.Message):
-    __slots__ = ("matches", "note")
+    __slots__ = ("matches", "note", "language", "other_languages")
     MATCHES_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    OTHER_LANGUAGES_FIELD_NUMBER: _ClassVar[int]
     matches: _containers.RepeatedCompositeFieldContainer[Match]
     note: str
-    def __init__(self, matches: _Optional[_Iterable[_Union[Match, _Mapping]]] = ..., note: _Optional[str] = ...) -> None: ...
+    language: str
+    other_languages: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, matches: _Optional[_Iterable[_Union[Match, _Mapping]]] = ..., note: _Optional[str] = ..., language: _Optional[str] = ..., other_languages: _Optional[_Iterable[str]] = ...) -> None: ...

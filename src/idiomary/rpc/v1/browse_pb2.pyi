@@ -48,16 +48,20 @@ class RepositoryCount(_message.Message):
     def __init__(self, name: _Optional[str] = ..., calls: _Optional[int] = ...) -> None: ...
 
 class ProfileResponse(_message.Message):
-    __slots__ = ("sampled_units", "companions", "arguments", "repositories")
+    __slots__ = ("sampled_units", "companions", "arguments", "repositories", "language", "other_languages")
     SAMPLED_UNITS_FIELD_NUMBER: _ClassVar[int]
     COMPANIONS_FIELD_NUMBER: _ClassVar[int]
     ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
     REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    OTHER_LANGUAGES_FIELD_NUMBER: _ClassVar[int]
     sampled_units: int
     companions: _containers.RepeatedCompositeFieldContainer[Companion]
     arguments: _containers.RepeatedCompositeFieldContainer[ApiKeywords]
     repositories: _containers.RepeatedCompositeFieldContainer[RepositoryCount]
-    def __init__(self, sampled_units: _Optional[int] = ..., companions: _Optional[_Iterable[_Union[Companion, _Mapping]]] = ..., arguments: _Optional[_Iterable[_Union[ApiKeywords, _Mapping]]] = ..., repositories: _Optional[_Iterable[_Union[RepositoryCount, _Mapping]]] = ...) -> None: ...
+    language: str
+    other_languages: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, sampled_units: _Optional[int] = ..., companions: _Optional[_Iterable[_Union[Companion, _Mapping]]] = ..., arguments: _Optional[_Iterable[_Union[ApiKeywords, _Mapping]]] = ..., repositories: _Optional[_Iterable[_Union[RepositoryCount, _Mapping]]] = ..., language: _Optional[str] = ..., other_languages: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Cell(_message.Message):
     __slots__ = ("number", "first_line")
@@ -68,16 +72,18 @@ class Cell(_message.Message):
     def __init__(self, number: _Optional[int] = ..., first_line: _Optional[int] = ...) -> None: ...
 
 class SourceResponse(_message.Message):
-    __slots__ = ("text", "cells", "commit", "url")
+    __slots__ = ("text", "cells", "commit", "url", "language")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     CELLS_FIELD_NUMBER: _ClassVar[int]
     COMMIT_FIELD_NUMBER: _ClassVar[int]
     URL_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     text: str
     cells: _containers.RepeatedCompositeFieldContainer[Cell]
     commit: str
     url: str
-    def __init__(self, text: _Optional[str] = ..., cells: _Optional[_Iterable[_Union[Cell, _Mapping]]] = ..., commit: _Optional[str] = ..., url: _Optional[str] = ...) -> None: ...
+    language: str
+    def __init__(self, text: _Optional[str] = ..., cells: _Optional[_Iterable[_Union[Cell, _Mapping]]] = ..., commit: _Optional[str] = ..., url: _Optional[str] = ..., language: _Optional[str] = ...) -> None: ...
 
 class ContextEntry(_message.Message):
     __slots__ = ("api", "examples", "signature", "summary", "source")
@@ -110,17 +116,21 @@ class Skeleton(_message.Message):
     def __init__(self, api: _Optional[str] = ..., code: _Optional[str] = ..., imports: _Optional[_Iterable[str]] = ..., source: _Optional[_Union[_common_pb2.Place, _Mapping]] = ..., family: _Optional[str] = ..., family_size: _Optional[int] = ...) -> None: ...
 
 class ContextResponse(_message.Message):
-    __slots__ = ("text", "tokens", "entries", "note", "skeletons", "related")
+    __slots__ = ("text", "tokens", "entries", "note", "skeletons", "related", "language", "other_languages")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     TOKENS_FIELD_NUMBER: _ClassVar[int]
     ENTRIES_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
     SKELETONS_FIELD_NUMBER: _ClassVar[int]
     RELATED_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    OTHER_LANGUAGES_FIELD_NUMBER: _ClassVar[int]
     text: str
     tokens: int
     entries: _containers.RepeatedCompositeFieldContainer[ContextEntry]
     note: str
     skeletons: _containers.RepeatedCompositeFieldContainer[Skeleton]
     related: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, text: _Optional[str] = ..., tokens: _Optional[int] = ..., entries: _Optional[_Iterable[_Union[ContextEntry, _Mapping]]] = ..., note: _Optional[str] = ..., skeletons: _Optional[_Iterable[_Union[Skeleton, _Mapping]]] = ..., related: _Optional[_Iterable[str]] = ...) -> None: ...
+    language: str
+    other_languages: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, text: _Optional[str] = ..., tokens: _Optional[int] = ..., entries: _Optional[_Iterable[_Union[ContextEntry, _Mapping]]] = ..., note: _Optional[str] = ..., skeletons: _Optional[_Iterable[_Union[Skeleton, _Mapping]]] = ..., related: _Optional[_Iterable[str]] = ..., language: _Optional[str] = ..., other_languages: _Optional[_Iterable[str]] = ...) -> None: ...

@@ -219,7 +219,7 @@ class SourceRequest(_message.Message):
     def __init__(self, repository: _Optional[str] = ..., path: _Optional[str] = ..., repositories: _Optional[_Iterable[str]] = ..., paths: _Optional[_Iterable[str]] = ..., no_tests: _Optional[bool] = ..., language: _Optional[str] = ..., visible: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class SearchResponse(_message.Message):
-    __slots__ = ("apis", "total_uses", "total_units", "idioms", "method", "notice", "stages", "degraded")
+    __slots__ = ("apis", "total_uses", "total_units", "idioms", "method", "notice", "stages", "degraded", "language", "other_languages")
     APIS_FIELD_NUMBER: _ClassVar[int]
     TOTAL_USES_FIELD_NUMBER: _ClassVar[int]
     TOTAL_UNITS_FIELD_NUMBER: _ClassVar[int]
@@ -228,6 +228,8 @@ class SearchResponse(_message.Message):
     NOTICE_FIELD_NUMBER: _ClassVar[int]
     STAGES_FIELD_NUMBER: _ClassVar[int]
     DEGRADED_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    OTHER_LANGUAGES_FIELD_NUMBER: _ClassVar[int]
     apis: _containers.RepeatedCompositeFieldContainer[_common_pb2.Interpretation]
     total_uses: int
     total_units: int
@@ -236,7 +238,9 @@ class SearchResponse(_message.Message):
     notice: str
     stages: _containers.RepeatedCompositeFieldContainer[Stage]
     degraded: bool
-    def __init__(self, apis: _Optional[_Iterable[_Union[_common_pb2.Interpretation, _Mapping]]] = ..., total_uses: _Optional[int] = ..., total_units: _Optional[int] = ..., idioms: _Optional[_Iterable[_Union[_common_pb2.Idiom, _Mapping]]] = ..., method: _Optional[str] = ..., notice: _Optional[str] = ..., stages: _Optional[_Iterable[_Union[Stage, _Mapping]]] = ..., degraded: _Optional[bool] = ...) -> None: ...
+    language: str
+    other_languages: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, apis: _Optional[_Iterable[_Union[_common_pb2.Interpretation, _Mapping]]] = ..., total_uses: _Optional[int] = ..., total_units: _Optional[int] = ..., idioms: _Optional[_Iterable[_Union[_common_pb2.Idiom, _Mapping]]] = ..., method: _Optional[str] = ..., notice: _Optional[str] = ..., stages: _Optional[_Iterable[_Union[Stage, _Mapping]]] = ..., degraded: _Optional[bool] = ..., language: _Optional[str] = ..., other_languages: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Stage(_message.Message):
     __slots__ = ("size", "reusability", "diversity")
@@ -259,12 +263,16 @@ class SimilarPlace(_message.Message):
     def __init__(self, place: _Optional[_Union[_common_pb2.Place, _Mapping]] = ..., energy: _Optional[int] = ..., code: _Optional[str] = ...) -> None: ...
 
 class LikeResponse(_message.Message):
-    __slots__ = ("places", "additions")
+    __slots__ = ("places", "additions", "language", "other_languages")
     PLACES_FIELD_NUMBER: _ClassVar[int]
     ADDITIONS_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    OTHER_LANGUAGES_FIELD_NUMBER: _ClassVar[int]
     places: _containers.RepeatedCompositeFieldContainer[SimilarPlace]
     additions: _containers.RepeatedCompositeFieldContainer[_common_pb2.Idiom]
-    def __init__(self, places: _Optional[_Iterable[_Union[SimilarPlace, _Mapping]]] = ..., additions: _Optional[_Iterable[_Union[_common_pb2.Idiom, _Mapping]]] = ...) -> None: ...
+    language: str
+    other_languages: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, places: _Optional[_Iterable[_Union[SimilarPlace, _Mapping]]] = ..., additions: _Optional[_Iterable[_Union[_common_pb2.Idiom, _Mapping]]] = ..., language: _Optional[str] = ..., other_languages: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class MinedIdiom(_message.Message):
     __slots__ = ("api", "total_units", "idiom")
@@ -277,13 +285,17 @@ class MinedIdiom(_message.Message):
     def __init__(self, api: _Optional[str] = ..., total_units: _Optional[int] = ..., idiom: _Optional[_Union[_common_pb2.Idiom, _Mapping]] = ...) -> None: ...
 
 class MineResponse(_message.Message):
-    __slots__ = ("idioms",)
+    __slots__ = ("idioms", "language", "other_languages")
     IDIOMS_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    OTHER_LANGUAGES_FIELD_NUMBER: _ClassVar[int]
     idioms: _containers.RepeatedCompositeFieldContainer[MinedIdiom]
-    def __init__(self, idioms: _Optional[_Iterable[_Union[MinedIdiom, _Mapping]]] = ...) -> None: ...
+    language: str
+    other_languages: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, idioms: _Optional[_Iterable[_Union[MinedIdiom, _Mapping]]] = ..., language: _Optional[str] = ..., other_languages: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class UsesResponse(_message.Message):
-    __slots__ = ("apis", "total", "uses", "next_page_token", "possible_total", "total_units", "offset", "idiom")
+    __slots__ = ("apis", "total", "uses", "next_page_token", "possible_total", "total_units", "offset", "idiom", "language", "other_languages")
     APIS_FIELD_NUMBER: _ClassVar[int]
     TOTAL_FIELD_NUMBER: _ClassVar[int]
     USES_FIELD_NUMBER: _ClassVar[int]
@@ -292,6 +304,8 @@ class UsesResponse(_message.Message):
     TOTAL_UNITS_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
     IDIOM_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    OTHER_LANGUAGES_FIELD_NUMBER: _ClassVar[int]
     apis: _containers.RepeatedCompositeFieldContainer[_common_pb2.Interpretation]
     total: int
     uses: _containers.RepeatedCompositeFieldContainer[_common_pb2.Place]
@@ -300,4 +314,6 @@ class UsesResponse(_message.Message):
     total_units: int
     offset: int
     idiom: _common_pb2.Idiom
-    def __init__(self, apis: _Optional[_Iterable[_Union[_common_pb2.Interpretation, _Mapping]]] = ..., total: _Optional[int] = ..., uses: _Optional[_Iterable[_Union[_common_pb2.Place, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., possible_total: _Optional[int] = ..., total_units: _Optional[int] = ..., offset: _Optional[int] = ..., idiom: _Optional[_Union[_common_pb2.Idiom, _Mapping]] = ...) -> None: ...
+    language: str
+    other_languages: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, apis: _Optional[_Iterable[_Union[_common_pb2.Interpretation, _Mapping]]] = ..., total: _Optional[int] = ..., uses: _Optional[_Iterable[_Union[_common_pb2.Place, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., possible_total: _Optional[int] = ..., total_units: _Optional[int] = ..., offset: _Optional[int] = ..., idiom: _Optional[_Union[_common_pb2.Idiom, _Mapping]] = ..., language: _Optional[str] = ..., other_languages: _Optional[_Iterable[str]] = ...) -> None: ...

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from idiomary.rpc.v1 import common_pb2 as idiomary_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16idiomary/v1/show.proto\x12\x0bidiomary.v1\x1a\x18idiomary/v1/common.proto\"k\n\x06Member\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x11\n\tsignature\x18\x03 \x01(\t\x12\x0f\n\x07summary\x18\x04 \x01(\t\x12!\n\x05place\x18\x05 \x01(\x0b\x32\x12.idiomary.v1.Place\"\xde\x01\n\nDefinition\x12\x0b\n\x03\x61pi\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12!\n\x05place\x18\x03 \x01(\x0b\x32\x12.idiomary.v1.Place\x12\x11\n\tsignature\x18\x04 \x01(\t\x12\x15\n\rdocumentation\x18\x05 \x01(\t\x12\x0e\n\x06source\x18\x06 \x01(\t\x12\r\n\x05\x62\x61ses\x18\x07 \x03(\t\x12$\n\x07members\x18\x08 \x03(\x0b\x32\x13.idiomary.v1.Member\x12#\n\x06\x66ields\x18\t \x03(\x0b\x32\x13.idiomary.v1.Member\"\x85\x01\n\x0cShowResponse\x12(\n\x03\x61pi\x18\x01 \x01(\x0b\x32\x1b.idiomary.v1.Interpretation\x12,\n\x0b\x64\x65\x66initions\x18\x02 \x03(\x0b\x32\x17.idiomary.v1.Definition\x12\x0f\n\x07related\x18\x03 \x03(\t\x12\x0c\n\x04note\x18\x04 \x01(\tB2\n\x0bidiomary.v1B\tShowProtoP\x01Z\x16idiomary/v1;idiomaryv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16idiomary/v1/show.proto\x12\x0bidiomary.v1\x1a\x18idiomary/v1/common.proto\"k\n\x06Member\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x11\n\tsignature\x18\x03 \x01(\t\x12\x0f\n\x07summary\x18\x04 \x01(\t\x12!\n\x05place\x18\x05 \x01(\x0b\x32\x12.idiomary.v1.Place\"\xde\x01\n\nDefinition\x12\x0b\n\x03\x61pi\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12!\n\x05place\x18\x03 \x01(\x0b\x32\x12.idiomary.v1.Place\x12\x11\n\tsignature\x18\x04 \x01(\t\x12\x15\n\rdocumentation\x18\x05 \x01(\t\x12\x0e\n\x06source\x18\x06 \x01(\t\x12\r\n\x05\x62\x61ses\x18\x07 \x03(\t\x12$\n\x07members\x18\x08 \x03(\x0b\x32\x13.idiomary.v1.Member\x12#\n\x06\x66ields\x18\t \x03(\x0b\x32\x13.idiomary.v1.Member\"\xb0\x01\n\x0cShowResponse\x12(\n\x03\x61pi\x18\x01 \x01(\x0b\x32\x1b.idiomary.v1.Interpretation\x12,\n\x0b\x64\x65\x66initions\x18\x02 \x03(\x0b\x32\x17.idiomary.v1.Definition\x12\x0f\n\x07related\x18\x03 \x03(\t\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x10\n\x08language\x18\x0e \x01(\t\x12\x17\n\x0fother_languages\x18\x0f \x03(\tB2\n\x0bidiomary.v1B\tShowProtoP\x01Z\x16idiomary/v1;idiomaryv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,5 +38,5 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DEFINITION']._serialized_start=175
   _globals['_DEFINITION']._serialized_end=397
   _globals['_SHOWRESPONSE']._serialized_start=400
-  _globals['_SHOWRESPONSE']._serialized_end=533
+  _globals['_SHOWRESPONSE']._serialized_end=576
 # @@protoc_insertion_point(module_scope)

@@ -44,13 +44,17 @@ class Definition(_message.Message):
     def __init__(self, api: _Optional[str] = ..., kind: _Optional[str] = ..., place: _Optional[_Union[_common_pb2.Place, _Mapping]] = ..., signature: _Optional[str] = ..., documentation: _Optional[str] = ..., source: _Optional[str] = ..., bases: _Optional[_Iterable[str]] = ..., members: _Optional[_Iterable[_Union[Member, _Mapping]]] = ..., fields: _Optional[_Iterable[_Union[Member, _Mapping]]] = ...) -> None: ...
 
 class ShowResponse(_message.Message):
-    __slots__ = ("api", "definitions", "related", "note")
+    __slots__ = ("api", "definitions", "related", "note", "language", "other_languages")
     API_FIELD_NUMBER: _ClassVar[int]
     DEFINITIONS_FIELD_NUMBER: _ClassVar[int]
     RELATED_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    OTHER_LANGUAGES_FIELD_NUMBER: _ClassVar[int]
     api: _common_pb2.Interpretation
     definitions: _containers.RepeatedCompositeFieldContainer[Definition]
     related: _containers.RepeatedScalarFieldContainer[str]
     note: str
-    def __init__(self, api: _Optional[_Union[_common_pb2.Interpretation, _Mapping]] = ..., definitions: _Optional[_Iterable[_Union[Definition, _Mapping]]] = ..., related: _Optional[_Iterable[str]] = ..., note: _Optional[str] = ...) -> None: ...
+    language: str
+    other_languages: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, api: _Optional[_Union[_common_pb2.Interpretation, _Mapping]] = ..., definitions: _Optional[_Iterable[_Union[Definition, _Mapping]]] = ..., related: _Optional[_Iterable[str]] = ..., note: _Optional[str] = ..., language: _Optional[str] = ..., other_languages: _Optional[_Iterable[str]] = ...) -> None: ...
