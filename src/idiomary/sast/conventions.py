@@ -49,6 +49,17 @@ class Conventions:
     # Rewrites a query's other ways to spell names, such as `new Map` or `List#add`, before it is parsed.
     respell: Callable[[str], str] = str
 
+    only_methods: bool = False  # whether every function belongs to a class, as in Java
+
+    def namespace_of(self, name: str) -> str:
+        """Where a last word nearly identifies an API: in its library or, with `only_methods`, its class."""
+        if self.only_methods:
+            words = name.partition("(")[0].partition("[")[0].split(".")
+            for length, word in enumerate(words, 1):
+                if self.is_class_name(word):
+                    return ".".join(words[:length])
+        return self.library_of(name)
+
     def has_private_part(self, name: str) -> bool:
         """Whether any word of a dotted name, after the first, is private."""
         return any(map(self.is_private, name.split(".")[1:]))
