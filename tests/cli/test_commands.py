@@ -58,9 +58,9 @@ def test_search_json(run):
     assert (answer["total_uses"], idiom["support"], idiom["repository_count"]) == (1, 1, 1)
     assert idiom["imports"] == ["import json"]
     assert any("json.load(" in idiom["code"][span["start"] : span["end"]] for span in idiom["shared"])
-    place = {"repository": "project", "path": "a.py", "line": 3, "cell": 0, "url": ""}
+    place = {"repository": "project", "path": "a.py", "line": 3, "cell": 0, "url": "", "language": "python"}
     behind = json.loads(run("uses", "json.load", "--idiom", idiom["id"], "--json")[1])
-    use = place | {"kind": "call", "text": "data = json.load(f)", "function": "", "language": "python"}
+    use = place | {"kind": "call", "text": "data = json.load(f)", "function": ""}
     use |= {"name_line": 3, "name_column": 17, "possible": False}
     assert (behind["total"], behind["uses"], idiom["sources"]) == (1, [use], [place])
 
