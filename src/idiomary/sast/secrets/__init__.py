@@ -8,7 +8,7 @@ are kept, so masked code parses as it did and keeps its line numbers.
 import re
 
 from idiomary.sast.secrets import bindings, formats
-from idiomary.sast.secrets.quoting import Source, Span
+from idiomary.sast.secrets.quoting import QUOTINGS, Source, Span
 from idiomary.sast.secrets.scanning import Scanner
 from idiomary.sast.secrets.values import MASK
 
@@ -16,16 +16,16 @@ _SCANNER = Scanner(bindings.STEMS, bindings.COMPARISON_STEMS, formats.STEMS)
 _LINE_BREAK = re.compile(r"\\?\r?\n")
 
 
-def mask(text: str) -> str:
+def mask(text: str, lexer: str = "python") -> str:
     """The text without its secrets. Masking it again changes nothing."""
-    while (masked := _replace(text, find(text))) != text:
+    while (masked := _replace(text, find(text, lexer))) != text:
         text = masked
     return text
 
 
-def find(text: str) -> list[Span]:
+def find(text: str, lexer: str = "python") -> list[Span]:
     """Where the secrets are, in order. Spans may overlap."""
-    source = Source(text)
+    source = Source(text, QUOTINGS[lexer])
     names, comparisons, shapes = _SCANNER.scan(text)
     return sorted(
         [

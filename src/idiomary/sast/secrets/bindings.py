@@ -12,30 +12,31 @@ from idiomary.sast.secrets.quoting import Source, Span
 from idiomary.sast.secrets.values import Hint, is_secret
 
 STEMS = names.STEMS
-COMPARISON_STEMS = [quote + sign for quote in "\"'" for sign in ("==", "!=", " ==", " !=")]
+COMPARISON_STEMS = [quote + sign for quote in "\"'" for sign in ("==", "!=", " ==", " !=", ".equ")]
 
 _MAX_NAME = 80
 _NAME_PART = re.compile(rf"[\w-]{{0,{_MAX_NAME}}}+")
 # What follows a name: the quote that closes it, if any, and then what binds a value to it.
 _BINDER = re.compile(
-    rf"""[ (]?(?P<rest>[\w-]{{1,{_MAX_NAME}}}+(?:\.(?:new|digest|encode|decode|connect))?)
+    rf"""[ (]?(?P<rest>[\w-]{{1,{_MAX_NAME}}}+(?:\.(?:new|digest|encode|decode|connect|sign|verify|equals))?)
     (?P<close>\\?["'][\])]?)?
     (?: (?P<call>\()(?!\)) | [ \t]*+
         (?: (?P<comma>,) | :[ ]?[\w.\[\], |]{{1,60}}?[ ]?=(?=[ "'(]) | (?P<sign>:=|[=!]==?|=>|[=:])
-          | (?<=[ ])(?:in|or|is)[ ] )
+          | (?<=[ ])(?:in|or|is|\|\|=?|\?\?=?|(?:string|\[\]byte)[ ]=)\s )
       | (?P<space>[ ])(?=["']|[A-Za-z]{{0,40}}+[^\s,.A-Za-z]|[A-Za-z]{{16}}) )""",
     re.VERBOSE,
 )
 _BARE_VALUE = re.compile(r"[ \t]*+(?:(?:Bearer|Basic|[Tt]oken) )?([^\s\"'`;&,\\<]++)")
 _CODE = re.compile(r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+[._][A-Za-z_.]+\W*$|[A-Za-z]+[)\].:]|[$%{(\[:*]")
 _CALLEE = re.compile(r"([\w.]{1,40})\((?:[\w.]{1,40}, ?)?\s*\\?[\"']\Z")
-_COMPARED = re.compile(r"""["'] ?[=!]= ?([\w.]{1,80})""")
+_COMPARED = re.compile(r"""["'](?: ?[=!]==? ?|\.equals\()([\w.]{1,80})""")
 _TARGETS = re.compile(r"(?>\n|^)[ \t]*+((?>[\w.]++, ?)++)[\w.]*+\Z")
-_LATER_TARGETS = re.compile(r"(?:, ?[\w.]{1,80}+){0,8}+ = \(?")
+_LATER_TARGETS = re.compile(r"(?:, ?[\w.]{1,80}+){0,8}+ :?= \(?")
 _DEFAULT = re.compile(r" *(?:default|fallback) ?= ?")
 _FIELD = re.compile(r"[a-z_]*password\d?|[\w.]+:\d+")  # the next field of a form, or a host
 _LONG_VALUE = re.compile(
-    r""" ?[\w+/-]{16}|(?:[^\n"']{0,60}+(?:(?<=[(\[])\s{1,40}+b?)?["']){1,3}?[\w+/\\-]{16}"""
+    r""" ?[\w+/-]{16}|\r?\n\s{0,80}+["'`][\w+/-]{16}|"""
+    r"""(?:[^\n"'`]{0,60}+(?:(?<=[(\[])\s{1,40}+b?)?["'`]){1,3}?[\w+/\\-]{16}"""
 )
 _LINE_START = re.compile(r"\n *\Z")
 _PAIR = re.compile(r" ?[(\[]")
@@ -57,12 +58,12 @@ def find(source: Source, places: list[int]) -> Iterator[Span]:
     for index, binding in enumerate(found):
         horizon = found[index + _OVERLAP].start if index + _OVERLAP < len(found) else len(text)
         yield from _bare(source, binding, horizon)
-        spans = list(_quoted(Reader(text, horizon, len(text)), binding))
+        spans = list(_quoted(Reader(text, source.quoting, horizon, len(text)), binding))
         # In a string or a comment, the quote that seems to open a value may only close the string.
         if spans and (passage := source.passage(binding.start)):
             closes_string = binding.binder.start("close") == passage[1]
             if not closes_string:
-                spans = list(_quoted(Reader(text, horizon, passage[1]), binding))
+                spans = list(_quoted(Reader(text, source.quoting, horizon, passage[1]), binding))
         yield from (
             span for span in spans if source.is_text(*span) and not _repeats_name(text, span, binding)
         )
@@ -86,10 +87,13 @@ def _bindings(text: str, places: list[int]) -> Iterator[_Binding]:
         before = _NAME_PART.match(text[max(rest - _MAX_NAME, 0) : rest][::-1])
         start = rest - (before.end() if before else 0)
         name = text[start:done]
-        hint = names.hint_of(name)
+        hint = names.hint_of(name.removesuffix(".equals"))
         if binder["call"]:
-            if name in names.ARGUMENTS or names.takes_secret(name):
+            is_builder = hint == Hint.SURE and text[start - 1 : start] == "." and names.is_plain(name)
+            if name in names.ARGUMENTS or names.takes_secret(name) or is_builder or (hint and ".eq" in name):
                 yield _Binding(start, name, hint, binder)
+        elif binder["close"] and binder["sign"] == ":" and text.endswith(('? "', "? '"), 0, start):
+            continue  # one of two choices, as in `hidden ? "password" : "text"`
         elif hint > Hint.WEAK or (hint and not binder["space"] and _may_bind(binder)):
             yield _Binding(start, name, hint, binder)
 
@@ -148,7 +152,8 @@ def _value(reader: Reader, binding: _Binding) -> Iterator[Span]:
                 items[1], Hint.SURE if binding.name.lower().endswith("auth") else binding.hint
             )
             return
-    yield from reader.secrets(after, binding.hint)
+    is_attribute = reader.quoting.has_braces and reader.text.startswith("={", after - 1)  # in JSX
+    yield from reader.secrets(after + is_attribute, binding.hint)
 
 
 def _item(reader: Reader, position: int, place: int, hint: Hint) -> Iterator[Span]:

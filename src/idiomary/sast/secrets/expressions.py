@@ -3,27 +3,38 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
-from idiomary.sast.secrets.quoting import Span, split_template, string_at
+from idiomary.sast.secrets.quoting import Quoting, Span
 from idiomary.sast.secrets.values import Hint, is_secret
 
-_TOKEN = re.compile(
-    r"""(?>[ \t\r]|\\\r?\n|\#[^\n]{0,200}+)*+
-    (?:[A-Za-z]{0,2}(?P<quote>\\["']|\"\"\"|'''|["']) | (?P<word>[\w.]++)(?P<keyword>[ ]?=(?!=))?
-     | (?P<sign>[=!]=|[\s\S]))""",
-    re.VERBOSE,
-)
 _ESCAPED_BODY = re.compile(r"(?>[^\\\n\"']|\\[^\"'\n])*+")
 _SCHEME = re.compile(r"(?:Bearer|Basic|Token|Bot|ApiKey)(?: +|$)", re.IGNORECASE)
 # Calls that give back their first argument, and calls that may give back a later one.
-_WRAPPER = re.compile(r"(?:Secret\w*|str|bytes|bytearray|b64\w+|fromhex|unhexlify|Field|dedent|String)$")
+_WRAPPER = re.compile(
+    r"(?:Secret\w*|str|bytes?|bytearray|b64\w+|fromhex|unhexlify|Field|dedent|String|Buffer\.from|atob|\.of)$"
+)
 GETTER = re.compile(
-    r"(?:get|getenv|getattr|pop|setdefault|putenv|setenv|env|env\.str|config|set|setattr|option)$"
+    r"(?:get|getenv|getattr|pop|setdefault|putenv|setenv|env|env\.str|config|set|setattr|option"
+    r"|put|[gs]etProperty|getOrDefault|orElse|[GS]etenv|[gG]etEnv|Set|SetDefault|setHeader|flag\.String)$"
 )
 _STATEMENT_WORDS = ("for", "and", "assert", "return")
 _ENDS = (",", ";", ":", "\n", ")", "]", "}", "=", "`")
+_COMPARISONS = ("==", "!=", "===", "!==")
 _OPERATORS = ("or", "else", "in")
+# Where a line break in no brackets does not end an expression, in languages with braces.
+_GOES_ON = re.compile(r"(?:(?<=[=+?:|]\n)|(?<=[=+?:|]\r\n)|\s{0,200}+[+?:|.])")
 _MAX_DEPTH = 4  # a name says nothing about what lies deeper in brackets than this
+
+
+@cache
+def _token(quoting: Quoting) -> re.Pattern[str]:
+    return re.compile(
+        rf"""(?>[ \t\r]|\\\r?\n|{quoting.comment})*+
+        (?:[A-Za-z]{{0,2}}(?P<quote>\\["']|{quoting.quotes}) | (?P<word>[\w.]++)(?P<keyword>[ ]?=(?!=))?
+         | (?P<sign>[=!]==?|\?[?.]|[\s\S]))""",
+        re.VERBOSE,
+    )
 
 
 @dataclass
@@ -42,6 +53,7 @@ class Reader:
     """Reads tokens that start before `horizon`, and nothing at all past `limit`."""
 
     text: str
+    quoting: Quoting
     horizon: int
     limit: int
 
@@ -50,20 +62,24 @@ class Reader:
         brackets = [_Bracket(hint, hint, hint)]
         parts: list[Span] = []  # of the literals that are being joined
         callee, is_operand = "", False
+        choices = 0  # each `?` whose `:` is still to come
         for token, literal in self._tokens(position):
             top, word, sign = brackets[-1], token["word"], token["sign"]
             if literal is not None:
                 parts += literal
                 callee, is_operand = "", True
                 continue
-            if sign == "+" or (sign == "\n" and len(brackets) > 1):
+            if sign == "+" or (sign == "\n" and (len(brackets) > 1 or self._goes_on(token.end()))):
                 is_operand = False
                 continue
-            is_key = sign == ":" and len(brackets) > 1
-            if parts and not is_key and sign not in ("==", "!=") and word != "in":
+            is_choice = sign == ":" and choices > 0
+            is_key = sign == ":" and len(brackets) > 1 and not is_choice
+            choices += (sign == "?" and self.quoting.has_braces) - is_choice
+            if parts and not is_key and sign not in _COMPARISONS and word != "in":
                 yield from self._judged(parts, top.hint)
             parts = []
-            if len(brackets) == 1 and (token["keyword"] or word in _STATEMENT_WORDS or sign in _ENDS):
+            is_end = token["keyword"] or word in _STATEMENT_WORDS or (sign in _ENDS and not is_choice)
+            if len(brackets) == 1 and is_end:
                 return
             if token["keyword"]:
                 top.hint = top.outer if word in ("default", "fallback") else Hint.NONE
@@ -94,13 +110,16 @@ class Reader:
             if sign == "," and not depth:
                 yield self._after_breaks(token.end())
 
+    def _goes_on(self, position: int) -> bool:
+        return self.quoting.has_braces and bool(_GOES_ON.match(self.text, position))
+
     def _after_breaks(self, position: int) -> int:
         return next((token.start() for token, _ in self._tokens(position) if token["sign"] != "\n"), position)
 
     def _tokens(self, position: int) -> Iterator[tuple[re.Match[str], list[Span] | None]]:
         """Each token, and with a string the parts of its text."""
-        text = self.text
-        while position < self.horizon and (token := _TOKEN.match(text, position, self.limit)):
+        text, quoting, pattern = self.text, self.quoting, _token(self.quoting)
+        while position < self.horizon and (token := pattern.match(text, position, self.limit)):
             position = token.end()
             if not (quote := token["quote"]):
                 yield token, None
@@ -109,10 +128,12 @@ class Reader:
                 body = _ESCAPED_BODY.match(text, position, self.limit)
                 end, is_template = body.end() if body else position, False
             else:
-                end, is_template = string_at(text, token.start("quote"), quote, self.limit)
+                end, is_template = quoting.string_at(text, token.start("quote"), quote, self.limit)
             if not text.startswith(quote, end, self.limit):
                 return
-            parts = split_template(text, position, end) if is_template else [((position, end), False)]
+            if quoting.has_braces and quote == '"""':  # a Java text block must begin with a line break
+                position = text.find("\n", position, end) + 1 or position
+            parts = quoting.split_template(text, position, end) if is_template else [((position, end), False)]
             yield token, [part for part, is_hole in parts if not is_hole]
             position = end + len(quote)
 

@@ -46,15 +46,20 @@ _CONTEXTS = {
 }
 _CONTEXT = re.compile("|".join(_CONTEXTS))
 _HINTS = list(_CONTEXTS.values())
+# Go's MySQL driver takes `user:password@tcp(host)`, which is found by its end.
+_ADDRESS, _BEFORE_ADDRESS = "@tcp(", re.compile(r"""[\w"`]:([^\s"'`\\]+)\Z""")
 _KEY_HEADER = re.compile(r"PRIVATE KEY(?: BLOCK)?-----")
 _KEY_TEXT = re.compile(r"\\.|(-----)|([A-Za-z0-9+/]++=*)")
 _MAX_KEY_GAP = 200
-_ANY = re.compile("|".join([_TOKEN.pattern, _CONTEXT.pattern, _KEY_HEADER.pattern]), re.ASCII)
+_ANY = re.compile(
+    "|".join([_TOKEN.pattern, _CONTEXT.pattern, _KEY_HEADER.pattern, re.escape(_ADDRESS)]), re.ASCII
+)
 
 STEMS = (
     *" ".join(_TOKENS).split(),
     *(
         "://",
+        _ADDRESS,
         "bearer",
         "basic",
         "hooks",
@@ -87,6 +92,10 @@ def find(source: Source, places: list[int]) -> Iterator[Span]:
                 yield span
         elif header := _KEY_HEADER.match(text, place):
             yield from _key_lines(source, header.end())
+        elif text.startswith(_ADDRESS, place):
+            password = _BEFORE_ADDRESS.search(text, max(place - 200, 0), place)
+            if password and is_secret(password[1], Hint.SURE) and source.is_text(*password.span(1)):
+                yield password.span(1)
 
 
 def _is_generated(token: str) -> bool:

@@ -31,16 +31,22 @@ _DESCRIPTION = re.compile(
 
 # The place of the secret among the arguments of well-known functions.
 _POSITIONS = {
-    0: "Fernet AES.new AzureKeyCredential hmac.new hmac.digest hashpw checkpw generate_password_hash",
+    0: "Fernet AES.new AzureKeyCredential hmac.new hmac.digest hashpw checkpw generate_password_hash "
+    "SecretKeySpec PBEKeySpec SignedString HMAC256 HMAC512 hmacShaKeyFor",
     1: "login authenticate simple_bind simple_bind_s basic_auth BasicAuth HTTPBasicAuth HTTPDigestAuth "
     "HTTPProxyAuth HttpNtlmAuth PlainCredentials PlainTextAuthProvider OAuthHandler OAuth1 AWS4Auth "
-    "auth_password username_pw_set jwt.encode jwt.decode",
+    "auth_password username_pw_set jwt.encode jwt.decode jwt.sign jwt.verify createHmac "
+    "PasswordAuthentication UsernamePasswordCredentials BasicAWSCredentials SetBasicAuth setBasicAuth "
+    "UserPassword NewStaticCredentials NewStaticCredentialsProvider",
     2: "FTP FTP_TLS create_user create_superuser ClientSecretCredential getConnection MySQLdb.connect "
-    "pymysql.connect",
+    "pymysql.connect PlainAuth",
     3: "add_password",
 }
 ARGUMENTS = {function: place for place, functions in _POSITIONS.items() for function in functions.split()}
-_TAKES_SECRET = re.compile(r"(?:set|with|check|verify|make|hash)_?[A-Za-z]")
+_TAKES_SECRET = re.compile(r"(?:[sS]et|[wW]ith|[cC]heck|[vV]erify|make|[hH]ash)_?[A-Za-z]")
+_PLAIN = re.compile(
+    r"(?i:password|passphrase|(?:client)?secret|(?:api|secret|access)key|(?:access|auth)token)"
+)
 
 # Every name and function above holds one of these.
 STEMS = (
@@ -69,6 +75,7 @@ STEMS = (
         "AES.",
         "hmac",
         "jwt",
+        "signedS",
         "hpw",
         "kpw",
         "e_us",
@@ -94,3 +101,8 @@ def hint_of(name: str) -> Hint:
 def takes_secret(function: str) -> bool:
     """Whether a function is one like `set_password`, and unlike `get_password`."""
     return bool(_TAKES_SECRET.match(function)) and hint_of(function) >= Hint.LIKELY
+
+
+def is_plain(method: str) -> bool:
+    """Whether a method is named by a secret alone, as a builder's `password` is."""
+    return bool(_PLAIN.fullmatch(method))
