@@ -24,6 +24,7 @@ class Header(NamedTuple):
     is_class: bool
     start: int
     name_start: int
+    owner: str = ""  # the class of a method that is defined outside it, as in Go
 
 
 class Analyser(Protocol):
@@ -38,7 +39,10 @@ class Documentation(Protocol):
         """The documentation in a definition's first statement, or ""."""
 
     def docstring_of(self, source: bytes, start: int) -> str:
-        """The same, for the definition that starts here."""
+        """The documentation of the definition that starts here, inside it or before it."""
+
+    def variable_docstring(self, source: bytes, start: int) -> str:
+        """The same, for the statement that declares a variable or a field."""
 
     def module_docstring(self, source: bytes) -> str:
         """The same, for a whole file."""

@@ -27,6 +27,8 @@ def defined(corpus: Corpus, name: str) -> Iterator[tuple[StoredFile, int]]:
             nodes = [0]
             for step in steps[length:]:
                 nodes = [found for node in nodes for found in _named(file, node, step)]
+            if len(steps) == length + 2:
+                nodes += _methods_outside(file, steps[-2]).get(steps[-1], [])
             yield from ((file, node) for node in nodes)
 
 
@@ -52,13 +54,19 @@ def _named(file: StoredFile, unit: int, name: str) -> list[int]:
     return [fields[name]] if name in (fields := _fields(file, unit)) else []
 
 
-def _members(file: StoredFile, unit: int) -> dict[str, list[int]]:
+def _methods_outside(file: StoredFile, class_name: str) -> dict[str, list[int]]:
+    """Those that a file defines apart from their class, which may be in another file of the module."""
+    return _members(file, 0, class_name) if class_name.encode() in file.graph.source else {}
+
+
+def _members(file: StoredFile, unit: int, owner: str = "") -> dict[str, list[int]]:
     """Overloads and setters count only where nothing else defines the name."""
     plain: dict[str, list[int]] = {}
     restated: dict[str, list[int]] = {}
     for inner in file.inner_units(unit):
-        is_restated = _decorators(file, inner) & file.language.conventions.restating_decorators
-        (restated if is_restated else plain).setdefault(file.header(inner).name, []).append(inner)
+        if (header := file.header(inner)).owner == owner:
+            is_restated = _decorators(file, inner) & file.language.conventions.restating_decorators
+            (restated if is_restated else plain).setdefault(header.name, []).append(inner)
     return restated | plain
 
 
@@ -95,7 +103,11 @@ def _made_with(file: StoredFile, unit: int) -> tuple[list[int], list[int]]:
 def describe(corpus: Corpus, name: str, file: StoredFile, node: int) -> Definition:
     kind = _kind(file, node)
     has_members = kind in ("module", "class")
-    members = sorted(units[0] for units in _members(file, node).values()) if has_members else []
+    own = sorted(units[0] for units in _members(file, node).values()) if has_members else []
+    members = [(file, each) for each in own]
+    if kind == "class":
+        for other in _files_of(corpus, name.rpartition(".")[0]):
+            members += [(other, units[0]) for units in _methods_outside(other, last_word(name)).values()]
     fields = _fields(file, node) if has_members else {}
     bases = file.segment.outline(file.file).classes.get(name, []) if kind == "class" else []
     signature = _signature(file, node)
@@ -109,7 +121,7 @@ def describe(corpus: Corpus, name: str, file: StoredFile, node: int) -> Definiti
         documentation=inspect.cleandoc(_docstring(file, node)),
         source="" if kind == "module" else _source(file, file.statement_of(node)),
         bases=[_base(corpus, base) for base in bases],
-        members=[_member(corpus, file, file.header(each).name, each) for each in members],
+        members=[_member(corpus, home, home.header(each).name, each) for home, each in members],
         fields=[_member(corpus, file, *each) for each in fields.items()],
     )
 
@@ -136,7 +148,7 @@ def _kind(file: StoredFile, node: int) -> str:
     if _decorators(file, node) & file.language.conventions.property_decorators:
         return "property"
     outer = file.unit_of(file.graph.twin(node))
-    return "method" if outer and file.header(outer).is_class else "function"
+    return "method" if file.header(node).owner or (outer and file.header(outer).is_class) else "function"
 
 
 def _signature(file: StoredFile, node: int) -> str:
@@ -153,15 +165,13 @@ def _signature(file: StoredFile, node: int) -> str:
 def _constructor(corpus: Corpus, name: str, file: StoredFile, unit: int) -> str:
     """A class's parameters, which it may inherit."""
     conventions = corpus.language.conventions
-    own = [(file, node) for node in _members(file, unit).get(conventions.constructor, [])]
+    members = _members(file, unit)  # Java names a constructor after its class
+    own = [(file, node) for node in members.get(conventions.constructor) or members.get(last_word(name), [])]
     inherited = corpus.resolver.apis(f"{name}().{conventions.constructor}")
     for home, node in own or (each for target in inherited for each in defined(corpus, target)):
         if home.graph.kind(node) == kinds.UNIT:
-            return (
-                _signature(home, node)
-                .removeprefix(conventions.constructor)
-                .removesuffix(conventions.no_result)
-            )
+            signature = _signature(home, node).removeprefix(home.header(node).name)
+            return signature.removesuffix(conventions.no_result)
     return ""
 
 
@@ -169,9 +179,9 @@ def _docstring(file: StoredFile, node: int) -> str:
     documentation, source = file.language.documentation, file.graph.source
     if not node:
         return documentation.module_docstring(source)
-    return (
-        documentation.docstring_of(source, file.header(node).start) if _kind(file, node) != "variable" else ""
-    )
+    if _kind(file, node) == "variable":
+        return documentation.variable_docstring(source, file.graph.span(file.statement_of(node))[0])
+    return documentation.docstring_of(source, file.header(node).start)
 
 
 def _source(file: StoredFile, node: int) -> str:

@@ -58,7 +58,8 @@ class StoredFile:
             unit = self.unit_of(self.graph.twin(unit))
         name = self._names[unit]
         for each in reversed(inner):
-            name = self._names[each] = f"{name}.{self.header(each).name}".removeprefix(".")
+            header = self.header(each)
+            name = self._names[each] = ".".join(filter(None, [name, header.owner, header.name]))
         return name
 
     def statement_of(self, node: int) -> int:

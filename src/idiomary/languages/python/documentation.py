@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from idiomary.languages import prose
 from idiomary.languages.interface import Comment, Header
 from idiomary.languages.python.interpreter import syntax_tree
 from idiomary.languages.python.parsing import STRING
@@ -21,39 +22,14 @@ _DEFINITION = re.compile(
 _BLANK_OR_COMMENT = re.compile(rb"(?>\s|#[^\n]*)*+")
 _PARAMETER = re.compile(r"[(,]\s*\*{0,2}([^\W\d]\w*)\s*(?=[:=,)])")
 _NOT_PARAMETERS = {"self", "cls", "None", "True", "False"}
-_ABBREVIATIONS = (
-    "e.g",
-    "i.e",
-    "eg",
-    "ie",
-    "cf",
-    "vs",
-    "al",
-    "w.r.t",
-    "a.k.a",
-    "incl",
-    "resp",
-    "Eq",
-    "Fig",
-    "St",
-)
-_NO_ABBREVIATION = "".join(rf"(?<!\b{re.escape(each)}\.)" for each in _ABBREVIATIONS)
 # A summary ends with its sentence or its paragraph, or where a Google, NumPy or reST section begins.
 # A role, such as :class:`Tree`, is no section even at the start of a line.
-_SUMMARY_END = re.compile(
-    rf"[.!?]{_NO_ABBREVIATION}(?=\s+[A-Z`])|。"
-    r"|(?:^|\n)\s*(?:\n|[:@]\w+(?: |:(?![\w:]*`))|>>>|[A-Z][\w ]+(?::[ \t]*\n|\n\s*---)|(?:Args|Returns?):)"
+_SUMMARY_END = prose.summary_end(
+    r"(?:^|\n)\s*(?:\n|[:@]\w+(?: |:(?![\w:]*`))|>>>|[A-Z][\w ]+(?::[ \t]*\n|\n\s*---)|(?:Args|Returns?):)"
 )
 _RESTATED_SIGNATURE = re.compile(r"\s*[\w.]+\([^\n]*\)(?: *->[^\n]*)?\n")
 _ROLE = re.compile(r":[\w:]+:(?=`)|`+~?")
-_MAX_SUMMARY = 1000  # what runs on for longer is a table or a listing, not a sentence
-_MAX_COMMENT = 400
-_COMMENTS = re.compile(rb"# ([^\n]*(?>\n[ \t]*#[^\n]*)*+)")
-_NOT_PROSE = re.compile(
-    rb"noqa|type:|pylint|pyright|pragma|fmt:|TODO|FIXME|Copyright|[^\n]*(?: = |\w\([^\n]*\)\n)"
-)
-# The code that a comment is about ends at a blank line or another comment, and within three lines.
-_FOLLOWING = re.compile(rb"(?:\n[ \t]*[^\s#][^\n]*){0,3}")
+_COMMENTS = prose.Comments("#", r"noqa|type:|pylint|pyright|pragma|fmt:|[^\n]*(?: = |\w\([^\n]*\)\n)")
 
 
 def docstring(source: bytes, start: int, end: int) -> str:
@@ -68,9 +44,7 @@ def summary(text: str) -> str:
     """A docstring's whole first sentence, on one line and without markup."""
     restated = _RESTATED_SIGNATURE.match(text)
     opening = text[restated.end() if restated else 0 :].lstrip()
-    end = _SUMMARY_END.search(opening, 0, _MAX_SUMMARY)
-    sentence = opening[: end.start() + (end[0] in ".!?。")] if end else opening
-    return " ".join(_ROLE.sub("", sentence).split()) if len(sentence) <= _MAX_SUMMARY else ""
+    return " ".join(_ROLE.sub("", prose.first_sentence(opening, _SUMMARY_END)).split())
 
 
 def parameters(header: str) -> list[str]:
@@ -114,6 +88,11 @@ def docstring_of(source: bytes, start: int) -> str:
     return _first_string(source, _header_end(source, start))
 
 
+def variable_docstring(source: bytes, start: int) -> str:
+    """The language gives a variable none."""
+    return ""
+
+
 def module_docstring(source: bytes) -> str:
     return _first_string(source, 0)
 
@@ -133,16 +112,7 @@ def _first_string(source: bytes, start: int) -> str:
 
 
 def comments(source: bytes) -> Iterator[Comment]:
-    """Comments in prose, each with the code beside it or below it."""
-    for match in _COMMENTS.finditer(source):
-        start, end = match.span()
-        if end - start > _MAX_COMMENT or _NOT_PROSE.match(source, match.start(1), end + 1):
-            continue
-        line = source.rfind(b"\n", 0, start) + 1
-        if source[line:start].strip():
-            yield Comment(match[1].partition(b"\n")[0].decode(), line, start)
-        elif following := _FOLLOWING.match(source, end):
-            yield Comment(match[1].decode(), *following.span())
+    return _COMMENTS.of(source)
 
 
 def _header_end(source: bytes, start: int) -> int:

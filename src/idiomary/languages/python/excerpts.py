@@ -67,7 +67,7 @@ def _lines(graph: Graph, printer: Printer, rows: list[Row], is_wary: bool) -> It
 
 def _text(graph: Graph, printer: Printer, statement: int, is_wary: bool) -> str:
     """A statement or, if the pattern is buried in it or it is not valid, the expression with the pattern."""
-    core, depth = printer.core(statement)
+    core, depth = printer.marks.core(statement)
     if (
         core == statement
         or graph.kind(statement) in (kinds.BLOCK, kinds.UNIT)

@@ -5,7 +5,6 @@ beginning is read, so the time does not depend on what stands round the pattern.
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Set
 from functools import lru_cache
 
@@ -16,6 +15,7 @@ from idiomary.sast import kinds, labels, slots
 from idiomary.sast.excerpts import END_MARK, MARK
 from idiomary.sast.graph import Graph
 from idiomary.sast.labels import label_id
+from idiomary.sast.marks import Marks
 
 _HUGE = 3000  # bytes
 _FIRST_ITEMS = 16  # nodes, of which a dictionary's item has two
@@ -24,10 +24,6 @@ _MAX_HUGE_DEPTH = 6
 _PUNCTUATION = re.compile(rf"{STRING}|#[^\n]*|[][(){{}}:,'\"]".encode())
 _STRING = re.compile(rf"[a-zA-Z]{{0,2}}(?:{STRING})")
 _DEFINED_NAME = re.compile(rf"((?:def|class){END_MARK}\s+)(\w+)")
-_NAMELESS_KINDS = frozenset(
-    [kinds.VARIABLE, kinds.COLLECTION, kinds.TEMPLATE, kinds.STATEMENT, kinds.BLOCK, kinds.UNIT]
-)
-_UNNAMED = {label_id(labels.BOUND), label_id(labels.LONG_LITERAL)}
 _LISTS = {label_id(label) for label in ("[#]", "{#}", "{#: #}", labels.TUPLE)}
 _BLOCK_WORDS = "def class if elif else while with try except finally match case"
 _STATEMENT_WORDS = "return raise assert del break continue pass type import global"
@@ -47,30 +43,8 @@ class TooLong(Exception):
 
 class Printer:
     def __init__(self, graph: Graph, marked: Set[int]) -> None:
-        self._graph = graph
-        self._marked = {
-            *marked,
-            *(graph.twin(node) for node in marked if graph.kind(node) == kinds.DEFINITION),
-        }
-        # Where nothing else has a name, a variable is itself the API, as `self._mode` can be.
-        self._marks_variables = all(graph.kind(node) in _NAMELESS_KINDS for node in marked)
-        # Each node of the pattern or above it, with its children that are too.
-        self.kept: dict[int, set[int]] = defaultdict(set)
-        for node in self._marked:
-            is_new = node not in self.kept
-            self.kept[node]
-            while is_new and graph.slot(node) > slots.CLAUSE:
-                child, node = node, graph.parent(node)
-                is_new = node not in self.kept
-                self.kept[node].add(child)
-
-    def core(self, statement: int) -> tuple[int, int]:
-        """The least expression that holds all of a statement's pattern, and how deep it lies."""
-        core, node, depth = statement, statement, 0
-        while node not in self._marked and len(self.kept.get(node, ())) == 1:
-            (node,), depth = self.kept[node], depth + 1
-            core = core if self._graph.kind(node) in (kinds.KEYWORD, kinds.FRAGMENT) else node
-        return core, depth
+        self._graph, self.marks = graph, Marks(graph, marked)
+        self.kept = self.marks.kept
 
     def text(self, node: int, depth: int = 0) -> str:
         """`depth` counts the huge parts round this one that hold nothing of the pattern."""
@@ -140,8 +114,8 @@ class Printer:
             position, expected = child_end, graph.next_sibling(child)
         if expected is None:
             return text + self._own(node, position, end)
-        closers = _closers(text)
-        return f"{text}{closers[:-1]}, {GAP}{_marked(closers[-1:]) if node in self._marked else closers[-1:]}"
+        closers, is_marked = _closers(text), node in self.marks.nodes
+        return f"{text}{closers[:-1]}, {GAP}{_marked(closers[-1:]) if is_marked else closers[-1:]}"
 
     def _opened(self, item: int) -> str:
         """The parentheses round an item, which belong to no node."""
@@ -155,13 +129,9 @@ class Printer:
         if end - start > 10 * _HUGE:
             raise TooLong
         text = graph.source[start:end].decode()
-        if node not in self._marked or not text:
+        if not text or not self.marks.has_words(node):
             return text
         kind, label = graph.kind(node), graph.label(node)
-        if kind == kinds.TEMPLATE or label in _UNNAMED:
-            return text
-        if kind == kinds.VARIABLE and not self._marks_variables:
-            return text
         if kind == kinds.COLLECTION and graph.first_child(node) is None:  # no pattern sees inside a table
             is_bracketed = text[0] in CLOSERS and label != label_id(labels.TUPLE)
             return _marked(text[0]) + text[1:-1] + _marked(text[-1]) if is_bracketed else text
@@ -169,10 +139,7 @@ class Printer:
             return _marked(text)
         introducers = ("@", "as") if following in self.kept else ()
         text = _marked(text, (*_KEYWORDS.get(label, ()), *introducers))
-        is_named = (
-            kind == kinds.UNIT and (twin := graph.twin(node)) in self._marked and graph.label(twin) != label
-        )
-        return _DEFINED_NAME.sub(rf"\1{MARK}\2{END_MARK}", text) if is_named else text
+        return _DEFINED_NAME.sub(rf"\1{MARK}\2{END_MARK}", text) if self.marks.has_name(node) else text
 
 
 @lru_cache(maxsize=4096)  # most texts are the same few brackets, commas and names
