@@ -61,7 +61,7 @@ def _read(record: FileRecord, content: bytes | Document) -> tuple[FileRecord, An
     language = LANGUAGES[record.language]
     try:
         document = content if isinstance(content, Document) else language.files.decode(record.path, content)
-        text = mask(document.text)
+        text = mask(document.text, language.conventions.lexer)
         module = language.files.declared_module(text, record.module)
         record = replace(record, module=module, cells=document.cells, text=text)
         analysis = language.analyse(text, module, language.files.described_file(record.path), record.targets)
