@@ -6,8 +6,8 @@ from typing import NamedTuple, Protocol
 
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.excerpts import Excerpt, Home
-from idiomary.sast.graph import Analysis, Graph, Import, Use
-from idiomary.sast.rules import Rules
+from idiomary.sast.graph import Analysis, Graph, Import, Outline, Use
+from idiomary.sast.resolution import Resolver
 from idiomary.sources import FileRules
 
 
@@ -83,7 +83,8 @@ class Language:
     version: int  # of its analysis; raising it makes every index analyse its files again
     files: FileRules  # which files are its own, how they are decoded, and what their modules are called
     conventions: Conventions
-    rules: Rules
+    # From the outline of each module, and the arguments of `Definitions` that follow it.
+    resolver: Callable[[Callable[[str], Outline | None], Callable[[str], str], Conventions], Resolver]
     analyse: Analyser
     # From a file's graph, a complete set of statements and the nodes to mark.
     cut: Callable[[Graph, Set[int], Set[int], list[Import], Home | None], Excerpt | None]

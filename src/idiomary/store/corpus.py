@@ -144,9 +144,7 @@ class Corpus:
             if known:
                 self._tables = {}  # some hold on to the full resolver
             modules = Modules(self.imports.roots)
-            resolver = Resolver(
-                modules.outline, modules.script, self.language.conventions, self.language.rules
-            )
+            resolver = self.language.resolver(modules.outline, modules.script, self.language.conventions)
             known = self._resolving = modules, resolver
         return known
 

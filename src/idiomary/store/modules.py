@@ -32,7 +32,7 @@ class Imports:
     @cached_property
     def _resolver(self) -> Resolver:
         modules = Modules(self.roots, qualifies=True)
-        return Resolver(modules.outline, modules.script, self._language.conventions, self._language.rules)
+        return self._language.resolver(modules.outline, modules.script, self._language.conventions)
 
 
 class Modules:

@@ -6,7 +6,7 @@ from idiomary.languages.python.conventions import CONVENTIONS
 from idiomary.languages.python.excerpts import cut
 from idiomary.languages.python.files.rules import PythonFiles
 from idiomary.languages.python.modules import analyse
-from idiomary.languages.python.resolution import RULES
+from idiomary.languages.python.resolution import resolver
 
 PYTHON = Language(
     name=PythonFiles.language,
@@ -14,7 +14,7 @@ PYTHON = Language(
     version=3,
     files=PythonFiles(),
     conventions=CONVENTIONS,
-    rules=RULES,
+    resolver=resolver,
     analyse=analyse,
     cut=cut,
     documentation=documentation,
