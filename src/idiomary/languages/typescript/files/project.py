@@ -31,7 +31,7 @@ _SOURCE_ALIAS = re.compile(
 
 
 class Workspace(Project):
-    """Inside, paths start from the highest folder that has a configuration file, which may be above the root."""
+    """Its paths start from the highest folder with a configuration file, which may lie above the root."""
 
     def __init__(self, name: str, root: Root, paths: Collection[str]) -> None:
         height = max((path.count("../") for path in root.configuration), default=0)
