@@ -20,8 +20,8 @@ from idiomary.languages.python.conventions import CONVENTIONS
 from idiomary.languages.python.modules import analyse
 from idiomary.languages.python.resolution import RULES
 from idiomary.sast.graph import Outline
+from idiomary.sast.inferred.resolution import InferringResolver
 from idiomary.sast.references import ITEM, RECEIVER, generic, last_word, root
-from idiomary.sast.resolution import Resolver
 
 FOLDERS = [Path(argument) for argument in sys.argv[1:]]
 SUBMODULES = """
@@ -100,7 +100,7 @@ def outline(module: str) -> Outline | None:
     return analyse(text, module, path.with_suffix(".py").name).outline
 
 
-RESOLVER = Resolver(outline, lambda _: "", replace(CONVENTIONS, library_types=dict), RULES)
+RESOLVER = InferringResolver(outline, lambda _: "", replace(CONVENTIONS, library_types=dict), RULES)
 
 
 def home(name: str) -> Outline:

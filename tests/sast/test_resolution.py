@@ -5,7 +5,7 @@ import pytest
 from idiomary.languages.python.conventions import CONVENTIONS
 from idiomary.languages.python.modules import analyse
 from idiomary.languages.python.resolution import RULES
-from idiomary.sast.resolution import Resolver
+from idiomary.sast.inferred.resolution import InferringResolver
 
 MODULES = {
     "kit": "from kit.limits import MAX, log\nfrom kit.shapes import *",
@@ -30,7 +30,7 @@ class Worker(Mixin, threading.Thread):
 @pytest.fixture(scope="module")
 def resolver():
     outlines = {name: analyse(text, name).outline for name, text in MODULES.items()}
-    return Resolver(outlines.get, lambda _: "", CONVENTIONS, RULES)
+    return InferringResolver(outlines.get, lambda _: "", CONVENTIONS, RULES)
 
 
 @pytest.mark.parametrize(

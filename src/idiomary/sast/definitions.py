@@ -87,4 +87,9 @@ class Definitions:
 
 
 def _holds(outline: Outline, name: str) -> bool:
-    return name in outline.functions or name in outline.classes or name in outline.values
+    return (
+        name in outline.functions
+        or name in outline.classes
+        or name in outline.values
+        or name in outline.types
+    )

@@ -70,7 +70,7 @@ def either(*references: str) -> str:
 
 def split(text: str, separator: str, brackets: str = "[]") -> list[str]:
     """Split outside brackets."""
-    opener, closer = brackets
+    opener, closer = brackets[0], brackets[1]
     if opener not in text:
         return text.split(separator)
     parts: list[str] = []

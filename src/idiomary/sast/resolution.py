@@ -1,20 +1,52 @@
-"""Decide which APIs a reference is a use of."""
+"""What a resolver answers about references. `inferred` and `typed` each supply the method.
 
-from functools import cached_property
+A value is the name under which something is defined, followed by `()` for an instance of it, or "" if
+unknown. The arguments of a generic instance stay references until something is taken out of it. Only what a
+query touches is evaluated, and remembered, so a changed file costs the others nothing.
+"""
 
-from idiomary.sast.evaluation import Evaluator
-from idiomary.sast.references import SUPER, class_of, last_word, options_of
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from idiomary.sast.conventions import Conventions
+from idiomary.sast.definitions import Definitions
+from idiomary.sast.graph import Outline
+from idiomary.sast.references import EITHER, class_of
 from idiomary.sast.trail import TooDeep, Trail
 
+_SEPARATOR = re.compile("[./]")  # between a package and its modules
 
-class Resolver(Evaluator):
-    @cached_property
-    def _apis(self) -> dict[str, tuple[str, ...]]:
-        return {}
+
+class Resolver(Definitions, ABC):
+    def __init__(
+        self, outline: Callable[[str], Outline | None], script: Callable[[str], str], conventions: Conventions
+    ) -> None:
+        super().__init__(outline, script, conventions)
+        self._values: dict[str, str] = {}
+        self._public: dict[str, str] = {}
+        self._apis: dict[str, tuple[str, ...]] = {}
 
     @property
     def remembered(self) -> int:
         return len(self._values) + len(self._apis) + len(self._classes) + len(self._homes)
+
+    def value(self, reference: str) -> str:
+        """What a reference means, without an instance's contents. One of several things is unknown."""
+        try:
+            value = self._value(reference, Trail())
+        except TooDeep:
+            return _as_written(reference)
+        if value.startswith(EITHER):
+            return ""
+        return class_of(value) + "()" if value.endswith("()") else value
+
+    def public(self, name: str) -> str:
+        """The shortest name under which its own package exports something."""
+        try:
+            return Trail().recall(self._public, name, self._shortest, name)
+        except TooDeep:
+            return name
 
     def apis(self, reference: str) -> tuple[str, ...]:
         """What this is a use of: a module's member, or a member of each class that has it, the nearest first.
@@ -29,74 +61,35 @@ class Resolver(Evaluator):
                 self._apis[reference] = () if "()" in reference else (reference,)
         return self._apis[reference]
 
+    @abstractmethod
     def definer(self, name: str) -> str:
         """An inherited member's name under the class that defines it. Any other name is given as it is."""
-        apis = self.apis(name)
-        if not apis or not self.is_class(apis[0].rpartition(".")[0]):
-            return name
-        unindexed = [api for api in apis if not self._is_indexed(api.rpartition(".")[0])]
-        defined = [api for api in apis if self.defines(api)]
-        listed = [api for api in unindexed if api in self._library or api + "()" in self._library]
-        # Of several ancestors that are not indexed, any one may define it.
-        return next(iter(defined or listed or (unindexed if len(unindexed) == 1 else apis)))
 
-    def _find_apis(self, reference: str, trail: Trail) -> tuple[str, ...]:
-        path, _, word = reference.rpartition(".")
-        owner = "" if reference.endswith("()") else self._owner(reference, trail)
-        if not self._has_members(owner):
-            is_named = owner and "()" not in path
-            return (self._original(self._member_of_module(owner, word), trail),) if is_named else ()
-        # Of several classes, those that lack the member are ruled out, and the others must share it.
-        classes = [class_of(option) for option in options_of(owner)]
-        is_super = path.endswith(SUPER)
-        lineages = [
-            [name for name in self._ancestry(each, trail)[is_super:] if self._may_have(name, word, trail)]
-            for each in classes
-        ]
-        first, *others = list(filter(None, lineages)) or [[]]
-        if (
-            not first
-            and not is_super
-            and len(classes) == 1
-            and self._may_be_attached(path, owner, word, trail)
-        ):
-            first = classes
-        return tuple(f"{name}.{word}" for name in first if all(name in other for other in others))
+    @abstractmethod
+    def _find_apis(self, reference: str, trail: Trail) -> tuple[str, ...]: ...
 
-    def _may_have(self, class_name: str, word: str, trail: Trail) -> bool:
-        words = (word, self._rules.fallback_method)
-        return any(
-            any(self.defines(f"{name}.{each}") for each in words)
-            if self._is_indexed(name)
-            else not self._rules.lacks(name, word)
-            for name in self._ancestry(class_name, trail)
-        )
+    @abstractmethod
+    def _evaluate(self, reference: str, trail: Trail) -> str: ...
 
-    def _may_be_attached(self, path: str, owner: str, word: str, trail: Trail) -> bool:
-        """Whether a class may have a member that it seems to lack. If not, it was inferred wrongly."""
-        classes = self._ancestry(class_of(owner), trail)
-        if not self._is_indexed(classes[0]):
-            return False
-        if self._value(path.removesuffix("()"), trail) == classes[0]:
-            return True
-        bases = {
-            self._value(base, trail) for name in classes for base in self._home(name).classes.get(name, ())
-        }
-        is_listed = f"{self._listed(classes[0], trail)}.{word}()" in self._library
-        return is_listed or not bases <= {*classes, *self._rules.empty_bases}
+    def _value(self, reference: str, trail: Trail) -> str:
+        return trail.recall(self._values, reference, self._evaluate, _as_written(reference))
 
-    def _original(self, name: str, trail: Trail) -> str:
-        """The definition that a module's member is another name for. A variable is its own definition."""
-        value = self._follow(name, "", trail)
-        if not value.endswith("()") and not self.is_class(value):
-            return value
-        seen = set()
-        while name not in seen:
-            seen.add(name)
-            origins = self._home(name).values.get(name, ())
-            if len(origins) != 1 or "()" in origins[0]:
-                break
-            if not self._outline(owner := self._owner(origins[0], trail)):
-                return name if value.endswith("()") else value
-            name = self._member_of_module(owner, last_word(origins[0]))
-        return name
+    def _has_members(self, value: str) -> bool:
+        """Whether this is an instance or a class."""
+        return value.endswith("()") or bool(value and self.is_class(value))
+
+    def _shortest(self, name: str, trail: Trail) -> str:
+        module, _ = self._enclosing(name.rpartition(".")[0])
+        head, dot, rest = name[len(module) + 1 :].partition(".")
+        shorter = (f"{module[: mark.start()]}.{head}" for mark in _SEPARATOR.finditer(module))
+        found = next((each for each in shorter if self._target(each, trail) == f"{module}.{head}"), "")
+        return found + dot + rest if found else name
+
+    def _target(self, name: str, trail: Trail) -> str:
+        """The definition that a name may be another name for."""
+        return self._value(name, trail)
+
+
+def _as_written(reference: str) -> str:
+    """What a reference means if it cannot be followed."""
+    return "" if "()" in reference else reference

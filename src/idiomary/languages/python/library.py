@@ -4,11 +4,8 @@
 `pandas.read_csv()` or `pathlib.Path.parent`, and what it evaluates to, if that is known.
 """
 
-from functools import cache
-from importlib.resources import files
+from idiomary.sast.library import read_table
 
 
-@cache
 def library_types() -> dict[str, str]:
-    fields = files(__package__).joinpath("library.tsv").read_text("utf-8").replace("\n", "\t").split("\t")
-    return dict(zip(fields[0::2], fields[1::2], strict=False))
+    return read_table(__package__)

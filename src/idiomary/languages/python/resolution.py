@@ -6,9 +6,9 @@ from functools import partial
 
 from idiomary.languages.python.containers import CONTAINERS, DICT, STR, TUPLE
 from idiomary.languages.python.parameters import suppliers
+from idiomary.sast.inferred.resolution import InferringResolver
+from idiomary.sast.inferred.rules import Rules
 from idiomary.sast.references import ITEM, generic
-from idiomary.sast.resolution import Resolver
-from idiomary.sast.rules import Rules
 
 # The classes of these modules take no new members, so this interpreter's own say what they have.
 _CLOSED_MODULES = {"builtins": builtins, "collections": collections, "collections.abc": collections.abc}
@@ -44,4 +44,4 @@ RULES = Rules(
     lacks=_lacks,
     suppliers=suppliers,
 )
-resolver = partial(Resolver, rules=RULES)
+resolver = partial(InferringResolver, rules=RULES)

@@ -9,10 +9,12 @@ class TypeRules:
     root_class: str = ""  # the ancestor of all classes, if there is one
     # Whether a call counts for the methods that its own overrides. If not, the shallowest hides the rest.
     overrides: bool = True
+    virtual_fields: bool = False  # whether fields override too
     ordered_overloads: bool = False  # whether the first that fits is taken, and not the most specific
     generated_members: bool = False  # whether an indexed class may have members that its source does not show
     # Rows like those of the library, for types that no one names: `<array>()`, `<array>.<item>`.
     intrinsics: Mapping[str, str] = field(default_factory=dict)
+    array_class: str = ""  # an instance of it may be passed for all the arguments of a variadic parameter
     transparent_members: Set[str] = frozenset()  # on a type that lacks one, it gives that type: `<await>`
     # For each primitive type, the types that it converts to, the best first.
     conversions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)

@@ -1,15 +1,10 @@
-"""Evaluate references across modules: re-exports, return types, attributes, containers and inheritance.
-
-A value is the name under which something is defined, followed by `()` for an instance of it, or "" if
-unknown. The arguments of a generic instance stay references until something is taken out of it. Only what a
-query touches is evaluated, and remembered, so a changed file costs the others nothing.
-"""
+"""Evaluate references across modules: re-exports, return types, attributes, containers and inheritance."""
 
 from collections.abc import Callable, Iterable
 
 from idiomary.sast.conventions import Conventions
-from idiomary.sast.definitions import Definitions
 from idiomary.sast.graph import Outline
+from idiomary.sast.inferred.rules import Rules
 from idiomary.sast.references import (
     EITHER,
     ITEM,
@@ -22,11 +17,11 @@ from idiomary.sast.references import (
     options_of,
     root,
 )
-from idiomary.sast.rules import Rules
-from idiomary.sast.trail import TooDeep, Trail
+from idiomary.sast.resolution import Resolver
+from idiomary.sast.trail import Trail
 
 
-class Evaluator(Definitions):
+class Evaluator(Resolver):
     def __init__(
         self,
         outline: Callable[[str], Outline | None],
@@ -37,42 +32,12 @@ class Evaluator(Definitions):
         super().__init__(outline, script, conventions)
         self._rules = rules
         self._libraries = set(map(root, self._library))
-        self._values: dict[str, str] = {}
         self._ancestries: dict[str, list[str]] = {}
-        self._public: dict[str, str] = {}
-
-    def value(self, reference: str) -> str:
-        """What a reference means, without an instance's contents. One of several things is unknown."""
-        try:
-            value = self._value(reference, Trail())
-        except TooDeep:
-            return _as_written(reference)
-        if value.startswith(EITHER):
-            return ""
-        return class_of(value) + "()" if value.endswith("()") else value
-
-    def public(self, name: str) -> str:
-        """The shortest name under which its own package exports something."""
-        try:
-            return Trail().recall(self._public, name, self._shortest, name)
-        except TooDeep:
-            return name
-
-    def _shortest(self, name: str, trail: Trail) -> str:
-        module, _ = self._enclosing(name.rpartition(".")[0])
-        head, dot, rest = name[len(module) + 1 :].partition(".")
-        steps = module.split(".") if module else []
-        shorter = (".".join([*steps[:length], head]) for length in range(1, len(steps)))
-        found = next((each for each in shorter if self._value(each, trail) == f"{module}.{head}"), "")
-        return found + dot + rest if found else name
 
     def _listed(self, name: str, trail: Trail) -> str:
         """The name that the library would list something under. Public names are slow to find."""
         is_listed = root(name) in self._libraries
         return trail.recall(self._public, name, self._shortest, name) if is_listed else name
-
-    def _value(self, reference: str, trail: Trail) -> str:
-        return trail.recall(self._values, reference, self._evaluate, _as_written(reference))
 
     def _evaluate(self, reference: str, trail: Trail) -> str:
         if reference.endswith("]()"):
@@ -99,10 +64,6 @@ class Evaluator(Definitions):
         if len(known) > 1:
             known = set(filter(self._has_members, known))
         return either(*known)
-
-    def _has_members(self, value: str) -> bool:
-        """Whether this is an instance or a class."""
-        return value.endswith("()") or bool(value and self.is_class(value))
 
     def _owner(self, reference: str, trail: Trail) -> str:
         """What stands before the last dot. A submodule goes before a function that is named like it."""
@@ -243,8 +204,3 @@ class Evaluator(Definitions):
             ):
                 order += self._ancestry(base, trail)
         return [name, *(each for each in list(dict.fromkeys(reversed(order)))[::-1] if each != name)]
-
-
-def _as_written(reference: str) -> str:
-    """What a reference means if it cannot be followed."""
-    return "" if "()" in reference else reference
