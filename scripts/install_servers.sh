@@ -25,12 +25,20 @@ refresh_apt() {
     fi
 }
 
-if ! installed opensearch weed grpcurl buf etcd kube-apiserver kubectl kustomize rg; then
+if ! installed opensearch weed grpcurl buf etcd kube-apiserver kubectl kustomize rg gitea nginx; then
     [[ -d $target/conda-meta ]] && action=install || action=create
     micromamba "$action" --yes --quiet --prefix "$target" --override-channels --channel conda-forge \
-        'opensearch=3' 'seaweedfs=4' grpcurl buf etcd kubernetes-server kubernetes-client kustomize ripgrep
+        'opensearch=3' 'seaweedfs=4' grpcurl buf etcd kubernetes-server kubernetes-client kustomize ripgrep \
+        gitea nginx
 fi
 mkdir -p "$target/libexec/opensearch/plugins"  # the package leaves it out, and the server needs it
+
+if [[ ! -d $target/lib/oidc/node_modules/oidc-provider ]]; then
+    command -v npm >/dev/null || installed npm ||
+        micromamba install --yes --quiet --prefix "$target" --override-channels --channel conda-forge nodejs
+    PATH=$PATH:$target/bin npm install --prefix "$target/lib/oidc" --silent --no-package-lock --no-audit --no-fund \
+        --ignore-scripts oidc-provider@9.16.1
+fi
 
 # conda-forge's Prometheus lacks promtool. Debian's is unpacked, since installing it would start it.
 if ! installed prometheus promtool; then
