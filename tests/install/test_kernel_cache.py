@@ -34,6 +34,14 @@ def test_kernels_go_to_the_first_place_that_can_be_written(installation, read_on
     assert folder_of(installation).is_relative_to(installation.temporary)
 
 
+def test_a_read_only_installation_hands_on_the_kernels_that_it_came_with(installation, read_only):
+    add_kernel(installation, 1)
+    assert installation.python("-c", CALL).stdout == "1 0\n"
+    read_only(installation.site, installation.home)
+    assert folder_of(installation).is_relative_to(installation.temporary)
+    assert installation.python("-c", CALL).stdout == "1 1\n"
+
+
 def test_a_place_that_others_can_write_to_is_not_used(installation, read_only):
     add_kernel(installation, 1)
     read_only(installation.site, installation.home)
