@@ -26,6 +26,13 @@ class NotFound(IdiomaryError):
     """The index, repository or idiom that a request names does not exist."""
 
 
+class NoIndex(NotFound):
+    """Nothing has been indexed at a location, which is the only argument."""
+
+    def __str__(self) -> str:
+        return f"there is no index at {self.args[0]}; make one with `idiomary index SOURCE`"
+
+
 class NameConflict(IdiomaryError):
     """Two different sources claim one repository name."""
 

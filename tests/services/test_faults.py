@@ -18,7 +18,7 @@ from idiomary import deadlines
 from idiomary.errors import DeadlineExceeded, ModelUnavailable, Overloaded
 from idiomary.rpc import calls
 from idiomary.rpc.v1.searcher_pb2 import LikeRequest
-from tests.services.launching import PATIENCE, replicas, until
+from tests.services.launching import PATIENCE, Service, replicas, until
 from tests.services.workload import QUERIES, SNIPPET, load
 
 LIKE = "/idiomary.v1.SearcherService/Like"
@@ -189,3 +189,18 @@ def test_a_call_under_way_survives_a_drain(launch, index, matcher, embedded):
         searcher.logged("draining")
         time.sleep(0.5)
     assert (answer.result(), searcher.process.wait(PATIENCE)) == (embedded.like(SNIPPET), 0)
+
+
+def test_sigterm_during_the_start_ends_it_at_once(tmp_path):
+    """Only a handler gives this status, and a container's first process gets no signal that lacks one."""
+    with Service(index=tmp_path / "index") as server:
+        server.logged("monitoring")
+        server.process.terminate()
+        assert server.process.wait(PATIENCE) == 0
+        assert not server.events("ready")
+
+
+def test_a_matcher_without_an_index_waits_for_the_indexer(tmp_path):
+    with Service("matcher", index=tmp_path / "index") as matcher:
+        reason = matcher.logged("not ready")["reason"]
+    assert reason == f"waiting for the indexer to make the index at {tmp_path / 'index'}"

@@ -1,6 +1,7 @@
 """The command `serve`. Services are found, and their flags read, only once it runs."""
 
 import os
+import signal
 from argparse import REMAINDER, Namespace
 from types import ModuleType
 
@@ -17,6 +18,9 @@ def register(commands: Commands) -> None:
 
 def serve(options: Namespace) -> int:
     """Serve an index over gRPC: all in one process, or as one SERVICE of a cluster."""
+    # A container's first process is never sent a signal that it has no handler for. Until `Process` is
+    # ready to drain there is nothing to finish, and an exception could be lost in a library's callback.
+    signal.signal(signal.SIGTERM, lambda *_: os._exit(FOUND))
     from idiomary.serving.heap import use_one_heap
 
     use_one_heap()

@@ -22,7 +22,7 @@ from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
 
 from idiomary.engine.answerer import Answerer
-from idiomary.errors import InvalidRequest
+from idiomary.errors import InvalidRequest, NoIndex
 from idiomary.rpc.channels import Peer
 from idiomary.rpc.tls import Tls
 from idiomary.serving import metrics
@@ -153,14 +153,21 @@ class Process:
         except Exception as error:
             problem = str(error) or repr(error)
             if problem != self._problem:
-                log("not ready", logging.WARNING, reason=str(public_error(error)))
-        if not problem and not self.ready:
+                log("not ready", logging.WARNING, reason=_reason(error))
+        ready = not problem and not self.stopping
+        if ready and not self.ready:
             log("ready")
         self._problem = problem
-        self._set_ready(not problem)
+        self._set_ready(ready)
 
     def _set_ready(self, ready: bool) -> None:
         self.ready = ready
         metrics.READY.set(ready)
         if self._server:
             self._server.set_ready(ready)
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, NoIndex):
+        return f"waiting for the indexer to make the index at {error.args[0]}"
+    return str(public_error(error))

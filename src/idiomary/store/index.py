@@ -15,7 +15,15 @@ from weakref import WeakValueDictionary
 import pyarrow as pa
 from xxhash import xxh3_128
 
-from idiomary.errors import IndexDamaged, IndexOutdated, InvalidRequest, NotFound, StorageError, Unavailable
+from idiomary.errors import (
+    IndexDamaged,
+    IndexOutdated,
+    InvalidRequest,
+    NoIndex,
+    NotFound,
+    StorageError,
+    Unavailable,
+)
 from idiomary.store.catalog import Catalog, SqliteCatalog
 from idiomary.store.manifest import Manifest, SegmentEntry
 from idiomary.store.segment import Segment
@@ -204,7 +212,7 @@ class StoredIndex:
         if version := self.storage.version():
             return version
         if not self.holds_segments():
-            raise NotFound(f"there is no index at {self.location}; make one with `idiomary index SOURCE`")
+            raise NoIndex(self.location)
         if version := self.storage.version():  # the first writer was quicker than the listing
             return version
         raise IndexDamaged(self._damaged("its manifest is missing"))
