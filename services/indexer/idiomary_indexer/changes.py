@@ -1,15 +1,21 @@
 """What each operation does to the index. Running one again after an interruption does no harm."""
 
 import os
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from idiomary.engine.embedded import Engine
-from idiomary.engine.indexing.updating import SourceSpec
+from idiomary.engine.indexing.discovery import Discovery
+from idiomary.engine.indexing.specs import SourceSpec
 from idiomary.engine.interface import IndexingIncomplete
+from idiomary.errors import NotFound
 from idiomary.rpc.convert import snake_case, to_arguments, to_fields
 from idiomary.rpc.model_files import model_file
 from idiomary.rpc.v1 import indexer_pb2 as wire
+from idiomary.serving.logs import log
+from idiomary.sources.hosts import Organisation
 from idiomary.store.index import StoredIndex
 from idiomary_indexer.job import Job
 from idiomary_indexer.reach import Reach
@@ -33,21 +39,50 @@ class Changes:
 
     def add_repositories(self, request: wire.AddRepositoriesRequest, job: Job) -> None:
         sources = [SourceSpec(**to_arguments(source)) for source in request.sources]
+        organisations = [Organisation(**to_arguments(each)) for each in request.organisations]
         # Check each source again, since links and settings may have changed while it was queued.
-        for source in sources:
-            self._reach.check(os.fspath(source.location))
+        for location in [each.location for each in sources] + [each.location for each in organisations]:
+            self._reach.check(os.fspath(location))
         embeddings = request.embeddings if request.HasField("embeddings") else None
-        self._index(sources, job, remember=True, embeddings=embeddings, replace=request.replace)
+        options: dict[str, Any] = {"embeddings": embeddings, "replace": request.replace}
+        self._index(sources, job, remember=True, **options)
+        if organisations:
+            found = self._discover(organisations, job)
+            for position in set(found.positions.values()):
+                self._registry.follow(organisations[position])
+            positions = [len(sources) + found.positions[name] for name in found.specs]
+            self._index(list(found.specs.values()), job, positions, **options)
+            self._remove(found.gone, job)
 
     def sync_repositories(self, request: wire.SyncRepositoriesRequest, job: Job) -> None:
         self.make_index()
-        for name in self._registry.withdrawn():
-            if not request.repositories:
-                self._remove(name)
-        self._index(self._registry.sources(list(request.repositories)), job, replace=True)
+        organisations = list(self._registry.organisations().values())
+        if request.repositories:
+            return self._sync_some(request.repositories, organisations, job)
+        withdrawn = self._registry.withdrawn()
+        found = self._discover(organisations, job)
+        # An entry may have been taken off the list in favour of the very organisation that failed.
+        gone = {*found.gone, *(() if found.failures else withdrawn - found.held_already)}
+        declared = self._registry.declared().sources
+        self._remove(sorted(gone - declared.keys()), job)
+        self._index([spec for name, spec in found.specs.items() if name not in declared], job)
+        sources = [source for source in self._registry.sources([]) if source.name not in withdrawn]
+        return self._index(sources, job, replace=True)
+
+    def _sync_some(self, names: Sequence[str], organisations: list[Organisation], job: Job) -> None:
+        """A push may name a repository that is new to its organisation."""
+        known = self._registry.known()
+        if old := [name for name in names if name in known]:
+            self._index(self._registry.sources(old), job, replace=True)
+        if new := [name for name in names if name not in known]:
+            self._index(list(self._discover(organisations, job, only=new).specs.values()), job)
 
     def remove_repository(self, request: wire.RemoveRepositoryRequest, job: Job) -> None:
-        self._remove(request.name)
+        with suppress(
+            NotFound
+        ):  # An organisation may have none left, and the operation may be a resumed one.
+            self._engine.remove(request.name)
+        self._registry.forget([request.name])
 
     def compact_index(self, request: wire.CompactIndexRequest, job: Job) -> None:
         self._engine.compact()
@@ -65,11 +100,32 @@ class Changes:
             model.save(path)
             job.report(model_file=path.read_bytes())
 
-    def _remove(self, name: str) -> None:
-        self._engine.remove(name)
-        self._registry.forget(name)
+    def _discover(
+        self, organisations: list[Organisation], job: Job, only: Collection[str] | None = None
+    ) -> Discovery:
+        self.make_index()
+        found = Discovery(self._registry.indexed(), job.progress).run(organisations, only)
+        job.fail(found.failures)
+        return found
 
-    def _index(self, sources: list[SourceSpec], job: Job, *, remember: bool = False, **options: Any) -> None:
+    def _remove(self, names: list[str], job: Job) -> None:
+        if names:
+            self._engine.remove(*names)
+            self._registry.forget(names)
+            job.report(result={"removed": names})
+            log("repositories removed", repositories=names)
+
+    def _index(
+        self,
+        sources: Sequence[SourceSpec],
+        job: Job,
+        positions: Sequence[int] = (),
+        *,
+        remember: bool = False,
+        **options: Any,
+    ) -> None:
+        """`positions` are what each source counts as in the request, if not its own."""
+        positions = positions or range(len(sources))
         for first in range(0, len(sources), _GROUP):
             try:
                 response = self._engine.index(
@@ -78,7 +134,9 @@ class Changes:
             except IndexingIncomplete as incomplete:
                 response = incomplete.response
                 job.fail(incomplete.failures)
-            changes = [replace(change, source=first + change.source) for change in response.repositories]
+            changes = [
+                replace(change, source=positions[first + change.source]) for change in response.repositories
+            ]
             for change in changes if remember else ():
                 self._registry.remember(change.status.name, change.status.location, sources[change.source])
             job.report(result={"repositories": to_fields(changes)})

@@ -8,10 +8,11 @@ from google.protobuf.message import Message
 from idiomary.engine.interface import Only
 from idiomary.errors import InvalidRequest, NotFound, Unavailable
 from idiomary.rpc import calls
-from idiomary.rpc.convert import message_type
+from idiomary.rpc.convert import message_type, to_arguments
 from idiomary.rpc.v1 import indexer_pb2 as wire
 from idiomary.serving.access import Permissions
 from idiomary.serving.paging import page_of
+from idiomary.sources.hosts import Organisation
 from idiomary_indexer.changes import Changes
 from idiomary_indexer.job import Job
 from idiomary_indexer.operations import Operations
@@ -35,17 +36,21 @@ class Indexer:
 
     def add_repositories(self, request: wire.AddRepositoriesRequest, permissions: Permissions) -> Message:
         permissions.require_admin()
-        if not request.sources:
+        if not (request.sources or request.organisations):
             raise InvalidRequest("name at least one source")
         for source in request.sources:
             self._reach.check(source.location)
+        for organisation in (Organisation(**to_arguments(each)) for each in request.organisations):
+            self._reach.check(organisation.location)
+            if organisation.location in self._registry.declared().organisations:
+                raise InvalidRequest(f"{organisation.location} is on the indexer's declared list; edit that")
         return self._start(request, permissions)
 
     def sync_repositories(self, request: wire.SyncRepositoriesRequest, permissions: Permissions) -> Message:
         permissions.require_admin(of_all=False)
         self._changes.make_index()
         scope, known = permissions.scope(request.repositories), self._registry.known()
-        names = sorted(known & scope if isinstance(scope, Only) else set(scope))
+        names = sorted(scope.among(known) if isinstance(scope, Only) else set(scope))
         if not names and not permissions.unlimited:
             raise NotFound("none of the repositories that you may sync is known")
         self._registry.sources(names)
@@ -53,10 +58,7 @@ class Indexer:
 
     def remove_repository(self, request: wire.RemoveRepositoryRequest, permissions: Permissions) -> Message:
         permissions.require_admin()
-        if request.name in self._registry.declared():
-            raise InvalidRequest(f"{request.name!r} is on the indexer's declared list; take it off that list")
-        if request.name not in self._registry.indexed():
-            raise NotFound(f"no repository is named {request.name!r}; `idiomary status` lists them")
+        self._registry.check_removable(request.name)
         return self._start(request, permissions)
 
     def compact_index(self, request: Message, permissions: Permissions) -> Message:

@@ -3,7 +3,7 @@
 import logging
 import secrets
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
@@ -13,7 +13,7 @@ from idiomary import deadlines
 from idiomary.errors import Cancelled, IdiomaryError, IndexBusy, Overloaded, StorageError, Unavailable
 from idiomary.rpc import failures
 from idiomary.rpc.convert import message_type
-from idiomary.rpc.v1.indexer_pb2 import Operation
+from idiomary.rpc.v1.indexer_pb2 import Operation, SyncRepositoriesRequest
 from idiomary.serving import metrics
 from idiomary.serving.bugs import public_error
 from idiomary.serving.logs import log
@@ -29,6 +29,7 @@ class Operations:
         self._journal, self._perform, self._limit = journal, perform, limit
         self._changed = threading.Condition()
         self._stopping = False
+        self._pushed: Job | None = None  # the latest sync for pushes
         self._jobs = {job.call.id: job for job in map(self._recalled, journal.names(".operation"))}
         metrics.QUEUE_DEPTH.labels("operations").set_function(lambda: len(self._queued()))
 
@@ -58,6 +59,17 @@ class Operations:
             self._changed.notify_all()
         log("operation accepted", operation=id, method=method)
         return job
+
+    def sync_pushed(self, names: Collection[str]) -> Job:
+        """While such a sync waits, later pushes join it, so any burst takes one place in the queue."""
+        with self._changed:
+            if not (self._pushed and self._pushed.is_queued):
+                self._pushed = self.submit(SyncRepositoriesRequest(repositories=sorted(names)), caller="")
+            elif not (waiting := set(self._pushed.request.repositories)).issuperset(names):
+                request = SyncRepositoriesRequest(repositories=sorted(waiting.union(names)))
+                self._journal.write(f"{self._pushed.call.id}.request", request.SerializeToString())
+                self._pushed.request = request
+            return self._pushed
 
     def cancel(self, job: Job) -> None:
         with self._changed:

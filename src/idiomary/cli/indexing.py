@@ -1,6 +1,6 @@
 """The commands that change or describe an index: `index`, `sync`, `remove`, `compact` and `status`."""
 
-from argparse import BooleanOptionalAction, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, cast
@@ -25,38 +25,71 @@ if TYPE_CHECKING:
     from idiomary.engine.answers import IndexResponse, RepositoryStatus, StatusResponse
     from idiomary.engine.embedded import Engine
     from idiomary.rpc.client import Client
+    from idiomary.sources.hosts import Organisation
 
 _PROBLEMS_SHOWN = 3
+_HOSTS = {"github": "GitHub organisation", "gitlab": "GitLab group", "gitea": "Gitea organisation"}
 
 
 def register(commands: Commands) -> None:
     parser = add_command(commands, "index", index)
     add_json(parser)
-    parser.add_argument("sources", metavar="SOURCE", nargs="+", help="a folder, file, archive or git URL")
+    parser.add_argument("sources", metavar="SOURCE", nargs="*", help="a folder, file, archive or git URL")
     parser.add_argument("--name", help="the repository's name (default: that of its folder or file)")
     parser.add_argument("--ref", help="the git branch, tag or commit to read")
     parser.add_argument("--replace", action="store_true", help="let a source take over another's name")
     parser.add_argument(
         "--embeddings", action=BooleanOptionalAction, help="embed call sites (default: yes for a new index)"
     )
+    _add_discovery(parser)
     parser = add_command(commands, "sync", sync)
     add_json(parser)
     parser.add_argument("names", metavar="NAME", nargs="*", help="a repository (default: all)")
-    add_command(commands, "remove", remove).add_argument("name", metavar="NAME")
+    add_command(commands, "remove", remove).add_argument(
+        "name", metavar="NAME", help="a repository, or the address of an organisation"
+    )
     add_command(commands, "compact", compact)
     add_json(add_command(commands, "status", status))
 
 
+def _add_discovery(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group(
+        "discovery", "Addresses and globs are repeatable. Give tokens as IDIOMARY_HOST_TOKENS=HOST=TOKEN."
+    ).add_argument
+    for kind, title in _HOSTS.items():
+        add(f"--{kind}", metavar="URL", action="append", default=[], help=f"index this {title}")
+    add("--include", metavar="GLOB", action="append", default=[], help="only the repositories that fit")
+    add("--exclude", metavar="GLOB", action="append", default=[], help="leave out the repositories that fit")
+    add("--forks", action="store_true", help="index forks too")
+    add("--archived", action="store_true", help="index archived repositories too")
+    add("--prefix", metavar="TEXT", default="", help="put this before each repository's path, to name it")
+
+
+def _organisations(options: Namespace) -> list["Organisation"]:
+    from idiomary.sources.hosts import Organisation
+
+    choices = {name: getattr(options, name) for name in ("include", "exclude", "forks", "archived", "prefix")}
+    found = [Organisation(kind, url, **choices) for kind in _HOSTS for url in getattr(options, kind)]
+    if not found and (given := next(filter(choices.get, choices), None)):
+        raise InvalidRequest(f"--{given} applies to an organisation; give --github, --gitlab or --gitea")
+    if not found and not options.sources:
+        raise InvalidRequest("name a SOURCE, or an organisation with --github, --gitlab or --gitea")
+    if not options.sources and (options.name or options.ref):
+        raise InvalidRequest("--name and --ref apply to a SOURCE, and not to an organisation")
+    return found
+
+
 def index(options: Namespace) -> int:
     """Add repositories to the index, or bring them up to date."""
-    from idiomary.engine.indexing.updating import SourceSpec
+    from idiomary.engine.indexing.specs import SourceSpec
 
     if options.name and len(options.sources) > 1:
         raise InvalidRequest("--name names one repository, so give it one source")
-    engine = open_engine(options)
     specs = [SourceSpec(source, options.name, options.ref) for source in options.sources]
+    sources: list[SourceSpec | Organisation] = [*specs, *_organisations(options)]
+    engine = open_engine(options)
     with _reporting_the_rest(options):
-        answer = index_with_progress(engine, specs, embeddings=options.embeddings, replace=options.replace)
+        answer = index_with_progress(engine, sources, embeddings=options.embeddings, replace=options.replace)
     report(options, answer, _show_changes)
     if not server_of(options) and kernel_folder() and not is_compiled():
         with compiling(options):  # now, so that the first search after installing is as quick as any other
@@ -117,6 +150,8 @@ def _show_changes(answer: "IndexResponse") -> None:
         )
         say(safe(change.status.name, "bold"), f": {_counts(change.status)} ({news})")
         _show_problems(change.status, _PROBLEMS_SHOWN)
+    for name in answer.removed:
+        say(safe(name, "bold"), ": removed")
 
 
 def _show_status(answer: "StatusResponse") -> None:

@@ -16,7 +16,7 @@ from idiomary.kernel_cache import is_compiled
 
 if TYPE_CHECKING:
     from idiomary.engine.answers import IndexResponse, RepositoryChange
-    from idiomary.engine.indexing.updating import SourceLike
+    from idiomary.engine.indexing.specs import SourceLike
     from idiomary.engine.interface import Index
     from idiomary.engine.requests import Filters
 
@@ -133,7 +133,7 @@ def _holding_sources(
     """The index with the sources of --in, or a temporary one if they clash with what it holds."""
     from tempfile import TemporaryDirectory
 
-    from idiomary.engine.indexing.updating import SourceSpec
+    from idiomary.engine.indexing.specs import SourceSpec
     from idiomary.engine.interface import IndexingIncomplete
 
     specs = [SourceSpec(source, reuse=True) for source in options.sources]

@@ -15,8 +15,10 @@ from idiomary.engine.answers import (
 )
 from idiomary.engine.corpora import Corpora
 from idiomary.engine.executors.local import Executor, InlineExecutor, LocalExecutor
+from idiomary.engine.indexing.discovery import Discovery, repositories_named
 from idiomary.engine.indexing.models import adopt, embed_the_rest
-from idiomary.engine.indexing.updating import Progress, SourceLike, Update, remove, specs_of
+from idiomary.engine.indexing.specs import SourceLike, specs_of
+from idiomary.engine.indexing.updating import Progress, Update, remove
 from idiomary.engine.indexing.upgrading import Upgrader
 from idiomary.engine.interface import IndexingIncomplete
 from idiomary.engine.queries.status import repository_statuses
@@ -81,31 +83,38 @@ class Engine(Answerer):
         replace: bool = False,
         progress: Progress | None = None,
     ) -> IndexResponse:
-        """Add or update one repository for each source.
+        """Add or update one repository for each source, and follow the listing of each `Organisation`.
 
         A new index gets embeddings, and an old one stays as it is, unless `embeddings` says otherwise.
         `replace` lets a source take over another's name.
         """
+        specs, organisations = specs_of(sources)
         with self._writing() as writer:
+            found = Discovery(writer.repositories, progress).run(organisations)
             model = writer.model
             if embeddings is False:
                 writer.model = ""
             elif not writer.model and (embeddings or not writer.repositories):
                 adopt(writer)
             update = Update(writer, replace=replace, progress=progress)
-            update.run(specs_of(sources), self._executor or LocalExecutor(), self._embedder)
-            if update.failures and not update.changes:  # a run that fails as a whole changes nothing
+            update.run([*specs, *found.specs.values()], self._executor or LocalExecutor(), self._embedder)
+            failures = found.failures + update.failures
+            if failures and not update.changes:  # a run that fails as a whole changes nothing
                 writer.model = model
+            gone = [name for name in found.gone if name not in update.changes]
+            remove(writer, gone)
             embed_the_rest(writer, self._embedder, progress or _silent)
         snapshot = self._directory.snapshot()
         names = update.changes.keys() & snapshot.repositories
         changed = [Corpus(snapshot, names, each) for each in LANGUAGES.values()]  # Used once, so not cached.
         statuses = {status.name: status for status in repository_statuses(changed)}
-        response = IndexResponse(
-            [RepositoryChange(statuses[name], **vars(change)) for name, change in update.changes.items()]
-        )
-        if update.failures:
-            raise IndexingIncomplete(update.failures, response)
+        for name, change in update.changes.items():
+            if change.source >= len(specs):
+                change.source = len(specs) + found.positions[name]
+        changes = [RepositoryChange(statuses[name], **vars(each)) for name, each in update.changes.items()]
+        response = IndexResponse(changes, gone)
+        if failures:
+            raise IndexingIncomplete(failures, response)
         return response
 
     def embed(self, model: str | os.PathLike[str] | None = None, *, progress: Progress | None = None) -> str:
@@ -121,11 +130,11 @@ class Engine(Answerer):
 
         return train(self._upgrader.snapshot(), settings or Training(), self._device, progress or _silent)
 
-    def remove(self, name: str) -> None:
-        """Remove a repository, and its source from the disk."""
+    def remove(self, name: str, *more: str) -> None:
+        """Remove repositories, and their source from the disk. An organisation's address names all of its."""
         with self._writing(existing=True) as writer:
-            remove(writer, name)
-            writer.compact()
+            known = writer.repositories
+            remove(writer, {found for each in (name, *more) for found in repositories_named(each, known)})
 
     def compact(self) -> None:
         """Free the space of changed and deleted files, and join small segments."""

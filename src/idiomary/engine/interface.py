@@ -25,8 +25,9 @@ from idiomary.engine.requests import Filters, SearchFilters
 from idiomary.errors import IdiomaryError, InvalidRequest, NotFound, SourceError
 
 if TYPE_CHECKING:
+    from idiomary.engine.indexing.specs import SourceLike
     from idiomary.engine.indexing.training import Training
-    from idiomary.engine.indexing.updating import Progress, SourceLike
+    from idiomary.engine.indexing.updating import Progress
     from idiomary.neural.model import Model
 
 _MAX_GLOBS, _MAX_GLOB_LENGTH = 100, 1000

@@ -19,8 +19,9 @@ from idiomary.rpc.failures import error_for
 from idiomary.rpc.v1.indexer_pb2 import Operation
 
 if TYPE_CHECKING:
+    from idiomary.engine.indexing.specs import SourceLike
     from idiomary.engine.indexing.training import Training
-    from idiomary.engine.indexing.updating import Progress, SourceLike
+    from idiomary.engine.indexing.updating import Progress
     from idiomary.neural.model import Model
 
 
@@ -51,12 +52,18 @@ class Client(Answerer):
         progress: "Progress | None" = None,
     ) -> IndexResponse:
         """The indexer reads the sources itself, so a path must be one that it can see."""
-        from idiomary.engine.indexing.updating import specs_of
+        from idiomary.engine.indexing.specs import specs_of
 
-        specs = [{**vars(spec), "location": _anchored(spec.location)} for spec in specs_of(sources)]
-        return _indexed(
-            self._operate("AddRepositories", progress, sources=specs, embeddings=embeddings, replace=replace)
+        specs, organisations = specs_of(sources)
+        operation = self._operate(
+            "AddRepositories",
+            progress,
+            sources=[{**vars(spec), "location": _anchored(spec.location)} for spec in specs],
+            organisations=list(map(vars, organisations)),
+            embeddings=embeddings,
+            replace=replace,
         )
+        return _indexed(operation)
 
     def sync(
         self, repositories: Collection[str] = (), *, progress: "Progress | None" = None

@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from idiomary.errors import SourceError
-from idiomary.sources.git import Repository
-from idiomary.sources.gitdir import top_of
+from idiomary.sources.git import Repository, top_of
 from idiomary.sources.listing import Listing
 from idiomary.sources.project import Root
 from idiomary.sources.reading import read_file

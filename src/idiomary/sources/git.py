@@ -2,6 +2,7 @@
 
 Only plumbing that reads objects and the index is used, and nothing is checked out, so filters and hooks
 have no occasion to run. That leaves the file system monitor and a partial clone's lazy fetch, both off.
+So git's refusal of another user's repository, which guards against such programs, can be lifted.
 """
 
 import contextlib
@@ -15,11 +16,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from idiomary.errors import SourceError
-from idiomary.sources import limits
+from idiomary.sources import limits, tokens
 from idiomary.sources.links import web_link
 from idiomary.sources.urls import redact
+from idiomary.sources.waiting import STEP_SECONDS
 
-_WAITING_SECONDS = 0.2
 _SETTINGS = (
     "core.fsmonitor=",
     f"core.hooksPath={os.devnull}",
@@ -44,6 +45,10 @@ _ENVIRONMENT = {
 }
 # Git's other variables point it at another repository (as inside a hook), or log URLs.
 _INHERITED = ("GIT_SSH", "GIT_SSL", "GIT_PROXY", "GIT_HTTP", "GIT_CONFIG_", "GIT_EXEC_PATH")
+_DISTRUSTED = (
+    "the repository belongs to another user; name its top folder and use git 2.38 or later, "
+    "or set safe.directory in the file that $GIT_CONFIG_GLOBAL names"
+)
 
 
 class GitFailed(SourceError):
@@ -61,7 +66,7 @@ class Repository:
 
     def __init__(self, folder: Path, waiting: Callable[[], object] = bool) -> None:
         """`waiting` is called while git is silent, and ends it by raising."""
-        self.folder, self._waiting = folder, waiting
+        self.folder, self.waiting = folder, waiting
 
     def resolve(self, ref: str) -> str:
         """Return the commit that `ref` names, or "" if there is none."""
@@ -99,8 +104,8 @@ class Repository:
         seconds = seconds or limits.LOCAL_GIT_SECONDS
         with self.start(*arguments, environment=environment) as process, _time_limit(process, seconds):
             assert process.stdout and process.stderr
-            while not wait([process.stdout.fileno()], _WAITING_SECONDS):
-                self._waiting()
+            while not wait([process.stdout.fileno()], STEP_SECONDS):
+                self.waiting()
             output = process.stdout.read(limits.MAX_GIT_OUTPUT_BYTES + 1)
             if len(output) > limits.MAX_GIT_OUTPUT_BYTES:
                 raise SourceError("the repository lists too many files")
@@ -108,6 +113,8 @@ class Repository:
             status = process.wait()
         if status == -signal.SIGKILL:
             raise SourceError(f"git did not finish within {seconds:g} seconds")
+        if status and "safe.directory" in complaint:  # Git's own advice needs a home that can be written.
+            raise GitFailed(_DISTRUSTED)
         if status and not (may_find_nothing and status == 1):
             raise GitFailed(redact(" ".join(complaint.split())) or f"git ended with status {status}")
         return os.fsdecode(output)
@@ -117,7 +124,9 @@ class Repository:
         self, *arguments: str, environment: Mapping[str, str] | None = None, errors: int = subprocess.PIPE
     ) -> Iterator[subprocess.Popen[bytes]]:
         inherited = {k: v for k, v in os.environ.items() if k.startswith(_INHERITED) or k[:4] != "GIT_"}
-        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        inherited.pop(tokens.VARIABLE, None)
+        trusted = [f"safe.directory={folder}" for folder in _trusted(self.folder)]
+        settings = [word for setting in (*_SETTINGS, *trusted) for word in ("-c", setting)]
         try:
             process = subprocess.Popen(
                 ["git", "-C", self.folder, *settings, *arguments],
@@ -134,6 +143,22 @@ class Repository:
                 yield process
             finally:
                 _kill(process)
+
+
+def top_of(folder: Path) -> Path | None:
+    """Return the top of the work tree that a folder lies in."""
+    return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
+
+
+def _trusted(folder: Path) -> list[Path]:
+    """The folder that was named, and a repository above it that has the same owner.
+
+    Anyone could make one in a shared folder such as /tmp, and so choose which ignored files are read.
+    """
+    with contextlib.suppress(OSError):
+        if (top := top_of(folder)) and (top / ".git").lstat().st_uid == folder.stat().st_uid:
+            return [folder, top]
+    return [folder]
 
 
 @contextlib.contextmanager

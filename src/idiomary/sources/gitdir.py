@@ -6,13 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from idiomary.errors import SourceError
-from idiomary.sources.git import Repository
+from idiomary.sources.git import Repository, top_of
 from idiomary.sources.reading import read_file
-
-
-def top_of(folder: Path) -> Path | None:
-    """Return the top of the work tree that a folder lies in."""
-    return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
 
 
 def common_folder(top: Path) -> Path:

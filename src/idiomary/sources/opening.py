@@ -35,7 +35,7 @@ def open_source(
     from idiomary.sources import archive, commit, folder
 
     text = os.fspath(spec)
-    if remote := _remote(text):
+    if remote := remote_of(text):
         return commit.open_remote(remote, name or remote.name, languages, ref, waiting)
 
     path, is_folder = _resolve(text)
@@ -59,11 +59,12 @@ def open_source(
 
 def location_of(spec: str | os.PathLike[str]) -> str:
     """Return the `location` that a source would have, without reading it, or raise SourceError."""
-    remote = _remote(os.fspath(spec))
+    remote = remote_of(os.fspath(spec))
     return printable(remote.location if remote else str(_resolve(os.fspath(spec))[0]))
 
 
-def _remote(text: str) -> Remote | None:
+def remote_of(text: str) -> Remote | None:
+    """Return None for what is not a git URL, or raise SourceError for one that is malformed."""
     remote = None if os.path.lexists(text) else Remote.parse(text)
     if remote:
         remote.check()

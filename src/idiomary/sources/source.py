@@ -106,7 +106,7 @@ class Source:
 def _project(rules: FileRules, name: str, root: Root, listing: Listing) -> Project:
     """Make one language's project, and take what it skips out of the listing."""
     paths = sorted(path for path, claimant in listing.paths.items() if claimant is rules)
-    project = rules.project(name, root, paths)
+    project = rules.project(name.rpartition("/")[2], root, paths)  # `payments/api` is checked out as `api`
     if root.entries and (skipped := project.skipped()):  # A file that is named as the source is wanted.
         used = skipped.keys() & listing.configuration
         for path in paths:

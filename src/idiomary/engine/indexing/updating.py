@@ -12,10 +12,12 @@ from xxhash import xxh3_64_intdigest
 
 from idiomary.engine.executors.local import Executor
 from idiomary.engine.indexing.extraction import extract
-from idiomary.errors import IdiomaryError, NameConflict, NotFound, SourceError, UnreadableFile
+from idiomary.engine.indexing.fetching import Fetcher, Unmoved, reading_rules
+from idiomary.engine.indexing.specs import Discovered, SourceSpec, rediscovered
+from idiomary.errors import IdiomaryError, NameConflict, SourceError, UnreadableFile
 from idiomary.languages import FILE_RULES
 from idiomary.neural.embedder import Embedder
-from idiomary.sources import ReadFailed, Source, location_of, open_source
+from idiomary.sources import ReadFailed, Source, location_of
 from idiomary.store.building import FileRecord
 from idiomary.store.manifest import Repository
 from idiomary.store.segment import Segment
@@ -27,25 +29,6 @@ Content = TypeVar("Content", bytes, str | None)
 
 # A batch is large enough that its fixed costs vanish, and small enough that all cores finish together.
 _BATCH_BYTES = 1_000_000
-
-
-@dataclass(frozen=True)
-class SourceSpec:
-    """A folder, file, archive or git URL, with the name and the git ref to index it under."""
-
-    location: str | os.PathLike[str]
-    name: str | None = None
-    ref: str | None = None
-    reuse: bool = False
-    """For a query: use the repository that has this location, keep its pin, and add no file twice."""
-
-
-SourceLike = str | os.PathLike[str] | SourceSpec
-
-
-def specs_of(sources: SourceLike | Sequence[SourceLike]) -> list[SourceSpec]:
-    listed = [sources] if isinstance(sources, str | os.PathLike | SourceSpec) else sources
-    return [each if isinstance(each, SourceSpec) else SourceSpec(each) for each in listed]
 
 
 @dataclass
@@ -68,10 +51,13 @@ class Update:
 
     def run(self, specs: Sequence[SourceSpec], executor: Executor, embedder: Embedder) -> None:
         work = partial(prepare, extract, embedder, self._writer.model)
-        for segment in executor.map(work, batches(self._changed_files(specs))):
-            self._writer.add(segment)
+        with Fetcher(specs, self._writer.repositories, self._fetching) as fetcher:
+            for segment in executor.map(work, batches(self._changed_files(specs, fetcher))):
+                self._writer.add(segment)
 
-    def _changed_files(self, specs: Sequence[SourceSpec]) -> Iterator[tuple[FileRecord, bytes]]:
+    def _changed_files(
+        self, specs: Sequence[SourceSpec], fetcher: Fetcher
+    ) -> Iterator[tuple[FileRecord, bytes]]:
         for position, spec in enumerate(specs):
             name = None
             try:
@@ -79,14 +65,18 @@ class Update:
                 if held and self._writer.repositories[held].is_pinned:
                     self.changes.setdefault(held, Change(position, pinned=True))
                     continue
-                with open_source(
-                    spec.location, FILE_RULES, name=held or spec.name, ref=spec.ref, waiting=self._fetching
-                ) as source:
-                    if spec.reuse and not held:
+                if held and (known := self._writer.repositories[held]).organisation:
+                    spec = rediscovered(held, known)
+                with fetcher.open(position, held or spec.name) as source:
+                    if isinstance(source, Source) and spec.reuse and not held:
                         self._refuse_overlap(source)
-                    if self._admit(source):
-                        name = source.name
-                        yield from self._read(source, position, at_ref=spec.ref is not None)
+                    if not source or not self._admit(source, spec):
+                        continue
+                    name = source.name
+                    self.changes[name] = Change(position)
+                    if isinstance(source, Source):
+                        yield from self._read(source)
+                    self._stamp(name, spec)
             except (SourceError, NameConflict) as failure:
                 if name:  # Some of its files are already being written, so the whole run must fail.
                     raise
@@ -113,25 +103,27 @@ class Update:
         if self._progress:
             self._progress("Fetching", 0, 1)
 
-    def _admit(self, source: Source) -> bool:
+    def _admit(self, source: Source | Unmoved, spec: SourceSpec) -> bool:
         """Whether the source is still to be read."""
         known = self._writer.repositories.get(source.name)
         if known and known.location != source.location and (source.name in self.changes or not self._replace):
+            option = "--prefix" if isinstance(spec, Discovered) else "--name"
             raise NameConflict(
                 f"the name {source.name!r} belongs to {known.location}, so {source.location} was not "
-                "indexed; give it another with --name, or take the name over with --replace"
+                f"indexed; give it another with {option}, or take the name over with --replace"
             )
-        if not source.paths:
+        # An organisation has repositories with no code. They are recorded, so as not to be fetched again.
+        if isinstance(source, Source) and not source.paths and not isinstance(spec, Discovered):
             kept = f"; {source.name!r} is unchanged (`idiomary remove` removes it)" if known else ""
             empty = f"{source.location} holds no {FILE_RULES.description} that can be read"
             raise SourceError(("; ".join(source.withheld) or empty) + kept)
         return source.name not in self.changes
 
-    def _read(self, source: Source, position: int, *, at_ref: bool) -> Iterator[tuple[FileRecord, bytes]]:
+    def _read(self, source: Source) -> Iterator[tuple[FileRecord, bytes]]:
         stored = self._writer.files(source.name)
         skipped = {entry.path: entry.reason for entry in source.skipped}
         failed = set(source.unread)
-        change = self.changes[source.name] = Change(position)
+        change = self.changes[source.name]
         for done, path in enumerate(source.paths, 1):
             if self._progress:
                 self._progress(source.name, done, len(source.paths))
@@ -159,17 +151,31 @@ class Update:
             self._writer.drop(stored[gone])
         change.removed = len(stored) - len(kept)
         self._report_unread(source, kept, skipped)
-        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         self._writer.repositories[source.name] = Repository(
             source.location,
             source.commit,
             source.link,
             sorted(source.modified | kept),
             skipped,
-            now,
-            not at_ref,
-            source.omissions,
+            indexed_at="",
+            omissions=source.omissions,
+            read_by="" if failed or kept else reading_rules(),
         )
+
+    def _stamp(self, name: str, spec: SourceSpec) -> None:
+        """Record when and on whose word a repository was found to be as the index now has it."""
+        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        record = replace(self._writer.repositories[name], indexed_at=now, follows_head=spec.ref is None)
+        if isinstance(spec, Discovered):
+            record = replace(
+                record,
+                link=f"{spec.files_url}{record.commit}/",
+                organisation=spec.organisation,
+                listed_with_token=spec.listed_with_token,
+            )
+        else:
+            record = replace(record, organisation="")
+        self._writer.repositories[name] = record
 
     def _possibly_tracked(self, source: Source, missing: Iterable[str]) -> set[str]:
         """The indexed files that may be missing only because git failed and an ignore file matches them."""
@@ -229,9 +235,11 @@ def batches(files: Iterable[tuple[FileRecord, Content]]) -> Iterator[list[tuple[
         yield batch
 
 
-def remove(writer: Writer, name: str) -> None:
-    if name not in writer.repositories:
-        raise NotFound(f"no repository is named {name!r}; `idiomary status` lists them")
-    for file in writer.files(name).values():
-        writer.drop(file)
-    del writer.repositories[name]
+def remove(writer: Writer, names: Collection[str]) -> None:
+    """Their source leaves the disk too."""
+    for name in names:
+        for file in writer.files(name).values():
+            writer.drop(file)
+        del writer.repositories[name]
+    if names:
+        writer.compact()

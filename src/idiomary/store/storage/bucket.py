@@ -83,7 +83,16 @@ class Bucket:
             return response.bytes().to_bytes(), version
 
     def write_manifest(self, data: bytes, replacing: str | None) -> None:
-        mode: PutMode = {"e_tag": replacing} if replacing else "create"
+        try:
+            self._put_manifest(data, {"e_tag": replacing} if replacing else "create")
+        except IndexBusy:
+            # HTTP quotes an ETag, and obstore sends it as it came. Ceph's gateway then finds no match, even
+            # with its own. The bare form is a condition too, so a writer that has lost still loses.
+            if not replacing or (bare := replacing.strip('"')) == replacing or self.version() != replacing:
+                raise
+            self._put_manifest(data, {"e_tag": bare})
+
+    def _put_manifest(self, data: bytes, mode: "PutMode") -> None:
         with self._asking():
             self._uploader.put(MANIFEST, data, mode=mode)
 
