@@ -8,7 +8,7 @@ import pytest
 
 import idiomary
 
-pytest_plugins = ["servers"]
+pytest_plugins = ["servers", "web"]
 
 # Ray forks this process, as does starting a server as another user. Once any test has used gRPC, its fork
 # handlers abort up to one such child in fifty. No child here goes on with its parent's channels.

@@ -69,6 +69,13 @@ class ModelUnavailable(Unavailable):
     """No embedder or no matcher can be reached. What needs no model still works."""
 
 
+class ProviderUnavailable(Unavailable):
+    """The sign-on provider cannot be reached. The log says why."""
+
+    def __init__(self, message: str = "the sign-on provider does not answer; try again shortly") -> None:
+        super().__init__(message)
+
+
 class Overloaded(IdiomaryError):
     """A server's queue is full."""
 

@@ -4,7 +4,7 @@ import re
 from urllib.parse import urlencode
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from servers import eventually
 
 SCRIPT = "<script>alert(1)</script>"
@@ -25,12 +25,6 @@ VIEWS = [
 ]
 
 expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser(chromium):
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
 
 
 @pytest.fixture
@@ -245,7 +239,7 @@ def test_signing_in_returns_to_the_shared_address(page, remote):
     page.goto("/search?q=json.load")
     page.get_by_label("Access token").fill("a wrong token")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("alert")).to_have_text("That token is not known here.")
+    expect(page.get_by_role("alert")).to_have_text("That token is refused: the token is unknown.")
     page.get_by_label("Access token").fill(remote.tokens["shop"])
     page.get_by_role("button", name="Sign in").click()
     page.wait_for_url("**/search?q=json.load")

@@ -22,7 +22,8 @@ def test_hanging_up_cancels_the_work(request_line):
             cancelled.wait(30)
         return Response()
 
-    app = Guard(CancelOnDisconnect(Starlette(routes=[Route("/", page, methods=["GET", "POST"])])), (), 60)
+    pages = Starlette(routes=[Route("/", page, methods=["GET", "POST"])])
+    app = Guard(CancelOnDisconnect(pages), (), 60, is_ready=lambda: True, sign_on=None)
     server = uvicorn.Server(uvicorn.Config(app, log_config=None))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)

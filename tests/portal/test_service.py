@@ -1,5 +1,6 @@
 """How the portal starts, and what it refuses to start as."""
 
+import re
 import ssl
 import subprocess
 import sys
@@ -57,7 +58,9 @@ def test_a_searcher_that_is_down_is_reported(serve):
     with serve("portal", "--http", "--server", f"127.0.0.1:{free_port()}") as address:
         page, answer = (get(f"http://{address}{path}") for path in ("/search?q=len", "/api/v1/status"))
     assert (page.status_code, answer.status_code) == (503, 503)
-    assert "The index cannot answer just now" in page.text
+    for response in (page, answer):
+        assert "search service does not answer" in response.text
+        assert not re.search("127.0.0.1|connect", response.text)
 
 
 def test_an_open_index_is_not_served_off_loopback(command, index):

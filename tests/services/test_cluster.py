@@ -1,12 +1,15 @@
 """The four services as processes, with two matchers, on a real OpenSearch, Ray and S3 server."""
 
 import secrets
+import subprocess
 from contextlib import suppress
 from types import SimpleNamespace
 
 import psutil
 import pytest
-from servers import eventually, http
+from playwright.sync_api import expect
+from servers import eventually, free_port, http
+from web import tls_proxy
 
 import idiomary
 from tests.services.launching import replicas, until
@@ -118,6 +121,26 @@ def test_queries_see_one_whole_snapshot_while_the_index_changes(cluster, write):
         client.remove(name)
     assert all({version} == shown for version, shown in answers)
     assert {version for version, _ in answers} >= {2, 3, 4, 5}
+
+
+def test_the_portal_serves_the_cluster_behind_a_tls_proxy(cluster, launch, browser, authority, write):
+    portal = launch("portal", listen=None, http="127.0.0.1:0", server=cluster.searcher.address)
+    root = write({"bells.py": "import tower\n\ndef peal():\n    tower.ring(3)\n"}, "belfry")
+    git = ["git", "-C", root, "-c", "user.name=A", "-c", "user.email=a@example.com"]
+    for step in ("init -q", "remote add origin https://github.com/acme/belfry", "add .", "commit -qm Start"):
+        subprocess.run([*git, *step.split()], check=True)
+    (indexed,) = (change.status for change in cluster.client.index(root).repositories)
+    locations = {"/": [portal.logged("portal")["url"].removeprefix("http://")]}
+    with tls_proxy(authority, free_port(), locations) as url:
+        page = browser.new_page(base_url=url, ignore_https_errors=True)
+        page.goto("/like")
+        page.locator("textarea").fill("tower.ring(3)")
+        page.keyboard.press("Control+Enter")  # a POST and a redirect, answered by the embedder and matchers
+        page.locator(".place", has_text="bells.py").first.click()
+        assert page.url.startswith(f"{url}/source?")
+        link = f"https://github.com/acme/belfry/blob/{indexed.commit}/bells.py#L4"
+        expect(page.get_by_role("link", name="Open at this commit")).to_have_attribute("href", link)
+    cluster.client.remove(indexed.name)
 
 
 def test_a_lost_catalog_costs_no_answer_and_is_rebuilt(cluster, opensearch, embedded):

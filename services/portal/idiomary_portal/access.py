@@ -1,6 +1,7 @@
 """What a request may see. The portal only passes each visitor's token on, to the searcher's own checks."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -8,11 +9,16 @@ from starlette.requests import HTTPConnection
 
 from idiomary.engine.answerer import Answerer
 from idiomary.engine.interface import Queries
-from idiomary.errors import PermissionDenied, Unauthenticated
+from idiomary.errors import IdiomaryError, PermissionDenied, Unauthenticated
 from idiomary.rpc.client import Client
-from idiomary.serving.access import Tokens, bearer
+from idiomary.serving.access import MAX_TOKEN_LENGTH, Limited, Tokens, bearer
+from idiomary.serving.sign_on.sessions import User
+from idiomary_portal import cookies
+from idiomary_portal.messages import ForVisitors, plainly
+from idiomary_portal.sign_on import SignOn
 
 COOKIE = "idiomary_token"
+CALLER = "idiomary.caller"  # in a request's scope, for the log
 
 Backend = Callable[[str], Answerer]  # from a token, which may be empty, to what it may see
 
@@ -21,10 +27,34 @@ Backend = Callable[[str], Answerer]  # from a token, which may be empty, to what
 class Access:
     backend: Backend
     visitor_token: str = ""  # for whoever brings none
+    sign_on: SignOn | None = None
+
+    def token(self, request: HTTPConnection) -> str:
+        brought = bearer(request.headers.get("authorization")) or cookies.read(request, COOKIE)
+        return brought or self.visitor_token
 
     def engine(self, request: HTTPConnection) -> Answerer:
-        token = bearer(request.headers.get("authorization")) or request.cookies.get(COOKIE)
-        return self.backend(token or self.visitor_token)
+        engine = self.engine_for(self.token(request))
+        if isinstance(engine.engine, Limited):
+            request.scope[CALLER] = engine.engine.permissions.name
+        elif user := self.user(request):  # only the searcher knows the names of other tokens
+            request.scope[CALLER] = user.log_name
+        return engine
+
+    def engine_for(self, token: str) -> ForVisitors:
+        # No other could go into a cookie, or on to a searcher.
+        if not (token.isascii() and token.isprintable()):
+            raise Unauthenticated("it has a character that no token has; copy it again")
+        if len(token) > MAX_TOKEN_LENGTH:
+            raise Unauthenticated(f"a token may have at most {MAX_TOKEN_LENGTH:,} characters")
+        with plainly():
+            return ForVisitors(self.backend(token))
+
+    def user(self, request: HTTPConnection) -> User | None:
+        """Who has signed on, to be named. What they may see is the backend's decision."""
+        with suppress(IdiomaryError):
+            return self.sign_on.users.identify(self.token(request)) if self.sign_on else None
+        return None
 
 
 def admit(engine: Queries) -> None:
@@ -37,7 +67,7 @@ def embedded(engine: Answerer, tokens: Tokens) -> Backend:
 
 
 def remote(client: Client, *, exposed: bool) -> Backend:
-    """An `exposed` portal must not open to the network a searcher that trusts whoever can reach it."""
+    """A portal that is `exposed` to users must not show them a searcher that trusts whoever reaches it."""
 
     @cache
     def require_guard() -> None:
@@ -45,7 +75,7 @@ def remote(client: Client, *, exposed: bool) -> Backend:
             admit(client.with_token(""))
         except Unauthenticated:
             return
-        raise PermissionDenied("the portal is not on loopback, so its searcher must be given --tokens")
+        raise PermissionDenied("the portal's searcher lets anyone in; it needs --tokens or --oidc-issuer")
 
     def backend(token: str) -> Answerer:
         if exposed:

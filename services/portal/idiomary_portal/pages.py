@@ -22,7 +22,8 @@ from idiomary_portal.access import Access, admit
 from idiomary_portal.highlighting import highlight_lines
 from idiomary_portal.links import QUESTION, TASK, are_names, at_line, reading_of
 from idiomary_portal.plot import plot
-from idiomary_portal.signing_in import ask_for_token, sign_in, sign_out
+from idiomary_portal.sign_on import CALLBACK, START
+from idiomary_portal.signing_in import account, begin_sign_on, finish_sign_on, sign_in, sign_out, turned_away
 from idiomary_portal.statuses import status_of
 from idiomary_portal.visit import Visit
 
@@ -135,9 +136,8 @@ def status(visit: Visit) -> Response:
 def _shown(view: Callable[[Visit], Response], visit: Visit) -> Response:
     try:
         return view(visit)
-    except Unauthenticated:
-        address = visit.request.url
-        return ask_for_token(visit, f"{address.path}?{address.query}".removesuffix("?"), refused=False)
+    except Unauthenticated as refusal:
+        return turned_away(visit, refusal)
     except Exception as failure:
         error = public_error(failure)
         code = status_of(error)
@@ -166,4 +166,7 @@ def routes(access: Access) -> list[Route]:
         route("/like", like, "GET", "POST"),
         route("/sign-in", sign_in, "GET", "POST"),
         route("/sign-out", sign_out, "POST"),
+        route(START, begin_sign_on),
+        route(CALLBACK, finish_sign_on),
+        route("/account", account),
     ]

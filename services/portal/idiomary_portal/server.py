@@ -11,11 +11,12 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from idiomary.errors import InvalidRequest, Unavailable
+from idiomary.serving.access import MAX_TOKEN_LENGTH
 from idiomary.serving.settings import Address
 
-# Idle connections are kept longer than load balancers keep theirs. Otherwise a balancer could send a
-# request on a connection that is closing.
-_KEEP_ALIVE_SECONDS = 75
+# Idle connections are kept longer than load balancers keep theirs, which is 600 s for Google's. Otherwise a
+# balancer could send a request on a connection that is closing.
+_KEEP_ALIVE_SECONDS = 620
 
 
 @contextmanager
@@ -23,7 +24,8 @@ def serving(app: ASGIApp, address: Address, **settings: Any) -> Iterator[int]:
     """Serve during the block, which gets the port. `settings` are uvicorn's."""
     config = uvicorn.Config(
         app, log_config=None, access_log=False, server_header=False, proxy_headers=False, ws="none",
-        timeout_keep_alive=_KEEP_ALIVE_SECONDS, **settings,
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS, h11_max_incomplete_event_size=2 * MAX_TOKEN_LENGTH,
+        **settings,
     )  # fmt: skip
     try:
         listener = socket.create_server(address, family=address.family)

@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 import idiomary
 from idiomary.errors import InvalidRequest, needs_extra
@@ -14,10 +15,11 @@ from idiomary.serving.flags import add_load_flags, add_tokens_flag
 from idiomary.serving.logs import log
 from idiomary.serving.process import Process
 from idiomary.serving.queueing import Queued
-from idiomary.serving.settings import Address, address
+from idiomary.serving.settings import Address, address, positive
 
 if TYPE_CHECKING:
     from idiomary_portal.access import Backend
+    from idiomary_portal.sign_on import SignOn
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -33,6 +35,10 @@ def configure(parser: ArgumentParser) -> None:
         "--allow-host", action="append", default=[], metavar="NAME", help="a name that it goes by; repeatable"
     )
     add("--visitor-token", default="", metavar="TOKEN", help="the token for visitors who bring none")
+    add("--oidc-client-id", metavar="ID", help="what the sign-on provider calls the portal")
+    add("--oidc-client-secret", default="", metavar="SECRET", help="its secret, unless it is a public client")
+    add("--oidc-scope", action="append", default=[], metavar="NAME", help="one to ask for; repeatable")
+    add("--session-seconds", type=positive, default=8 * 3600, metavar="N", help="how long a sign-on lasts")
     # If a searcher shares the process, it has already added the flags for its index.
     if parser.get_default("index") is None:
         add("--server", metavar="HOST:PORT", help="the searchers; without it, open the index in process")
@@ -50,6 +56,8 @@ def start(process: Process) -> None:
 
     options, tls = process.options, _tls(process.options) if process.tls else {}
     hosts = {name.lower() for name in options.allow_host}
+    if options.portal_url and (hosts or options.visitor_token or options.http.is_loopback):
+        hosts.add(urlsplit(options.portal_url).hostname)  # otherwise it answers to any name already
     if options.http.is_loopback:
         hosts |= {*LOOPBACK, options.http.host}
     elif options.visitor_token and not hosts:
@@ -57,7 +65,9 @@ def start(process: Process) -> None:
         raise InvalidRequest(f"{options.http} is not loopback, so --visitor-token needs --allow-host")
     elif not tls:
         log("tokens and code leave the portal unencrypted, unless a proxy adds TLS", logging.WARNING)
-    app = create_app(Access(_backend(process), options.visitor_token), hosts, options.timeout_seconds)
+    sign_on = _sign_on(process)
+    access = Access(_backend(process), options.visitor_token, sign_on)
+    app = create_app(access, hosts, options.timeout_seconds, lambda: process.ready)
 
     @contextmanager
     def listening() -> Iterator[None]:
@@ -68,11 +78,32 @@ def start(process: Process) -> None:
     process.run_beside(listening())
 
 
+def _sign_on(process: Process) -> "SignOn | None":
+    from idiomary_portal.sign_on import SignOn
+
+    options, users = process.options, process.tokens.users
+    if not (users or options.oidc_client_id):
+        return None
+    if not (users and users.sessions and options.portal_url and options.oidc_client_id):
+        raise InvalidRequest(
+            "for sign-on the portal needs --oidc-issuer, --oidc-client-id, --portal-url and --session-secret"
+        )
+    return SignOn(
+        users,
+        users.sessions,
+        options.portal_url,
+        options.oidc_client_id,
+        options.oidc_client_secret,
+        [scope for scopes in options.oidc_scope for scope in scopes.split()],
+        options.session_seconds,
+    )
+
+
 def _backend(process: Process) -> "Backend":
     from idiomary_portal.access import embedded, remote
 
     options = process.options
-    exposed = not (options.http.is_loopback or options.tls_client_ca)
+    exposed = bool(options.oidc_issuer) or not (options.http.is_loopback or options.tls_client_ca)
     if not process.engine and options.server:
         if options.tokens:
             raise InvalidRequest("with --server, the searcher checks the tokens; give --tokens to it instead")
@@ -80,7 +111,8 @@ def _backend(process: Process) -> "Backend":
         return remote(idiomary.connect(options.server, **files), exposed=exposed)
     if exposed and not process.tokens.required:
         raise InvalidRequest(
-            f"{options.http} is not loopback, so visitors must be authenticated; give --tokens"
+            f"{options.http} is not loopback, so visitors must be authenticated; "
+            "give --tokens or --oidc-issuer"
         )
     if process.engine:
         return embedded(process.engine, process.tokens)

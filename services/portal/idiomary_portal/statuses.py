@@ -5,11 +5,10 @@ from http import HTTPStatus
 from grpc import StatusCode
 from starlette.responses import JSONResponse
 
-from idiomary.errors import IdiomaryError, Unauthenticated
+from idiomary.errors import IdiomaryError
 from idiomary.rpc import failures
 from idiomary.serving.bugs import public_error
 
-CHALLENGE = {"www-authenticate": "Bearer"}
 _STATUSES = {
     StatusCode.INVALID_ARGUMENT: HTTPStatus.BAD_REQUEST,
     StatusCode.FAILED_PRECONDITION: HTTPStatus.BAD_REQUEST,
@@ -29,4 +28,4 @@ def status_of(error: IdiomaryError) -> HTTPStatus:
 def json_failure(failure: Exception) -> JSONResponse:
     error = public_error(failure)
     body = {"error": {"reason": failures.reason_of(error), "message": failures.message_of(error)}}
-    return JSONResponse(body, status_of(error), CHALLENGE if isinstance(error, Unauthenticated) else None)
+    return JSONResponse(body, status_of(error))

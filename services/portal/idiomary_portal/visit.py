@@ -1,6 +1,7 @@
 """What a view knows of its request, and the frame that it is shown in."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -11,7 +12,9 @@ from starlette.responses import Response
 
 from idiomary.engine.answers import InOneLanguage
 from idiomary.engine.interface import Queries
-from idiomary.errors import InvalidRequest
+from idiomary.errors import InvalidRequest, Unavailable
+from idiomary.serving.sign_on.sessions import User
+from idiomary_portal import cookies
 from idiomary_portal.access import COOKIE, Access
 from idiomary_portal.links import Links
 from idiomary_portal.rendering import render
@@ -30,6 +33,23 @@ class Visit:
     @cached_property
     def engine(self) -> Queries:
         return self.access.engine(self.request)
+
+    @cached_property
+    def user(self) -> User | None:
+        return self.access.user(self.request)
+
+    @property
+    def readable(self) -> Collection[str] | None:
+        """The globs that the rules give a user who has signed on."""
+        with suppress(Unavailable):
+            if self.user and self.access.sign_on:
+                return self.access.sign_on.users.permissions(self.user).repositories
+        return None
+
+    @property
+    def address(self) -> str:
+        url = self.request.url
+        return f"{url.path}?{url.query}".removesuffix("?")
 
     @cached_property
     def links(self) -> Links:
@@ -66,6 +86,10 @@ class Visit:
             "links": links,
             "kept": kept,
             "here": partial(links.to, "/" + path.lstrip("/\\"), **kept),
-            "signed_in": COOKIE in self.request.cookies,
+            "signed_in": bool(cookies.read(self.request, COOKIE)),
+            "has_visitors": bool(self.access.visitor_token),
+            "address": self.address,
+            "user": self.user,
+            "readable": self.readable,
         }
         return render(template, status, **frame, **values)

@@ -24,6 +24,7 @@ _CODES: dict[type[IdiomaryError], StatusCode] = {
     errors.Cancelled: StatusCode.CANCELLED,
     errors.Unavailable: StatusCode.UNAVAILABLE,
     errors.ModelUnavailable: StatusCode.UNAVAILABLE,
+    errors.ProviderUnavailable: StatusCode.UNAVAILABLE,
     errors.StorageError: StatusCode.UNAVAILABLE,
     errors.IndexBusy: StatusCode.ABORTED,
     errors.IndexDamaged: StatusCode.DATA_LOSS,

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from idiomary.serving.settings import address, positive, seconds
+from idiomary.serving.settings import address, origin, positive, seconds, secure_url
 
 
 def add_process_flags(parser: ArgumentParser) -> None:
@@ -46,7 +46,16 @@ def add_load_flags(parser: ArgumentParser, *, threads: int) -> None:
 
 
 def add_tokens_flag(parser: ArgumentParser) -> None:
-    parser.add_argument("--tokens", type=Path, metavar="FILE", help="the read and admin tokens to accept")
+    """Who is let in: the holders of a file's tokens, and the users of a sign-on provider."""
+    add = parser.add_argument
+    add("--tokens", type=Path, metavar="FILE", help="the read and admin tokens to accept")
+    add("--oidc-issuer", type=secure_url, metavar="URL", help="accept the users of this OpenID provider")
+    add("--oidc-rules", type=Path, metavar="FILE", help="the repositories that each group may read")
+    add("--oidc-groups-claim", default="groups", metavar="NAME", help="the claim that holds a user's groups")
+    add("--oidc-audience", action="append", default=[], metavar="NAME", help="one to accept; repeatable")
+    add("--oidc-ca", type=Path, metavar="FILE", help="the authority that signed the provider's certificate")
+    add("--portal-url", type=origin, metavar="URL", help="the portal's address, as its users know it")
+    add("--session-secret", default="", metavar="SECRET", help="what the portal signs sessions with")
 
 
 def add_batch_flag(parser: ArgumentParser) -> None:

@@ -26,7 +26,7 @@ from idiomary.errors import InvalidRequest, NoIndex
 from idiomary.rpc.channels import Peer
 from idiomary.rpc.tls import Tls
 from idiomary.serving import metrics
-from idiomary.serving.access import Tokens
+from idiomary.serving.access import Tokens, tokens_of
 from idiomary.serving.bugs import public_error
 from idiomary.serving.engines import Follower
 from idiomary.serving.logs import log, start_logging
@@ -52,7 +52,7 @@ class Process:
     @cached_property
     def tokens(self) -> Tokens:
         """What users must show. Needs `add_tokens_flag`."""
-        return Tokens(self.options.tokens)
+        return tokens_of(self.options)
 
     @cached_property
     def service_tokens(self) -> Tokens:
@@ -85,7 +85,7 @@ class Process:
         """Serve a gRPC service, once everything has started. Needs `add_server_flags`."""
         options = self.options
         if not (options.listen.is_loopback or tokens.required or options.tls_client_ca):
-            flag = "--service-token" if tokens is self.service_tokens else "--tokens"
+            flag = "--service-token" if tokens is self.service_tokens else "--tokens, --oidc-issuer"
             raise InvalidRequest(
                 f"{options.listen} is not loopback, so callers must be authenticated; "
                 f"give {flag} or --tls-client-ca"

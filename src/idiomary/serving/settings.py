@@ -6,6 +6,7 @@ import re
 import socket
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from idiomary.errors import InvalidRequest
 
@@ -35,6 +36,26 @@ def address(text: str) -> Address:
     if not match or int(match[3]) > 65535:
         raise ArgumentTypeError(f"{text!r} is not HOST:PORT")
     return Address(match[1] or match[2] or "127.0.0.1", int(match[3]))
+
+
+def is_private_in_transit(url: str) -> bool:
+    parts = urlsplit(url)
+    host = parts.hostname or ""
+    schemes = ("https", "http") if Address(host, 0).is_loopback else ("https",)
+    return bool(host) and parts.scheme in schemes
+
+
+def secure_url(text: str) -> str:
+    if not is_private_in_transit(text):
+        raise ArgumentTypeError("must be an https:// URL, or an http:// one on loopback")
+    return text
+
+
+def origin(text: str) -> str:
+    """A secure URL with no path, written as a browser would."""
+    if not (match := re.fullmatch(r"(\w+://[\w.:\[\]-]+)/?", secure_url(text), re.ASCII)):
+        raise ArgumentTypeError("must be only a scheme and a host, as in https://idiomary.example.com")
+    return match[1].lower().removesuffix(":443")
 
 
 def positive(text: str) -> int:

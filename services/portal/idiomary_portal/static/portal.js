@@ -72,19 +72,25 @@ function navigateCompletions(event) {
   }
 }
 
-async function copy(button) {
-  const code = button.parentElement.querySelector("code");
-  if (navigator.clipboard) {
+// Browsers withhold the clipboard API from plain HTTP on any host but localhost, and a policy may refuse it.
+// If the older way fails too, the code stays selected, for the reader to copy.
+async function copied(code) {
+  try {
     await navigator.clipboard.writeText(code.textContent);
-  } else {
-    // Browsers withhold the clipboard API from plain HTTP on any host but localhost.
+    return true;
+  } catch {
     getSelection().selectAllChildren(code);
-    document.execCommand("copy");
+    if (!document.execCommand("copy")) return false;
     getSelection().removeAllRanges();
+    return true;
   }
+}
+
+async function copy(button) {
+  const isCopied = await copied(button.parentElement.querySelector("code"));
   const announcement = document.getElementById("announcement");
-  button.textContent = announcement.textContent = "Copied";
-  setTimeout(() => { button.textContent = "Copy"; announcement.textContent = ""; }, 1500);
+  button.textContent = announcement.textContent = isCopied ? "Copied" : "The browser refused: copy the selection";
+  setTimeout(() => { button.textContent = "Copy"; announcement.textContent = ""; }, isCopied ? 1500 : 6000);
 }
 
 function moveFocus(step) {

@@ -1,0 +1,1 @@
+"""Users whom an OpenID Connect provider vouches for. Needs the extra `portal`."""
