@@ -6,6 +6,8 @@ from typing import Any
 
 import tree_sitter
 
+from idiomary.errors import UnreadableFile
+
 # Not `tree_sitter.Node`: required fields are typed as optional, and checking each would slow the walk.
 Syntax = Any
 Handler = Callable[[Any, Syntax, int, int], str]  # see `Walker`
@@ -13,6 +15,8 @@ Handler = Callable[[Any, Syntax, int, int], str]  # see `Walker`
 # Code takes 0.06 microseconds a byte, and a dense table 0.5. But the time grows with the square of a run of
 # comments, and of some nonsense: 12 kB of `;-` take 11 s.
 _SECONDS, _SECONDS_PER_BYTE = 1.0, 3e-6
+# Analysis takes up to 300 bytes for each. 10 MiB of ordinary code has about two million.
+MAX_SYNTAX_NODES = 4_000_000
 
 
 class Grammar:
@@ -35,6 +39,24 @@ class Grammar:
             return handler
 
         return register
+
+    def read(self, source: bytes, title: str, repair: Callable[[bytes], bytes] | None = None) -> Syntax:
+        """The root of the syntax tree, which holds error nodes if the source is broken.
+
+        `repair` hides what the grammar lacks. It replaces bytes one for one, so offsets stay as they are.
+        """
+        root = self.parse(source)
+        if repair and (root is None or root.has_error) and (mended := repair(source)) != source:
+            repaired = self.parse(mended)
+            if root is None or (repaired and not repaired.has_error):
+                root = repaired
+        if root is None:
+            raise UnreadableFile(f"takes too long to parse; it may not be {title}")
+        if (count := root.descendant_count) > MAX_SYNTAX_NODES:
+            raise UnreadableFile(
+                f"too dense: {count:,} pieces of syntax, and the limit is {MAX_SYNTAX_NODES:,}"
+            )
+        return root
 
     def parse(self, source: bytes) -> Syntax | None:
         """The root of the syntax tree, or None if parsing takes too long."""

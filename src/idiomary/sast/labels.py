@@ -9,11 +9,16 @@ UNNAMED_CALL = "#(#)"
 ASSIGNMENT = "# = #"
 AWAIT = "await #"
 TUPLE = "(#, #)"
+LAMBDA = "lambda #: #"  # its body is one expression
+CLOSURE = "lambda #:"  # a block that is part of an expression: a function without a name
 
 MODULE, CLASS, FUNCTION = "module", "class #:", "def #:"  # the roots of units
 IF, ELSE, FOR, WHILE, MATCH = "if #:", "else #:", "for # in #:", "while #:", "match #:"
 WITH = "with #:"  # a block that releases what its header acquires
-TRY, EXCEPT = "try #:", "except #:"
+ELIF, CASE = "elif #:", "case #:"
+TRY, EXCEPT, FINALLY = "try #:", "except #:", "finally #:"
+ERROR_CHECK = "if # fails:"  # tests an error that a call has returned
+DEFER = "defer #"  # a statement whose call is made when the function ends
 RETURN, RAISE, BREAK, CONTINUE = "return #", "raise #", "break #", "continue #"
 YIELD = "yield #"
 

@@ -17,7 +17,7 @@ import numpy as np
 from idiomary.sast import kinds, slots
 from idiomary.sast.grammar import Handler, Syntax, parts
 from idiomary.sast.graph import Array, Graph, Use, UseKind, link_nodes
-from idiomary.sast.labels import BOUND, LOCAL, label_id
+from idiomary.sast.labels import BOUND, LOCAL, LONG_LITERAL, label_id
 from idiomary.sast.references import last_word
 from idiomary.sast.scopes import Binding, Scope
 
@@ -25,6 +25,8 @@ Row = tuple[int, int, str, int, int, int, int]  # kind, slot, label, parent, sta
 UseRow = tuple[int, str, str, str, int]  # the fields of a `Use`
 OwnScope = TypeVar("OwnScope", bound=Scope)
 
+SHORT_LITERAL_BYTES = 26
+_SHORT_TABLE_NODES = 12
 _new = tuple.__new__  # twice as quick as a named tuple's own constructor
 CALL, DECORATOR, SUBCLASS, OVERRIDE, REFERENCE = map(int, UseKind)  # an enum's members are slow to read
 
@@ -58,6 +60,19 @@ class Walker(Generic[OwnScope]):
         for child in parts(syntax):
             origin = self.handlers[child.kind_id](self, child, parent, slot)
         return origin
+
+    def constant(self, syntax: Syntax, parent: int, slot: int) -> str:
+        start, end = syntax.byte_range
+        label = self.source[start:end].decode() if end - start <= SHORT_LITERAL_BYTES else LONG_LITERAL
+        self.rows.append((kinds.LITERAL, slot, label, parent, start, end, -1))
+        return ""
+
+    def fold_table(self, node: int) -> None:
+        """A long collection of constants is data, and keeps only its kind."""
+        rows = self.rows
+        constants = (kinds.LITERAL, kinds.COLLECTION)
+        if len(rows) - node > _SHORT_TABLE_NODES and all(row[0] in constants for row in rows[node:]):
+            del rows[node + 1 :]
 
     def positions(self, children: list[Syntax], parent: int) -> list[str]:
         handlers, position, origins = self.handlers, slots.FIRST, []

@@ -1,0 +1,1 @@
+"""What Java, TypeScript and Go share. It is no language itself."""
