@@ -17,7 +17,6 @@ from idiomary import errors
 from idiomary.engine.embedded import Engine
 from idiomary.engine.indexing import upgrading
 from idiomary.languages import LANGUAGES
-from idiomary.languages.python import parsing
 from idiomary.neural import model
 from idiomary.store import manifest
 from idiomary.store.opening import open_index
@@ -245,7 +244,7 @@ def test_a_reader_that_cannot_write_to_a_bucket_keeps_a_private_copy(bucket, fre
 def test_a_file_past_a_limit_is_reported_and_kept_for_a_later_analyser(write, tmp_path, monkeypatch):
     source = write({"dense.py": "x = [" + "len(a), " * 20 + "]\n", "plain.py": "print(1)\n"})
     with monkeypatch.context() as strict:
-        strict.setattr(parsing, "MAX_SYNTAX_NODES", 50)
+        strict.setattr("idiomary.sast.grammar.MAX_SYNTAX_NODES", 50)
         (change,) = idiomary.open(tmp_path / "index").index(source, embeddings=False).repositories
     (problem,) = change.status.problems
     assert (problem.path, problem.reason[:9], change.status.calls) == ("dense.py", "too dense", 1)

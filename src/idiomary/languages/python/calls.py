@@ -43,12 +43,12 @@ class CallWalker(NameWalker):
         if kind == ATTRIBUTE:
             owner = callee.child_by_field_id(OBJECT)
             word = self.text(callee.child_by_field_id(MEMBER))
-            origin, static = self._receiver(owner, node)
+            origin, static = self.receiver(owner, node)
             if static:
                 reference, receiver = f"{origin}.{word}", ""
                 label = reference + "(#)"
             else:
-                reference, receiver = origin and extend(origin, "." + word), self._variable_name(owner)
+                reference, receiver = origin and extend(origin, "." + word), self.variable_name(owner)
                 label = f"#.{word}(#)"
             # What a container holds does not change which method this is, and would make its term unique.
             is_generic = not static and origin[-3:] == "]()" and not origin.startswith(EITHER)
@@ -58,14 +58,14 @@ class CallWalker(NameWalker):
             if receiver and receiver == self.scope.instance and self._holds_value("." + word, callee):
                 del rows[node + 1 :]  # `self.layer(x)` calls a variable, and is a read of it
                 self.walk(callee, node, slots.RECEIVER)
-                self._unrefer(node + 1)
+                self.unrefer(node + 1)
                 label = UNNAMED_CALL
         else:
-            reference, static = self._receiver(callee, node)
+            reference, static = self.receiver(callee, node)
             word, label = last_word(reference), f"{reference}(#)" if static else UNNAMED_CALL
             if static or (kind == IDENTIFIER and self._is_alias(reference, callee)):
                 self.calls.append((node, word, reference, "", CALL))
-                self._unrefer(node if static else node + 1)
+                self.unrefer(node if static else node + 1)
         rows[node] = (kinds.CALL, slot, label, parent, start, end, -1)
         written = syntax.child_by_field_id(_ARGUMENTS)
         positional, keywords = self._arguments(written, node)
@@ -89,11 +89,6 @@ class CallWalker(NameWalker):
             and ">" not in reference
             and self.text(variable) != self.scope.instance
         )
-
-    def _unrefer(self, node: int) -> None:
-        """The name at this node is called, and not merely referred to."""
-        if self.other_uses and self.other_uses[-1][0] == node:
-            self.other_uses.pop()
 
     def _special_result(
         self, reference: str, callee: Syntax, written: Syntax, given: Arguments

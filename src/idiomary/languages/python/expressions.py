@@ -32,9 +32,8 @@ from idiomary.sast import kinds, labels, slots
 from idiomary.sast.grammar import Syntax, parts
 from idiomary.sast.labels import AWAIT, LONG_LITERAL
 from idiomary.sast.references import either, extend, generic
+from idiomary.sast.walking import SHORT_LITERAL_BYTES, Walker
 
-_SHORT_LITERAL_BYTES = 26
-_SHORT_TABLE_NODES = 12
 _SHORT_TUPLE = 6
 _FOR_IN, _PAIR, _SLICE, _INTEGER = map(kind_id, ("for_in_clause", "pair", "slice", "integer"))
 _OPERATOR_STEPS = {
@@ -53,15 +52,11 @@ _COLLECTIONS = {
 }
 
 
+handles("integer", "float", "true", "false", "none", "ellipsis")(Walker.constant)
+
+
 class ExpressionWalker(NarrowingWalker):
     items: Sequence[str] = ()  # references to those of the tuple that was walked last
-
-    @handles("integer", "float", "true", "false", "none", "ellipsis")
-    def _constant(self, syntax: Syntax, parent: int, slot: int) -> str:
-        start, end = syntax.byte_range
-        label = self.source[start:end].decode() if end - start <= _SHORT_LITERAL_BYTES else LONG_LITERAL
-        self.rows.append((kinds.LITERAL, slot, label, parent, start, end, -1))
-        return ""
 
     @handles("string", "concatenated_string")
     def _string(self, syntax: Syntax, parent: int, slot: int) -> str:
@@ -74,7 +69,7 @@ class ExpressionWalker(NarrowingWalker):
             for expression in fields:
                 self.walk(expression, node, slots.ELEMENT)
         else:
-            short = len(body) <= _SHORT_LITERAL_BYTES and b"\n" not in body
+            short = len(body) <= SHORT_LITERAL_BYTES and b"\n" not in body
             label = f'{"b" * is_bytes}"{body[1:-1].decode()}"' if short else LONG_LITERAL
             self.rows.append((kinds.LITERAL, slot, label, parent, start, end, -1))
         return BYTES if is_bytes else STR
@@ -115,7 +110,7 @@ class ExpressionWalker(NarrowingWalker):
     def _unary(self, syntax: Syntax, parent: int, slot: int) -> str:
         operand = parts(syntax)[0]
         if operand.type in ("integer", "float"):
-            return self._constant(syntax, parent, slot)
+            return self.constant(syntax, parent, slot)
         node = self.add(syntax, parent, slot, kinds.OPERATOR, chr(self.source[syntax.start_byte]) + "#")
         self.walk(operand, node, slots.FIRST)
         return ""
@@ -169,7 +164,7 @@ class ExpressionWalker(NarrowingWalker):
         node = self.add(syntax, parent, slot, kinds.COLLECTION, labels.TUPLE)
         elements = parts(syntax)
         items = self.items = self.positions(elements, node)
-        self._fold_table(node)
+        self.fold_table(node)
         if not any(items):
             return TUPLE + "()"
         if len(items) > _SHORT_TUPLE or any(element.kind_id == LIST_SPLAT for element in elements):
@@ -187,7 +182,7 @@ class ExpressionWalker(NarrowingWalker):
             contents = [
                 _common([HANDLERS[each.kind_id](self, each, node, slots.ELEMENT) for each in parts(syntax)])
             ]
-        self._fold_table(node)
+        self.fold_table(node)
         return generic(class_name, *contents)
 
     def _element(self, syntax: Syntax, collection: int) -> tuple[str, str]:
@@ -197,13 +192,6 @@ class ExpressionWalker(NarrowingWalker):
             key = self.walk(syntax.child_by_field_id(_KEY), collection, slots.KEY)
             kind = (syntax := syntax.child_by_field_id(VALUE)).kind_id
         return key, HANDLERS[kind](self, syntax, collection, slots.ELEMENT)
-
-    def _fold_table(self, node: int) -> None:
-        """A long collection of constants is data, and keeps only its kind."""
-        rows = self.rows
-        constants = (kinds.LITERAL, kinds.COLLECTION)
-        if len(rows) - node > _SHORT_TABLE_NODES and all(row[0] in constants for row in rows[node:]):
-            del rows[node + 1 :]
 
     @handles("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression")
     def _comprehension(self, syntax: Syntax, parent: int, slot: int) -> str:
@@ -230,7 +218,7 @@ class ExpressionWalker(NarrowingWalker):
 
     @handles("lambda")
     def _lambda(self, syntax: Syntax, parent: int, slot: int) -> str:
-        node = self.add(syntax, parent, slot, kinds.OPERATOR, "lambda #: #")
+        node = self.add(syntax, parent, slot, kinds.OPERATOR, labels.LAMBDA)
         signature = syntax.child_by_field_id(PARAMETERS)
         parameters = parts(signature) if signature else []
         for parameter in parameters:

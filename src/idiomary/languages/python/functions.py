@@ -15,7 +15,6 @@ from idiomary.languages.python.scopes import Scope
 from idiomary.languages.python.statements import TYPE
 from idiomary.sast import slots
 from idiomary.sast.grammar import Syntax, parts
-from idiomary.sast.graph import Outline
 from idiomary.sast.references import RECEIVER, either, extend, generic, last_word
 from idiomary.sast.scopes import Binding
 
@@ -51,7 +50,7 @@ class Function(NamedTuple):
 class FunctionWalker(BlockWalker, ImportWalker):
     def __init__(self, source: bytes, scope: Scope, package: str) -> None:
         super().__init__(source, scope, package)
-        self.outline = Outline(stars=scope.stars)
+        self.outline.stars = scope.stars
         self._required_arguments: dict[str, int] = {}
         self._private: list[Function] = []
 

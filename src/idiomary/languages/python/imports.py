@@ -22,8 +22,6 @@ class ImportWalker(StatementWalker):
     def __init__(self, source: bytes, scope: Scope, package: str) -> None:
         super().__init__(source, scope)
         self.package = package
-        self.imports: list[Import] = []
-        self.aliases: set[tuple[str, str]] = set()
 
     def alias(self, name: str, target: str) -> None:
         """Record what a name stands for, and that the target's first name is a top-level module."""

@@ -3,71 +3,40 @@
 A body is walked only after the unit around it is complete, because a function may use names bound below it.
 """
 
-import sys
 from collections import deque
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from idiomary.errors import UnreadableFile
 from idiomary.languages.python.containers import ALIAS
 from idiomary.languages.python.exports import exported_names
 from idiomary.languages.python.functions import Function, FunctionWalker
 from idiomary.languages.python.parsing import BODY, NAME, VALUE, handles, parse
 from idiomary.languages.python.scopes import Scope
-from idiomary.sast import kinds, labels, slots
-from idiomary.sast.grammar import Syntax, first_error, parts
+from idiomary.sast import labels, slots
+from idiomary.sast.grammar import Syntax, parts
 from idiomary.sast.graph import Analysis, Definition
 from idiomary.sast.references import arguments_of, class_of, last_word
 from idiomary.sast.scopes import Binding
 from idiomary.sast.walking import DECORATOR, SUBCLASS
 from idiomary.sources import NO_TARGETS
 
-# Python's own compiler gives up at about 3,000 levels.
-MAX_NESTING = 10_000
-_FRAMES_PER_LEVEL = 4
-
 
 def analyse(text: str, module: str, path: str = "", targets: Mapping[str, str] = NO_TARGETS) -> Analysis:
     """Parse one module. Broken code is read as far as it can be."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_NESTING * _FRAMES_PER_LEVEL))
     source = text.encode()
     tree = parse(source)
     is_package = path.rpartition("/")[2] == "__init__.py"
     walker = _ModuleWalker(source, module, module if is_package else module.rpartition(".")[0])
-    try:
-        walker.module(tree)
-    except RecursionError:
-        raise UnreadableFile(f"nested more than {MAX_NESTING:,} levels deep") from None
-    if tree.has_error:  # the parser fills `os.()` with an empty name
-        for uses in (walker.calls, walker.other_uses):
-            uses[:] = [use for use in uses if use[1] and ".." not in use[2]]
-    graph, label_ids, calls, other_uses = walker.finish()
-    return Analysis(
-        graph=graph,
-        labels=label_ids,
-        calls=calls,
-        other_uses=other_uses,
-        imports=walker.imports,
-        definitions=walker.definitions,
-        aliases=walker.aliases,
-        outline=walker.outline,
-        functions=walker.functions,
-        outdated=walker.outdated,
-        error_line=source.count(b"\n", 0, first_error(tree)) + 1 if tree.has_error else 0,
-    )
+    return walker.analysis(tree)
 
 
 class _ModuleWalker(FunctionWalker):
     def __init__(self, source: bytes, module: str, package: str) -> None:
         super().__init__(source, Scope(module, None, (0, len(source))), package)
-        self.definitions: list[Definition] = []
-        self.functions = 0
         self._nested: list[tuple[Syntax, Callable[[], None]]] = []  # the bodies that this unit defines
-        self._member_reads: list[tuple[Scope, str, int]] = []  # a class, a member, and one method's ring
 
     def module(self, tree: Syntax) -> None:
-        self.rows.append((kinds.UNIT, slots.BODY, labels.MODULE, -1, *self.scope.span, -1))
         self.block(tree, 0, slots.BODY)
         self.scope.widen(0)
         self._export()
@@ -80,10 +49,6 @@ class _ModuleWalker(FunctionWalker):
                 (pending.appendleft if sets_globals else pending.append)(walk)
             self._nested.clear()
             pending.popleft()()
-        for owner, step, ring in self._member_reads:
-            binding = owner.members.get(step) or owner.bindings.get(step[1:])
-            if binding and binding.ring >= 0:
-                self.joined_rings[ring] = binding.ring
         for name, origins in self.attributes.items():
             self.outline.values[name] = sorted({*self.outline.values.get(name, []), *origins} - {""})
         self.declare_arguments()
@@ -113,16 +78,6 @@ class _ModuleWalker(FunctionWalker):
             scope.bindings.update((name, Binding()) for name in misread)
             scope.outer_reads, scope.results, scope.yields = {}, set(), set()
             self._unit(definition, root, scope)
-
-    def _share_members(self, method: Scope, owner: Scope) -> None:
-        """Other methods read what the first one left in the instance, unless that is only a placeholder."""
-        for step, binding in method.bindings.items():
-            known = owner.members.get(step)
-            if step[:1] == "." and (known is None or (binding.origin and not known.origin)):
-                owner.members[step] = binding
-        self._member_reads += [
-            (owner, step, binding.ring) for step, binding in method.outer_reads.items() if step[:1] == "."
-        ]
 
     def _export(self) -> None:
         """Add the names of the finished module or class to the outline."""
@@ -205,6 +160,6 @@ class _ModuleWalker(FunctionWalker):
         self.bind_parameters(function)
         self._unit(function.syntax, root, scope)
         if scope.instance and scope.owner:
-            self._share_members(scope, scope.owner)
+            self.share_members(scope, scope.owner)
         self.declare(function)
         scope.publish_globals()

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from idiomary.languages.python.containers import DICT, LIST, element_of
 from idiomary.languages.python.parsing import HANDLERS, VALUE, field_id, handles, kind_id
 from idiomary.languages.python.scopes import Scope
-from idiomary.sast import kinds, slots
+from idiomary.sast import kinds, naming, slots
 from idiomary.sast.grammar import Syntax, parts
-from idiomary.sast.labels import LOCAL, TUPLE
-from idiomary.sast.references import SUPER, class_of, either, extend, generic, last_word
+from idiomary.sast.labels import TUPLE
+from idiomary.sast.references import SUPER, class_of, either, generic
 from idiomary.sast.scopes import Binding
-from idiomary.sast.walking import OVERRIDE, REFERENCE, Walker
+from idiomary.sast.walking import OVERRIDE
 
 IDENTIFIER, ATTRIBUTE, LIST_SPLAT = map(kind_id, ("identifier", "attribute", "list_splat"))
 OBJECT, MEMBER = map(field_id, ("object", "attribute"))
@@ -19,10 +19,12 @@ _UNPACKING = {kind_id(name) for name in ("pattern_list", "tuple_pattern", "list_
 _STARRED_TARGET = {kind_id(name) for name in ("list_splat_pattern", "list_splat")}
 
 
-class NameWalker(Walker[Scope]):
+handles("identifier")(naming.NameWalker.identifier)
+
+
+class NameWalker(naming.NameWalker[Scope]):
     def __init__(self, source: bytes, scope: Scope) -> None:
         super().__init__(HANDLERS, source, scope)
-        self.modules: set[str] = set()  # what `import` has named, and so is no API
         self.attributes: dict[str, list[str]] = {}  # what methods assign to their instance
 
     def assign(self, target: Syntax, parent: int, slot: int, origin: str, items: Sequence[str] = ()) -> None:
@@ -37,7 +39,7 @@ class NameWalker(Walker[Scope]):
             self.bind(name, target, parent, slot, origin)
         elif kind == ATTRIBUTE and (member := self._instance_member(target)):
             self.bind("." + member, target, parent, slot, origin)
-            scope.bindings["." + member].name = self._member_name("." + member)
+            scope.bindings["." + member].name = self.member_name("." + member)
             self._keep_attribute(member, origin)
         elif kind == _SUBSCRIPT:
             self.walk(target, parent, slot)
@@ -65,7 +67,7 @@ class NameWalker(Walker[Scope]):
         """The binding of `x` or of `self.x`."""
         kind = syntax.kind_id
         if kind == ATTRIBUTE and (member := self._instance_member(syntax)):
-            return self._member("." + member)
+            return self.own_member("." + member)
         binding = self.scope.read(self.text(syntax)) if kind == IDENTIFIER else None
         return None if binding is None or binding.static else binding
 
@@ -87,14 +89,6 @@ class NameWalker(Walker[Scope]):
         if self.scope.owner:
             self.attributes.setdefault(f"{self.scope.owner.name}.{member}", []).append(origin)
 
-    def _member(self, step: str) -> Binding:
-        scope = self.scope
-        binding = scope.bindings.get(step) or scope.outer_reads.get(step)
-        if binding is None:
-            name = self._member_name(step)
-            binding = scope.outer_reads[step] = Binding(name, name=name)
-        return binding
-
     def _instance_member(self, attribute: Syntax) -> str:
         """The `x` of `self.x`, which is treated as a variable."""
         owner = attribute.child_by_field_id(OBJECT)
@@ -102,69 +96,27 @@ class NameWalker(Walker[Scope]):
             return self.text(attribute.child_by_field_id(MEMBER))
         return ""
 
-    def _member_name(self, step: str) -> str:
-        return extend(self.scope.find(self.scope.instance).origin, step)
-
     def _holds_value(self, step: str, attribute: Syntax) -> bool:
         """Whether `self.x` is something that a method has assigned, and so no method itself."""
         scope = self.scope
         is_assigned = step in scope.bindings or bool(scope.owner and step in scope.owner.members)
-        return is_assigned and bool(self._member_name(step) and self._instance_member(attribute))
+        return is_assigned and bool(self.member_name(step) and self._instance_member(attribute))
 
-    def _variable_name(self, owner: Syntax) -> str:
+    def variable_name(self, owner: Syntax) -> str:
         """The `df` of `df.loc` and of `self.df.loc`."""
         if (kind := owner.kind_id) == ATTRIBUTE:
             return self.text(owner.child_by_field_id(MEMBER))
         return self.text(owner) if kind == IDENTIFIER else ""
 
-    def _receiver(self, syntax: Syntax, parent: int) -> tuple[str, bool]:
-        """Walk what stands before a dot. A static name adds no node, so its uses go to the parent."""
-        if (kind := syntax.kind_id) == LIST_SPLAT:  # the grammar reads `[*m.f()]` as `[(*m).f()]`
-            kind = (syntax := parts(syntax)[0]).kind_id
-        origin = HANDLERS[kind](self, syntax, parent, slots.RECEIVER)
-        static = len(self.rows) == parent + 2 and self.rows[-1][0] == kinds.NAME
-        if static:
-            self.rows.pop()
-            uses, index = self.other_uses, len(self.other_uses)
-            while index and uses[index := index - 1][0] > parent:
-                uses[index] = (parent, *uses[index][1:])
-        return origin, static
-
-    @handles("identifier")
-    def _identifier(self, syntax: Syntax, parent: int, slot: int) -> str:
-        start, end = syntax.byte_range
-        name = self.source[start:end].decode()
-        scope, rows = self.scope, self.rows
-        binding = scope.bindings.get(name) or scope.outer_reads.get(name) or scope.read(name)
-        if binding.static:
-            if (origin := binding.origin) not in self.modules:
-                self.other_uses.append((len(rows), last_word(origin), origin, "", REFERENCE))
-            rows.append((kinds.NAME, slot, origin, parent, start, end, -1))
-        elif name == scope.instance:  # a ring through `self` would connect everything in a method
-            rows.append((kinds.VARIABLE, slot, LOCAL, parent, start, end, -1))
-        elif binding.ring >= 0 and not binding.name:  # the commonest case of `read`, without the call
-            rows.append((kinds.VARIABLE, slot, LOCAL, parent, start, end, binding.ring))
-        else:
-            self.read(binding, syntax, parent, slot)
-        return binding.origin
+    def receiver(self, syntax: Syntax, parent: int) -> tuple[str, bool]:
+        if syntax.kind_id == LIST_SPLAT:  # the grammar reads `[*m.f()]` as `[(*m).f()]`
+            syntax = parts(syntax)[0]
+        return naming.NameWalker.receiver(self, syntax, parent)
 
     @handles("attribute")
     def _attribute(self, syntax: Syntax, parent: int, slot: int) -> str:
         owner = syntax.child_by_field_id(OBJECT)
-        step = "." + self.text(syntax.child_by_field_id(MEMBER))
-        scope = self.scope
-        if scope.instance and owner.kind_id == IDENTIFIER and self.text(owner) == scope.instance:
-            binding = self._member(step)
-            return self.read(binding, syntax, parent, slot) or binding.name
-        node, (start, end) = len(self.rows), syntax.byte_range
-        self.rows.append((kinds.ATTRIBUTE, slot, "#" + step, parent, start, end, -1))
-        origin, static = self._receiver(owner, node)
-        if static:
-            self.rows[node] = (kinds.NAME, slot, origin + step, parent, start, end, -1)
-        if (reference := origin and extend(origin, step)) not in self.modules:
-            receiver = "" if static else self._variable_name(owner)
-            self.other_uses.append((node, step[1:], reference, receiver, REFERENCE))
-        return reference
+        return self.member(syntax, owner, self.text(syntax.child_by_field_id(MEMBER)), parent, slot)
 
 
 def parameter_names(parameter: Syntax) -> list[Syntax]:

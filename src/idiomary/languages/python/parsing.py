@@ -7,7 +7,6 @@ import re
 
 import tree_sitter_python
 
-from idiomary.errors import UnreadableFile
 from idiomary.sast.grammar import Grammar, Syntax
 from idiomary.sast.walking import Walker
 
@@ -16,9 +15,6 @@ HANDLERS, handles, kind_id, field_id = GRAMMAR.handlers, GRAMMAR.handles, GRAMMA
 NAME, VALUE, LEFT, RIGHT, BODY, PARAMETERS = map(
     field_id, ("name", "value", "left", "right", "body", "parameters")
 )
-
-# Analysis takes up to 300 bytes for each. 10 MiB of ordinary code has about two million.
-MAX_SYNTAX_NODES = 4_000_000
 
 STRING = (
     r'"""(?>[^"\\]|\\[\s\S]|"(?!""))*+"""'
@@ -45,19 +41,7 @@ _PYTHON_2_EXEC = re.compile(rb"((?:^|[:;])[ \t]*+)exec(?= +\w)", re.MULTILINE)
 def parse(source: bytes) -> Syntax:
     """The root of the syntax tree, which holds error nodes if the source is broken."""
     # `type(x).y = z` would be read, without complaint, as a type alias.
-    masked = _TYPE_AS_NAME.sub(b"name", source)
-    root = GRAMMAR.parse(masked)
-    if root is None or root.has_error:
-        repaired = GRAMMAR.parse(_repair(masked))
-        if root is None or (repaired and not repaired.has_error):
-            root = repaired
-    if root is None:
-        raise UnreadableFile("takes too long to parse; it may not be Python")
-    if root.descendant_count > MAX_SYNTAX_NODES:
-        raise UnreadableFile(
-            f"too dense: {root.descendant_count:,} pieces of syntax, and the limit is {MAX_SYNTAX_NODES:,}"
-        )
-    return root
+    return GRAMMAR.read(_TYPE_AS_NAME.sub(b"name", source), "Python", _repair)
 
 
 def _repair(source: bytes) -> bytes:

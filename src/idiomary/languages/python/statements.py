@@ -26,8 +26,6 @@ TUPLES = {kind_id("tuple"), kind_id("expression_list")}
 
 
 class StatementWalker(ExpressionWalker):
-    outdated = False
-
     def __init__(self, source: bytes, scope: Scope) -> None:
         super().__init__(source, scope)
         self.forward_references: list[tuple[int, str, Scope]] = []  # a node, and the name that it spells
