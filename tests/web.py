@@ -24,7 +24,7 @@ def authority():
 
 
 @contextmanager
-def tls_proxy(authority, port, locations):
+def tls_proxy(authority, port, locations, settings=""):
     """nginx with its default limits. `locations` holds the addresses that take turns at each of its own."""
     upstreams = "".join(
         f"upstream to{number} {{ {''.join(f'server {each};' for each in addresses)} }}"
@@ -43,7 +43,7 @@ def tls_proxy(authority, port, locations):
             user root;  # ignored for others; root otherwise needs the group `nobody`, which Debian lacks
             daemon off; master_process off; pid nginx.pid; events {{}}
             http {{
-                access_log off; {folders} {upstreams}
+                access_log off; {settings} {folders} {upstreams}
                 server {{
                     listen 127.0.0.1:{port} ssl; ssl_certificate tls.pem; ssl_certificate_key tls.pem;
                     proxy_http_version 1.1; proxy_set_header Host $http_host; {routes}

@@ -154,10 +154,10 @@ def test_uses_are_paged_both_ways(page):
 
 def test_a_snippet_gets_an_address(page, engine):
     page.goto("/like")
-    page.get_by_label("Python code").fill(SNIPPET)
+    page.get_by_label("Code", exact=True).fill(SNIPPET)
     page.keyboard.press("Control+Enter")
     page.wait_for_url("**/like?code=*")
-    expect(page.get_by_label("Python code")).to_have_value(SNIPPET)
+    expect(page.get_by_label("Code", exact=True)).to_have_value(SNIPPET)
     answer = engine.like(SNIPPET)
     assert answer.places
     expect(page.locator("pre")).to_contain_text([each.code for each in answer.additions + answer.places])

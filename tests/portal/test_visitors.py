@@ -61,9 +61,9 @@ def test_a_visitor_signs_in_and_is_told_when_the_token_is_revoked(page, revoke):
 @pytest.mark.parametrize(
     ("token", "words"),
     [
-        ("t\u00f6ken", "a character"),
-        ("token\u200b\u2026", "a character"),
-        ("a\nb", "a character"),
+        ("t\u00f6ken", "only printable ASCII"),
+        ("token\u200b\u2026", "only printable ASCII"),
+        ("a\nb", "only printable ASCII"),
         ("x" * 70_000, "at most"),
     ],
     ids=["latin", "pasted", "lines", "long"],

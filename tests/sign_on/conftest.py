@@ -3,6 +3,7 @@
 One portal shares its process with the searcher, and the other is that searcher's client.
 """
 
+from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 
 import pytest
@@ -48,14 +49,23 @@ def organisation(authority, key, tmp_path_factory):
     with (
         Service(index=folder / "index", root=folder, tokens=tokens, listen=listen, **flags) as whole,
         Service("portal", listen=None, server=listen, **flags) as replica,
-        provider.running(key),
+        ExitStack() as providing,
     ):
+        providing.enter_context(provider.running(key))
         operator = idiomary.connect(whole.address, token="operator-0123456789")
 
         def add(name):
             (root := folder / name).mkdir(parents=True)
             (root / "main.py").write_text(SOURCE.format(name.partition("/")[0]))
             operator.index(SourceSpec(str(root), name=name))
+
+        @contextmanager
+        def outage():
+            providing.close()
+            try:
+                yield
+            finally:
+                providing.enter_context(provider.running(key))
 
         add("payments/api")
         add("search/api")
@@ -71,4 +81,6 @@ def organisation(authority, key, tmp_path_factory):
                 operator=operator,
                 rules=rules,
                 add=add,
+                outage=outage,
+                locations=locations,
             )

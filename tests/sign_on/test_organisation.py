@@ -1,10 +1,11 @@
 """Users of a real provider, in a real browser and through every other interface."""
 
-import json
 import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 
 import anyio
 import httpx2
@@ -15,7 +16,8 @@ from mcp.client.auth import OAuthClientProvider
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.auth import AuthorizationCodeResult, OAuthClientMetadata
 from playwright.sync_api import expect
-from servers import eventually
+from servers import eventually, free_port
+from web import tls_proxy
 
 from idiomary.errors import NotFound, PermissionDenied, Unauthenticated
 from idiomary.serving.sign_on.sessions import Sessions, User
@@ -45,6 +47,12 @@ def sign_on(page, user, address=SHARED):
     page.get_by_role("link", name="Sign in with your organisation").click()
     page.get_by_label("User").fill(user)
     page.keyboard.press("Enter")
+
+
+def begin(organisation, http, user, url="", **changes):
+    """A sign-on without a browser, up to the parameters of its callback."""
+    address = http.get(f"{url}/sign-on", params={"next": "//other.example"}).next_request.url
+    return organisation.provider.authorize(str(address.copy_merge_params(changes)), user)
 
 
 def seen_with(organisation, token):
@@ -212,17 +220,30 @@ def test_a_user_with_600_groups_fits_through_the_proxy_and_grpc(page, organisati
     assert len(token) > 30_000
     assert seen_with(organisation, token) == ["search/api"]
 
-    # Such a token, or a session with a rule for each group, needs several cookies and a more generous proxy.
-    with ruling(organisation, "".join(f"{group} = {json.dumps([group])}\n" for group in MANY)):
-        page.context.clear_cookies()
-        page.goto(organisation.replica.logged("portal")["url"] + SHARED)
-        page.get_by_text("Use an access token").click()
-        page.get_by_label("Access token").fill(token)
-        page.keyboard.press("Enter")
-        expect(page.locator("article .place b")).to_have_text(["search/api"])
-        page.get_by_role("button", name="Sign out").click()
-        expect(page.locator("h1")).to_have_text("You have signed out")
-        assert not page.context.cookies()
+
+def test_a_session_too_long_for_one_cookie_passes_a_proxy_set_as_documented(organisation, http, authority):
+    manual = (Path(__file__).parents[2] / "docs/portal.md").read_text("utf-8")
+    settings = "".join(f"{each};" for each in re.findall(r"`(\w+_buffer\w+ [\w ]+)`", manual))
+    with (
+        ruling(organisation, "".join(f'{group} = ["planned"]\n' for group in MANY)),
+        tls_proxy(authority, free_port(), organisation.locations, settings) as url,
+    ):
+        http.get(f"{url}/sign-on/callback", params=begin(organisation, http, "joiner"))
+        assert len(http.cookies) > 2
+        assert [each["name"] for each in http.get(f"{url}/api/v1/status").json()["repositories"]] == [
+            "search/api"
+        ]
+        http.get(f"{url}/sign-on/callback", params=begin(organisation, http, "payer", url))
+        assert list(http.cookies) == ["idiomary_token"]
+
+
+def test_sessions_outlast_an_outage_of_the_provider(organisation, http):
+    first, second = (begin(organisation, http, "payer") for _ in range(2))
+    http.get("/sign-on/callback", params=first)
+    with organisation.outage():
+        assert "payments/api" in http.get("/status").text
+        failed = http.get("/sign-on/callback", params=second)
+        assert (failed.status_code, "The sign-on provider does not answer" in failed.text) == (503, True)
 
 
 def test_signing_out_here_and_at_the_provider(page):
@@ -246,9 +267,7 @@ def test_a_refusal_by_the_provider_is_explained_and_can_be_tried_again(page):
 
 
 def test_a_sign_on_ends_only_where_and_as_it_began(organisation, http):
-    def begun(**changes):
-        address = http.get("/sign-on", params={"next": "//other.example"}).next_request.url
-        return organisation.provider.authorize(str(address.copy_merge_params(changes)), "payer")
+    begun = partial(begin, organisation, http, "payer")
 
     def refusal(returned):
         response = http.get("/sign-on/callback", params=returned)

@@ -1,4 +1,4 @@
-"""What a request may see. The portal only passes each visitor's token on, to the searcher's own checks."""
+"""What a request may see. The portal passes each visitor's token or session on, to the searcher's checks."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -29,12 +29,8 @@ class Access:
     visitor_token: str = ""  # for whoever brings none
     sign_on: SignOn | None = None
 
-    def token(self, request: HTTPConnection) -> str:
-        brought = bearer(request.headers.get("authorization")) or cookies.read(request, COOKIE)
-        return brought or self.visitor_token
-
     def engine(self, request: HTTPConnection) -> Answerer:
-        engine = self.engine_for(self.token(request))
+        engine = self.engine_for(token_of(request) or self.visitor_token)
         if isinstance(engine.engine, Limited):
             request.scope[CALLER] = engine.engine.permissions.name
         elif user := self.user(request):  # only the searcher knows the names of other tokens
@@ -44,7 +40,7 @@ class Access:
     def engine_for(self, token: str) -> ForVisitors:
         # No other could go into a cookie, or on to a searcher.
         if not (token.isascii() and token.isprintable()):
-            raise Unauthenticated("it has a character that no token has; copy it again")
+            raise Unauthenticated("a token has only printable ASCII characters; copy it again")
         if len(token) > MAX_TOKEN_LENGTH:
             raise Unauthenticated(f"a token may have at most {MAX_TOKEN_LENGTH:,} characters")
         with plainly():
@@ -53,8 +49,12 @@ class Access:
     def user(self, request: HTTPConnection) -> User | None:
         """Who has signed on, to be named. What they may see is the backend's decision."""
         with suppress(IdiomaryError):
-            return self.sign_on.users.identify(self.token(request)) if self.sign_on else None
+            return self.sign_on.users.identify(token_of(request)) if self.sign_on else None
         return None
+
+
+def token_of(request: HTTPConnection) -> str:
+    return bearer(request.headers.get("authorization")) or cookies.read(request, COOKIE)
 
 
 def admit(engine: Queries) -> None:

@@ -1,5 +1,6 @@
-"""What visitors are told of a failure. They have no command line, and the servers' addresses and paths are
-not theirs to see. Those go to the log.
+"""What visitors are told of a failure.
+
+They have no command line, and the servers' addresses and paths are not theirs to see. Those go to the log.
 """
 
 import logging
@@ -28,6 +29,7 @@ _PLAIN: dict[type[IdiomaryError], str] = {
     errors.StorageError: _UNREADABLE,
     errors.IndexDamaged: _UNREADABLE,
     errors.IndexTooNew: _UNREADABLE,
+    errors.ModelError: "the model that compares code cannot be loaded",
     errors.MissingExtra: "the search service is not fully installed",
 }
 

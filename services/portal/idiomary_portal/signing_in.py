@@ -8,7 +8,7 @@ from starlette.responses import RedirectResponse, Response
 from idiomary.errors import NotFound, PermissionDenied, ProviderUnavailable, Unauthenticated
 from idiomary.serving.logs import log
 from idiomary_portal import cookies
-from idiomary_portal.access import COOKIE, admit
+from idiomary_portal.access import COOKIE, admit, token_of
 from idiomary_portal.sign_on import ATTEMPT_SECONDS, Attempt, SignOn
 from idiomary_portal.statuses import status_of
 from idiomary_portal.visit import Visit
@@ -16,6 +16,7 @@ from idiomary_portal.visit import Visit
 _COOKIE_SECONDS = 30 * 86400
 _ATTEMPT = "idiomary_attempt_"  # and the start of its state, since several tabs may sign in at once
 _MAX_ATTEMPTS = 4
+_MAX_DESTINATION = 1000  # characters; each attempt's cookie holds one, and proxies allow 8 KB for all
 
 
 def sign_in(visit: Visit) -> Response:
@@ -43,15 +44,17 @@ def turned_away(visit: Visit, refusal: Unauthenticated) -> Response:
     problem = ""
     if cookies.read(visit.request, COOKIE):
         problem = f"you have been signed out: {refusal}"
-    elif visit.access.token(visit.request):
-        problem = f"this portal cannot let you in as you are: {refusal}"
+    elif token_of(visit.request):
+        problem = str(refusal)
+    elif visit.access.visitor_token:
+        problem = "the token for visitors is not accepted any more"
     response = _door(visit, visit.address, problem)
     cookies.drop(visit.request, response, COOKIE)
     return response
 
 
 def begin_sign_on(visit: Visit) -> Response:
-    sign_on, attempt = _sign_on(visit), Attempt(visit.text("next"))
+    sign_on, attempt = _sign_on(visit), Attempt(_shortened(visit.text("next")))
     try:
         response = RedirectResponse(sign_on.address_for(attempt), HTTPStatus.SEE_OTHER)
     except ProviderUnavailable as error:
@@ -88,7 +91,7 @@ def account(visit: Visit) -> Response:
     if not visit.user:
         return _redirect("/")
     until = datetime.fromtimestamp(visit.user.expires, UTC)
-    return visit.show("account", token=visit.access.token(visit.request), until=until)
+    return visit.show("account", token=token_of(visit.request), until=until)
 
 
 def _door(visit: Visit, destination: str, problem: str, status: int = HTTPStatus.UNAUTHORIZED) -> Response:
@@ -97,6 +100,7 @@ def _door(visit: Visit, destination: str, problem: str, status: int = HTTPStatus
         "sign_in",
         status,
         destination=_local(destination),
+        after_sign_on=_shortened(destination),
         problem=problem,
         sign_on=sign_on,
         signed_out=signed_out,
@@ -116,6 +120,11 @@ def _is_secure(sign_on: SignOn) -> bool:
 
 def _cookie_for(state: str) -> str:
     return _ATTEMPT + state[:8]
+
+
+def _shortened(destination: str) -> str:
+    """A long one, which holds a snippet, loses its query."""
+    return destination if len(destination) <= _MAX_DESTINATION else destination.partition("?")[0][:100]
 
 
 def _redirect(destination: str) -> Response:
