@@ -7,7 +7,7 @@ examples, and checked by blind readings; each says what readers marked down.
 from typing import NamedTuple
 
 from idiomary.compiled import subroutine, wide
-from idiomary.idioms.examples import statements
+from idiomary.idioms.examples import statements, structure
 from idiomary.idioms.patterns import links
 from idiomary.idioms.patterns.links import NONE
 from idiomary.sast import kinds, labels, slots
@@ -40,38 +40,62 @@ class Costs(NamedTuple):
     gap: float = 1.0
     open_end: float = 0.3  # of a block whose last statements are left out
     unfinished: float = 2.0  # the same, of a function in a story that is about definitions
+    error_check: float = 0.25  # the part of its cost that one pays, since readers expect it and skim it
+    hidden_closure: float = 1.5  # whose body is left out, or is beside the point
     loose_exit: float = 0.4  # cannot be pasted just anywhere; twice this if nothing says when it is taken
 
 
 @subroutine
 def cost_of(nodes: Array, chosen: Array, anchor: int, costs: Costs) -> float:
     cost = _cost_of_position(nodes, anchor, costs) - costs.gap  # the first statement follows none
-    is_definition = nodes[links.statement_of(nodes, anchor)]["kind"] == kinds.UNIT
     for index in range(1, chosen[0] + 1):
         statement = chosen[index]
-        holder, following = statements.holder_of(nodes, statement), statements.next_after(nodes, statement)
-        is_enclosed = statements.has(chosen, holder)
-        cost += _cost_of_text(nodes, statement, anchor, costs) + _cost_of_parts(
-            nodes, chosen, statement, costs
-        )
-        # Each statement pays for a gap before it, and is repaid if another leads straight to it.
-        if nodes[statement]["slot"] == slots.BODY:
-            cost += costs.gap
-        if statements.is_in_body(nodes, following) and statements.has(chosen, following):
+        own = _cost_of_statement(nodes, chosen, statement, anchor, costs)
+        cost += own * costs.error_check if _is_routine(nodes, statement, anchor) else own
+        cost += _cost_of_gaps(nodes, chosen, statement, anchor, costs)
+    return cost
+
+
+@subroutine
+def _is_routine(nodes: Array, statement: int, anchor: int) -> bool:
+    """Whether a statement checks an error or handles it, and is not the use's own."""
+    is_check = structure.is_error_check(nodes, statement) and nodes[statement + 1]["kind"] != kinds.STATEMENT
+    is_handling = structure.is_error_check(nodes, structure.holder_of(nodes, statement))
+    return (is_check or is_handling) and statement != links.statement_of(nodes, anchor)
+
+
+@subroutine
+def _cost_of_statement(nodes: Array, chosen: Array, statement: int, anchor: int, costs: Costs) -> float:
+    if structure.is_closure(nodes, statement):  # its header is part of another statement
+        return 0.0
+    cost = _cost_of_text(nodes, statement, anchor, costs) + _cost_of_parts(nodes, chosen, statement, costs)
+    if nodes[statement]["kind"] == kinds.BLOCK:
+        is_plain = nodes[statement]["label"] == _WITH or structure.is_error_check(nodes, statement)
+        return cost if is_plain else cost + costs.branch
+    if structure.is_exit(nodes, statement) and not statements.has(
+        chosen, structure.function_of(nodes, statement)
+    ):
+        is_enclosed = statements.has(chosen, structure.holder_of(nodes, statement))
+        cost += costs.loose_exit if is_enclosed else 2 * costs.loose_exit
+    return cost
+
+
+@subroutine
+def _cost_of_gaps(nodes: Array, chosen: Array, statement: int, anchor: int, costs: Costs) -> float:
+    """Each statement pays for a gap before it, and is repaid if another leads straight to it."""
+    holder, following = structure.holder_of(nodes, statement), structure.next_after(nodes, statement)
+    cost = costs.gap if nodes[statement]["slot"] == slots.BODY else 0.0
+    if structure.is_in_body(nodes, following) and statements.has(chosen, following):
+        cost -= costs.gap
+    elif structure.is_in_body(nodes, following) and statements.has(chosen, holder):
+        is_definition = nodes[links.statement_of(nodes, anchor)]["kind"] == kinds.UNIT
+        is_callback = structure.is_closure(nodes, holder) and holder - nodes[holder]["parent"] == anchor
+        is_unfinished = is_callback or (is_definition and nodes[holder]["label"] == _FUNCTION)
+        cost += costs.unfinished if is_unfinished else costs.open_end
+    if structure.is_block(nodes, statement):
+        first = structure.first_in(nodes, statement)
+        if structure.is_in_body(nodes, first) and statements.has(chosen, first):
             cost -= costs.gap
-        elif statements.is_in_body(nodes, following) and is_enclosed:
-            is_unfinished = is_definition and nodes[holder]["label"] == _FUNCTION
-            cost += costs.unfinished if is_unfinished else costs.open_end
-        if statements.is_block(nodes, statement):
-            first = statements.first_in(nodes, statement)
-            if statements.is_in_body(nodes, first) and statements.has(chosen, first):
-                cost -= costs.gap
-            if nodes[statement]["kind"] == kinds.BLOCK and nodes[statement]["label"] != _WITH:
-                cost += costs.branch
-        elif statements.is_exit(nodes, statement) and not statements.has(
-            chosen, statements.unit_of(nodes, statement)
-        ):
-            cost += costs.loose_exit if is_enclosed else 2 * costs.loose_exit
     return cost
 
 
@@ -91,8 +115,10 @@ def _cost_of_position(nodes: Array, anchor: int, costs: Costs) -> float:
 
 @subroutine
 def _cost_of_text(nodes: Array, statement: int, anchor: int, costs: Costs) -> float:
-    length = float(nodes[statement]["length"])
-    if statement <= anchor < statements.end_of(nodes, statement):
+    length, end = float(nodes[statement]["length"]), structure.end_of(nodes, statement)
+    if end < len(nodes) and end - nodes[end]["parent"] > statement:  # its length counts a closure's body
+        length = min(length, _LINE_LENGTH)
+    elif statement <= anchor < end:
         length -= (1 - costs.own_arguments) * nodes[anchor]["length"]
     cost = costs.line + costs.character * length + costs.overflow * max(length - _LINE_LENGTH, 0)
     return cost * costs.signature if nodes[statement]["kind"] == kinds.UNIT else cost
@@ -100,13 +126,15 @@ def _cost_of_text(nodes: Array, statement: int, anchor: int, costs: Costs) -> fl
 
 @subroutine
 def _cost_of_parts(nodes: Array, chosen: Array, statement: int, costs: Costs) -> float:
-    cost, in_function = 0.0, statements.has(chosen, statements.unit_of(nodes, statement))
-    for index in range(statement, statements.end_of(nodes, statement)):
+    cost, in_function = 0.0, statements.has(chosen, structure.function_of(nodes, statement))
+    for index in range(statement, structure.end_of(nodes, statement)):
         node = nodes[index]
         if nodes[statement]["kind"] == kinds.UNIT and node["slot"] == slots.SIGNATURE:
             break
         if node["kind"] == kinds.CALL:
             cost += costs.call
+        elif structure.is_closure(nodes, index) and not statements.has(chosen, index):
+            cost += costs.hidden_closure
         elif node["kind"] in _OPERATIONS:
             cost += costs.operator
         elif node["label"] == _LONG_LITERAL:

@@ -25,6 +25,8 @@ _LONG_EXAMPLE_LINES, _EXTRA_LINE_COST = 8, 0.2
 _OWN_MACHINE_COST = 3.0
 _NO_IMPORT_COST = 2.0
 _ELISION = re.compile(r"\S *\.\.\.|\.\.\.[^\n]")
+_GAP_OR_SPREAD = re.compile(r"// \.\.\.$|\.\.\.(?=[\w(\[{])|(?<=[\w)\]>])\.\.\.(?=\)| \w)", re.MULTILINE)
+_CLOSING_LINE = re.compile(r"^[\s)\]};,]*\}[)\];,]*$", re.MULTILINE)
 _WORD = re.compile(r"""(\w+)|"[^"\n]*"|'[^'\n]*'""")
 _OWN_MACHINE = re.compile(r"""["'](?:[A-Za-z]:[\\/]|/(?:home|Users|mnt)/)""")
 
@@ -45,6 +47,7 @@ class Renderer:
         self._lines: list[set[str]] = []
         self._words: list[set[str]] = []
         segments = uses.corpus.segments
+        self._has_braces = uses.corpus.language.conventions.comment == "//"
         self._cutter = lru_cache(_FILES_KEPT)(lambda position, file: FileCutter(segments[position], file))
 
     def cut(self, row: int, statements: list[int], marking: Marking) -> Excerpt | None:
@@ -66,10 +69,12 @@ class Renderer:
 
     def cost_of(self, row: int, excerpt: Excerpt) -> float:
         code = excerpt.code
+        if self._has_braces:
+            code = _CLOSING_LINE.sub("", _GAP_OR_SPREAD.sub("", code))
         cost = _ELISION_COST * len(_ELISION.findall(code)) + _OWN_MACHINE_COST * len(
             _OWN_MACHINE.findall(code)
         )
-        cost += _EXTRA_LINE_COST * max(code.count("\n") + 1 - _LONG_EXAMPLE_LINES, 0)
+        cost += _EXTRA_LINE_COST * max(len(list(filter(None, code.split("\n")))) - _LONG_EXAMPLE_LINES, 0)
         lacks_import = self._neighbourhoods.sample.as_named[row] and not excerpt.imports
         return cost + _NO_IMPORT_COST if lacks_import else cost
 
@@ -101,7 +106,7 @@ def _marked_words(excerpt: Excerpt) -> str:
 
 
 def _lines_of(excerpt: Excerpt) -> set[str]:
-    return {line.strip() for line in excerpt.code.splitlines()} - {"..."}
+    return {line.strip() for line in excerpt.code.splitlines()} - {"...", "// ..."}
 
 
 def _words_of(excerpt: Excerpt) -> set[str]:

@@ -11,10 +11,9 @@ import numpy as np
 
 from idiomary import deadlines
 from idiomary.compiled import kernel, subroutine, wide
-from idiomary.idioms.examples import statements
+from idiomary.idioms.examples import statements, structure
 from idiomary.idioms.examples.costs import Costs, cost_of
 from idiomary.idioms.examples.statements import CAPACITY
-from idiomary.idioms.patterns import links
 from idiomary.idioms.patterns.links import NONE
 from idiomary.idioms.patterns.pattern import NO_API
 from idiomary.idioms.search import roles
@@ -22,7 +21,7 @@ from idiomary.idioms.search.exploration import MAX_ENTRIES
 from idiomary.idioms.search.neighbourhoods import Neighbourhoods
 from idiomary.idioms.search.topics import Topics
 from idiomary.idioms.uses import Uses
-from idiomary.sast import kinds, labels, slots
+from idiomary.sast import kinds, labels
 from idiomary.sast.graph import Array, UseKind
 from idiomary.sast.labels import label_id
 
@@ -30,8 +29,8 @@ _MAX_TRIALS = 16
 _PLAIN_VALUE = 0.3  # of the bonus for using the result: for an array or a string, a next line is mostly noise
 _MAX_CLASSES = 48  # a class takes ten times as long as a call
 _ESTIMATED_LENGTH = 120  # at most, since a long signature or table is shortened
-_SHORT_BODY, _SHORT_BODY_NODES = 7, 70  # statements, and nodes
-_RETURN, _FUNCTION = label_id(labels.RETURN), label_id(labels.FUNCTION)
+_SHORT_BODY = 7  # statements; a function that the story is about is shown whole if it has no more
+_RETURN, _FUNCTION, _CLOSURE = map(label_id, (labels.RETURN, labels.FUNCTION, labels.CLOSURE))
 _OVERRIDE = int(UseKind.OVERRIDE)
 _TAKERS = (roles.STEP, roles.INDEXING, roles.PASSING, roles.CONSUMER, roles.OPERATION, roles.HEADER)
 _WRITTEN_OUT = (kinds.LITERAL, kinds.COLLECTION, kinds.TEMPLATE)
@@ -131,7 +130,14 @@ def _slice(
         if tree[index]["api"] != NO_API:
             _add_path(nodes, tree, core, index)
             if tree[index]["use_kind"] == _OVERRIDE:
-                statements.add(core, statements.holder_of(nodes, wide(tree[index]["statement"])))
+                statements.add(core, structure.holder_of(nodes, wide(tree[index]["statement"])))
+        elif (
+            tree[index]["role"] == roles.ARGUMENT
+            and tree[index]["label"] == _CLOSURE
+            and tree[index]["depth"] == 1
+        ):
+            statements.add(core, wide(tree[index]["node"]))
+            statements.add_short_body(nodes, core, wide(tree[index]["node"]), wide(_SHORT_BODY))
     score = merit = -np.inf
     kept = core[0]
     for _ in range(_MAX_TRIALS):
@@ -166,23 +172,8 @@ def _add_path(nodes: Array, tree: Array, chosen: Array, index: int) -> None:
         statements.add(chosen, wide(entry["statement"]))
         is_subject = entry["role"] in (roles.MEMBER, roles.DEFINED) or entry["use_kind"] == _OVERRIDE
         if is_subject and nodes[entry["statement"]]["label"] == _FUNCTION:
-            _add_short_body(nodes, chosen, wide(entry["statement"]))
+            statements.add_short_body(nodes, chosen, wide(entry["statement"]), wide(_SHORT_BODY))
         index = wide(entry["parent"])
-
-
-@subroutine
-def _add_short_body(nodes: Array, chosen: Array, function: int) -> None:
-    """A function that the story is about is shown whole, if it is short."""
-    end, count = function + 1, 0
-    while end < len(nodes) and nodes[end]["kind"] != kinds.UNIT:
-        if nodes[end]["slot"] <= slots.CLAUSE:
-            count += 1
-        if count > _SHORT_BODY or end - function > _SHORT_BODY_NODES:
-            return
-        end += 1
-    for node in range(function + 1, end):
-        if nodes[node]["slot"] <= slots.CLAUSE:
-            statements.add(chosen, links.statement_of(nodes, node))
 
 
 @subroutine
@@ -246,13 +237,11 @@ def _own_bonus(tree: Array, index: int, bonuses: Bonuses) -> float:
         return bonuses.input_written_out
     if entry["role"] == roles.ARGUMENT and entry["kind"] in _WRITTEN_OUT and entry["depth"] == 1:
         return bonuses.argument_written_out
-    if (
-        entry["role"] != roles.BODY
-        or tree[entry["parent"]]["kind"] != kinds.UNIT
-        or entry["kind"] == kinds.BLOCK
-    ):
+    if entry["role"] != roles.BODY or entry["kind"] == kinds.BLOCK:
         return 0.0
     unit = tree[entry["parent"]]
+    if unit["kind"] != kinds.UNIT and unit["label"] != _CLOSURE:
+        return 0.0
     if unit["role"] == roles.METHOD and tree[unit["parent"]]["value"] < bonuses.body_statement:
         return 0.0  # no reason to show an unusual method
     is_early = (

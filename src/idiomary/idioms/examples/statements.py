@@ -1,12 +1,25 @@
 """Sets of statements, and what must be shown with them so that a cut does not change what code means.
 
-A block or a definition stands here for its header alone, and a definition goes by the root of its unit. A set
-is an array whose first item is its size, so that kernels allocate nothing.
+A block or a definition stands here for its header alone. A set is an array whose first item is its size, so
+that kernels allocate nothing.
 """
 
 import numpy as np
 
 from idiomary.compiled import kernel, subroutine, wide
+from idiomary.idioms.examples.structure import (
+    end_of,
+    first_in,
+    function_of,
+    holder_of,
+    in_body,
+    is_block,
+    is_error_check,
+    is_exit,
+    is_in_body,
+    last_in,
+    next_after,
+)
 from idiomary.idioms.patterns import links
 from idiomary.idioms.patterns.links import NONE
 from idiomary.sast import kinds, labels, slots
@@ -15,9 +28,9 @@ from idiomary.sast.labels import label_id
 
 CAPACITY = 64
 _MAX_SCANNED = 64  # siblings or reads; more than that make no example anyway
-_MAX_PASSED = 100_000  # statements of one body
-_EXITS = tuple(map(label_id, (labels.RETURN, labels.RAISE, labels.BREAK, labels.CONTINUE)))
-_RETURN, _RAISE = _EXITS[:2]
+_SHORT_BODY_NODES = 70
+_SHORT_HANDLER = 3  # statements
+_RETURN, _RAISE, _DEFER = map(label_id, (labels.RETURN, labels.RAISE, labels.DEFER))
 _IF, _ELSE, _TRY, _MATCH = map(label_id, (labels.IF, labels.ELSE, labels.TRY, labels.MATCH))
 _CLASS, _FUNCTION = label_id(labels.CLASS), label_id(labels.FUNCTION)
 
@@ -43,56 +56,6 @@ def is_full(chosen: Array) -> bool:
 
 
 @subroutine
-def holder_of(nodes: Array, statement: int) -> int:
-    """The block or definition in which a statement stands. A module stands in none."""
-    statement = _in_body(nodes, statement)
-    return statement - nodes[statement]["parent"] if nodes[statement]["parent"] else NONE
-
-
-@subroutine
-def next_after(nodes: Array, statement: int) -> int:
-    """The next statement of the same body or, after the last, each clause."""
-    statement = _in_body(nodes, statement)
-    return (
-        links.statement_of(nodes, statement + nodes[statement]["sibling"])
-        if nodes[statement]["sibling"]
-        else NONE
-    )
-
-
-@subroutine
-def first_in(nodes: Array, block: int) -> int:
-    child = links.follow(nodes, block, wide(links.CHILD), wide(NONE))
-    while child != NONE and nodes[child]["slot"] > slots.CLAUSE:
-        child = links.follow(nodes, block, wide(links.CHILD), child)
-    return NONE if child == NONE else links.statement_of(nodes, child)
-
-
-@subroutine
-def is_in_body(nodes: Array, statement: int) -> bool:
-    return statement != NONE and nodes[statement]["slot"] == slots.BODY
-
-
-@subroutine
-def is_block(nodes: Array, statement: int) -> bool:
-    return bool(nodes[statement]["kind"] == kinds.BLOCK or nodes[statement]["kind"] == kinds.UNIT)
-
-
-@subroutine
-def is_exit(nodes: Array, statement: int) -> bool:
-    return statement != NONE and nodes[statement]["label"] in _EXITS
-
-
-@subroutine
-def end_of(nodes: Array, statement: int) -> int:
-    """Where a statement's own nodes end, or those of a header. Very long ones are not read in full."""
-    end = statement + 1
-    while end < min(len(nodes), statement + 2 * _MAX_SCANNED) and nodes[end]["slot"] > slots.CLAUSE:
-        end += 1
-    return end
-
-
-@subroutine
 def is_bound_in(nodes: Array, chosen: Array, read: int) -> bool:
     binding = links.follow(nodes, read, wide(links.DEFINITION), wide(NONE))
     return binding != NONE and has(chosen, links.statement_of(nodes, binding))
@@ -110,7 +73,7 @@ def completed(nodes: Array, shown: Array) -> Array:
 
 @subroutine
 def complete(nodes: Array, chosen: Array) -> None:
-    """Add the blocks between the statements, a body for each block, its exit, and the guards on the way."""
+    """Add the blocks between the statements, a body and an exit for each, guards, and clean-up."""
     size = 0
     while size < chosen[0] and not is_full(chosen):
         size = chosen[0]
@@ -119,13 +82,9 @@ def complete(nodes: Array, chosen: Array) -> None:
             if is_block(nodes, chosen[index]):
                 _fill(nodes, chosen, chosen[index])
             _add_guards(nodes, chosen, chosen[index])
+            _add_aftermath(nodes, chosen, chosen[index])
         if size == chosen[0] and top != NONE and _needs_header(nodes, chosen, top):
             add(chosen, top)
-
-
-@subroutine
-def _in_body(nodes: Array, statement: int) -> int:
-    return wide(statement + nodes[statement]["flow"]) if nodes[statement]["kind"] == kinds.UNIT else statement
 
 
 @subroutine
@@ -161,9 +120,10 @@ def _needs_header(nodes: Array, chosen: Array, top: int) -> bool:
             count += 1
             is_field = label == _CLASS and nodes[statement]["kind"] != kinds.UNIT
             is_guarded = nodes[statement]["label"] == _RAISE and nodes[top]["kind"] == kinds.BLOCK
-            if nodes[statement]["slot"] == slots.CLAUSE or is_field or is_guarded:
+            is_part = nodes[in_body(nodes, statement)]["slot"] != slots.BODY
+            if is_part or is_field or is_guarded or is_error_check(nodes, top):
                 return True
-        returns |= nodes[statement]["label"] == _RETURN and not has(chosen, unit_of(nodes, statement))
+        returns |= nodes[statement]["label"] == _RETURN and not has(chosen, function_of(nodes, statement))
     if label == _CLASS:
         return count > 1
     # A whole function is shown as one, rather than as lines that return from nowhere.
@@ -174,34 +134,19 @@ def _needs_header(nodes: Array, chosen: Array, top: int) -> bool:
 
 
 @subroutine
-def unit_of(nodes: Array, statement: int) -> int:
-    while nodes[statement]["kind"] != kinds.UNIT:
-        statement -= nodes[statement]["parent"]
-    return statement
-
-
-@subroutine
-def _last_in(nodes: Array, block: int) -> int:
-    last, statement = wide(NONE), first_in(nodes, block)
-    for _ in range(_MAX_PASSED):
-        if not is_in_body(nodes, statement):
-            break
-        last, statement = statement, next_after(nodes, statement)
-    return last
-
-
-@subroutine
 def _fill(nodes: Array, chosen: Array, block: int) -> None:
     """Give a block a statement, the one that leaves it, and the clauses that it cannot do without."""
-    first, last = first_in(nodes, block), _last_in(nodes, block)
+    first, last = first_in(nodes, block), last_in(nodes, block)
     if is_exit(nodes, last) and (nodes[block]["kind"] == kinds.BLOCK or last == first):
         add(chosen, last)
+    if is_error_check(nodes, block):
+        add_short_body(nodes, chosen, block, wide(_SHORT_HANDLER))
     has_body, last_clause = False, wide(NONE)
     for index in range(1, chosen[0] + 1):
         if holder_of(nodes, chosen[index]) == block:
             if nodes[chosen[index]]["slot"] == slots.BODY:
                 has_body = True
-            else:
+            elif nodes[chosen[index]]["slot"] == slots.CLAUSE:
                 last_clause = max(last_clause, chosen[index])
     if not has_body and last != NONE:
         add(chosen, _plainest_in(nodes, block))
@@ -212,7 +157,7 @@ def _fill(nodes: Array, chosen: Array, block: int) -> None:
         if clause == NONE:
             break
         is_handler = nodes[block]["label"] == _TRY and nodes[clause]["label"] != _ELSE
-        if clause < last_clause or is_handler or is_exit(nodes, _last_in(nodes, clause)):
+        if clause < last_clause or is_handler or is_exit(nodes, last_in(nodes, clause)):
             add(chosen, clause)
         clause = next_after(nodes, clause)
 
@@ -235,12 +180,48 @@ def _add_guards(nodes: Array, chosen: Array, statement: int) -> None:
     holder, end = holder_of(nodes, statement), wide(NONE)
     for index in range(1, chosen[0] + 1):
         if holder_of(nodes, chosen[index]) == holder:
-            end = max(end, _in_body(nodes, chosen[index]))
+            end = max(end, in_body(nodes, chosen[index]))
     for _ in range(_MAX_SCANNED):
         statement = next_after(nodes, statement)
-        if statement == NONE or _in_body(nodes, statement) >= end or has(chosen, statement):
+        if statement == NONE or in_body(nodes, statement) >= end or has(chosen, statement):
             return
-        if nodes[statement]["label"] == _IF and is_exit(nodes, _last_in(nodes, statement)):
-            for node in range(statement + 1, end_of(nodes, statement)):
-                if nodes[node]["kind"] == kinds.VARIABLE and is_bound_in(nodes, chosen, node):
-                    add(chosen, statement)
+        is_guard = nodes[statement]["label"] == _IF and is_exit(nodes, last_in(nodes, statement))
+        if is_guard and _reads_chosen(nodes, chosen, statement):
+            add(chosen, statement)
+
+
+@subroutine
+def _reads_chosen(nodes: Array, chosen: Array, statement: int) -> bool:
+    for node in range(statement + 1, end_of(nodes, statement)):
+        if nodes[node]["kind"] == kinds.VARIABLE and is_bound_in(nodes, chosen, node):
+            return True
+    return False
+
+
+@subroutine
+def _add_aftermath(nodes: Array, chosen: Array, statement: int) -> None:
+    """Add the check of a statement's error, or the deferred release of its result, if that comes next."""
+    following = next_after(nodes, statement)
+    if following == NONE:
+        return
+    if is_error_check(nodes, following):
+        has_own_call = nodes[following + 1]["kind"] == kinds.STATEMENT
+        if not has_own_call and _reads_chosen(nodes, chosen, following):
+            add(chosen, following)
+    elif nodes[following]["label"] == _DEFER and _reads_chosen(nodes, chosen, following):
+        add(chosen, following)
+
+
+@subroutine
+def add_short_body(nodes: Array, chosen: Array, block: int, most: int) -> None:
+    """Add all that a block or a function holds, if that is few statements and nodes."""
+    end, count = block + 1, 0
+    while end < len(nodes) and nodes[end]["kind"] != kinds.UNIT and end - nodes[end]["parent"] >= block:
+        if nodes[end]["slot"] <= slots.CLAUSE:
+            count += 1
+        if count > most or end - block > _SHORT_BODY_NODES:
+            return
+        end += 1
+    for node in range(block + 1, end):
+        if nodes[node]["slot"] <= slots.CLAUSE:
+            add(chosen, links.statement_of(nodes, node))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from idiomary.compiled import kernel, subroutine, wide
+from idiomary.idioms.examples import structure
 from idiomary.idioms.patterns import links
 from idiomary.idioms.patterns.links import NONE
 from idiomary.idioms.patterns.options import anchor_at, next_anchor
@@ -101,7 +102,7 @@ def _expand(
                 break
             slot, shape = links.slot_of(nodes, origin, link, node), roles.shape_of(nodes[node])
             role = wide(table.next_role[entry["phase"], entry["role"], link, slot, shape])
-            if role == roles.NO_ROLE:
+            if role == roles.NO_ROLE or _is_beside_the_point(nodes, entry, node, role):
                 continue
             if link == links.CHILD and slot == slots.BODY and not is_defined:
                 statements += 1
@@ -118,6 +119,18 @@ def _expand(
                     break
             size += 1
     return size
+
+
+@subroutine
+def _is_beside_the_point(nodes: Array, entry: Array, node: int, role: int) -> bool:
+    """The keywords of another call that is an argument, and what is done with an error."""
+    if role == roles.KEYWORD:
+        return bool(entry["role"] == roles.ARGUMENT and entry["kind"] != kinds.COLLECTION)
+    if role not in (roles.READ, roles.LATER_READ):
+        return False
+    statement = links.statement_of(nodes, node)
+    is_tested = structure.is_error_check(nodes, statement) and nodes[node - 1]["kind"] == kinds.OPERATOR
+    return is_tested or structure.is_error_check(nodes, structure.holder_of(nodes, statement))
 
 
 @subroutine

@@ -117,7 +117,7 @@ def _statements(origins: Sequence[int], link: int) -> list[_Edge]:
 _PHASES = (
     [
         _Edge([API, INDEXING], CHILD, ARGUMENT, [*_POSITIONS, slots.KEYWORD]),
-        _Edge([API], CHILD, KEYWORD, [slots.KEYWORD], [kinds.KEYWORD]),
+        _Edge([API, ARGUMENT], CHILD, KEYWORD, [slots.KEYWORD], [kinds.KEYWORD]),
         _Edge([KEYWORD], CHILD, ARGUMENT),
         _Edge([API], CHILD, SUBJECT, [slots.RECEIVER], [kinds.VARIABLE]),
         _Edge([API], CHILD, INPUT, [slots.RECEIVER], [CALL]),
@@ -149,7 +149,7 @@ _PHASES = (
         *_statements([CARRIER, HEADER, TRIED], CHILD),
         _Edge([SURROUNDING], CHILD, SURROUNDING, [*_OPERAND, slots.CLAUSE], [OPERATOR, AWAIT, BLOCK]),
         _Edge([SURROUNDING], CHILD, NEARBY, _OPERAND, [CALL, NAME]),
-        _Edge([API, DEFINED, METHOD, BODY], CHILD, BODY, [slots.BODY, slots.CLAUSE]),
+        _Edge([API, ARGUMENT, DEFINED, METHOD, BODY], CHILD, BODY, [slots.BODY, slots.CLAUSE]),
         _Edge([API, DEFINED], CHILD, MEMBER, [slots.BODY], [kinds.DEFINITION]),
         _Edge([MEMBER], TWIN, METHOD),
         _Edge([BODY, BODY_PART], CHILD, BODY_PART, [*_OPERAND, slots.TARGET], [CALL, BINDING, AWAIT]),
@@ -241,7 +241,7 @@ def roles_for(conventions: Conventions) -> Roles:
         family[list(members)] = number
     for role, by_shape in _IMPORTANCE.items():
         importance[role, list(by_shape)] = list(by_shape.values())
-    weights = {labels.BOUND: 0.0, **conventions.label_weights}
+    weights = {labels.BOUND: 0.0, labels.ERROR_CHECK: 0.0, **conventions.label_weights}
     return Roles(
         next_role,
         next_role.any(axis=(3, 4)) @ (1 << np.arange(links.COUNT)),
