@@ -63,6 +63,9 @@ HARMLESS = {
     ],
     "go": ['type A struct { Password string `json:"password,omitempty"` }', 'password := read()\n"text"'],
     "typescript": [
+        "if (typeof apiKey === 'function') {}",
+        "const password = method === 'sha256' ? a : b;",
+        "switch (a) { case 'password':\n case 'admin': }",
         "<input type={hidden ? 'password' : 'text'} />",
         "const url = `postgres://${user}:${password}@${host}`;",
         "const headers = { Authorization: `Bearer ${token}` };",

@@ -116,7 +116,7 @@ def _cost_of_position(nodes: Array, anchor: int, costs: Costs) -> float:
 @subroutine
 def _cost_of_text(nodes: Array, statement: int, anchor: int, costs: Costs) -> float:
     length, end = float(nodes[statement]["length"]), structure.end_of(nodes, statement)
-    if end < len(nodes) and end - nodes[end]["parent"] > statement:  # its length counts a closure's body
+    if end < len(nodes) and statement < end - nodes[end]["parent"] < end:  # a closure's body is counted
         length = min(length, _LINE_LENGTH)
     elif statement <= anchor < end:
         length -= (1 - costs.own_arguments) * nodes[anchor]["length"]

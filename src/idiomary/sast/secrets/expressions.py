@@ -18,7 +18,7 @@ GETTER = re.compile(
     r"(?:get|getenv|getattr|pop|setdefault|putenv|setenv|env|env\.str|config|set|setattr|option"
     r"|put|[gs]etProperty|getOrDefault|orElse|[GS]etenv|[gG]etEnv|Set|SetDefault|setHeader|flag\.String)$"
 )
-_STATEMENT_WORDS = ("for", "and", "assert", "return")
+_STATEMENT_WORDS = ("for", "and", "assert", "return", "case")
 _ENDS = (",", ";", ":", "\n", ")", "]", "}", "=", "`")
 _COMPARISONS = ("==", "!=", "===", "!==")
 _OPERATORS = ("or", "else", "in")
@@ -61,14 +61,15 @@ class Reader:
         """The secrets in the expression that starts here."""
         brackets = [_Bracket(hint, hint, hint)]
         parts: list[Span] = []  # of the literals that are being joined
-        callee, is_operand = "", False
+        callee, is_operand, is_compared = "", False, False
         choices = 0  # each `?` whose `:` is still to come
         for token, literal in self._tokens(position):
             top, word, sign = brackets[-1], token["word"], token["sign"]
             if literal is not None:
-                parts += literal
+                parts += [] if is_compared else literal
                 callee, is_operand = "", True
                 continue
+            is_compared = sign in _COMPARISONS and self.quoting.has_braces
             if sign == "+" or (sign == "\n" and (len(brackets) > 1 or self._goes_on(token.end()))):
                 is_operand = False
                 continue

@@ -24,7 +24,7 @@ _PLACEHOLDER = re.compile(
     | (?>[^\w{{%]*+(?>\{{[\w.\[\]!:]*\}}|%(?>\(\w+\))?[srd]))++\W*
     | (?:[A-Z][A-Z]*+\d?_)+[A-Z]+
     | (?i: none|null|true|false|yes|str|string\??|bytes|optional|required|empty|unset
-         | bearer|basic|utf-?8|ascii
+         | bearer|basic|utf-?8|ascii|function|object|undefined|number|boolean
          | (?:your|insert|enter|replace)[-_ ][a-z_ -]*
          | [-_:@$]*(?:(?:new|old|user|api|access|auth|client|private|secret|the)[-_ ]?)?{_SECRET_WORD}_?
       )
