@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from idiomary.languages.braces.examples.drafts import Draft
 from idiomary.languages.braces.examples.imports import needed_imports
-from idiomary.languages.braces.examples.lines import tidied
+from idiomary.languages.braces.examples.lines import joins, tidied
 from idiomary.languages.braces.examples.shortening import STRINGS, shortenings
 from idiomary.languages.braces.examples.splicing import Splicer, TooLong
 from idiomary.sast.excerpts import Excerpt, Home, unmarked
@@ -52,9 +52,11 @@ class Cutter:
         return None
 
     def _excerpt(self, draft: Draft, imports: list[Import], starts: list[int]) -> Excerpt | None:
-        if (whole := self._parsed(draft.text)) is None:
-            return None
-        code, shared = unmarked(tidied(draft.edited(shortenings(draft, whole)).marked_text()))
+        for edits in (shortenings, joins):
+            if (root := self._parsed(draft.text)) is None:
+                return None
+            draft = draft.edited(edits(draft, root))
+        code, shared = unmarked(tidied(draft.marked_text()))
         if (root := self._parsed(text := code.encode() + b"\n")) is None:
             return None
         free, shape = _survey(root, text)
