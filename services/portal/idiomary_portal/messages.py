@@ -57,7 +57,7 @@ def plainly() -> Iterator[None]:
     except IdiomaryError as error:
         message = failures.message_of(error)
         plain = next((text for kind, text in _PLAIN.items() if isinstance(error, kind)), "")
-        if not (plain or message.startswith(_ABOUT_THE_SERVERS)):
-            raise type(error)(_COMMAND.sub("", message)) from error
-        log("query failed", logging.WARNING, reason=message)
-        raise type(error)(f"{plain or _UNREADABLE} (request `{calls.current().id}`)") from error
+        if plain or message.startswith(_ABOUT_THE_SERVERS):
+            log("query failed", logging.WARNING, reason=message)
+            message = f"{plain or _UNREADABLE} (request `{calls.current().id}`)"
+        raise failures.error_for(failures.reason_of(error), _COMMAND.sub("", message)) from error
