@@ -35,7 +35,7 @@ class Resolver(Definitions, ABC):
         """What a reference means, without an instance's contents. One of several things is unknown."""
         try:
             value = self._value(reference, Trail())
-        except TooDeep:
+        except (TooDeep, RecursionError):
             return _as_written(reference)
         if value.startswith(EITHER):
             return ""
@@ -45,7 +45,7 @@ class Resolver(Definitions, ABC):
         """The shortest name under which its own package exports something."""
         try:
             return Trail().recall(self._public, name, self._shortest, name)
-        except TooDeep:
+        except (TooDeep, RecursionError):
             return name
 
     def apis(self, reference: str) -> tuple[str, ...]:
@@ -57,7 +57,7 @@ class Resolver(Definitions, ABC):
         if reference not in self._apis:
             try:
                 self._apis[reference] = self._find_apis(reference, Trail())
-            except TooDeep:
+            except (TooDeep, RecursionError):
                 self._apis[reference] = () if "()" in reference else (reference,)
         return self._apis[reference]
 

@@ -52,7 +52,8 @@ class Declarations(Resolver):
         texts = [text for table in (home.types, home.functions) if (text := table.get(name)) is not None]
         origins = home.values.get(name)
         if not texts and origins is None:
-            table = self._rules.intrinsics if name.startswith("<") else self._library
+            own = self._rules.intrinsics
+            table = own if name in own or name + "()" in own else self._library
             text, origin = table.get(name + "()"), table.get(name)
             if text is None and origin is None:
                 return NOTHING

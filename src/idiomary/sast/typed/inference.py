@@ -148,16 +148,21 @@ class Inference(Overloads):
         candidates = self._candidates(callee, trail)
         owner = "" if callee.endswith(")") or path.endswith(SUPER) else self._owner(path, word, trail)
         # `String::trim` takes its receiver first.
-        is_unbound = not owner.endswith("()") and any(
-            each.home and not each.signature.is_static and each.takes(len(types) - 1) for each in candidates
+        is_unbound = (
+            types
+            and not owner.endswith("()")
+            and any(
+                each.home and not each.signature.is_static and each.takes(len(types) - 1)
+                for each in candidates
+            )
         )
-        if is_unbound and types:
+        if is_unbound:
             self._unify(types[0], owner + "()", bound, trail)
         elif len(candidates) == 1:
             for position, type_ in enumerate(types):
                 self._unify(type_, candidates[0].parameter(position), bound, trail)
         given = [self._value(_known(type_, bound), trail) for type_ in types]
-        if is_unbound and types:
+        if is_unbound:
             receiver = given[0] if self._seen_as(given[0], owner, trail) else owner + "()"
             result = call(member(receiver, word), given[1:])
         elif callee.startswith(FUNCTION) and callee.endswith("]()"):

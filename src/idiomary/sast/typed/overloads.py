@@ -132,8 +132,12 @@ class Overloads(Evaluator):
 
     def _cost_of_call(self, candidate: Candidate, values: Sequence[str], trail: Trail) -> int:
         pairs = zip(self._parameters(candidate, values), values, strict=True)
-        is_variadic = any(each.startswith(REST) for each in candidate.signature.parameters[-1:])
-        return sum(self._cost(type_, value, trail) for type_, value in pairs) + _VARIADIC * is_variadic
+        cost, declared = (
+            sum(self._cost(type_, value, trail) for type_, value in pairs),
+            candidate.signature.parameters,
+        )
+        is_variadic = bool(declared) and declared[-1].startswith(REST)
+        return cost + _VARIADIC + len(values) - len(declared) if is_variadic else cost
 
     def _cost(self, type_: str, value: str, trail: Trail) -> int:
         if not value.endswith("()"):

@@ -41,19 +41,20 @@ class TypedResolver(Inference):
             sources = unknown
         elif definers[0][1].type:  # a nested class has one name
             return [definers[0][0]]
-        elif self._can_override(definers[0][1], is_on_class=owner == class_name):
-            sources = [name for name, declared in definers if self._can_override(declared)] + unknown
         else:
-            sources = [definers[0][0]]
+            (nearest, own), *others = definers
+            sources = [nearest]
+            # `Integer.toString(n)` is not `Object`'s.
+            is_static = owner == class_name and any(each.is_static for each in own.signatures)
+            if self._rules.overrides and not is_static and (own.signatures or self._rules.virtual_fields):
+                sources += [name for name, declared in others if self._can_be_overridden(declared)] + unknown
         return [
             name
             for name in list(self._lineage(class_name, trail))[is_super:]
             if any(source in self._lineage(name, trail) for source in sources)
         ]
 
-    def _can_override(self, member: Declared, *, is_on_class: bool = False) -> bool:
-        """Whether it may be an ancestor's member too. `Integer.toString(n)` is not `Object`'s."""
+    def _can_be_overridden(self, member: Declared) -> bool:
         if not member.signatures:
-            return self._rules.overrides and self._rules.virtual_fields
-        statics = [signature.is_static for signature in member.signatures]
-        return self._rules.overrides and not (any(statics) if is_on_class else all(statics))
+            return self._rules.virtual_fields
+        return not all(signature.is_static for signature in member.signatures)
