@@ -23,6 +23,8 @@ from idiomary_indexer.registry import Registry
 
 # Each group of sources is published, so a crash costs at most one. Smaller groups would make small segments.
 _GROUP = 16
+# Publishing is most of what a group costs if nothing in it has changed, so the next one is then larger.
+_GROWTH, _LARGEST_GROUP = 4, 256
 
 
 class Changes:
@@ -126,11 +128,10 @@ class Changes:
     ) -> None:
         """`positions` are what each source counts as in the request, if not its own."""
         positions = positions or range(len(sources))
-        for first in range(0, len(sources), _GROUP):
+        first, size = 0, _GROUP
+        while group := sources[first : first + size]:
             try:
-                response = self._engine.index(
-                    sources[first : first + _GROUP], progress=job.progress, **options
-                )
+                response = self._engine.index(group, progress=job.progress, **options)
             except IndexingIncomplete as incomplete:
                 response = incomplete.response
                 job.fail(incomplete.failures)
@@ -140,3 +141,5 @@ class Changes:
             for change in changes if remember else ():
                 self._registry.remember(change.status.name, change.status.location, sources[change.source])
             job.report(result={"repositories": to_fields(changes)})
+            is_quiet = bool(changes) and not any(change.parsed for change in changes)
+            first, size = first + size, min(size * _GROWTH, _LARGEST_GROUP) if is_quiet else _GROUP

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from idiomary.errors import IdiomaryError, InvalidRequest, PermissionDenied
 from idiomary.sources.gitdir import places_read
+from idiomary.sources.tokens import VARIABLE
 from idiomary.sources.urls import Remote
 
 
@@ -33,7 +34,7 @@ class Reach:
         if remote.query or (remote.user and remote.scheme in ("http", "https")):
             raise InvalidRequest(
                 "the indexer would have to store the credentials in this URL; "
-                "give it a git credential helper or an ssh key instead"
+                f"give it a token in {VARIABLE}, a git credential helper or an ssh key instead"
             )
         return None
 

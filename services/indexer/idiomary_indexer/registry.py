@@ -11,7 +11,7 @@ from idiomary.engine.indexing.discovery import path_in, repositories_named
 from idiomary.engine.indexing.specs import SourceSpec, rediscovered
 from idiomary.errors import InvalidRequest, NotFound, PermissionDenied, Unavailable
 from idiomary.serving.logs import log
-from idiomary.sources.hosts import Organisation
+from idiomary.sources.hosts import Organisation, locations_meant
 from idiomary.sources.urls import Remote
 from idiomary.store.manifest import Repository
 from idiomary_indexer.declaration import Declaration, read_declaration
@@ -91,11 +91,11 @@ class Registry:
     def check_removable(self, name: str) -> None:
         """Refuse what the next sync would bring back."""
         declared, indexed = self.declared(), self.indexed()
-        if name in declared.sources or _address(name) in map(_address, declared.organisations):
+        if name in declared.sources or locations_meant(name) & declared.organisations.keys():
             raise InvalidRequest(f"{name!r} is on the indexer's declared list; take it off that list")
         if name in indexed and (location := indexed[name].organisation) in self.organisations():
             raise InvalidRequest(f"{name!r} would be discovered again in {location}; exclude it there")
-        if _address(name) not in map(_address, self._recalled(_ORGANISATIONS)):
+        if not locations_meant(name) & self._recalled(_ORGANISATIONS).keys():
             repositories_named(name, indexed)
 
     def remember(self, name: str, location: str, source: SourceSpec) -> None:
@@ -122,9 +122,11 @@ class Registry:
         return gone
 
     def forget(self, names: Collection[str]) -> None:
-        for file, spelling in ((_ADDED, str), (_DECLARED, str), (_ORGANISATIONS, _address)):
-            content, unwanted = self._recalled(file), set(map(spelling, names))
-            self._record(file, {key: each for key, each in content.items() if spelling(key) not in unwanted})
+        unwanted = set(names).union(*map(locations_meant, names))
+        for file in (_ADDED, _DECLARED, _ORGANISATIONS):
+            self._record(
+                file, {key: each for key, each in self._recalled(file).items() if key not in unwanted}
+            )
 
     def _is_in_reach(self, name: str, location: str) -> bool:
         try:
@@ -141,11 +143,8 @@ class Registry:
         self._journal.write(file, json.dumps(content).encode())
 
 
-def _address(text: str) -> str:
-    return text.rstrip("/").lower()
-
-
 def _ends_in(location: str, path: str) -> bool:
     """Whether a git URL could be that of this path, on a host that may be served under a folder."""
-    remote = path.lower() in location.lower() and Remote.parse(location)
-    return bool(remote and f"/{_address(remote.path)}".removesuffix(".git").endswith(f"/{path.lower()}"))
+    ending = "/" + path.lower()
+    remote = Remote.parse(location.lower()) if path.lower() in location.lower() else None
+    return remote is not None and f"/{remote.path}".rstrip("/").removesuffix(".git").endswith(ending)

@@ -71,7 +71,7 @@ def start(process: Process) -> None:
     process.run_beside(operations.running(options.grace_seconds))
     if options.webhook:
         process.run_beside(_webhook(process, registry, operations))
-    if options.repositories:
+    if options.repositories or options.webhook:  # Pushes may have been missed while it was down.
         _sync(operations)
     if options.sync_seconds:
         process.run_beside(_syncing(operations, options.sync_seconds))

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from idiomary.sources.hosts import Organisation
 
 _PROBLEMS_SHOWN = 3
+_UNCHANGED_SHOWN = 20  # More would hide the few changes in an organisation.
 _HOSTS = {"github": "GitHub organisation", "gitlab": "GitLab group", "gitea": "Gitea organisation"}
 
 
@@ -142,7 +143,11 @@ def _reporting_the_rest(options: Namespace) -> Iterator[None]:
 
 
 def _show_changes(answer: "IndexResponse") -> None:
+    unchanged = sum(not (change.parsed or change.removed) for change in answer.repositories)
+    is_summed_up = unchanged > _UNCHANGED_SHOWN
     for change in answer.repositories:
+        if is_summed_up and not (change.parsed or change.removed):
+            continue
         news = (
             f"{change.parsed:,} read, {change.removed:,} removed"
             if change.parsed or change.removed
@@ -152,6 +157,8 @@ def _show_changes(answer: "IndexResponse") -> None:
         _show_problems(change.status, _PROBLEMS_SHOWN)
     for name in answer.removed:
         say(safe(name, "bold"), ": removed")
+    if is_summed_up:
+        say(f"{unchanged:,} repositories are unchanged.")
 
 
 def _show_status(answer: "StatusResponse") -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from idiomary.errors import SourceError
 from idiomary.sources import limits
 from idiomary.sources.git import GitFailed, Repository
-from idiomary.sources.tokens import git_credentials, token_for, without_token
+from idiomary.sources.tokens import VARIABLE, git_credentials, token_for, without_token
 from idiomary.sources.urls import Remote
 from idiomary.sources.waiting import pause
 
@@ -127,4 +127,6 @@ def _run(repository: Repository, remote: Remote, command: list[str], environment
             environment={"GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh", **values, **environment},
         )
     except GitFailed as error:
+        if token and "could not read Username" in str(error):
+            raise GitFailed(f"the host refuses the token in {VARIABLE}") from None
         raise GitFailed(without_token(str(error), token)) from None

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from idiomary.engine.indexing.specs import Discovered
 from idiomary.engine.indexing.updating import Progress
 from idiomary.errors import IdiomaryError, NameConflict, NotFound, SourceError
-from idiomary.sources.hosts import Listed, Organisation
+from idiomary.sources.hosts import Listed, Organisation, locations_meant
 from idiomary.sources.tokens import VARIABLE
 from idiomary.store.manifest import Repository
 
@@ -130,7 +130,7 @@ def repositories_named(name: str, known: Mapping[str, Repository]) -> list[str]:
     """A repository's name stands for itself, and an organisation's address for all that were found in it."""
     if name in known:
         return [name]
-    address = name.rstrip("/").lower()
-    if found := [each for each in known if address and known[each].organisation.lower() == address]:
+    locations = locations_meant(name)
+    if found := [each for each in known if known[each].organisation in locations]:
         return found
     raise NotFound(f"no repository is named {name!r}; `idiomary status` lists them")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
@@ -16,8 +16,12 @@ from idiomary.languages import FILE_RULES, LANGUAGES
 from idiomary.sources import Source, open_source
 from idiomary.sources.listing import printable
 from idiomary.sources.opening import remote_of
+from idiomary.sources.urls import Remote
 from idiomary.sources.waiting import STEP_SECONDS
 from idiomary.store.manifest import FORMAT, Repository
+
+if TYPE_CHECKING:
+    from idiomary.sources.hosts.heads import Heads
 
 _AT_ONCE = 8
 _AHEAD = 2 * _AT_ONCE  # fetched commits that may lie on the disk, waiting to be read
@@ -52,10 +56,18 @@ class Fetcher(AbstractContextManager["Fetcher"]):
         self._fetches: dict[int, Future[tuple[Source | Unmoved | None, ExitStack]]] = {}
         self._considered = 0
         self._closed = threading.Event()
+        self._heads: Heads | None = None
+        # A host that was listed is in reach without git's own settings for proxies and certificates.
+        if any(isinstance(spec, Discovered) and spec.name in known for spec in specs):
+            from idiomary.sources.hosts import heads  # Its HTTP client is slow to import.
+
+            self._heads = heads.Heads()
 
     def __exit__(self, *_: object) -> None:
         self._closed.set()
         self._pool.shutdown(cancel_futures=True)
+        if self._heads:
+            self._heads.close()
         for fetch in self._fetches.values():
             if not fetch.cancelled() and not fetch.exception():
                 fetch.result()[1].close()
@@ -81,14 +93,13 @@ class Fetcher(AbstractContextManager["Fetcher"]):
                 self._fetches[ahead] = self._pool.submit(self._fetch, spec)
 
     def _fetch(self, spec: SourceSpec) -> tuple[Source | Unmoved | None, ExitStack]:
-        from idiomary.sources.remotes import NoCommits, remote_commit  # Queries never need git.
+        from idiomary.sources.remotes import NoCommits  # Queries never need git.
 
         remote, cleanup = remote_of(os.fspath(spec.location)), ExitStack()
         assert remote
         name, location = printable(spec.name or remote.name), printable(remote.location)
         known = self._known.get(name)
-        is_current = known and (known.location, known.read_by) == (location, reading_rules())
-        if known and is_current and remote_commit(remote, spec.ref, self._check) == known.commit:
+        if known and known.location == location and self._is_unmoved(spec, remote, known):
             return Unmoved(name, location), cleanup
         try:
             return cleanup.enter_context(_open(spec, name, self._check)), cleanup
@@ -96,6 +107,15 @@ class Fetcher(AbstractContextManager["Fetcher"]):
             if known or not isinstance(spec, Discovered):
                 raise
             return None, cleanup
+
+    def _is_unmoved(self, spec: SourceSpec, remote: Remote, known: Repository) -> bool:
+        from idiomary.sources.remotes import remote_commit
+
+        if known.read_by != reading_rules():
+            return False
+        heads = self._heads if isinstance(spec, Discovered) else None
+        head = heads and heads.commit(remote, like=known.commit)
+        return (head or remote_commit(remote, spec.ref, self._check)) == known.commit
 
     def _check(self) -> None:
         if self._closed.is_set():

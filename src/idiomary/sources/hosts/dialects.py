@@ -12,6 +12,7 @@ class Listed(NamedTuple):
     page: str
     is_fork: bool
     is_archived: bool
+    has_code: bool  # A project may be only an issue tracker, or be blocked by its host.
 
 
 class Gitea:
@@ -34,7 +35,8 @@ class Gitea:
         return f"/repos/{path}"
 
     def read(self, entry: dict[str, Any]) -> Listed:
-        return Listed(entry["full_name"], entry["html_url"], entry["fork"], entry["archived"])
+        has_code = entry.get("has_code", True) and not entry.get("disabled")
+        return Listed(entry["full_name"], entry["html_url"], entry["fork"], entry["archived"], has_code)
 
 
 class GitHub(Gitea):
@@ -77,7 +79,8 @@ class GitLab:
     def read(self, entry: dict[str, Any]) -> Listed:
         """An anonymous caller may get a short entry, which says nothing of forks or archives."""
         is_fork, is_archived = bool(entry.get("forked_from_project")), bool(entry.get("archived"))
-        return Listed(entry["path_with_namespace"], entry["web_url"], is_fork, is_archived)
+        has_code = entry.get("repository_access_level") != "disabled"
+        return Listed(entry["path_with_namespace"], entry["web_url"], is_fork, is_archived, has_code)
 
 
 DIALECTS: dict[str, Gitea | GitLab] = {"github": GitHub(), "gitlab": GitLab(), "gitea": Gitea()}

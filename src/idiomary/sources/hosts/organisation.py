@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, replace
 from fnmatch import fnmatchcase
 
@@ -23,7 +24,7 @@ class Organisation:
     url: str
     _: KW_ONLY
     include: Sequence[str] = ()
-    """Globs of paths, with or without the organisation's own. None stands for all."""
+    """Globs of paths, with or without the organisation's own. With none, all are included."""
     exclude: Sequence[str] = ()
     forks: bool = False
     archived: bool = False
@@ -81,7 +82,7 @@ class Organisation:
 
     def wants(self, listed: Listed) -> bool:
         is_left_out = (listed.is_fork and not self.forks) or (listed.is_archived and not self.archived)
-        return self.admits(listed.path) and not is_left_out
+        return self.admits(listed.path) and listed.has_code and not is_left_out
 
     def clone_url(self, listed: Listed) -> str:
         return f"{self.site}/{listed.path}.git"
@@ -92,3 +93,10 @@ class Organisation:
         is_usable = page and page.is_web and listed.page.endswith(f"/{listed.path}")
         start = page.location if page and is_usable else f"{self.site}/{listed.path}"
         return f"{start}/{self.dialect.blob_route}/"
+
+
+def locations_meant(address: str) -> set[str]:
+    """The `location` of an organisation with this address, on each kind of host. A name has none."""
+    with suppress(InvalidRequest):
+        return {Organisation(kind, address).location for kind in DIALECTS}
+    return set()
