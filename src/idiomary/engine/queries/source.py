@@ -11,9 +11,21 @@ from idiomary.store.corpus import Corpus, Location
 
 
 def source(corpora: Sequence[Corpus], repository: str, path: str) -> SourceResponse:
+    """Places are cited as repository/path, and a name may have slashes too, so any split of that will do."""
+    cited = f"{repository}/{path}"
+    names = {
+        name for corpus in corpora for name in corpus.snapshot.repositories if cited.startswith(f"{name}/")
+    }
+    for name in sorted(names, key=lambda name: (name != repository, name)):
+        if answer := _file(corpora, name, cited.removeprefix(f"{name}/")):
+            return answer
+    # The same words for a hidden repository as for a missing one.
+    raise NotFound(f"no file {path[:200]!r} is indexed in a repository named {repository[:100]!r}")
+
+
+def _file(corpora: Sequence[Corpus], repository: str, path: str) -> SourceResponse | None:
     for corpus in corpora:
-        if not (record := corpus.snapshot.manifest.repositories.get(repository)):
-            break
+        record = corpus.snapshot.manifest.repositories[repository]
         number = corpus.snapshot.repositories.index(repository)
         for segment, owner in zip(corpus.segments, corpus.owners, strict=True):
             files = np.flatnonzero((owner == number) & (segment.files["nodes"] > 0))
@@ -27,5 +39,4 @@ def source(corpora: Sequence[Corpus], repository: str, path: str) -> SourceRespo
                     place(corpus, Location(repository, path, 1, 0)).url,
                     corpus.language.name,
                 )
-    # The same words for a hidden repository as for a missing one.
-    raise NotFound(f"no file {path[:200]!r} is indexed in a repository named {repository[:100]!r}")
+    return None
