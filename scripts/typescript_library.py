@@ -10,168 +10,156 @@ such as `ArrayConstructor.from` and `NodeJS.Process.cwd`, and those get their us
 import argparse
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable
+from itertools import accumulate
 from pathlib import Path
 
 from idiomary.languages import typescript
 from idiomary.languages.typescript import builtins
 from idiomary.languages.typescript.analysis import analyse
-from idiomary.sast.graph import Outline
-from idiomary.sast.references import BUILTINS, split
-from idiomary.sast.typed import notation
+from idiomary.sast.references import BUILTINS, arguments_of, last_word, split
+from idiomary.sast.typed.notation import CALL, FUNCTION, NEW, RECORD, STATIC
+
+Rows = dict[str, str]
 
 TABLE = Path(typescript.__file__).with_name("library.tsv")
 
-_LIBRARIES = re.compile(r"lib\.(es5|es20\d\d\.(?!full)|esnext\.(?!full)|dom\.d|decorators\.d)")
+_START = r"(?<![\w./<$])"
 _RENAMED = {
-    "builtins.NodeJS.EventEmitter": "events.EventEmitter",
-    "builtins.NodeJS.Process": "builtins.process",
-    "builtins.Console": "builtins.console",
-    "builtins.ImportMeta": "builtins.import.meta",
-    "builtins.CallableFunction": "builtins.Function",
-    "path.path.PlatformPath": "path",
+    r"builtins\.NodeJS\.EventEmitter\b": "events.EventEmitter",
+    r"builtins\.NodeJS\.Process\b": "builtins.process",
+    r"builtins\.Console\b": "builtins.console",
+    r"builtins\.ImportMeta\b": "builtins.import.meta",
+    r"builtins\.CallableFunction\b": "builtins.Function",
+    r"path\.path(\.PlatformPath)?\b": "path",
+    # These modules export one class or function, and hang all else that they offer on that.
+    r"(stream|events|module)\.(Stream|EventEmitter|Module)\.(?=[A-Z][a-z]|pipeline|finished)": r"\1.",
+    r"(assert|test)\.\1\.": r"\1.",
 }
-# A module such as `stream` exports a class, and hangs all else that it offers on that.
-_HUNG_ON_DEFAULT = re.compile(
-    r"(?<![\w./])(stream\.Stream|events\.EventEmitter|path\.path|module\.Module)\.(?=[A-Z][a-z])"
+_DROPPED = re.compile(
+    r".*(<computed>|__promisify__).*|(assert|assert/strict|path)\.default|assert\.assert\(\)|path(\(\))?"
+    r"|builtins\.(process|console|\w+Constructor\..*)|(buffer\.(Buffer|Blob|File)|url\.URL(SearchParams)?|util\.Text..coder)\b.*"
 )
-_HUNG_FUNCTIONS = re.compile(
-    r"(?<![\w./])(?:(assert)\.assert|(test)\.test|(stream)\.Stream(?=\.(?:pipeline|finished)))\."
-)
-# What the declarations compute with conditional or mapped types.
 _BY_HAND = {
+    # What the declarations compute with conditional or mapped types, or leave to structural typing.
     "builtins.Record()": "<class>[K=&V=]()",
     "builtins.Record.<index>": "<$V>",
     "builtins.Iterator.<item>": "<$T>",
     "builtins.AsyncIterator.<item>": "<$T>",
-    "builtins.Promise.<await>": "<$T>.<await>",
     "builtins.PromiseLike.<await>": "<$T>.<await>",
     "builtins.Promise()": "<class>[T=,builtins.PromiseLike[<$T>]()]()",
     "builtins.Array()": "<class>[T=,builtins.Iterable[<$T>](),builtins.ArrayLike[<$T>]()]()"
     "|<fn>[,builtins.Array(),<rest>()]()",
-    "builtins.Object.<new>()": "<fn>[,builtins.Object(),<optional>()]()",
+    "builtins.Set()": "<class>[T=,builtins.Iterable[<$T>]()]()",
+    "builtins.Map()": "<class>[K=&V=,builtins.Iterable[<tuple>[<$K>,<$V>]()]()]()",
+    "builtins.IteratorObject()": "<class>[T=&TReturn=&TNext=,builtins.Iterator[<$T>](),builtins.Iterable[<$T>]()]()",
+    "builtins.IterableIterator()": "<class>[T=,builtins.Iterator[<$T>](),builtins.Iterable[<$T>]()]()",
     "builtins.globalThis": "",
-    "assert.default": "assert.ok",
-    "assert/strict.default": "assert",
+    # What has two names.
     "path/posix.default": "path",
     "path/win32.default": "path",
     "console.default": "builtins.console",
     "process.default": "builtins.process",
+    "events.EventEmitter.EventEmitter": "events.EventEmitter",
     **{f"buffer.{name}": BUILTINS + name for name in ("Buffer", "Blob", "File")},
     **{f"url.{name}": BUILTINS + name for name in ("URL", "URLSearchParams")},
     **{f"util.{name}": BUILTINS + name for name in ("TextDecoder", "TextEncoder")},
-    "events.EventEmitter.EventEmitter": "events.EventEmitter",
 }
 
 
-def outlines(modules: Path) -> Iterator[Outline]:
-    libraries = [
-        path for path in sorted((modules / "typescript/lib").iterdir()) if _LIBRARIES.match(path.name)
-    ]
-    node = modules / "@types/node"
-    others = [
+def declaration_files(modules: Path) -> list[Path]:
+    """In the order in which overloads are tried. Node's `setTimeout` says more than a browser's."""
+    library, node = modules / "typescript/lib", modules / "@types/node"
+    later = [path for path in sorted(library.glob("lib.es[2n]*.*.d.ts")) if "full" not in path.name]
+    nodes = [
         path
         for path in sorted(node.rglob("*.d.ts"))
-        if not re.search("ts5|web-globals|compat|generated", str(path))
+        if not re.search("ts5|web-gl|compat|generated", str(path))
     ]
-    for path in sorted(libraries, key=lambda path: "es5" not in path.name) + others:
-        yield analyse(path.read_text("utf-8"), BUILTINS[:-1], path.name).outline
+    return [
+        library / "lib.es5.d.ts",
+        library / "lib.decorators.d.ts",
+        *later,
+        *nodes,
+        library / "lib.dom.d.ts",
+    ]
 
 
-def gathered(modules: Path) -> dict[str, str]:
-    """Declarations of one name add up, in the order in which the compiler tries them."""
-    rows: defaultdict[str, list[str]] = defaultdict(list)
-    for outline in outlines(modules):
-        for table in (outline.types, outline.functions):
-            for name, declared in table.items():
-                rows[name + "()"] += split(declared, "|")
+def gathered(files: Iterable[Path]) -> Rows:
+    rows: Rows = {}
+    for path in files:
+        outline = analyse(path.read_text("utf-8"), BUILTINS[:-1], path.name).outline
+        for name, declared in (*outline.types.items(), *outline.functions.items()):
+            _add(rows, name + "()", declared)
         for name, origins in outline.values.items():
-            rows[name] = rows[name] or list(origins[:1])
-    return {name: "|".join(dict.fromkeys(parts)) for name, parts in rows.items()}
+            _add(rows, name, "".join(origins[:1]))
+    return {name: _qualified(name, text, rows) for name, text in rows.items()}
 
 
-def with_statics(rows: dict[str, str]) -> dict[str, str]:
-    """Join each `var Array: ArrayConstructor` to its `interface Array`."""
+def _add(rows: Rows, name: str, declared: str) -> None:
+    """Declarations of one name add up. A variable has the type that is declared last."""
+    if name in rows and name.endswith("()"):
+        declared = "|".join(dict.fromkeys(split(f"{rows[name]}|{declared}", "|")))
+    rows[name] = declared or rows.get(name, "")
+
+
+def _qualified(name: str, text: str, rows: Rows) -> str:
+    """A namespace may be spread over files, and a file alone cannot tell what the others put in it."""
+    scopes = list(accumulate(name.split("."), "{}.{}".format))[::-1]
+
+    def full_name(word: re.Match[str]) -> str:
+        return next((f"{scope}.{word[0]}" for scope in scopes if f"{scope}.{word[0]}()" in rows), word[0])
+
+    return re.sub(_START + r"[A-Za-z]\w*(?=[(\[]|$)", full_name, text)
+
+
+def join_statics(rows: Rows) -> None:
+    """Make one class of each `var Array: ArrayConstructor` and its `interface Array`."""
     members = defaultdict(list)
     for name in rows:
-        members[name.rpartition(".")[0]].append(name)
-    for name, held in list(rows.items()):
-        if not name.startswith(BUILTINS) or name.endswith("()") or name + "()" not in rows:
-            continue
+        members[name.rpartition(".")[0] + "()"].append(name)
+    for name in [name for name in rows if name.startswith(BUILTINS) and name + "()" in rows]:
+        held, statics = rows.pop(name), {}
         if held.endswith("Constructor()"):
-            for each in members[held[:-2]]:
-                word, declared = each.rpartition(".")[2], rows.pop(each)
-                if word == notation.CALL + "()":
-                    rows[name + "()"] += "|" + declared
-                elif word != "prototype":
-                    _add(rows, f"{name}.{word}", declared)
-        elif held.startswith(notation.RECORD):
-            for word, _, type_ in (
-                field.partition("=") for field in split(held[len(notation.RECORD) + 1 : -3], ",")
-            ):
-                if word and word != "prototype":
-                    _add(
-                        rows,
-                        f"{name}.{word}()" if type_.startswith(notation.FUNCTION) else f"{name}.{word}",
-                        type_,
-                    )
-        del rows[name]
-    return rows
+            statics = {last_word(each): rows[each] for each in members[held]}
+        elif held.startswith(RECORD):
+            fields = (field.partition("=") for field in arguments_of(held))
+            statics = {word + "()" * type_.startswith(FUNCTION): type_ for word, _, type_ in fields}
+        for word, declared in statics.items():
+            if word == CALL + "()":
+                _add(rows, name + "()", declared)
+            elif word != "prototype":
+                is_method = word.endswith("()") and NEW not in word
+                _add(
+                    rows,
+                    f"{name}.{word}",
+                    re.sub(rf"(^|\|){FUNCTION}", rf"\1{STATIC}", declared) if is_method else declared,
+                )
 
 
-def _add(rows: dict[str, str], name: str, declared: str) -> None:
-    if name.endswith("()") and notation.NEW not in name:
-        declared = "|".join(
-            each.replace(notation.FUNCTION, notation.STATIC, each.startswith(notation.FUNCTION))
-            for each in split(declared, "|")
-        )
-    rows[name] = f"{rows[name]}|{declared}" if name in rows and name.endswith("()") else declared
-
-
-def renamed(rows: dict[str, str]) -> dict[str, str]:
-    old = re.compile(rf"(?<![\w./])({'|'.join(map(re.escape, _RENAMED))})(?![\w])")
-
-    def rename(text: str) -> str:
-        text = old.sub(lambda found: _RENAMED[found[1]], text)
-        text = _HUNG_ON_DEFAULT.sub(lambda found: found[1].partition(".")[0] + ".", text)
-        return _HUNG_FUNCTIONS.sub(lambda found: found[found.lastindex or 0] + ".", text)
-
-    result: dict[str, str] = {}
-    for name, declared in rows.items():
-        name, declared = rename(name), rename(declared)
-        result[name] = f"{result[name]}|{declared}" if name in result and name.endswith("()") else declared
-    for name in (
-        "builtins.process",
-        "builtins.console",
-        "path()",
-        "path.path",
-        "path.path()",
-        "path.default",
-    ):
-        result.pop(name, None)
+def renamed(rows: Rows) -> Rows:
+    text = "\n".join(f"{name}\t{declared}" for name, declared in rows.items())
+    for old, new in _RENAMED.items():
+        text = re.sub(_START + old, new, text)
+    result: Rows = {}
+    for line in text.split("\n"):
+        _add(result, *line.split("\t"))
     return result
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("modules", type=Path, help="a node_modules that holds typescript and @types/node")
-    modules = parser.parse_args().modules
-    table = builtins.library_types()
-    table.clear()
-    table.update(gathered(modules))  # The first reading only finds which names are global.
-    vars(builtins.GLOBALS).clear()
-    rows = renamed(with_statics(gathered(modules)))
-    shadowed = tuple(
-        f"{name}{mark}" for name, meaning in _BY_HAND.items() if meaning.startswith(BUILTINS) for mark in ".("
-    )
-    rows = {
-        name: each
-        for name, each in rows.items()
-        if "<computed>" not in name and not name.startswith(shadowed)
-    }
-    rows |= _BY_HAND
+    files, table = declaration_files(parser.parse_args().modules), builtins.library_types()
+    for _ in range(2):  # The first reading only finds which names are global.
+        rows = gathered(files)
+        table.clear()
+        table.update(rows)
+        vars(builtins.GLOBALS).clear()
+    join_statics(rows)
+    rows = {name: each for name, each in renamed(rows).items() if not _DROPPED.fullmatch(name)} | _BY_HAND
+    for name in rows.keys() - {name.rpartition(".")[0] + "()" for name in rows}:
+        rows[name] = rows[name].replace("<class>[]()|<fn>", "<fn>")  # Its namespace is now empty.
     TABLE.write_text("".join(f"{name}\t{rows[name]}\n" for name in sorted(rows)), "utf-8")
 
 
