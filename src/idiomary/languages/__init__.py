@@ -4,11 +4,12 @@ from idiomary.errors import InvalidRequest
 from idiomary.languages.interface import Language
 from idiomary.languages.java.language import JAVA
 from idiomary.languages.python.language import PYTHON
+from idiomary.languages.typescript.language import TYPESCRIPT
 from idiomary.sources import Languages
 
 __all__ = ["DEFAULT", "FILE_RULES", "LANGUAGES", "Language", "language_named"]
 
-LANGUAGES = {language.name: language for language in (PYTHON, JAVA)}
+LANGUAGES = {language.name: language for language in (PYTHON, JAVA, TYPESCRIPT)}
 DEFAULT = PYTHON  # of an index that holds no file
 FILE_RULES = Languages([language.files for language in LANGUAGES.values()])
 
