@@ -23,10 +23,10 @@ def text_of(html):
 @given(CODE, st.lists(st.integers(0, 30), min_size=2, max_size=2).map(sorted))
 def test_highlighting_changes_no_character(code, edges):
     start, end = (min(edge, len(code)) for edge in edges)
-    html = highlight(code, [Span(start, end)])
+    html = highlight(code, "python", [Span(start, end)])
     assert text_of(html) == code
     assert text_of(html.partition(Markup("<mark>"))[2].partition(Markup("</mark>"))[0]) == code[start:end]
-    assert list(map(text_of, highlight_lines(code + "\n"))) == code.split("\n")
+    assert list(map(text_of, highlight_lines(code + "\n", "python"))) == code.split("\n")
 
 
 @pytest.mark.parametrize(
