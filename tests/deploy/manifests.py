@@ -27,9 +27,37 @@ def pods(objects):
     found = {
         name: each["spec"]["template"] for name, each in named(objects, "Deployment", "StatefulSet").items()
     }
-    ray = named(objects, "RayCluster")["ray"]["spec"]
-    groups = {"head": ray["headGroupSpec"]} | {each["groupName"]: each for each in ray["workerGroupSpecs"]}
-    return found | {f"ray-{name}": group["template"] for name, group in groups.items()}
+    for ray in (each["spec"] for each in named(objects, "RayCluster").values()):
+        found["ray-head"] = ray["headGroupSpec"]["template"]
+        found |= {f"ray-{group['groupName']}": group["template"] for group in ray["workerGroupSpecs"]}
+    return found
+
+
+def content(objects, given, reference):
+    """What a secret or a ConfigMap holds. `given` has those that the operator makes, by name."""
+    name = reference.get("secretName") or reference["name"]
+    if name in given:
+        return given[name]
+    return {} if reference.get("optional") else named(objects, "ConfigMap")[name]["data"]
+
+
+def environment(objects, given, pod):
+    found = {}
+    for source in container(pod).get("envFrom", []):
+        found |= content(objects, given, *source.values())
+    for each in container(pod)["env"]:
+        secret = each.get("valueFrom", {}).get("secretKeyRef")
+        found[each["name"]] = content(objects, given, secret)[secret["key"]] if secret else each["value"]
+    return found
+
+
+def mounted(objects, given, pod):
+    """The files in each of a pod's mounts, by its path."""
+    sources = {each["name"]: each.get("secret") or each.get("configMap") for each in pod["spec"]["volumes"]}
+    return {
+        mount["mountPath"]: content(objects, given, source) if (source := sources.get(mount["name"])) else {}
+        for mount in container(pod)["volumeMounts"]
+    }
 
 
 def container(pod):

@@ -35,7 +35,9 @@ def bare(name, pod):
     }
 
 
-def test_the_api_server_accepts_everything(objects, apply):
+@pytest.mark.parametrize("overlay", ["small", "cpu", "gpu"])
+def test_the_api_server_accepts_everything(overlay, apply):
+    objects = build(f"overlays/{overlay}")
     # It does not know KubeRay's kind, so it gets the pods that the operator would make.
     built_in = [each for each in objects if each["kind"] != "RayCluster"]
     built_in += [bare(name, pod) for name, pod in pods(objects).items() if name not in SERVICES]
@@ -107,6 +109,18 @@ def test_the_network_lets_in_exactly_the_calls_that_are_configured(objects):
         if not (caller.startswith("ray-") and callee.startswith("ray-"))
     }
     assert allowed == calls
+
+
+def test_the_small_overlay_has_one_volume_and_lets_clients_reach_each_service():
+    objects = build("overlays/small")
+    (workload,) = named(objects, "Deployment", "StatefulSet", "RayCluster").values()
+    assert len(workload["spec"]["volumeClaimTemplates"]) == 1
+    policies = named(objects, "NetworkPolicy")
+    assert all(selected(objects, each["spec"]["podSelector"]) for each in policies.values())
+    for name, service in named(objects, "Service").items():
+        for port in service["spec"]["ports"]:
+            _, target = behind(objects, name, port["port"])
+            assert {"port": target} in policies["clients"]["spec"]["ingress"][0]["ports"]
 
 
 def test_the_overlays_start_the_services_alike_but_for_the_device():

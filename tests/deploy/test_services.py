@@ -19,7 +19,17 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from deploy.manifests import ROOT, SERVICES, behind, build, container, named, pods, ports
+from deploy.manifests import (
+    ROOT,
+    SERVICES,
+    behind,
+    build,
+    container,
+    environment,
+    mounted,
+    pods,
+    ports,
+)
 from servers import direct, eventually, free_port, http, ray_head, running, scratch
 
 import idiomary
@@ -27,6 +37,7 @@ from idiomary import errors
 from idiomary.rpc.channels import Peer
 
 TOKEN = secrets.token_hex(16)
+TOKENS = {"tokens.toml": f'[operator]\ntoken = "{TOKEN}"\nrole = "admin"\n'}
 SOURCE = "import json\n" + "".join(
     f"def f{n}(p):\n    with open(p) as f:\n        json.load(f, x={n})\n" for n in range(70)
 )
@@ -48,31 +59,21 @@ class Cluster:
 
     def probe(self, name, kind):
         request = container(self.pods[name])[kind]["httpGet"]
-        return (
-            http(f"http://{self.address(name, ports(self.pods[name])[request['port']])}{request['path']}")
-            == ""
-        )
+        port = ports(self.pods[name])[request["port"]]
+        return http(f"http://{self.address(name, port)}{request['path']}") is not None
 
     def environment(self, name):
-        (line,) = re.findall("^ENV (.*)", (ROOT / "Dockerfile").read_text(), re.MULTILINE)
+        (line,) = re.findall("^ENV (XDG.*)", (ROOT / "Dockerfile").read_text(), re.MULTILINE)
         found = dict(each.split("=") for each in line.split()) | {"TMPDIR": "/tmp", "HOME": "/tmp"}
-        for source in container(self.pods[name]).get("envFrom", []):
-            found |= self._content(*source.values())
-        for each in container(self.pods[name])["env"]:
-            secret = each.get("valueFrom", {}).get("secretKeyRef")
-            found[each["name"]] = self._content(secret)[secret["key"]] if secret else each["value"]
+        found |= environment(self.objects, self._contents, self.pods[name])
         return {variable: self._moved(name, value) for variable, value in found.items()}
 
     def start(self, name):
         pod = self.pods[name]
-        volumes = {
-            each["name"]: each.get("secret") or each.get("configMap") for each in pod["spec"]["volumes"]
-        }
-        for mount in container(pod)["volumeMounts"]:
-            (folder := Path(self._moved(name, mount["mountPath"]))).mkdir(parents=True)
-            if source := volumes.get(mount["name"]):
-                for file, text in self._content(source).items():
-                    (folder / file).write_text(text)
+        for path, files in mounted(self.objects, self._contents, pod).items():
+            (folder := Path(self._moved(name, path))).mkdir(parents=True)
+            for file, text in files.items():
+                (folder / file).write_text(text)
         arguments = [self._moved(name, each) for each in container(pod)["args"]]
         machine = {
             key: value
@@ -86,12 +87,6 @@ class Cluster:
             cwd=self._moved(name, "/tmp"),
         )
 
-    def _content(self, reference):
-        name = reference.get("secretName") or reference["name"]
-        if name in self._contents:
-            return self._contents[name]
-        return {} if reference.get("optional") else named(self.objects, "ConfigMap")[name]["data"]
-
     def _moved(self, name, text):
         if text in self._places:
             return self._places[text]
@@ -100,6 +95,10 @@ class Cluster:
         assert not re.search(r"\w://(?!/?127\.0\.0\.1:)", text), f"{text} must not leave this machine"
         mounts = "|".join(mount["mountPath"] for mount in container(self.pods[name])["volumeMounts"])
         return re.sub(rf"(?<![^=])({mounts})(?![^/])", lambda match: f"{self._folder / name}{match[1]}", text)
+
+
+def listing(git_port):
+    return {"repositories.toml": f'[shop]\nlocation = "git://127.0.0.1:{git_port}/shop"\n'}
 
 
 def git_host(folder, port):
@@ -126,8 +125,8 @@ def cluster(opensearch, seaweedfs):
         "service-token": {"IDIOMARY_SERVICE_TOKEN": secrets.token_hex(16)},
         "ray-token": {"RAY_AUTH_TOKEN": ray_token},
         "bucket": seaweedfs.environment,
-        "tokens": {"tokens.toml": f'[operator]\ntoken = "{TOKEN}"\nrole = "admin"\n'},
-        "repositories": {"repositories.toml": f'[shop]\nlocation = "git://127.0.0.1:{git_port}/shop"\n'},
+        "tokens": TOKENS,
+        "repositories": listing(git_port),
     }
     places = {
         "s3://idiomary/index": seaweedfs.location(),
@@ -171,12 +170,17 @@ def test_the_listed_repository_is_indexed_and_answered_from(client, indexed):
     ]
 
 
-def test_the_portal_relays_a_token(cluster, client):
+def uses_through_portal(cluster, token=TOKEN):
     url = f"http://{cluster.service('portal', 8080)}/api/v1/uses?apis=json.load"
-    with direct.open(urllib.request.Request(url, headers={"authorization": f"Bearer {TOKEN}"})) as response:
-        assert int(json.load(response)["total"]) == 70
+    headers = {"authorization": f"Bearer {token}"} if token else {}
+    with direct.open(urllib.request.Request(url, headers=headers)) as response:
+        return int(json.load(response)["total"])
+
+
+def test_the_portal_relays_a_token(cluster, client):
+    assert uses_through_portal(cluster) == 70
     with pytest.raises(urllib.error.HTTPError, match="401"):
-        http(url)
+        uses_through_portal(cluster, token=None)
 
 
 @pytest.mark.parametrize(
@@ -201,3 +205,16 @@ def test_the_metrics_that_alerts_and_scaling_need_exist(cluster, client):
     assert wanted <= set(re.findall(r"^idiomary_\w+", scraped, re.MULTILINE))
     assert scraped.count("\nidiomary_ready 1") == len(SERVICES)
     assert re.search(r'idiomary_rpc_seconds_bucket\{code="OK",le="2.5",method="Search"\}', scraped)
+
+
+def test_the_small_overlay_is_one_pod_that_needs_no_other_server(tmp_path):
+    objects, port = build("overlays/small"), free_port()
+    contents = {"tokens": TOKENS, "repositories": listing(port)}
+    small = Cluster(objects, tmp_path, contents, {})
+    (name,) = small.pods
+    with git_host(tmp_path / "git", port), small.start(name):
+        client = idiomary.connect(
+            small.service("searcher", 50051), indexer=small.service("indexer", 50052), token=TOKEN
+        )
+        eventually(lambda: client.status().repositories)
+        assert uses_through_portal(small) == client.search("json.load").total_uses == 70

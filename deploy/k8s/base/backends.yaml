@@ -8,12 +8,6 @@ spec:
     spec:
       containers:
         - name: service
-          envFrom:
-            - configMapRef: {name: settings}
-            - secretRef: {name: service-token}
-            - secretRef: {name: ray-token}
-            - secretRef: {name: bucket, optional: true}
-            - secretRef: {name: elasticsearch, optional: true}
           env:
             - {name: IDIOMARY_TOKENS, value: /etc/idiomary/tokens/tokens.toml}
             - {name: IDIOMARY_EMBEDDER, value: "dns:///embedder:50053"}

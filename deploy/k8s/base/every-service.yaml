@@ -41,5 +41,5 @@ spec:
           volumeMounts:
             - {name: scratch, mountPath: /tmp}
       volumes:
-        - name: scratch  # copies of segments, and compiled kernels
+        - name: scratch  # copies of segments, and of the compiled kernels
           emptyDir: {sizeLimit: 10Gi}

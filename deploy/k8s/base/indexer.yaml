@@ -20,10 +20,18 @@ spec:
             - --listen=0.0.0.0:50052
             - --repositories=/etc/idiomary/repositories/repositories.toml
             - --state=/var/lib/idiomary/state
+          envFrom:
+            - configMapRef: {name: settings}
+            - secretRef: {name: service-token}
+            - secretRef: {name: ray-token}
+            - secretRef: {name: bucket, optional: true}
+            - secretRef: {name: elasticsearch, optional: true}
+            - secretRef: {name: hosts, optional: true}
           env:
             - {name: GIT_CONFIG_GLOBAL, value: /etc/idiomary/git/config}
           ports:
             - {name: grpc, containerPort: 50052}
+            - {name: webhook, containerPort: 8081}  # open only if the secret `hosts` says so
           resources:
             requests: {cpu: "1", memory: 4Gi}
             limits: {memory: 4Gi}
@@ -52,3 +60,4 @@ spec:
   selector: {app.kubernetes.io/name: indexer}
   ports:
     - {name: grpc, port: 50052, targetPort: grpc}
+    - {name: webhook, port: 8081, targetPort: webhook}

@@ -17,6 +17,9 @@ patches:
     target: {kind: Deployment|StatefulSet}
   - path: backends.yaml
     target: {kind: Deployment|StatefulSet, name: indexer|searcher}
+  - path: sign-on.yaml
+    target: {kind: Deployment, name: portal|searcher}
+  - path: portal-probe.yaml
 configMapGenerator:
   - name: settings
     envs: [settings.env]

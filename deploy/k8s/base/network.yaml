@@ -23,7 +23,7 @@ spec:
     - from:
         - namespaceSelector:
             matchLabels: {idiomary-client: "true"}
-      ports: [{port: 8080}, {port: 50051}, {port: 50052}]
+      ports: [{port: 8080}, {port: 8081}, {port: 50051}, {port: 50052}]
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -98,7 +98,7 @@ spec:
         - podSelector:
             matchLabels: {app.kubernetes.io/name: ray}
 ---
-# These three limit only ports. Add `to` with the addresses of your own servers.
+# These four limit only ports. Add `to` with the addresses of your own servers.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -109,6 +109,9 @@ spec:
   policyTypes: [Egress]
   egress:
     - ports: [{port: 443}]
+    # EKS Pod Identity's agent, on the pod's own node.
+    - to: [{ipBlock: {cidr: 169.254.170.23/32}}, {ipBlock: {cidr: "fd00:ec2::23/128"}}]
+      ports: [{port: 80}]
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -131,3 +134,14 @@ spec:
   policyTypes: [Egress]
   egress:
     - ports: [{port: 22}, {port: 443}]
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: sign-on
+spec:
+  podSelector:
+    matchExpressions: [{key: app.kubernetes.io/name, operator: In, values: [portal, searcher]}]
+  policyTypes: [Egress]
+  egress:
+    - ports: [{port: 443}]

@@ -19,6 +19,8 @@ spec:
       containers:
         - name: service
           args: [serve, portal, "--http=0.0.0.0:8080", "--server=dns:///searcher:50051"]
+          envFrom:
+            - secretRef: {name: sign-on, optional: true}
           ports:
             - {name: http, containerPort: 8080}
           resources:

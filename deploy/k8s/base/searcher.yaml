@@ -19,6 +19,13 @@ spec:
       containers:
         - name: service
           args: [serve, searcher, "--listen=0.0.0.0:50051", "--matcher=dns:///matcher:50054"]
+          envFrom:
+            - configMapRef: {name: settings}
+            - secretRef: {name: service-token}
+            - secretRef: {name: ray-token}
+            - secretRef: {name: bucket, optional: true}
+            - secretRef: {name: elasticsearch, optional: true}
+            - secretRef: {name: sign-on, optional: true}
           ports:
             - {name: grpc, containerPort: 50051}
           resources:

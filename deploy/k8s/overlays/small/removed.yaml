@@ -1,0 +1,5 @@
+$patch: delete
+apiVersion: v1
+kind: Any
+metadata:
+  name: any
