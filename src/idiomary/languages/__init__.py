@@ -1,6 +1,7 @@
 """The languages that can be indexed. This is the only module that imports one by name."""
 
 from idiomary.errors import InvalidRequest
+from idiomary.languages.go.language import GO
 from idiomary.languages.interface import Language
 from idiomary.languages.java.language import JAVA
 from idiomary.languages.python.language import PYTHON
@@ -9,7 +10,7 @@ from idiomary.sources import Languages
 
 __all__ = ["DEFAULT", "FILE_RULES", "LANGUAGES", "Language", "language_named"]
 
-LANGUAGES = {language.name: language for language in (PYTHON, JAVA, TYPESCRIPT)}
+LANGUAGES = {language.name: language for language in (PYTHON, JAVA, TYPESCRIPT, GO)}
 DEFAULT = PYTHON  # of an index that holds no file
 FILE_RULES = Languages([language.files for language in LANGUAGES.values()])
 

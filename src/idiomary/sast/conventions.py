@@ -61,8 +61,8 @@ class Conventions:
         return self.library_of(name)
 
     def has_private_part(self, name: str) -> bool:
-        """Whether any word of a dotted name, after the first, is private."""
-        return any(map(self.is_private, name.split(".")[1:]))
+        """Whether any word of a full name, after its library, is private."""
+        return any(map(self.is_private, name.removeprefix(self.library_of(name)).split(".")[1:]))
 
     def is_standard(self, name: str) -> bool:
         return self.library_of(name) in self.standard_libraries
