@@ -124,7 +124,8 @@ class Handler(BaseHTTPRequestHandler):
         reply = subprocess.check_output(["git", "http-backend"], input=body, env=os.environ | request)
         if b"PACK" in reply:
             host.fetched.append(path)
-        return self.wfile.write(b"HTTP/1.0 200 OK\r\n" + reply)
+        length = len(reply.partition(b"\r\n\r\n")[2])
+        return self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Length: %d\r\n" % length + reply)
 
     def reply(self, status, headers, body):
         self.send_response(status)

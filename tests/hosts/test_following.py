@@ -167,6 +167,9 @@ def test_organisations_are_added_declared_and_withdrawn(indexer, github, tmp_pat
     with pytest.raises(InvalidRequest, match="declared list"):
         client.remove(f"{github.url}/team")
 
+    assert client.index(Organisation("github", f"{github.url}/acme", include="none")).removed
+    with pytest.raises(IndexingIncomplete, match="left out"):
+        client.sync()
     client.remove(f"{github.url}/acme")
     declared.write_text(f'[seed]\nlocation = "{github.url}/other/seed.git"\n')
     assert (client.sync().removed, list(calls(client))) == (["team/c", "team/d"], ["seed"])

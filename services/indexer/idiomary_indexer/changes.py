@@ -50,8 +50,11 @@ class Changes:
         self._index(sources, job, remember=True, **options)
         if organisations:
             found = self._discover(organisations, job)
-            for position in set(found.positions.values()):
-                self._registry.follow(organisations[position])
+            followed, fruitful = self._registry.organisations(), set(found.positions.values())
+            for position, organisation in enumerate(organisations):
+                # A mistyped address is not kept, but new choices are, or what they exclude would come back.
+                if position in fruitful or organisation.location in followed:
+                    self._registry.follow(organisation)
             positions = [len(sources) + found.positions[name] for name in found.specs]
             self._index(list(found.specs.values()), job, positions, **options)
             self._remove(found.gone, job)
@@ -80,9 +83,7 @@ class Changes:
             self._index(list(self._discover(organisations, job, only=new).specs.values()), job)
 
     def remove_repository(self, request: wire.RemoveRepositoryRequest, job: Job) -> None:
-        with suppress(
-            NotFound
-        ):  # An organisation may have none left, and the operation may be a resumed one.
+        with suppress(NotFound):  # An organisation may have no repository left.
             self._engine.remove(request.name)
         self._registry.forget([request.name])
 
