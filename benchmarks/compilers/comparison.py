@@ -1,0 +1,98 @@
+"""Pair the index's calls with a compiler's, by file, line and last word, and count how they differ.
+
+A call is right if `uses` of the compiler's callee would list it. It is wrong if the index names something
+else, and missed if the index names nothing. One that the compiler does not see at all is wrong too.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from idiomary.sast.graph import UseKind
+from idiomary.store.corpus import Corpus
+
+Key = tuple[str, int, str]
+Names = tuple[str, ...]
+
+
+class Call(NamedTuple):
+    """What a compiler says of one call."""
+
+    path: str
+    line: int  # where the whole expression starts
+    word: str  # the callee's last name
+    names: Names  # its full names, any of which is right; none if the compiler does not know it
+    is_counted: bool = True  # whether it is the standard library's or the project's own
+
+
+class Difference(NamedTuple):
+    key: Key
+    wanted: Names
+    found: Names
+    reference: str
+
+
+@dataclass
+class Tally:
+    right: int = 0
+    unjudged: int = 0
+    wrong: list[Difference] = field(default_factory=list)
+    missed: list[Difference] = field(default_factory=list)
+    invented: list[Difference] = field(default_factory=list)  # calls that should not be counted ones
+
+    @property
+    def counted(self) -> int:
+        return self.right + len(self.wrong) + len(self.missed)
+
+    @property
+    def precision(self) -> float:
+        return self.right / max(self.right + len(self.wrong) + len(self.invented), 1)
+
+    @property
+    def recall(self) -> float:
+        return self.right / max(self.counted, 1)
+
+
+def indexed_calls(corpus: Corpus) -> dict[Key, list[tuple[Names, str]]]:
+    """Each call's APIs, as a query finds them, and its reference."""
+    found = defaultdict(list)
+    for word in corpus.words():
+        uses = corpus.word(word)
+        for position, (rows, terms) in enumerate(zip(uses.sites, uses.term_of_site, strict=True)):
+            for row, term in zip(rows.tolist(), terms.tolist(), strict=True):
+                if uses.kinds[term] == UseKind.CALL:
+                    place, apis = corpus.locate(position, row), uses.apis(term, corpus.resolver)
+                    found[place.path, place.line, word].append((apis, uses.references[term]))
+    return found
+
+
+def compare(corpus: Corpus, compiled: Iterable[Call]) -> Tally:
+    theirs = defaultdict(list)
+    for call in compiled:
+        theirs[call.path, call.line, call.word].append(call)
+    ours, paths, tally = indexed_calls(corpus), {path for path, _, _ in theirs}, Tally()
+
+    def is_counted(api: str) -> bool:
+        return corpus.language.conventions.is_standard(api) or corpus.resolver.defines(api)
+
+    for key in sorted(theirs.keys() | {key for key in ours if key[0] in paths}):
+        left, unpaired = ours.get(key, []), []
+        for call in theirs[key]:
+            if same := next((each for each in left if set(each[0]) & set(call.names)), None):
+                left.remove(same)
+                tally.right += call.is_counted
+            else:
+                unpaired.append(call)
+        left.sort(key=lambda each: bool(each[0]))  # what names an API is paired first
+        for call in sorted(unpaired, key=lambda call: not (call.names and call.is_counted)):
+            apis, reference = left.pop() if left else ((), "")
+            difference = Difference(key, call.names, apis, reference)
+            if not call.names:
+                tally.unjudged += 1
+            elif call.is_counted:
+                (tally.wrong if apis else tally.missed).append(difference)
+            elif any(map(is_counted, apis)):
+                tally.invented.append(difference)
+        tally.invented += [Difference(key, (), *each) for each in left if any(map(is_counted, each[0]))]
+    return tally
