@@ -32,6 +32,7 @@ _RENAMED = {
     r"builtins\.ImportMeta\b": "builtins.import.meta",
     r"builtins\.CallableFunction\b": "builtins.Function",
     r"path\.path(\.PlatformPath)?\b": "path",
+    r"builtins\.\w+EventMap\(\)\.<index>": "builtins.Event()",
     # These modules export one class or function, and hang all else that they offer on that.
     r"(stream|events|module)\.(Stream|EventEmitter|Module)\.(?=[A-Z][a-z]|pipeline|finished)": r"\1.",
     r"(assert|test)\.\1\.": r"\1.",

@@ -34,7 +34,7 @@ def analyse(text: str, module: str, path: str = "", targets: Mapping[str, str] =
         parsed, "TypeScript" if is_typescript else "JavaScript", partial(repair, has_jsx=has_jsx)
     )
     walker = _FileWalker(dialect, source, Scope(module, None, (0, len(source))), targets)
-    walker.reads_comments = not is_typescript and b"/**" in source
+    walker.reads_comments = not is_typescript
     walker.is_ambient = path.endswith(DECLARATIONS)
     walker.outdated = _COMPILED.search(source) is not None
     return walker.analysis(tree)

@@ -18,6 +18,8 @@ MUTABLE = {f"{BUILTINS}Readonly{name}": BUILTINS + name for name in ("Array", "M
 
 # Members that the language gives a meaning.
 AWAITED, INDEX, ITEM = "<await>", "<index>", "<item>"
+GUARDED = "<guarded>"  # of a type guard's result: the type that it tests for
+NARROWED = "<narrowed>"  # a generic class: what is left of the second type, once it is known to be the first
 DEFAULT = "default"  # A module's own name stands for this export, if it has one.
 NAMESPACE = "<namespace>"  # the module itself, all the same
 

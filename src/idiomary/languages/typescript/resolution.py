@@ -11,15 +11,18 @@ from idiomary.languages.typescript.builtins import (
     INDEX,
     ITEM,
     NAMESPACE,
+    NARROWED,
     OBJECT,
+    STRING,
 )
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import Outline
-from idiomary.sast.references import BUILTINS, arguments_of, last_word
+from idiomary.sast.references import BUILTINS, arguments_of, class_of, last_word, options_of
 from idiomary.sast.trail import Trail
 from idiomary.sast.typed import notation
 from idiomary.sast.typed.declarations import NOTHING, Declared
 from idiomary.sast.typed.evaluation import is_name, one_of
+from idiomary.sast.typed.overloads import _MISFIT as MISFIT
 from idiomary.sast.typed.resolution import TypedResolver
 from idiomary.sast.typed.rules import TypeRules
 
@@ -50,7 +53,10 @@ class Resolver(TypedResolver):
     def _find_apis(self, reference: str, trail: Trail) -> tuple[str, ...]:
         if "." not in reference and self._has_default(reference):
             return (self._target(reference, trail),)
-        return super()._find_apis(reference, trail)
+        apis = [api for api in super()._find_apis(reference, trail) if "<" not in api]
+        # In `const api = { load }`, a call of `api.load` is one of `load` too.
+        originals = [self._target(api, trail) for api in apis[:1] if self._declared(api).origins]
+        return tuple(dict.fromkeys(filter(None, apis + originals)))
 
     def _evaluate(self, reference: str, trail: Trail) -> str:
         path, _, word = reference.rpartition(".")
@@ -60,7 +66,23 @@ class Resolver(TypedResolver):
             return self._value(path + "()", trail)
         if "." not in reference and self._has_default(reference):
             return self._value(f"{reference}.{DEFAULT}", trail)
-        return super()._evaluate(reference, trail)
+        if reference.startswith(NARROWED) and notation.type_name(reference) == NARROWED:
+            return self._narrowed(*(self._value(each, trail) for each in arguments_of(reference)), trail)
+        value = super()._evaluate(reference, trail)
+        if value.startswith(notation.FIRST):  # `A & B` is just `A`, if nothing is known of `B`.
+            known = list(self._scopes(value, trail))
+            return value if len(known) > 1 else "".join(known)
+        return "" if value.endswith(">") and not value.startswith("<") else value
+
+    def _narrowed(self, wanted: str, before: str, trail: Trail) -> str:
+        options = (each for each in options_of(before) if each.endswith("()"))
+        kept = one_of(each for each in options if class_of(wanted) in self._lineage(class_of(each), trail))
+        return kept or wanted or before
+
+    def _distance(self, type_: str, value: str, trail: Trail) -> int:
+        if type_ != value and type_.startswith(STRING[:-2] + "[") and value.startswith(STRING[:-2] + "["):
+            return MISFIT
+        return super()._distance(type_, value, trail)
 
     def _owner(self, path: str, word: str, trail: Trail) -> str:
         if path in _GLOBAL_OBJECTS and self._declared(BUILTINS + word) is not NOTHING:

@@ -249,14 +249,8 @@ class ClassWalker(FunctionWalker):
             )
             if "private" in marks or word.startswith("#"):
                 self.definitions[count] = self.definitions[count]._replace(is_private=True)
-            if (
-                not word
-                and self.text(name) in _ITERATORS
-                and (result := syntax.child_by_field_name("return_type"))
-            ):
-                self._declare_field(
-                    f"{scope.name}.{ITEM}", member(self.type_of(result, -1), ITEM), is_declared=True
-                )
+            if not word and self.text(name) in _ITERATORS:
+                self._declare_items(syntax.child_by_field_name("return_type"))
         else:
             statement = self.add(whole, root, slots.BODY, kinds.STATEMENT, labels.ASSIGNMENT)
             self.decorators(decorators, statement)
@@ -274,6 +268,12 @@ class ClassWalker(FunctionWalker):
             )
         if scope.has_bases and word not in ("", CONSTRUCTOR) and "set" not in marks:
             self.override(node, scope.name, word)
+
+    def _declare_items(self, iterator: Syntax | None) -> None:
+        """A loop takes what the iterator gives. An iterator, which is its own, inherits that."""
+        type_ = self.type_of(iterator, -1) if iterator else ""
+        if notation.type_name(type_) != self.scope.name:
+            self._declare_field(f"{self.scope.name}.{ITEM}", member(type_, ITEM), is_declared=True)
 
     def bind_definition(self, word: str, *, is_value: bool = True, is_type: bool = False) -> str:
         """Give a name to what is defined in the present block, and return its full name."""

@@ -7,9 +7,9 @@ from idiomary.languages.typescript.walker.classes import FUNCTIONS, ClassWalker
 from idiomary.languages.typescript.walker.scopes import Scope, type_key
 from idiomary.sast import kinds, labels, slots
 from idiomary.sast.grammar import Syntax, parts
-from idiomary.sast.references import BUILTINS
+from idiomary.sast.references import BUILTINS, last_word
 from idiomary.sast.scopes import Binding
-from idiomary.sast.typed.notation import VALUE, member
+from idiomary.sast.typed.notation import VALUE, instance, member
 
 _FUNCTIONS = ("function_declaration", "generator_function_declaration", "function_signature")
 _CLASSES = ("class_declaration", "abstract_class_declaration", "enum_declaration")
@@ -50,7 +50,9 @@ class DeclarationWalker(ClassWalker):
         kind, scope, words = syntax.type, self.scope, []
         if kind in _VARIABLES:
             for declarator in syntax.named_children:
-                if (name := declarator.child(0)) and name.kind_id in self.dialect.identifiers:
+                if (
+                    name := declarator.child_by_field_id(self.fields.name)
+                ) and name.kind_id in self.dialect.identifiers:
                     words.append(word := self.text(name))
                     full_name, value = scope.full_name(word), declarator.child_by_field_id(self.fields.value)
                     if full_name and value and value.type in (*FUNCTIONS, "class"):
@@ -84,7 +86,13 @@ class DeclarationWalker(ClassWalker):
 
     @handles(*_FUNCTIONS)
     def _function_declaration(self, syntax: Syntax, parent: int, slot: int) -> str:
-        self.function(self.whole(syntax), syntax, parent, self._name_of(syntax))
+        name = self._name_of(syntax)
+        is_constructor = (
+            self.reads_comments and self.source.find(f"{last_word(name)}.prototype".encode()) >= 0
+            if last_word(name)[:1].isupper()
+            else False
+        )
+        self.function(self.whole(syntax), syntax, parent, name, this=instance(name) if is_constructor else "")
         return ""
 
     @handles(*_CLASSES, *_TYPES)

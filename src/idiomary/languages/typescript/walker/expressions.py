@@ -16,6 +16,7 @@ from idiomary.sast.typed.notation import SPREAD, call, instance, member
 from idiomary.sast.walking import CALL
 
 _ARITHMETIC = {"-", "*", "/", "%", "**", "&", "|", "^", "<<", ">>", ">>>"}
+_LISTENING = (".on", ".once", ".addListener", ".prependListener")
 _MAX_RECORD = 300  # characters
 
 
@@ -27,6 +28,8 @@ class ExpressionWalker(TypeWalker):
         self.reads_comments = False  # whether types are declared there
         self._prefixed = dialect.kinds("await_expression", "unary_expression")
         self._template, self._spread = map(dialect.kind_id, ("template_string", "spread_element"))
+        self._non_null = dialect.kind_id("non_null_expression")
+        self._event: Syntax = None  # the name of the one that is being listened to
         self._type_arguments = dialect.field_id("type_arguments")
 
     def tags(self, syntax: Syntax) -> list[Tag]:
@@ -120,6 +123,10 @@ class ExpressionWalker(TypeWalker):
             return self.name(syntax, parent, slot, "builtins.import.meta")
         return self.constant(syntax, parent, slot)
 
+    def string(self, syntax: Syntax, parent: int, slot: int) -> str:
+        super().string(syntax, parent, slot)
+        return self.exact_string(syntax) if syntax is self._event else STRING
+
     @handles("template_string")
     def _template_string(self, syntax: Syntax, parent: int, slot: int) -> str:
         inside = [each for each in syntax.named_children if each.type == "template_substitution"]
@@ -188,6 +195,8 @@ class ExpressionWalker(TypeWalker):
         field = syntax.child_by_field_id
         callee, written = field(self.fields.function), field(self.fields.arguments)
         arguments = [written] if written.kind_id == self._template else written.named_children
+        if callee.kind_id == self._non_null:
+            callee = callee.child(0)
         if callee.kind_id not in self._prefixed:
             return self._generic_call(syntax, callee, arguments, parent, slot)
         # The grammar reads `await f<T>(x)` as `(await f)<T>(x)`.
@@ -212,6 +221,11 @@ class ExpressionWalker(TypeWalker):
         types = list(map(self.scope.erased, self.types_in(written, node)))
         function, given, _ = notation.read_call(result)
         return result and call(notation.specialised(function, types), given)
+
+    def arguments(self, written: list[Syntax], call: int, callee: str, wanted: str = "") -> list[str]:
+        if written and callee.endswith(_LISTENING):
+            self._event = written[0]
+        return super().arguments(written, call, callee, wanted)
 
     @handles("new_expression")
     def _new(self, syntax: Syntax, parent: int, slot: int) -> str:

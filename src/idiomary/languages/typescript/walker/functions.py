@@ -1,15 +1,13 @@
-"""Read the headers of functions, the patterns that bind variables, and what a condition says of them."""
+"""Read the headers of functions, and the patterns that bind variables."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from idiomary.languages.braces.walker import handles
-from idiomary.languages.typescript.builtins import ARRAY, AWAITED, INDEX, PRIMITIVES, PROMISE
-from idiomary.languages.typescript.walker.expressions import ExpressionWalker
+from idiomary.languages.typescript.builtins import ARRAY, AWAITED, INDEX, PROMISE
 from idiomary.languages.typescript.walker.jsdoc import Tag
-from idiomary.languages.typescript.walker.scopes import Scope
+from idiomary.languages.typescript.walker.narrowing import NarrowingWalker
 from idiomary.languages.typescript.walker.types import Parameter
 from idiomary.sast import kinds, labels, slots
 from idiomary.sast.grammar import Syntax, parts
@@ -17,13 +15,6 @@ from idiomary.sast.scopes import Binding
 from idiomary.sast.typed import notation
 from idiomary.sast.typed.notation import OPTIONAL, REST, Variables, instance, member
 from idiomary.sast.walking import DECORATOR
-
-_TESTS = re.compile(
-    rb"""(?P<a>[\w$]+) instanceof (?P<class>[\w$.]+)"""
-    rb"""|typeof (?P<b>[\w$]+) (?P<sign>[=!])==? ["'](?P<type>\w+)["']"""
-    rb"|Array\.isArray\((?P<c>[\w$]+)\)"
-)
-_MAX_CONDITION = 300  # bytes
 
 
 class Header(NamedTuple):
@@ -40,7 +31,7 @@ class Header(NamedTuple):
         return instance(PROMISE, member(inferred, AWAITED)) if self.is_async else inferred
 
 
-class FunctionWalker(ExpressionWalker):
+class FunctionWalker(NarrowingWalker):
     def header(self, syntax: Syntax, node: int, slot: int, expected: str, tags: Sequence[Tag]) -> Header:
         """Add a function's header, and declare its parameters in the present scope."""
         scope, field = self.scope, syntax.child_by_field_name
@@ -148,7 +139,9 @@ class FunctionWalker(ExpressionWalker):
         super().declare(name, parent, slot, origin)
 
     def assign(self, target: Syntax, parent: int, slot: int, origin: str) -> None:
-        if target.type.endswith("_pattern"):
+        if self.source.endswith(b"using ", 0, target.start_byte):
+            self.declare(target, parent, slot, origin)
+        elif target.type.endswith("_pattern"):
             node = self.add(target, parent, slot, kinds.COLLECTION, labels.TUPLE)
             for each in parts(target):
                 self.walk(each, node, slots.ELEMENT)
@@ -169,37 +162,6 @@ class FunctionWalker(ExpressionWalker):
                 place = min(slots.FIRST + position, slots.LAST) if is_array else slots.ELEMENT
                 held = origin if kind == "rest_pattern" else member(origin, word)
                 self.declare(inner, parent, place if has_nodes else slot, held)
-
-    # Narrowing
-
-    def assume(self, condition: Syntax, outcome: bool) -> None:
-        start, end = condition.byte_range
-        if end - start > _MAX_CONDITION or not _TESTS.search(self.source, start, end):
-            return
-        if found := _TESTS.fullmatch(self.source, start, end):
-            if outcome != (found["sign"] == b"!"):
-                _narrow(self.scope, found)
-        elif (kind := condition.type) == "parenthesized_expression":
-            self.assume(condition.named_children[-1], outcome)
-        elif kind == "unary_expression" and self.source.startswith(b"!", start):
-            self.assume(condition.named_children[-1], not outcome)
-        elif kind == "binary_expression":
-            field, fields = condition.child_by_field_id, self.fields
-            if field(fields.operator).type == ("&&" if outcome else "||"):
-                self.assume(field(fields.left), outcome)
-                self.assume(field(fields.right), outcome)
-
-
-def _narrow(scope: Scope, test: re.Match[bytes]) -> None:
-    if test["class"]:
-        head, dot, rest = test["class"].decode().partition(".")
-        named = scope.find(head)
-        type_ = instance(named.origin + dot + rest) if named.static else ""
-    else:
-        type_ = PRIMITIVES.get(test["type"].decode(), "") if test["type"] else instance(ARRAY)
-    binding = scope.read((test["a"] or test["b"] or test["c"]).decode())
-    if type_ and not binding.static:
-        scope.narrow(binding, type_)
 
 
 def _tag_of(name: str, position: int, tags: Sequence[Tag]) -> Tag | None:

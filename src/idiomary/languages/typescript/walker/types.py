@@ -113,11 +113,15 @@ class TypeWalker(BraceWalker[Scope]):
         pattern = syntax.child_by_field_name("pattern") or syntax.child_by_field_name("name") or syntax
         written = syntax.child_by_field_name("type")
         wrapper = notation.OPTIONAL if syntax.type == "optional_parameter" else ""
-        return Parameter(
-            pattern,
-            self.type_of(written, parent) if written else "",
-            notation.REST if pattern.type == "rest_pattern" else wrapper,
-        )
+        type_ = self.type_of(written, parent) if written else ""
+        if type_ == STRING:
+            type_ = self.exact_string(written.named_children[-1])
+        return Parameter(pattern, type_, notation.REST if pattern.type == "rest_pattern" else wrapper)
+
+    def exact_string(self, syntax: Syntax) -> str:
+        """A string that tells overloads apart, such as an event's name, has its text as a type argument."""
+        is_literal = syntax.type in ("string", "literal_type")
+        return instance(STRING[:-2], self.member_word(syntax) if is_literal else "")
 
     def member_word(self, name: Syntax) -> str:
         """What a member is called, or "" if that is computed."""
@@ -156,7 +160,7 @@ class TypeWalker(BraceWalker[Scope]):
         return instance(MUTABLE.get(name, name), *arguments)
 
     @_reads("type_annotation", "parenthesized_type", "readonly_type", "optional_type", "constraint")
-    @_reads("default_type", "flow_maybe_type", "opting_type_annotation")
+    @_reads("default_type", "flow_maybe_type", "type_predicate_annotation")
     def _inner(self, syntax: Syntax, parent: int) -> str:
         return self.type_of(syntax.named_children[-1], parent) if syntax.named_child_count else ""
 
@@ -241,6 +245,8 @@ class TypeWalker(BraceWalker[Scope]):
             kind, name = each.type, each.child_by_field_name("name")
             if kind == "call_signature":
                 callables.append(self.function_type(each, parent))
+            elif kind == "construct_signature":
+                fields[notation.NEW] = self.function_type(each, parent)
             elif kind == "method_signature":
                 fields[self.member_word(name)] = self.function_type(each, parent)
             elif written := each.child_by_field_name("type"):
@@ -248,6 +254,10 @@ class TypeWalker(BraceWalker[Scope]):
                 fields[word] = self.type_of(written, parent)
         known = {word: type_ for word, type_ in fields.items() if word and type_}
         return union(callables) or notation.record(known)
+
+    @_reads("type_predicate")
+    def _guard(self, syntax: Syntax, parent: int) -> str:
+        return notation.record({builtins.GUARDED: self._inner(syntax, parent)})
 
     @_reads("infer_type")
     def _inferred(self, syntax: Syntax, parent: int) -> str:
