@@ -113,7 +113,7 @@ class Changes:
 
     def _remove(self, names: list[str], job: Job) -> None:
         if names:
-            self._engine.remove(*names)
+            self._engine.remove_all(names)
             self._registry.forget(names)
             job.report(result={"removed": names})
             log("repositories removed", repositories=names)

@@ -130,11 +130,15 @@ class Engine(Answerer):
 
         return train(self._upgrader.snapshot(), settings or Training(), self._device, progress or _silent)
 
-    def remove(self, name: str, *more: str) -> None:
-        """Remove repositories, and their source from the disk. An organisation's address names all of its."""
+    def remove(self, name: str) -> None:
+        """Remove a repository, or all those of an organisation's address, and their source from the disk."""
+        self.remove_all([name])
+
+    def remove_all(self, names: Collection[str]) -> None:
+        """As `remove`, in one write."""
         with self._writing(existing=True) as writer:
             known = writer.repositories
-            remove(writer, {found for each in (name, *more) for found in repositories_named(each, known)})
+            remove(writer, {found for name in names for found in repositories_named(name, known)})
 
     def compact(self) -> None:
         """Free the space of changed and deleted files, and join small segments."""
