@@ -1,6 +1,6 @@
 """MatcherService. Requests about the same sites have their queries stacked, so the sites are read once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -8,11 +8,18 @@ import numpy as np
 
 from idiomary.engine.names.parsing import check_range
 from idiomary.errors import InvalidRequest
-from idiomary.idioms.guided.matcher import LocalMatcher
+from idiomary.idioms.guided.matcher import LocalMatcher, Scan
 from idiomary.neural import DIMENSIONS
 from idiomary.neural.comparison import MAX_SLACK, Device
 from idiomary.rpc.arrays import packed, unpacked
-from idiomary.rpc.v1.matcher_pb2 import NearestRequest, NearestResponse, WithinRequest, WithinResponse
+from idiomary.rpc.v1.matcher_pb2 import (
+    NearestEachRequest,
+    NearestEachResponse,
+    NearestRequest,
+    NearestResponse,
+    WithinRequest,
+    WithinResponse,
+)
 from idiomary.sast.graph import Array
 from idiomary.serving.access import Permissions
 from idiomary.serving.batching import Batcher
@@ -53,16 +60,21 @@ class Matcher:
 
     def nearest(self, request: NearestRequest, _: Permissions) -> NearestResponse:
         corpus, queries = self._subject(request)
-        check_range("the number of queries times limit", size := len(queries) * request.limit, _MAX_NEAREST)
-        if not 0 <= request.slack <= MAX_SLACK:
-            raise InvalidRequest(f"slack must be between 0 and {MAX_SLACK:,}")
+        share, slack = _share_of_limit(len(queries), request), request.slack
         # Each search asks for its own limit. Rounding limits up lets more requests share a batch.
         limit = 1 << (request.limit - 1).bit_length()
         among = _sites(corpus, request.rows) if request.rows else None
-        job = _Request(lambda stack: self._local.nearest(corpus, stack, limit, request.slack, among), queries)
-        found = self._submit(job, size / _MAX_NEAREST, corpus, limit, request.slack, "nearest", *request.rows)
-        scores, positions, rows = (packed(matrix[:, : request.limit], "<i8") for matrix in found)
-        return NearestResponse(scores=scores, positions=positions, rows=rows)
+        job = _Request(lambda stack: self._local.nearest(corpus, stack, limit, slack, among), queries)
+        found = self._submit(job, share, corpus, limit, slack, "nearest", *request.rows)
+        return _response(matrix[:, : request.limit] for matrix in found)
+
+    def nearest_each(self, request: NearestEachRequest, _: Permissions) -> NearestEachResponse:
+        """It is a batch already, so it is merged with no other."""
+        corpus = self._corpus(request.targets.SerializeToString())
+        scans = [Scan(_queries(each.queries), _sites(corpus, each.rows)) for each in request.scans]
+        _share_of_limit(sum(len(scan.queries) for scan in scans), request)
+        job = partial(self._local.nearest_each, corpus, scans, request.limit, request.slack)
+        return NearestEachResponse(found=map(_response, self._queue.submit(job, object())))
 
     def refresh(self) -> None:
         """Load the latest snapshot's embeddings, and the kernels, before a request needs them."""
@@ -76,12 +88,30 @@ class Matcher:
         self._loaded = snapshot
 
     def _subject(self, request: WithinRequest | NearestRequest) -> tuple[Corpus, Array]:
-        queries = unpacked(request.queries, "u1", DIMENSIONS)
-        check_range("the number of queries", len(queries), _MAX_QUERIES)
+        queries = _queries(request.queries)
         return self._corpus(request.targets.SerializeToString()), queries
 
     def _submit(self, request: _Request, share_of_limit: float, *kind: object) -> list[Array]:
         return self._queue.submit(request, kind if share_of_limit * self._batch <= 1 else object())
+
+
+def _queries(encoded: bytes) -> Array:
+    queries = unpacked(encoded, "u1", DIMENSIONS)
+    check_range("the number of queries", len(queries), _MAX_QUERIES)
+    return queries
+
+
+def _share_of_limit(queries: int, request: NearestRequest | NearestEachRequest) -> float:
+    """Refuses a request that is over a limit."""
+    check_range("the number of queries times limit", size := queries * request.limit, _MAX_NEAREST)
+    if not 0 <= request.slack <= MAX_SLACK:
+        raise InvalidRequest(f"slack must be between 0 and {MAX_SLACK:,}")
+    return size / _MAX_NEAREST
+
+
+def _response(matrices: Iterable[Array]) -> NearestResponse:
+    scores, positions, rows = (packed(matrix, "<i8") for matrix in matrices)
+    return NearestResponse(scores=scores, positions=positions, rows=rows)
 
 
 def _sites(corpus: Corpus, encoded: Sequence[bytes]) -> Sites:
@@ -94,7 +124,9 @@ def _sites(corpus: Corpus, encoded: Sequence[bytes]) -> Sites:
     return sites
 
 
-def _compare_all(requests: list[_Request]) -> list[list[Array]]:
+def _compare_all(requests: list[Any]) -> list[Any]:
+    if callable(requests[0]):  # a whole batch, on its own
+        return [requests[0]()]
     ends = np.cumsum([len(request.queries) for request in requests])[:-1]
     matrices = requests[0].compare(np.vstack([request.queries for request in requests]))
     return [list(parts) for parts in zip(*(np.split(matrix, ends) for matrix in matrices), strict=True)]

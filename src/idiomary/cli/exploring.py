@@ -9,6 +9,7 @@ from idiomary.cli.options import FOUND, NOTHING, Commands, add_count, add_query,
 from idiomary.cli.searching import show_idiom
 from idiomary.cli.terminal import place, safe, say
 from idiomary.engine.notation import notation_of
+from idiomary.engine.wording import fit_of
 from idiomary.errors import InvalidRequest, UnreadableFile
 
 if TYPE_CHECKING:
@@ -26,13 +27,15 @@ def register(commands: Commands) -> None:
 
 def like(options: Namespace) -> int:
     """Find code like a snippet, and show what others usually add to it."""
-    from idiomary.languages import DEFAULT
+    from idiomary.languages import DEFAULT, FILE_RULES
 
+    rules = FILE_RULES.claimant(options.file)
     try:
         with sys.stdin.buffer if options.file == "-" else Path(options.file).open("rb") as file:
-            code = DEFAULT.files.decode(options.file, file.read(_MAX_BYTES)).text
+            code = (rules or DEFAULT.files).decode(options.file, file.read(_MAX_BYTES)).text
     except (OSError, UnreadableFile) as error:
         raise InvalidRequest(f"cannot read {options.file}: {getattr(error, 'strerror', error)}") from error
+    options.language = options.language or (rules.language if rules else "")
     with querying(options) as (engine, filters):
         answer = engine.like(code, k=options.k, **filters)
     report(options, answer, _show_like)
@@ -48,15 +51,22 @@ def mine(options: Namespace) -> int:
 
 
 def _show_like(answer: "LikeResponse") -> None:
+    if answer.notice:
+        say(safe(answer.notice, "yellow"), stderr=True)
     if not answer.places:
         say("Nothing here is like it.", stderr=True)
         return
     mark = notation_of(answer.language).comment
     say(safe(f"{mark} Places like it", "bold"))
     for similar in answer.places:
-        fit = f"differs by {similar.energy:,}" if similar.energy else "contains it"
-        say(safe(f"\n{mark} ", "blue"), place(similar.place, "blue"), safe(f"  {fit}", "yellow"))
+        say(safe(f"\n{mark} ", "blue"), place(similar.place, "blue"), safe(f"  {fit_of(similar)}", "yellow"))
         say(similar.code)
+    if answer.findings:
+        say(safe(f"\n{mark} What it lacks", "bold"))
+    for finding in answer.findings:
+        say(safe(f"\n{mark} Line {finding.line}: {finding.message}", "yellow"))
+        say(safe(f"{mark} ", "blue"), place(finding.example, "blue"))
+        say(finding.example_code)
     if answer.additions:
         say(safe(f"\n{mark} What others add", "bold"))
     for rank, idiom in enumerate(answer.additions, 1):

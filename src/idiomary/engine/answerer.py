@@ -16,6 +16,7 @@ from idiomary.engine.answers import (
     LikeResponse,
     MineResponse,
     ProfileResponse,
+    ReviewResponse,
     SearchResponse,
     ShowResponse,
     SourceResponse,
@@ -23,7 +24,7 @@ from idiomary.engine.answers import (
     UsesResponse,
 )
 from idiomary.engine.interface import Queries
-from idiomary.engine.requests import Answer, Filters, Request, SearchFilters
+from idiomary.engine.requests import Answer, Filters, Request, ReviewedFile, SearchFilters
 
 
 class Answerer(Queries):
@@ -64,6 +65,11 @@ class Answerer(Queries):
 
     def like(self, code: str, *, k: int = 5, **filters: Unpack[Filters]) -> LikeResponse:
         return self.answer(requests.Like(code, k, **filters))
+
+    def review(
+        self, files: Sequence[ReviewedFile] = (), *, diff: str = "", **filters: Unpack[Filters]
+    ) -> ReviewResponse:
+        return self.answer(requests.Review(files, diff, **filters))
 
     def mine(self, *, k: int = 20, **filters: Unpack[Filters]) -> MineResponse:
         return self.answer(requests.Mine(k, **filters))

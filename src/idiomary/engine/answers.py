@@ -2,35 +2,11 @@
 
 from dataclasses import dataclass, field
 
-
-@dataclass(frozen=True)
-class Place:
-    repository: str
-    path: str
-    line: int  # from 1; in a notebook, within the cell
-    cell: int = 0  # from 1, in a notebook
-    url: str = ""  # pinned to the commit, where the repository has a web host
-    language: str = field(default="", compare=False)  # which the path already decides
-
-
-@dataclass(frozen=True, kw_only=True)
-class Use(Place):
-    """A place as `uses` lists it. Its message is `Place`, with the optional fields set."""
-
-    kind: str  # "call", "decorator", "subclass", "override" or "reference"
-    text: str  # the line on which the name stands, without its indentation
-    function: str  # the function or class round it, as in `Class.method`; empty in a module's own code
-    name_line: int  # in a chain that spans lines, this is later than `line`
-    name_column: int  # from 1, in characters
-    possible: bool  # the name fits, but the receiver's class is unknown
-
-    def __eq__(self, other: object) -> bool:
-        """It also equals its plain place, so that an idiom's sources are found among its uses."""
-        if not isinstance(other, Place):
-            return False
-        return (vars(other) | {"language": self.language}).items() <= vars(self).items()
-
-    __hash__ = Place.__hash__
+from idiomary.engine.places import FileProblem as FileProblem
+from idiomary.engine.places import Place as Place
+from idiomary.engine.places import Use as Use
+from idiomary.engine.review.findings import Finding as Finding
+from idiomary.engine.review.findings import ReviewResponse as ReviewResponse
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,14 +77,17 @@ class SearchResponse(InOneLanguage):
 @dataclass(frozen=True)
 class SimilarPlace:
     place: Place
-    energy: int  # 0 if, by the matcher, it contains the snippet
+    energy: int  # how much of the snippet it lacks; 0 if it contains the snippet
     code: str
+    lacks: list[str] = field(default_factory=list)  # what it lacks, such as `load(strict=)`
 
 
 @dataclass(frozen=True)
 class LikeResponse(InOneLanguage):
     places: list[SimilarPlace]
     additions: list[Idiom]  # what like places share that the snippet lacks
+    findings: list[Finding] = field(default_factory=list)  # as `review` would report them
+    notice: str = ""  # which line could not be read
 
 
 @dataclass(frozen=True)
@@ -163,13 +142,6 @@ class ShowResponse(InOneLanguage):
     definitions: list[Definition]  # all of one name; there are several if repositories or branches differ
     related: list[str]  # other defined names that the query may mean, or that this one overrides
     note: str  # why there is no definition
-
-
-@dataclass(frozen=True)
-class FileProblem:
-    path: str
-    reason: str
-    partly_read: bool
 
 
 @dataclass(frozen=True)

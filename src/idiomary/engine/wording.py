@@ -3,9 +3,10 @@
 import re
 from itertools import groupby
 
-from idiomary.engine.answers import Idiom, InOneLanguage
+from idiomary.engine.answers import Idiom, InOneLanguage, SimilarPlace
 from idiomary.engine.notation import notation_of
 
+_MAX_LACKS = 5
 _MAX_MARKED = 160  # characters
 _WORD = re.compile(r""""[^"]*"|'[^']*'|\w+""")
 _JOINED = re.compile(r"_[^][(){}_]*_|_[([{][^][(){}]*[])}]")
@@ -23,6 +24,14 @@ def language_note(answer: InOneLanguage, option: str) -> str:
         return ""
     others = " or ".join(f"{option}{name}" for name in answer.other_languages)
     return f"Answered in {notation_of(answer.language).title}. For another language, add {others}."
+
+
+def fit_of(similar: SimilarPlace) -> str:
+    """How a place differs from a snippet."""
+    if not similar.lacks:
+        return "contains it"
+    rest = len(similar.lacks) - _MAX_LACKS
+    return "lacks " + ", ".join(similar.lacks[:_MAX_LACKS]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def marked_part(idiom: Idiom) -> str:

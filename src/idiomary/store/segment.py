@@ -178,6 +178,10 @@ class Segment:
         """A notebook's cell numbers, each with its first line."""
         return list(self._context(file)["cells"])
 
+    def targets(self, file: int) -> dict[str, str]:
+        """Where the project's configuration led the file's imports."""
+        return dict(self._context(file).get("targets", {}))
+
     def locate(self, file: int, line: int) -> tuple[str, str, int, int]:
         """The repository, the path, the line and, in a notebook, the cell in which it is counted."""
         path, cell = self.text("path", file), 0

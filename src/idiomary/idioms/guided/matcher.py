@@ -1,10 +1,12 @@
 """The matcher: embedded queries against the embeddings of a corpus's call sites."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from idiomary import deadlines
 from idiomary.idioms.threads import threaded
 from idiomary.neural import DIMENSIONS
 from idiomary.neural.comparison import Device, Targets
@@ -14,6 +16,7 @@ from idiomary.store.segment import Segment
 from idiomary.store.words import Sites
 
 _THREADED_SITES = 125_000  # about 5 ms of comparing
+_HIDDEN_AND_VISIBLE = np.array([False, True])  # gathered sites count as lying in one of these two files
 
 
 class Nearest(NamedTuple):
@@ -24,12 +27,19 @@ class Nearest(NamedTuple):
     rows: Array
 
 
+class Scan(NamedTuple):
+    """Some queries, and the call sites among which their nearest are sought."""
+
+    queries: Array
+    sites: Sites
+
+
 class Matcher(Protocol):
     def within(self, corpus: Corpus, queries: Array, sites: Sites, threshold: int) -> Array:
         """For each query and each site, segment after segment, whether the energy is at most `threshold`."""
 
-    def nearest(self, corpus: Corpus, queries: Array, limit: int, slack: int, among: Sites) -> Nearest:
-        """Scan some sites. `slack` counts against sites that hold much besides the query."""
+    def nearest_each(self, corpus: Corpus, scans: Sequence[Scan], limit: int, slack: int) -> list[Nearest]:
+        """Do some scans as one batch. `slack` counts against sites that hold much besides the query."""
 
 
 class LocalMatcher:
@@ -42,43 +52,58 @@ class LocalMatcher:
         is_long = self._all_cores and sum(map(len, sites)) > _THREADED_SITES
         return np.hstack(threaded(compare, self._targets(corpus), sites, worthwhile=is_long))
 
+    def nearest_each(self, corpus: Corpus, scans: Sequence[Scan], limit: int, slack: int) -> list[Nearest]:
+        return [self._scan(corpus, scan, limit, slack) for scan in scans]
+
     def nearest(
         self, corpus: Corpus, queries: Array, limit: int, slack: int, among: Sites | None = None
     ) -> Nearest:
         """The matcher service also lets its callers scan all sites."""
-
-        def scan(targets: Targets, owner: Array) -> tuple[Array, Array]:
-            return self._device.nearest(queries, targets, owner >= 0, limit, slack)
-
-        def scan_some(segment: Segment, owner: Array, rows: Array) -> tuple[Array, Array]:
-            if not len(rows):
-                return np.zeros((len(queries), 0), np.uint64), np.zeros((len(queries), 0), int)
-            keys, found = scan(self._load(segment, rows), owner)
-            return keys, rows[found]
-
-        if among is None:
-            found = list(map(scan, self._targets(corpus), corpus.owners))
-        else:
-            found = list(map(scan_some, corpus.segments, corpus.owners, among))
+        if among is not None:
+            return self._scan(corpus, Scan(queries, among), limit, slack)
+        found = [
+            self._device.nearest(queries, targets, owner >= 0, limit, slack)
+            for targets, owner in zip(self._targets(corpus), corpus.owners, strict=True)
+        ]
         keys, rows = map(np.hstack, zip(*found, strict=True))
         positions = np.repeat(np.arange(len(found)), [each.shape[1] for each, _ in found])
         best = np.argsort(keys, axis=1)[:, :limit]
-        scores = (np.take_along_axis(keys, best, 1) >> 32).astype(np.int64)
+        scores = _scores(np.take_along_axis(keys, best, 1))
         return Nearest(scores, positions[best], np.take_along_axis(rows, best, 1))
+
+    def _scan(self, corpus: Corpus, scan: Scan, limit: int, slack: int) -> Nearest:
+        """The sites are few and scattered, so they are gathered from all segments and compared at once."""
+        deadlines.check()
+        columns = [(np.empty((0, DIMENSIONS), np.uint8), np.empty(0, np.uint32), np.empty(0, bool))]
+        for segment, owner, rows in zip(corpus.segments, corpus.owners, scan.sites, strict=True):
+            if len(rows):
+                is_visible = owner[segment.site_files[rows]] >= 0
+                columns.append(
+                    (vectors_of(segment).take(rows, axis=0), segment.random_keys[rows], is_visible)
+                )
+        targets = self._device.load(*map(np.concatenate, zip(*columns, strict=True)))
+        keys, found = self._device.nearest(scan.queries, targets, _HIDDEN_AND_VISIBLE, limit, slack)
+        positions = np.repeat(np.arange(len(scan.sites)), list(map(len, scan.sites)))
+        return Nearest(_scores(keys), positions[found], np.concatenate(scan.sites).astype(int)[found])
 
     def _targets(self, corpus: Corpus) -> list[Targets]:
         """Only the segments of the snapshot last asked about stay loaded."""
         known = self._loaded
         loaded = self._loaded = {
-            entry.name: known.get(entry.name) or self._load(segment, slice(segment.call_count))
+            entry.name: known.get(entry.name) or self._load(segment)
             for entry, segment in zip(corpus.snapshot.manifest.segments, corpus.segments, strict=True)
         }
         return [loaded[entry.name] for entry in corpus.snapshot.manifest.segments]
 
-    def _load(self, segment: Segment, rows: Array | slice) -> Targets:
+    def _load(self, segment: Segment) -> Targets:
+        rows = slice(segment.call_count)
         return self._device.load(
             vectors_of(segment)[rows], segment.random_keys[rows], segment.site_files[rows]
         )
+
+
+def _scores(keys: Array) -> Array:
+    return (keys >> 32).astype(np.int64)
 
 
 def vectors_of(segment: Segment) -> Array:

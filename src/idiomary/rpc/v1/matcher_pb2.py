@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19idiomary/v1/matcher.proto\x12\x0bidiomary.v1\"F\n\x07Targets\x12\r\n\x05model\x18\x01 \x01(\t\x12,\n\x08segments\x18\x02 \x03(\x0b\x32\x1a.idiomary.v1.TargetSegment\",\n\rTargetSegment\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x66iles\x18\x02 \x01(\x0c\"h\n\rWithinRequest\x12%\n\x07targets\x18\x01 \x01(\x0b\x32\x14.idiomary.v1.Targets\x12\x0f\n\x07queries\x18\x02 \x01(\x0c\x12\x0c\n\x04rows\x18\x03 \x03(\x0c\x12\x11\n\tthreshold\x18\x04 \x01(\x05\"!\n\x0eWithinResponse\x12\x0f\n\x07matches\x18\x01 \x01(\x0c\"t\n\x0eNearestRequest\x12%\n\x07targets\x18\x01 \x01(\x0b\x32\x14.idiomary.v1.Targets\x12\x0f\n\x07queries\x18\x02 \x01(\x0c\x12\r\n\x05limit\x18\x03 \x01(\x05\x12\r\n\x05slack\x18\x04 \x01(\x05\x12\x0c\n\x04rows\x18\x05 \x03(\x0c\"B\n\x0fNearestResponse\x12\x0e\n\x06scores\x18\x01 \x01(\x0c\x12\x11\n\tpositions\x18\x02 \x01(\x0c\x12\x0c\n\x04rows\x18\x03 \x01(\x0c\x32\x99\x01\n\x0eMatcherService\x12\x41\n\x06Within\x12\x1a.idiomary.v1.WithinRequest\x1a\x1b.idiomary.v1.WithinResponse\x12\x44\n\x07Nearest\x12\x1b.idiomary.v1.NearestRequest\x1a\x1c.idiomary.v1.NearestResponseB5\n\x0bidiomary.v1B\x0cMatcherProtoP\x01Z\x16idiomary/v1;idiomaryv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19idiomary/v1/matcher.proto\x12\x0bidiomary.v1\"F\n\x07Targets\x12\r\n\x05model\x18\x01 \x01(\t\x12,\n\x08segments\x18\x02 \x03(\x0b\x32\x1a.idiomary.v1.TargetSegment\",\n\rTargetSegment\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x66iles\x18\x02 \x01(\x0c\"h\n\rWithinRequest\x12%\n\x07targets\x18\x01 \x01(\x0b\x32\x14.idiomary.v1.Targets\x12\x0f\n\x07queries\x18\x02 \x01(\x0c\x12\x0c\n\x04rows\x18\x03 \x03(\x0c\x12\x11\n\tthreshold\x18\x04 \x01(\x05\"!\n\x0eWithinResponse\x12\x0f\n\x07matches\x18\x01 \x01(\x0c\"t\n\x0eNearestRequest\x12%\n\x07targets\x18\x01 \x01(\x0b\x32\x14.idiomary.v1.Targets\x12\x0f\n\x07queries\x18\x02 \x01(\x0c\x12\r\n\x05limit\x18\x03 \x01(\x05\x12\r\n\x05slack\x18\x04 \x01(\x05\x12\x0c\n\x04rows\x18\x05 \x03(\x0c\"B\n\x0fNearestResponse\x12\x0e\n\x06scores\x18\x01 \x01(\x0c\x12\x11\n\tpositions\x18\x02 \x01(\x0c\x12\x0c\n\x04rows\x18\x03 \x01(\x0c\"%\n\x04Scan\x12\x0f\n\x07queries\x18\x01 \x01(\x0c\x12\x0c\n\x04rows\x18\x02 \x03(\x0c\"{\n\x12NearestEachRequest\x12%\n\x07targets\x18\x01 \x01(\x0b\x32\x14.idiomary.v1.Targets\x12 \n\x05scans\x18\x02 \x03(\x0b\x32\x11.idiomary.v1.Scan\x12\r\n\x05limit\x18\x03 \x01(\x05\x12\r\n\x05slack\x18\x04 \x01(\x05\"B\n\x13NearestEachResponse\x12+\n\x05\x66ound\x18\x01 \x03(\x0b\x32\x1c.idiomary.v1.NearestResponse2\xeb\x01\n\x0eMatcherService\x12\x41\n\x06Within\x12\x1a.idiomary.v1.WithinRequest\x1a\x1b.idiomary.v1.WithinResponse\x12\x44\n\x07Nearest\x12\x1b.idiomary.v1.NearestRequest\x1a\x1c.idiomary.v1.NearestResponse\x12P\n\x0bNearestEach\x12\x1f.idiomary.v1.NearestEachRequest\x1a .idiomary.v1.NearestEachResponseB5\n\x0bidiomary.v1B\x0cMatcherProtoP\x01Z\x16idiomary/v1;idiomaryv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -44,6 +44,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_NEARESTREQUEST']._serialized_end=417
   _globals['_NEARESTRESPONSE']._serialized_start=419
   _globals['_NEARESTRESPONSE']._serialized_end=485
-  _globals['_MATCHERSERVICE']._serialized_start=488
-  _globals['_MATCHERSERVICE']._serialized_end=641
+  _globals['_SCAN']._serialized_start=487
+  _globals['_SCAN']._serialized_end=524
+  _globals['_NEARESTEACHREQUEST']._serialized_start=526
+  _globals['_NEARESTEACHREQUEST']._serialized_end=649
+  _globals['_NEARESTEACHRESPONSE']._serialized_start=651
+  _globals['_NEARESTEACHRESPONSE']._serialized_end=717
+  _globals['_MATCHERSERVICE']._serialized_start=720
+  _globals['_MATCHERSERVICE']._serialized_end=955
 # @@protoc_insertion_point(module_scope)

@@ -63,3 +63,29 @@ class NearestResponse(_message.Message):
     positions: bytes
     rows: bytes
     def __init__(self, scores: _Optional[bytes] = ..., positions: _Optional[bytes] = ..., rows: _Optional[bytes] = ...) -> None: ...
+
+class Scan(_message.Message):
+    __slots__ = ("queries", "rows")
+    QUERIES_FIELD_NUMBER: _ClassVar[int]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    queries: bytes
+    rows: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, queries: _Optional[bytes] = ..., rows: _Optional[_Iterable[bytes]] = ...) -> None: ...
+
+class NearestEachRequest(_message.Message):
+    __slots__ = ("targets", "scans", "limit", "slack")
+    TARGETS_FIELD_NUMBER: _ClassVar[int]
+    SCANS_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    SLACK_FIELD_NUMBER: _ClassVar[int]
+    targets: Targets
+    scans: _containers.RepeatedCompositeFieldContainer[Scan]
+    limit: int
+    slack: int
+    def __init__(self, targets: _Optional[_Union[Targets, _Mapping]] = ..., scans: _Optional[_Iterable[_Union[Scan, _Mapping]]] = ..., limit: _Optional[int] = ..., slack: _Optional[int] = ...) -> None: ...
+
+class NearestEachResponse(_message.Message):
+    __slots__ = ("found",)
+    FOUND_FIELD_NUMBER: _ClassVar[int]
+    found: _containers.RepeatedCompositeFieldContainer[NearestResponse]
+    def __init__(self, found: _Optional[_Iterable[_Union[NearestResponse, _Mapping]]] = ...) -> None: ...

@@ -1,6 +1,7 @@
 from idiomary.rpc.v1 import ask_pb2 as _ask_pb2
 from idiomary.rpc.v1 import browse_pb2 as _browse_pb2
 from idiomary.rpc.v1 import common_pb2 as _common_pb2
+from idiomary.rpc.v1 import review_pb2 as _review_pb2
 from idiomary.rpc.v1 import show_pb2 as _show_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -253,26 +254,32 @@ class Stage(_message.Message):
     def __init__(self, size: _Optional[int] = ..., reusability: _Optional[float] = ..., diversity: _Optional[int] = ...) -> None: ...
 
 class SimilarPlace(_message.Message):
-    __slots__ = ("place", "energy", "code")
+    __slots__ = ("place", "energy", "code", "lacks")
     PLACE_FIELD_NUMBER: _ClassVar[int]
     ENERGY_FIELD_NUMBER: _ClassVar[int]
     CODE_FIELD_NUMBER: _ClassVar[int]
+    LACKS_FIELD_NUMBER: _ClassVar[int]
     place: _common_pb2.Place
     energy: int
     code: str
-    def __init__(self, place: _Optional[_Union[_common_pb2.Place, _Mapping]] = ..., energy: _Optional[int] = ..., code: _Optional[str] = ...) -> None: ...
+    lacks: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, place: _Optional[_Union[_common_pb2.Place, _Mapping]] = ..., energy: _Optional[int] = ..., code: _Optional[str] = ..., lacks: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class LikeResponse(_message.Message):
-    __slots__ = ("places", "additions", "language", "other_languages")
+    __slots__ = ("places", "additions", "findings", "notice", "language", "other_languages")
     PLACES_FIELD_NUMBER: _ClassVar[int]
     ADDITIONS_FIELD_NUMBER: _ClassVar[int]
+    FINDINGS_FIELD_NUMBER: _ClassVar[int]
+    NOTICE_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     OTHER_LANGUAGES_FIELD_NUMBER: _ClassVar[int]
     places: _containers.RepeatedCompositeFieldContainer[SimilarPlace]
     additions: _containers.RepeatedCompositeFieldContainer[_common_pb2.Idiom]
+    findings: _containers.RepeatedCompositeFieldContainer[_review_pb2.Finding]
+    notice: str
     language: str
     other_languages: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, places: _Optional[_Iterable[_Union[SimilarPlace, _Mapping]]] = ..., additions: _Optional[_Iterable[_Union[_common_pb2.Idiom, _Mapping]]] = ..., language: _Optional[str] = ..., other_languages: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, places: _Optional[_Iterable[_Union[SimilarPlace, _Mapping]]] = ..., additions: _Optional[_Iterable[_Union[_common_pb2.Idiom, _Mapping]]] = ..., findings: _Optional[_Iterable[_Union[_review_pb2.Finding, _Mapping]]] = ..., notice: _Optional[str] = ..., language: _Optional[str] = ..., other_languages: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class MinedIdiom(_message.Message):
     __slots__ = ("api", "total_units", "idiom")

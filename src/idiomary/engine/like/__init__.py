@@ -1,0 +1,1 @@
+"""Find the places that contain a snippet, or nearly do. `answering` tells the way."""

@@ -1,0 +1,155 @@
+"""A use's *peers* are the indexed uses of its API, of the same kind. Their usual steps are *habits*."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from idiomary import deadlines
+from idiomary.engine.names.terms import Terms, terms_reader
+from idiomary.engine.review.safeguards import is_safeguard
+from idiomary.engine.review.steps import Step, steps_at
+from idiomary.sast.graph import Array, Outline, UseKind
+from idiomary.sast.resolution import Resolver
+from idiomary.store.corpus import Corpus
+from idiomary.store.segment import Segment
+from idiomary.store.words import Sites
+
+_MAX_PEERS = 8192  # more are sampled, which bounds a scan to about a millisecond
+_SAMPLE = 128  # from which habits are learned
+_HABIT, _SAFEGUARD_HABIT = (
+    0.7,
+    0.2,
+)  # the least share of the sample that takes a step, for it to be looked into
+_MAX_RESOLVED = 2000  # spellings of one method's name; those of `get` would take seconds to resolve
+_KEPT = 8192
+
+
+class Subject(NamedTuple):
+    """What some uses have in common."""
+
+    kind: int
+    word: str
+    api: str  # or else they are called on variables of one name, whose class is unknown
+    written: str  # the reference, or the variable
+
+    @property
+    def name(self) -> str:
+        return self.api.removeprefix("builtins.") or f"{self.written}.{self.word}"
+
+
+class Peer(NamedTuple):
+    """An indexed use, with the node at which it takes each of its steps."""
+
+    position: int
+    row: int
+    steps: dict[int, int]
+
+
+@dataclass(frozen=True)
+class Peers:
+    sites: Sites
+    sample: list[Peer]
+    habits: list[int]  # the steps that are worth looking for
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return list(map(Step.of, self.habits))
+
+
+def subjects_of(code: Segment, corpus: Corpus) -> Iterator[tuple[Subject, Array]]:
+    """The calls, subclasses and overrides in a file, as rows of its segment."""
+    names, starts = _Names(code, corpus), code.uses.starts
+    for number, term in enumerate(code.uses.all_terms().to_pylist()):
+        kind, word, reference, receiver = term.split(" ")
+        if int(kind) in (UseKind.CALL, UseKind.SUBCLASS, UseKind.OVERRIDE):
+            api = names.api(reference) if reference else ""
+            if api or (int(kind) == UseKind.CALL and receiver):
+                subject = Subject(int(kind), word, api, reference if api else receiver)
+                yield subject, np.arange(starts[number], starts[number + 1])
+
+
+class _Names:
+    """The file need not be indexed, so its own outline is laid over the index's."""
+
+    def __init__(self, code: Segment, corpus: Corpus) -> None:
+        self._code, self._corpus, self._module = code, corpus, code.text("module", 0)
+
+    def api(self, reference: str) -> str:
+        deadlines.check()
+        found = self._found(self._corpus.resolver, reference)
+        if not found and reference.startswith(self._module + "."):
+            found = self._found(self._resolver, reference)
+        return found or ("" if "()" in reference else reference)
+
+    @staticmethod
+    def _found(resolver: Resolver, reference: str) -> str:
+        apis = resolver.apis(reference)
+        return next(filter(resolver.defines, apis), apis[-1]) if apis else ""
+
+    @cached_property
+    def _resolver(self) -> Resolver:
+        modules, language, own = self._corpus.modules, self._corpus.language, self._code.outline(0)
+
+        def outline(name: str) -> Outline | None:
+            return own if name == self._module else modules.outline(name)
+
+        return language.resolver(outline, modules.script, language.conventions)
+
+
+def peers_of(corpus: Corpus, subject: Subject) -> Peers:
+    kept, terms = corpus.derived(_kept), corpus.unfiltered.derived(terms_reader)
+    if (peers := kept.get(subject)) is None:
+        if len(kept) >= _KEPT:
+            kept.clear()
+        peers = kept[subject] = _find(corpus, subject, terms(subject.word))
+    return peers
+
+
+def _kept(_: Corpus) -> dict[Subject, Peers]:
+    return {}
+
+
+def _find(corpus: Corpus, subject: Subject, terms: Terms) -> Peers:
+    deadlines.check()
+    uses = terms.uses
+    if not subject.api:
+        chosen = terms.on_variables.get(subject.written, [])
+    elif "()" not in subject.written or len(uses.counts) <= _MAX_RESOLVED:
+        chosen = terms.of(subject.api)
+    else:
+        chosen = [term for term, reference in enumerate(uses.references) if reference == subject.written]
+    sites = corpus.keep(uses.select([term for term in chosen if uses.kinds[term] == subject.kind]))
+    sites = _drawn(corpus.segments, sites, _MAX_PEERS)
+    sample: list[Peer] = []
+    acts: Counter[int] = Counter()
+    for position, rows in enumerate(_drawn(corpus.segments, sites, _SAMPLE)):
+        if len(rows):
+            steps = steps_at(corpus.segments[position], rows, subject.kind, subject.word)
+            sample += described(position, rows, steps)
+            acts.update(steps["code"][steps["is_act"]].tolist())
+    habits = [
+        code
+        for code, count in sorted(acts.items())
+        if count >= (_SAFEGUARD_HABIT if is_safeguard(Step.of(code)) else _HABIT) * len(sample)
+    ]
+    return Peers(sites, sample, habits) if habits else Peers([], [], [])
+
+
+def described(position: int, rows: Array, steps: Array) -> list[Peer]:
+    peers = [Peer(position, row, {}) for row in rows.tolist()]
+    for code, site, node, _ in steps.tolist():
+        peers[site].steps[code] = node
+    return peers
+
+
+def _drawn(segments: list[Segment], sites: Sites, size: int) -> Sites:
+    """The same sites are drawn however the files are spread over segments."""
+    if sum(map(len, sites)) <= size:
+        return sites
+    keys = [each.random_keys[rows] if len(rows) else rows for each, rows in zip(segments, sites, strict=True)]
+    highest = np.partition(np.concatenate(keys), size - 1)[size - 1]
+    return [rows[each <= highest] for rows, each in zip(sites, keys, strict=True)]

@@ -1,0 +1,30 @@
+"""Steps whose lack is usually a mistake. Others, such as `axis=`, are more often left out on purpose.
+
+Nothing is reported for being listed here: similar places must still take the step. But any other step must
+also be usual for the API as a whole, and is not asked of tests.
+"""
+
+from idiomary.engine.review import steps
+from idiomary.engine.review.steps import Step
+from idiomary.sast.labels import label_id
+
+# They guard against hangs, silent failures, unsafe input and dependence on the machine.
+_KEYWORDS = """
+    timeout check verify strict exc_info stacklevel help
+    encoding newline tz tzinfo map_location device
+    weights_only allow_pickle Loader filter autoescape usedforsecurity
+"""
+# They finish what was begun, or ask whether it worked.
+_METHODS = """
+    raise_for_status check_returncode Err join wait Wait commit Commit Rollback
+    release unlock Unlock RUnlock Stop Flush zero_grad
+"""
+_LABELS = {label_id(f"{word}=#") for word in _KEYWORDS.split()} | {
+    label_id(f"#.{word}(#)") for word in _METHODS.split()
+}
+
+
+def is_safeguard(step: Step) -> bool:
+    if step.kind in (steps.KEYWORD, steps.ON_RESULT, steps.ON_RECEIVER):
+        return step.label in _LABELS
+    return step.kind in (steps.AWAIT, steps.CLOSE)

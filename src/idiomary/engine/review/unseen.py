@@ -1,0 +1,135 @@
+"""Say when a use may take a step in a way that its own steps do not show. `review` then stays quiet."""
+
+import re
+from collections.abc import Set
+from functools import cached_property
+
+import numpy as np
+
+from idiomary.engine.review import steps
+from idiomary.engine.review.peers import Subject
+from idiomary.engine.review.steps import Step, code_of
+from idiomary.sast import kinds, labels, slots
+from idiomary.sast.graph import Array, Graph, UseKind
+from idiomary.sast.labels import label_id
+from idiomary.store.corpus import Corpus
+from idiomary.store.segment import Segment
+
+OF_THE_RESULT = (steps.AWAIT, steps.CLOSE, steps.CHECK, steps.ON_RESULT, steps.PASSED)
+_ASSIGNMENT, _AWAIT, _TRY, _WITH = map(label_id, (labels.ASSIGNMENT, labels.AWAIT, labels.TRY, labels.WITH))
+_GLOBAL = label_id("global #")
+WORD = re.compile(r"[\w$]+")
+
+
+def is_out_of_sight(step: Step, taken: Set[int]) -> bool:
+    """Whether a use that has these steps may get this one elsewhere."""
+    if step.kind in OF_THE_RESULT:
+        return bool({code_of(steps.ESCAPES, 0, 0), code_of(steps.ESCAPES, step.part, 0)} & taken)
+    if step.kind == steps.ON_RECEIVER:
+        return code_of(steps.RECEIVER_ESCAPES, 0, 0) in taken
+    return step.kind in (steps.KEYWORD, steps.MEMBER) and code_of(steps.SPREADS, 0, 0) in taken
+
+
+class Surroundings:
+    """The doubts that need the reviewed file's text, and so are not asked of indexed places."""
+
+    def __init__(self, code: Segment, corpus: Corpus) -> None:
+        self._code, self._corpus = code, corpus
+
+    @cached_property
+    def graph(self) -> Graph:
+        return self._code.graph(0)
+
+    def excuse(self, subject: Subject, row: int, step: Step) -> bool:
+        node, unit, _ = self._code.sites.item(row)
+        nodes = np.arange(*self._code.unit_bounds[unit : unit + 2])
+        conventions = self._corpus.language.conventions
+        if step.kind in (steps.KEYWORD, steps.MEMBER, steps.ON_RECEIVER) and self._is_test:
+            return True  # tests try out defaults, and their classes are stand-ins
+        if step.kind == steps.USED or (step.kind == steps.CHECK and self._is_test):
+            return self._is_guarded(node) or (
+                step.kind == steps.CHECK and self._result_is_lost(node, nodes, step.part)
+            )
+        if step.kind in OF_THE_RESULT:
+            return self._result_is_lost(node, nodes, step.part)
+        if step.kind == steps.ON_RECEIVER:
+            return self._receiver_is_shared(node, nodes, step.label)
+        if step.kind == steps.SUPER:
+            return any(
+                f".{subject.word}(" in (self._code.label(self.graph.label(each)) or "") for each in nodes
+            )
+        if step.kind == steps.MEMBER:
+            word = WORD.findall(self._corpus.label(step.label))[-1]
+            return word == conventions.constructor or self._is_subclassed(int(nodes[0]))
+        return False
+
+    @cached_property
+    def _is_test(self) -> bool:
+        return bool(self._corpus.language.conventions.tests.search(self._code.text("path", 0)))
+
+    def _is_guarded(self, node: int) -> bool:
+        """A call in a `try`, or under `assertRaises`, may be made only to see whether it fails."""
+        while self.graph.kind(node := self._block(node)) != kinds.UNIT:
+            if self.graph.label(node) == _TRY or (self.graph.label(node) == _WITH and self._is_test):
+                return True
+        return False
+
+    def _result_is_lost(self, call: int, nodes: Array, part: int) -> bool:
+        """A ring misses what is stored in an attribute, and what a branch or a loop leaves for later."""
+        graph, statement = self.graph, self.graph.parent(call)
+        if graph.label(statement) == _AWAIT:
+            statement = graph.parent(statement)
+        if graph.label(statement) != _ASSIGNMENT:
+            return False
+        targets = [each for each in graph.children(statement) if graph.slot(each) == slots.TARGET]
+        if targets and graph.kind(targets[0]) == kinds.COLLECTION:
+            if not part:
+                return True
+            targets = graph.children(targets[0])[part - 1 : part]
+        elif part:  # the parts are not unpacked here
+            return True
+        return any(self._is_read_elsewhere(target, nodes) for target in targets)
+
+    def _is_read_elsewhere(self, binding: int, nodes: Array) -> bool:
+        graph, name, ring = self.graph, self.graph.text(binding), self._ring(binding)
+        if "." in name or _GLOBAL in graph.nodes["label"][nodes]:
+            return True
+        is_nested = graph.kind(self._block(binding)) != kinds.UNIT
+        for read in np.flatnonzero(graph.nodes["kind"] == kinds.VARIABLE).tolist():
+            if read not in ring and graph.text(read) == name:
+                source = [each for each in self._ring(read) if graph.kind(each) == kinds.BINDING]
+                if not nodes[0] <= read <= nodes[-1]:
+                    continue
+                if not source or (is_nested and self._block(source[0]) != self._block(read)):
+                    return True
+        return False
+
+    def _receiver_is_shared(self, call: int, nodes: Array, label: int) -> bool:
+        """An object that was made elsewhere may be finished elsewhere."""
+        graph = self.graph
+        receiver = next((each for each in graph.children(call) if graph.slot(each) == slots.RECEIVER), None)
+        if receiver is None or (graph.nodes["label"][nodes] == label).any():
+            return True
+        return "." in graph.text(receiver) or not any(
+            graph.kind(each) == kinds.BINDING and nodes[0] <= each <= nodes[-1]
+            for each in self._ring(receiver)
+        )
+
+    def _is_subclassed(self, root: int) -> bool:
+        """A class that others derive from may leave a method to them."""
+        name = self._corpus.language.documentation.header(self.graph.source, self.graph.span(root)[0]).name
+        own = self._code.uses.span(f"{UseKind.SUBCLASS:d} {name} ")
+        return bool(own) or UseKind.SUBCLASS in self._corpus.unfiltered.word(name).kinds
+
+    def _ring(self, node: int) -> set[int]:
+        found = set()
+        while node not in found:
+            found.add(node)
+            node = self.graph.twin(node)
+        return found
+
+    def _block(self, node: int) -> int:
+        """The block or the unit in whose body a node stands."""
+        while self.graph.slot(node) != slots.BODY:
+            node = self.graph.parent(node)
+        return self.graph.parent(node)

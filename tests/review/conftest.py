@@ -1,0 +1,29 @@
+import pytest
+from habits import usual_code
+
+import idiomary
+from idiomary.engine.requests import ReviewedFile
+
+
+@pytest.fixture(scope="session")
+def folder(tmp_path_factory):
+    root = tmp_path_factory.mktemp("review")
+    for n in range(20):
+        path = root / f"team{n % 2}" / f"part{n}.py"
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(usual_code(n))
+    idiomary.open(root / "index").index([root / "team0", root / "team1"])
+    return root
+
+
+@pytest.fixture(scope="session")
+def engine(folder):
+    return idiomary.open(folder / "index")
+
+
+@pytest.fixture
+def review(engine):
+    def review(text, path="mine.py", **options):
+        return engine.review([ReviewedFile(path, text)], **options)
+
+    return review
