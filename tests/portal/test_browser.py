@@ -163,6 +163,21 @@ def test_a_snippet_gets_an_address(page, engine):
     expect(page.locator("pre")).to_contain_text([each.code for each in answer.additions + answer.places])
 
 
+def test_a_snippet_too_long_for_an_address_outlasts_a_change_of_filters(page):
+    code = SNIPPET + "\n# a comment, with <marks>" * 400
+    page.goto("/like")
+    page.get_by_label("Code", exact=True).fill(code)
+    page.keyboard.press("Control+Enter")
+    page.get_by_role("button", name="shop").click()
+    page.wait_for_url("**/like?repo=shop")
+    page.get_by_label("Only these paths").fill("prices.py")
+    page.keyboard.press("Enter")
+    expect(page.locator("header .place")).to_have_text([re.compile(r"shop.*prices\.py")])
+    page.get_by_label(re.compile("Stop filtering by .*prices")).click()
+    page.wait_for_url("**/like?repo=shop")
+    expect(page.get_by_label("Code", exact=True)).to_have_value(code)
+
+
 def test_status_leads_to_top_idioms_and_their_growth(page):
     page.goto("/status")
     expect(page.get_by_role("row", name="shop")).to_contain_text(re.compile("just now|minutes? ago"))

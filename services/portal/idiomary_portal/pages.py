@@ -14,7 +14,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from idiomary.engine.answers import Interpretation, SearchResponse, UsesResponse
-from idiomary.engine.wording import order_of
+from idiomary.engine.wording import fit_of, order_of
 from idiomary.errors import InvalidRequest, Unauthenticated
 from idiomary.rpc import failures
 from idiomary.serving.bugs import public_error
@@ -100,15 +100,18 @@ def _with_profile(
 
 def like(visit: Visit) -> Response:
     code, answer, problem = visit.text("code").replace("\r\n", "\n"), None, ""
+    if (glob := visit.form.get("glob")) and glob not in visit.links.glob:
+        address = visit.links.to("/like", **visit.links.toggled("glob", glob))
+        return RedirectResponse(address, HTTPStatus.TEMPORARY_REDIRECT)  # which posts the snippet again
     if visit.form and len(address := visit.links.to("/like", code=code)) <= _MAX_ADDRESS:
         return RedirectResponse(address, HTTPStatus.SEE_OTHER)
     try:
         answer = visit.engine.like(code, **visit.links.filters) if code else None
     except InvalidRequest as error:  # shown beside the snippet, so that it can be corrected
         problem = failures.message_of(error)
-    return _with_filter(
-        visit, "like", status=400 if problem else 200, code=code, answer=answer, problem=problem
-    )
+    fits = [fit[0].upper() + fit[1:] for fit in map(fit_of, answer.places)] if answer else []
+    values = {"code": code, "answer": answer, "problem": problem, "fits": fits}
+    return _with_filter(visit, "like", status=400 if problem else 200, posted=bool(visit.form), **values)
 
 
 def idioms(visit: Visit) -> Response:
