@@ -40,7 +40,7 @@ class Analyser(Walker[OwnScope], ABC):
             raise UnreadableFile(f"nested more than {MAX_NESTING:,} levels deep") from None
         for owner, step, ring in self._member_reads:
             binding = owner.members.get(step) or owner.bindings.get(step[1:])
-            if binding and binding.ring >= 0:
+            if binding and min(ring, binding.ring) >= 0:
                 self.joined_rings[ring] = binding.ring
         if tree.has_error:  # the parser fills `os.()` with an empty name
             for uses in (self.calls, self.other_uses):
