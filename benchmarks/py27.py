@@ -76,7 +76,9 @@ class Project:
         for pair in self.pairs("train"):
             namesakes[pair.component.name].append(pair)
             neighbours[pair.component.module, pair.component.owner].append(pair)
-        terms = {each: distinct_terms(each.signature) for each in self.components}
+        terms = {
+            each: distinct_terms(each.signature, DEFAULT.conventions.stop_words) for each in self.components
+        }
 
         def nearest(component: Component, pairs: list[Pair]) -> list[str]:
             own = terms[component]
@@ -155,14 +157,16 @@ def inventory_of(components: list[Component]) -> Inventory:
     """Each component is given a file of its own, in one repository."""
     builder = GlossaryBuilder()
     for file, component in enumerate(components):
-        builder.add_component(file, component)
+        builder.add_component(file, component, DEFAULT.conventions)
     modules = pa.array([component.module for component in components], pa.string())
     return Inventory([ScopedGlossary(builder.build(), np.zeros(len(components), np.int32), modules)])
 
 
 def assistants(projects: list[Project]) -> Iterator[Assistant]:
     """Each project's own table is added to one of all projects, as a user's is to the shipped one."""
-    shared = Model.trained([pair for project in projects for pair in project.pairs("train")])
+    shared = Model.trained(
+        [pair for project in projects for pair in project.pairs("train")], DEFAULT.conventions.stop_words
+    )
     for project in projects:
         assistant = Assistant(inventory_of(project.components), shared, shortlist=SHORTLIST)
         yield assistant.translating(project.pairs("train"))

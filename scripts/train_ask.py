@@ -23,6 +23,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,12 +31,12 @@ import numpy as np
 
 import idiomary
 from idiomary.ask import parallel, reranking, translation
+from idiomary.ask import words as prose
 from idiomary.ask.assistant import Assistant
 from idiomary.ask.components import Component, Remark, Trait, callee, callee_key, key, library_keys
 from idiomary.ask.indexing import tiebreak
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.model import SHIPPED, Model
-from idiomary.ask.words import distinct_terms, words
 from idiomary.languages.python import documentation
 from idiomary.languages.python.conventions import CONVENTIONS
 from idiomary.languages.python.library import library_types
@@ -52,6 +53,9 @@ SMOOTHING, MIN_COUNT = 30, 1.5
 DOCSTRING_REPEATS = 3  # a docstring is the best evidence that there is, but there is only one
 OPENING_CHARACTERS = 400
 NOT_TO_IMPORT = {"antigravity", "this", "idlelib", "turtle", "turtledemo", "tkinter"}
+
+words = partial(prose.words, stop_words=CONVENTIONS.stop_words)
+distinct_terms = partial(prose.distinct_terms, stop_words=CONVENTIONS.stop_words)
 
 
 class Texts(NamedTuple):
@@ -162,7 +166,7 @@ def draw_questions(files: list[Texts], inventory: Inventory) -> list[tuple[str, 
     return general + rng.sample(own, min(len(own), len(general) // 2))
 
 
-def simulate_questions(components: Iterable[Component], count: int) -> list[tuple[str, str]]:
+def simulate_questions(components: Iterable[Component], count: int) -> list[tuple[str, Component]]:
     """A few words from a docstring and a stray one, as from someone who half knows what a function does.
 
     Comments alone undervalue docstrings, and so an organisation's own functions, because whoever wrote
@@ -178,7 +182,7 @@ def simulate_questions(components: Iterable[Component], count: int) -> list[tupl
             rng.choice(words(each.details[:OPENING_CHARACTERS] or each.summary))
             for each in (component, rng.choice(documented))
         ]
-        questions.append((" ".join(kept + extra), callee_of(component)))
+        questions.append((" ".join(kept + extra), component))
     return questions
 
 
@@ -207,9 +211,11 @@ def main() -> None:
     files += [file for other in more for file in read(other)]
     seen = [file for file in files if not is_held_out(file.path)]
     assistant = Assistant(without_held_out(corpus), Model(train_table(seen, compiled), {}))
-    questions = draw_questions(held_out, assistant.inventory) + simulate_questions(
-        (each for file in held_out for each in file.components), SIMULATED_QUESTIONS
-    )
+    questions = draw_questions(held_out, assistant.inventory)
+    components = (each for file in held_out for each in file.components)
+    questions += [
+        (text, callee_of(each)) for text, each in simulate_questions(components, SIMULATED_QUESTIONS)
+    ]
     weights = reranking.fit(list(examples(assistant, questions)), {}, L2_PENALTY)
     Model(train_table(files, compiled), weights).save(options.output)
 

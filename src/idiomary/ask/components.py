@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from xxhash import xxh32_intdigest
 
+from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import Array
+from idiomary.sast.references import last_word
 
 
 class Trait(IntFlag):
@@ -75,6 +77,10 @@ def key(library: str, word: str) -> int:
     return xxh32_intdigest(word.encode()) << 32 | xxh32_intdigest(library.encode(errors="replace")) | 1
 
 
+def key_of(api: str, conventions: Conventions) -> int:
+    return key(conventions.namespace_of(api), last_word(api))
+
+
 @lru_cache(100_000)
 def callee_key(callee: str) -> int:
     library, _, word = callee.rpartition(".")
@@ -87,8 +93,3 @@ def word_keys(keys: Array) -> Array:
 
 def library_keys(keys: Array) -> Array:
     return keys & np.uint64(0xFFFFFFFF)
-
-
-def topic_keys(keys: Array) -> Array:
-    """Keys for a library as it is asked about. People ask in other words than those that document it."""
-    return library_keys(keys) | word_keys(np.array(key("", "?"), np.uint64))

@@ -26,6 +26,7 @@ _API_SHARE = 0.8  # of a translation from the API as a whole
 
 # The shortlist. These decide only which components the reranker sees.
 _USAGE_WEIGHT, _VOTE_WEIGHT, _LIBRARY_WEIGHT, _PRIVATE_PENALTY = 1.5, 0.75, 0.7, 1.0
+_ADVICE_WEIGHT = 4.0  # of the precedents, beside callers' votes
 _MAX_NAMESAKES = 4  # one common method name would otherwise fill the list
 _OVERSAMPLING = 20  # so that the list is still full after namesakes are dropped
 
@@ -49,6 +50,8 @@ def propose(
     support = np.zeros_like(scores)
     voted, ballots = inventory.keyed(votes.for_api.keys)
     support[voted] = damped(votes.for_api.sums[ballots])
+    advised, numbers = inventory.keyed(question.advice.keys)
+    support[advised] += _ADVICE_WEIGHT * question.advice.explains[numbers]
     matching = np.flatnonzero(allowed & (scores + support > 0))
     plain = scores[matching] - _PRIVATE_PENALTY * (inventory.traits[matching] & np.uint8(Trait.PRIVATE) > 0)
     groups, tiebreaks = inventory.groups[matching], inventory.components.tiebreaks[matching]

@@ -32,19 +32,19 @@ class Defined(NamedTuple):
 class Extraction:
     def __init__(self, analysis: Analysis, module: str, language: Language) -> None:
         self._language, documentation = language, language.documentation
-        self._conventions = language.conventions
+        self.conventions = language.conventions
         self._analysis = analysis
         self._module = module
         self._source = analysis.graph.source
         self._docstrings = [
-            documentation.docstring(self._source, each.body, each.first_statement_end)[:_MAX_DETAILS]
+            documentation.docstring_of(self._source, each.start)[:_MAX_DETAILS]
             for each in analysis.definitions
         ]
         self._summaries = [text and documentation.summary(text) for text in self._docstrings]
 
     def components(self) -> Iterator[Defined]:
         """Whatever another module could call, apart from special methods."""
-        definitions, conventions = self._analysis.definitions, self._conventions
+        definitions, conventions = self._analysis.definitions, self.conventions
         numbers = {
             each.name: number
             for number, each in enumerate(definitions)
@@ -77,7 +77,7 @@ class Extraction:
         functions = (
             (f"{last_word(each.name)} {summary}", each.body, each.end)
             for each, summary in zip(self._analysis.definitions, self._summaries, strict=True)
-            if not each.is_class and not self._conventions.resembles_special(last_word(each.name))
+            if not each.is_class and not self.conventions.resembles_special(last_word(each.name))
         )
         for text, start, end in (*self._language.documentation.comments(self._source), *functions):
             called = set(names[bisect_left(offsets, start) : bisect_left(offsets, end)])
@@ -86,13 +86,13 @@ class Extraction:
 
     def callees(self) -> dict[str, int]:
         """Everything that is used, with the flags of `Callee` that say how."""
-        library_of = self._conventions.library_of
+        namespace_of = self.conventions.namespace_of
         found = {name: 0 for _, name, _ in self._calls} | {
             name: _DIRECT for _, name, direct in self._calls if direct
         }
         for word, reference, _, kind in dict.fromkeys(use[1:] for use in self._analysis.other_uses):
             if reference:
-                name = callee(library_of(reference), word)
+                name = callee(namespace_of(reference), word)
                 if kind == _REFERENCE:
                     found.setdefault(name, _REFERRED)
                 elif found.get(name) != _DIRECT:
@@ -102,11 +102,11 @@ class Extraction:
     @cached_property
     def _calls(self) -> list[tuple[int, str, bool]]:
         """Each call's offset, its callee and whether it names that in full, in source order."""
-        calls, library_of = self._analysis.calls, self._conventions.library_of
+        calls, namespace_of = self._analysis.calls, self.conventions.namespace_of
         local = {each.name for each in self._analysis.definitions if each.is_local}
         offsets = self._analysis.graph.ranges[[call.node for call in calls], 0].tolist()
         return sorted(
-            (offset, callee(library_of(reference), word), bool(reference) and "()" not in reference)
+            (offset, callee(namespace_of(reference), word), bool(reference) and "()" not in reference)
             for offset, (_, word, reference, _, _) in zip(offsets, calls, strict=True)
             if reference not in local
         )

@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from idiomary.ask.callers import Votes, damped
-from idiomary.ask.components import Component, Field, Trait, library_keys, topic_keys, word_keys
+from idiomary.ask.components import Component, Field, Trait, library_keys, word_keys
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.question import Question
 from idiomary.ask.words import terms
@@ -29,7 +29,6 @@ _LIBRARY_SHARE, _OWNER_SHARE = 2, 0.05
 _NAME_SHARE, _SUMMARY_SHARE, _DETAILS_SHARE = 0.3, 0.4, 0.3
 _TRANSLATION_SHARE = 0.4  # of the name's translations, and of the summary's
 _SIGNATURE_SHARES = (0.6, 0.2, 0.08, 0.12)  # of the first four `_TEXTS`
-_TOPIC_SHARE = 0.3  # of the words in which a library is asked about
 _EXACT_SHARE = 0.4  # of an exact match in a signature
 _SINGLE_TEXT_SHARE = 0.25  # of an exact match, when one text is scored alone
 # A padding is a number of words added to a text's length, so that short texts do not dominate.
@@ -86,21 +85,21 @@ class CandidateFeatures:
         self._by_name = self._bags["name"].mean(self._bags["name"].translated)
         self._by_api = translations(question, self._keys)
         self._by_library = translations(question, library_keys(self._keys))
+        self._advice = question.advice.of(self._keys)
 
     def features(self) -> dict[str, Array]:
-        found = dict(
-            chain(self._mixtures(), self._words(), self._phrases(), self._document(), self._call_sites())
-        )
+        kinds = self._mixtures, self._words, self._phrases, self._document, self._call_sites, self._precedents
+        found = {name: values for kind in kinds for name, values in kind()}
         return found | dict(_products(found))
 
     def relevance(self) -> Array:
-        """The share of the question that each candidate, or its callers, account for."""
+        """The share of the question that each candidate, its callers or its precedents account for."""
         question = self._question
         implied = np.maximum(self._by_name, self._by_api) > _IMPLIED_RATIO * question.frequencies[:, None]
         informative = question.importance * question.informative
         share = informative @ (self._stated | implied) / (informative.sum() or 1)
         share *= max(1, len(question.words) / _EXPECTED_WORDS)
-        return np.asarray(np.maximum(share, self._votes.coverage(self._keys)))
+        return np.asarray(np.max([share, self._votes.coverage(self._keys), self._advice.nearest], axis=0))
 
     def _gain(self, probabilities: Array) -> Array:
         """The log likelihood ratio of the question, damped so that long questions do not drown the priors."""
@@ -204,8 +203,6 @@ class CandidateFeatures:
         libraries = [terms(conventions.library_of(each), conventions.stop_words) for each in modules]
         yield "library is named", np.asarray(Bags(self._question, libraries).has.any(0))
         yield "library translates", self._gain(self._by_library)
-        asked = translations(self._question, topic_keys(self._keys))
-        yield "library is asked about so", self._gain(_TOPIC_SHARE * asked)
 
     def _call_sites(self) -> Features:
         keys, usage, votes = self._keys, self._inventory.usage, self._votes
@@ -220,6 +217,14 @@ class CandidateFeatures:
         yield "api votes", damped(votes.for_api[keys])
         yield "word votes", damped(votes.for_word[words])
         yield "library votes", np.log1p(votes.for_library[libraries])
+
+    def _precedents(self) -> Features:
+        libraries = self._question.advice_on_libraries.of(library_keys(self._keys))
+        for level, advice in (("api", self._advice), ("library", libraries)):
+            yield f"{level} precedent is near", _PRODUCT_SCALE * advice.nearest**2
+            yield f"{level} precedents vote", damped(advice.votes)
+            yield f"{level} precedents explain", advice.explains
+            yield f"{level} precedents", np.log1p(advice.counts)
 
 
 def _products(features: dict[str, Array]) -> Features:

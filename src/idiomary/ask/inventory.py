@@ -8,14 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from idiomary.ask.components import Component, Trait, callee, callee_key, key, library_keys, word_keys
+from idiomary.ask.components import Component, Trait, key, key_of, library_keys, word_keys
 from idiomary.ask.indexing import GlossaryBuilder, called_only, stored_component, tiebreak
 from idiomary.ask.lookup import Lookup
+from idiomary.ask.precedents import Precedents, shipped_precedents
 from idiomary.ask.scores import best
 from idiomary.ask.usage import Usage
 from idiomary.languages import DEFAULT, Language
 from idiomary.sast.graph import Array
-from idiomary.sast.references import last_word, root
 from idiomary.store.arrays import positions, rows
 from idiomary.store.corpus import Corpus
 from idiomary.store.glossary import Glossary
@@ -42,12 +42,14 @@ class Inventory:
         packages: Collection[str] = (),
         language: Language = DEFAULT,
         repositories: Sequence[str] = (),
+        precedents: Precedents | None = None,
     ) -> None:
         """APIs that are called but not defined are added too.
 
         `packages` are those indexed in full, and `repositories` has the names of the parts' owners.
         """
         self.language, self.conventions = language, language.conventions
+        self.precedents = precedents or Precedents([], self.conventions)
         self.usage = Usage([part.glossary.callees for part in parts], [part.owners for part in parts])
         self._parts = [*parts, self._undefined(parts, set(packages))]
         glossaries, owners, _ = zip(*self._parts, strict=True)
@@ -75,8 +77,9 @@ class Inventory:
         packages = corpus.modules.packages
         if corpus is not corpus.unfiltered:  # a package that is filtered out is known only by its callers
             modules = (name for part in parts for name in part.modules.filter(part.owners >= 0).to_pylist())
-            packages = packages & set(map(root, modules))
-        return cls(parts or [ScopedGlossary.empty()], packages, corpus.language, corpus.snapshot.repositories)
+            packages = packages & set(map(corpus.language.conventions.library_of, modules))
+        parts, language = parts or [ScopedGlossary.empty()], corpus.language
+        return cls(parts, packages, language, corpus.snapshot.repositories, shipped_precedents(language))
 
     @cached_property
     def projects(self) -> dict[str, str]:
@@ -121,9 +124,7 @@ class Inventory:
 
     def defining(self, api: str) -> list[int]:
         """The components that are defined under this name. Repositories may hold several."""
-        namesakes, _ = self.keyed(
-            np.array([key(self.conventions.library_of(api), last_word(api))], np.uint64)
-        )
+        namesakes, _ = self.keyed(np.array([key_of(api, self.conventions)], np.uint64))
         numbers = np.sort(namesakes[self.components.tiebreaks[namesakes] == tiebreak(api)]).tolist()
         defined = (number for number in numbers if not self.traits[number] & Trait.UNDEFINED)
         return [number for number in defined if self.component(number).api == api]
@@ -147,10 +148,11 @@ class Inventory:
         libraries, words = pc.list_element(halves, 0).dictionary_encode(), pc.list_element(halves, 1)
         kinds = [
             (bool(name), self.conventions.is_known_library(name), name in packages)
-            for name in libraries.dictionary.to_pylist()
+            for name in map(self.conventions.library_of, libraries.dictionary.to_pylist())
         ]
         is_named, is_known, is_held = np.array(kinds, bool).reshape(-1, 3)[libraries.indices.to_numpy()].T
-        is_own = is_direct | np.where(is_known, np.isin(keys, _declared(self.language)), ~is_held)
+        is_declared = np.isin(keys, np.append(_declared(self.language), self.precedents.keys))
+        is_own = is_direct | np.where(is_known, is_declared, ~is_held)
         is_private = np.fromiter(map(self.conventions.is_private, words.to_pylist()), bool)
         kept = is_own & is_named & ~is_private
         modules = libraries.filter(kept).dictionary_decode()
@@ -164,7 +166,7 @@ class Inventory:
 def _declared(language: Language) -> Array:
     return np.array(
         [
-            callee_key(callee(language.conventions.library_of(name), last_word(name).removesuffix("()")))
+            key_of(name.removesuffix("()"), language.conventions)
             for name in language.conventions.library_types()
         ],
         np.uint64,

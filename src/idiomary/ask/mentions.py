@@ -9,7 +9,7 @@ import numpy as np
 
 from idiomary.ask.components import Component, Trait
 from idiomary.ask.inventory import Inventory
-from idiomary.ask.words import terms, weak_terms
+from idiomary.ask.words import says_something
 from idiomary.sast.graph import Array
 
 # A name without such a preposition may be the task's input, as in "plot a numpy array".
@@ -46,7 +46,7 @@ def projects(text: str, inventory: Inventory) -> Projects | None:
         return " "
 
     rest = _PROJECT.sub(removed, text)
-    if not names or not _says_something(rest, inventory):
+    if not names or not says_something(rest, inventory.conventions):
         return None
     return Projects(names, np.logical_or.reduce([inventory.in_project(name) for name in names]), rest)
 
@@ -57,17 +57,15 @@ def apis(text: str, inventory: Inventory) -> Array:
     text = _STRING.sub(" ", text)
     for match in islice(_NAME.finditer(text), _MAX_TOKENS):
         qualifier, _, name = match[1].rpartition(".")
-        is_alone = not _says_something(text[: match.start()] + " " + text[match.end() :], inventory)
+        is_alone = not says_something(
+            text[: match.start()] + " " + text[match.end() :], inventory.conventions
+        )
         if not (is_alone or qualifier or match[2] or "_" in name or _HUMP.search(name)):
             continue
         namesakes = {number: inventory.component(number) for number in inventory.named(name).tolist()}
         if is_alone or not _is_data(name, text[: match.start()], namesakes.values(), inventory):
             found += [number for number, each in namesakes.items() if _is_under(each, qualifier, inventory)]
     return np.unique(np.array(found, int))
-
-
-def _says_something(text: str, inventory: Inventory) -> bool:
-    return bool(set(terms(text, inventory.conventions.stop_words)) - weak_terms())
 
 
 def _spelled_out(text: str, inventory: Inventory) -> list[int]:

@@ -1,5 +1,6 @@
 """What is learned: a translation table and the reranker's weights. They are stored as plain arrays."""
 
+import json
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,8 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from idiomary.ask.components import Pair
+from idiomary.ask.precedents import TUNING
 from idiomary.ask.translation import TranslationTable, train
-from idiomary.ask.words import DEFAULT_STOP_WORDS, distinct_terms
+from idiomary.ask.words import distinct_terms
+from idiomary.languages import DEFAULT, Language
 
 SHIPPED = Path(__file__).with_name("model.npz")  # made by `scripts/train_ask.py`
 
@@ -21,7 +24,7 @@ class Model:
     weights: dict[str, float]
 
     @classmethod
-    def trained(cls, pairs: Iterable[Pair], stop_words: frozenset[str] = DEFAULT_STOP_WORDS) -> "Model":
+    def trained(cls, pairs: Iterable[Pair], stop_words: frozenset[str]) -> "Model":
         """A model without weights, whose table translates between descriptions and signatures."""
         return cls(
             train(
@@ -60,5 +63,17 @@ class Model:
 
 
 @cache
-def shipped() -> Model:
+def untuned() -> Model:
     return Model.load(SHIPPED)
+
+
+def weights_file(language: Language) -> Path:
+    """Made by `scripts/tune_ask.py`."""
+    return TUNING / f"{language.name}.json"
+
+
+@cache
+def shipped(language: Language = DEFAULT) -> Model:
+    """All languages share the table, whose words are mostly those of names. Each may have its own weights."""
+    file = weights_file(language if weights_file(language).exists() else DEFAULT)
+    return Model(untuned().table, json.loads(file.read_text("utf-8")))

@@ -39,9 +39,8 @@ class Naming:
         """`candidates` come best first."""
         groups = defaultdict(list)
         for candidate in candidates:
-            groups[self._conventions.library_of(candidate.component.module), candidate.component.name].append(
-                candidate
-            )
+            component = candidate.component
+            groups[self._conventions.namespace_of(component.api), component.name].append(candidate)
         found: dict[str, NamedApi] = {}
         for (library, word), group in groups.items():
             if sum(answer.score > group[0].score for answer in found.values()) >= k:
@@ -81,7 +80,7 @@ def _used(
     terms, wanted = read(word), callee(library, word)
 
     def is_in_library(name: str) -> bool:
-        return conventions.library_of(name) == library and "()" not in name
+        return conventions.namespace_of(name) == library and "()" not in name
 
     def public_and_short_first(name: str) -> tuple[bool, int]:
         return conventions.has_private_part(name), name.count(".")
@@ -89,7 +88,7 @@ def _used(
     found: dict[str, Counter[str]] = defaultdict(Counter)
     calls: Counter[str] = Counter()
     for term, reference in enumerate(terms.references):
-        if reference.startswith(library) and callee(conventions.library_of(reference), word) == wanted:
+        if reference.startswith(library) and callee(conventions.namespace_of(reference), word) == wanted:
             for api in map(resolver.definer, terms.apis(term, resolver)[:1]):
                 is_member = resolver.is_class(api.rpartition(".")[0])
                 spellings = [resolver.public(api)] if is_member else [resolver.public(api), reference]

@@ -1,7 +1,5 @@
 """A question as the models see it."""
 
-import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,17 +7,13 @@ import numpy as np
 from idiomary.ask import mentions
 from idiomary.ask.components import Field
 from idiomary.ask.inventory import Inventory
+from idiomary.ask.precedents import Advice
 from idiomary.ask.scores import KeyedSums
 from idiomary.ask.translation import TranslationTable
-from idiomary.ask.words import terms, weak_terms, words
+from idiomary.ask.words import terms, weak_terms, without_data, words
 from idiomary.sast.graph import Array
 
 MAX_WORDS = 24
-
-# What stands in quotes is the asker's own data or variable, unless it is a dotted name or a call.
-_QUOTED = re.compile(r"""(?<!\w)(?:'[^']*'|"[^"]*"|`(?![^\W\d]\w*(?:\.[^\W\d]|\())[^`]*`)(?!\w)""")
-_FILE_NAME = re.compile(r"[\w/-]+\.(csv|json|xml|zip|tar|gz|ini|yaml|html|xlsx)")
-_LONGER_WORD = re.compile(r"\w{2,}")
 
 # The shipped reranker was fitted with these, so retrain after a change.
 _UNSEEN_FREQUENCY = 2e-5  # added to every word's, so that a word which was never seen has one
@@ -48,6 +42,8 @@ class Question:
     terms: Array
     frequencies: Array
     importance: Array  # each word's share of the question's information
+    advice: Advice  # of the precedents
+    advice_on_libraries: Advice
     is_cut: bool  # whether it had more than `MAX_WORDS` words
     projects: mentions.Projects | None = None  # to which it limits itself; they are not among its words
 
@@ -59,10 +55,7 @@ class Question:
 
 def read(text: str, inventory: Inventory, table: TranslationTable) -> Question:
     stop_words = inventory.conventions.stop_words
-    aliases = inventory.conventions.usual_aliases
-    plain = _QUOTED.sub(lambda match: _hint(match[0][1:-1], aliases), text)
-    plain = plain if set(terms(plain, stop_words)) - weak_terms() else text
-    plain = _LONGER_WORD.sub(lambda match: aliases.get(match[0], match[0]), plain)
+    plain = without_data(text, inventory.conventions)
     spellings = dict(zip(terms(plain, stop_words), words(plain, stop_words), strict=True))
     found = [
         _word(spelling, term, inventory, table) for term, spelling in list(spellings.items())[:MAX_WORDS]
@@ -70,17 +63,8 @@ def read(text: str, inventory: Inventory, table: TranslationTable) -> Question:
     frequencies = np.array([word.frequency for word in found])
     information = np.log1p(_COMMON_FREQUENCY / frequencies)
     numbers = np.array([word.term for word in found], np.uint64)
-    return Question(
-        text, found, numbers, frequencies, information / information.sum(), len(spellings) > MAX_WORDS
-    )
-
-
-def _hint(quoted: str, aliases: Mapping[str, str]) -> str:
-    """What the asker's own data tells of its kind: a usual name such as `df`, or a file's format."""
-    if file := _FILE_NAME.fullmatch(quoted):
-        return f" {file[1]} "
-    name = quoted.rstrip("0123456789")
-    return f" {name} " if len(name) > 1 and name in aliases else " "
+    importance, advice = information / information.sum(), inventory.precedents.advice(numbers)
+    return Question(text, found, numbers, frequencies, importance, *advice, len(spellings) > MAX_WORDS)
 
 
 def _word(text: str, term: int, inventory: Inventory, table: TranslationTable) -> QuestionWord:

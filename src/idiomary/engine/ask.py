@@ -7,6 +7,7 @@ from idiomary import deadlines
 from idiomary.ask.assistant import Assistant, Candidate
 from idiomary.ask.components import Component, Trait, key
 from idiomary.ask.inventory import Inventory
+from idiomary.ask.model import shipped
 from idiomary.ask.naming import Naming
 from idiomary.ask.question import MAX_WORDS, Question
 from idiomary.engine.answers import AskResponse, Match
@@ -26,7 +27,7 @@ MAX_LENGTH = 2000
 
 def assistant_for(corpus: Corpus) -> Assistant:
     """The default assistant, from which a custom one starts."""
-    return Assistant(corpus.derived(Inventory.of))
+    return Assistant(corpus.derived(Inventory.of), shipped(corpus.language))
 
 
 def component_named(corpus: Corpus, api: str) -> Component:
@@ -36,7 +37,7 @@ def component_named(corpus: Corpus, api: str) -> Component:
     if numbers:
         return min(map(inventory.component, numbers), key=lambda component: component.signature)
     called = Component(
-        corpus.language.conventions.library_of(api), "", last_word(api), traits=Trait.UNDEFINED
+        corpus.language.conventions.namespace_of(api), "", last_word(api), traits=Trait.UNDEFINED
     )
     if key(called.module, called.name) not in inventory.keys:
         raise NotFound(f"nothing named {api!r} is defined or called here")
