@@ -64,7 +64,7 @@ def test_prose_and_names_share_their_words():
 
 
 def test_a_language_supplies_its_own_stop_words():
-    assert words("python self java") == ["java"]
+    assert words("python self java", DEFAULT.conventions.stop_words) == ["java"]
     assert words("python self java", frozenset({"java"})) == ["python", "self"]
 
 

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from benchmarks.usage.questions import load_questions
 from idiomary.ask.model import Model, shipped
+from idiomary.ask.precedents import Precedent, written_for
 from idiomary.engine.ask import ask, assistant_for
+from idiomary.languages import DEFAULT
 from scripts import train_ask, tune_ask
 
 
@@ -22,15 +24,20 @@ def test_the_script_trains_a_model_that_answers(indexed, repositories, tmp_path)
     assert answer.matches[0].api.endswith(".refund")
 
 
-def test_tuning_learns_how_a_library_is_asked_about(indexed):
-    engine = indexed("import bz2, zlib\nbz2.compress(b), zlib.compress(b)")
-    assistant = assistant_for(engine.corpus())
-    for library in ("bz2", "zlib"):
-        questions = [(f"compress wombat number {n}", [f"{library}.compress"]) for n in range(16)]
-        model = tune_ask.tuned(shipped(), [assistant.inventory], questions)
-        tuned = replace(assistant, model=model)
-        assert tuned.rank(tuned.read("compress a wombat"))[0].component.api == f"{library}.compress"
+def test_tuning_trusts_precedents_only_as_far_as_they_help(indexed):
+    inventory = assistant_for(
+        indexed("import bz2, zlib\nbz2.compress(b), zlib.compress(b)").corpus()
+    ).inventory
+
+    def weight(animals):
+        questions = [
+            Precedent(f"compress a {animal}", [f"{library}.compress"])
+            for library, animal in zip(["bz2", "zlib"] * 8, animals, strict=True)
+        ]
+        return tune_ask.tuned([inventory], questions)["api precedents explain"]
+
+    assert weight(["wombat", "emu"] * 8) > max(weight(["wombat"] * 16), 0)
 
 
 def test_no_measured_question_is_trained_on():
-    assert not dict(tune_ask.load_questions()).keys() & load_questions().keys()
+    assert not dict(written_for(DEFAULT)).keys() & load_questions().keys()

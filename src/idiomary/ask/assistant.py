@@ -12,6 +12,7 @@ from idiomary.ask.components import Component, Pair
 from idiomary.ask.features import CandidateFeatures
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.model import Model, shipped
+from idiomary.ask.projects import named_in
 from idiomary.ask.question import Question, read
 from idiomary.sast.graph import Array
 
@@ -48,7 +49,7 @@ class Assistant:
 
     def read(self, question: str) -> Question:
         text = self.preprocess(question)
-        projects = mentions.projects(text, self.inventory)
+        projects = named_in(text, self.inventory)
         reading = read(projects.rest if projects else text, self.inventory, self.model.table)
         return replace(reading, projects=projects)
 
@@ -61,7 +62,7 @@ class Assistant:
         inventory = self.inventory
         votes = Votes(question, inventory.remarks)
         scores = decoding.channel(question, inventory)
-        allowed = inventory.in_libraries(libraries) if libraries else np.ones(len(scores), bool)
+        allowed = inventory.projects.in_libraries(libraries) if libraries else np.ones(len(scores), bool)
         if question.projects:
             allowed &= question.projects.members
         numbers = decoding.propose(question, scores, votes, inventory, allowed, self.shortlist)
@@ -82,7 +83,7 @@ class Assistant:
         candidates, is_named = proposal.candidates, np.isin(proposal.numbers, named)
         relevance = np.where(is_named, 1, candidates.relevance())
         scores = reranking.score(proposal.features, self.model.weights)
-        scores = preferences.own_before_builtins(scores, relevance, proposal.numbers, self.inventory)
+        scores = preferences.own_before_builtins(scores, relevance, candidates)
         scores = preferences.named_first(scores, is_named)
         columns = (proposal.numbers.tolist(), candidates.components, scores.tolist(), relevance.tolist())
         return sorted(map(Candidate, *columns), key=lambda each: (-each.score, each.component.api))

@@ -20,6 +20,8 @@ class Trait(IntFlag):
     PRIVATE = 8  # its name, or its class's, is private
     DOCUMENTED = 16
     UNDEFINED = 32  # called, but defined elsewhere or in compiled code
+    DEPRECATED = 64
+    DETACHED = 128  # a method that is written outside its class, as in Go
 
 
 class Field(IntEnum):

@@ -13,13 +13,16 @@ from idiomary.sast.graph import Analysis, Definition, UseKind
 from idiomary.sast.references import last_word
 from idiomary.store.glossary import Callee
 
-_CLASS, _PROPERTY, _METHOD, _PRIVATE, _DOCUMENTED, _ = map(int, Trait)  # enums' operators are slow
+# Enums' operators are slow.
+_CLASS, _PROPERTY, _METHOD, _PRIVATE, _DOCUMENTED, _, _DEPRECATED, _DETACHED = map(int, Trait)
 _DIRECT, _REFERRED = map(int, Callee)
 _OVERRIDE, _REFERENCE = int(UseKind.OVERRIDE), int(UseKind.REFERENCE)
 _MAX_DETAILS = 4000  # characters of a docstring; this bounds the size of the index
 # A long remark, or one about many calls, says little about any one of them.
 _MAX_REMARK = 200
 _MAX_CALLEES = 6
+_DEPRECATION = re.compile(r"@deprecated\b|\nDeprecated: |\ADeprecated\b")
+_DEPRECATING = {"deprecated", "Deprecated"}
 _TWO_WORDS = re.compile(r"[^\W_][ _]+[^\W_]|[a-z][A-Z]|[^\0-~]")
 
 
@@ -66,6 +69,8 @@ class Extraction:
             details = " ".join([*bases, self._docstrings[number], of_constructor])
             parameters = " ".join(self._language.documentation.parameters(header))
             traits = traits_of(owner, name, conventions) | _traits(definition, summary, conventions)
+            if _DEPRECATION.search(self._docstrings[number]) or definition.decorators & _DEPRECATING:
+                traits |= _DEPRECATED
             if traits & _PRIVATE:  # A private API is seldom the answer, so its details are not stored.
                 details = ""
             component = Component(self._module, owner, name, parameters, summary, details, traits)

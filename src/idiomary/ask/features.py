@@ -71,7 +71,7 @@ class CandidateFeatures:
 
     def __init__(self, question: Question, votes: Votes, inventory: Inventory, candidates: Array) -> None:
         self._question, self._votes = question, votes
-        self._inventory, self._candidates = inventory, candidates
+        self.inventory, self.numbers = inventory, candidates
         self.components = [inventory.component(number) for number in candidates.tolist()]
         self._keys = inventory.keys[inventory.groups[candidates]]
         texts = zip(
@@ -109,7 +109,7 @@ class CandidateFeatures:
     def _mixtures(self) -> Features:
         """All sources at once, so that a word which the library explains (`dataframe`) adds little."""
         name, owner, summary = (self._bags[text] for text in ("name", "owner", "summary"))
-        lengths = self._inventory.components.lengths[Field.DETAILS, self._candidates]
+        lengths = self.inventory.components.lengths[Field.DETAILS, self.numbers]
         setting = _LIBRARY_SHARE * self._by_library + _OWNER_SHARE * owner.has
         stated = _NAME_SHARE * name.has / (name.lengths + _NAME_PADDING)
         stated += _SUMMARY_SHARE * summary.has / (summary.lengths + _SUMMARY_PADDING)
@@ -189,23 +189,23 @@ class CandidateFeatures:
         yield "name is written", np.array([each.name.lower() in written for each in self.components])
 
     def _document(self) -> Features:
-        lengths = self._inventory.components.lengths[Field.DETAILS, self._candidates]
+        lengths = self.inventory.components.lengths[Field.DETAILS, self.numbers]
         yield "details match", self._gain(self._in_details / (lengths + _DETAILS_PADDING))
         yield "details cover", self._question.importance @ self._in_details
         yield "details length", np.log1p(lengths)
-        for trait in Trait:
-            yield f"is {str(trait.name).lower()}", self._inventory.traits[self._candidates] & trait > 0
-        conventions, modules = self._inventory.conventions, [each.module for each in self.components]
+        for trait in ~Trait.DETACHED:
+            yield f"is {str(trait.name).lower()}", self.inventory.traits[self.numbers] & trait > 0
+        conventions, modules = self.inventory.conventions, [each.module for each in self.components]
         yield (
             "module is private",
-            np.array([any(map(conventions.is_private, each.split("."))) for each in modules]),
+            np.array([conventions.has_private_part(f".{each}") for each in modules]),
         )
         libraries = [terms(conventions.library_of(each), conventions.stop_words) for each in modules]
         yield "library is named", np.asarray(Bags(self._question, libraries).has.any(0))
         yield "library translates", self._gain(self._by_library)
 
     def _call_sites(self) -> Features:
-        keys, usage, votes = self._keys, self._inventory.usage, self._votes
+        keys, usage, votes = self._keys, self.inventory.usage, self._votes
         words, libraries = word_keys(keys), library_keys(keys)
         yield "api translates", self._gain(self._by_api)
         yield "api breadth", np.log1p(usage.breadth[keys])

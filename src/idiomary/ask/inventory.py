@@ -1,6 +1,6 @@
 """Everything that a question may be answered with: the components of one scope, and how they are used."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from idiomary.ask.components import Component, Trait, key, key_of, library_keys, word_keys
 from idiomary.ask.indexing import GlossaryBuilder, called_only, stored_component, tiebreak
 from idiomary.ask.lookup import Lookup
+from idiomary.ask.membership import Membership
 from idiomary.ask.precedents import Precedents, shipped_precedents
 from idiomary.ask.scores import best
 from idiomary.ask.usage import Usage
@@ -66,7 +67,7 @@ class Inventory:
         self.libraries, self.library_numbers = np.unique(library_keys(self.keys), return_inverse=True)
         self.size = int(self.components.records["lengths"].sum())  # in words
         self._repositories = repositories
-        self._packages = packages
+        self.defined = len(keys) - self.components.sizes[-1]  # how many are; the others follow them
 
     @classmethod
     def of(cls, corpus: Corpus) -> "Inventory":
@@ -82,31 +83,17 @@ class Inventory:
         return cls(parts, packages, language, corpus.snapshot.repositories, shipped_precedents(language))
 
     @cached_property
-    def projects(self) -> dict[str, str]:
-        """The libraries and repositories that a question may name, by their names in lower case."""
-        owners = np.unique(self._owners).tolist() if self._repositories else []
-        repositories = [self._repositories[owner] for owner in owners if owner >= 0]
-        libraries = [*self._packages, *self._parts[-1].modules.unique().to_pylist()] if owners else []
-        return {name.lower(): name for name in [*sorted(repositories), *sorted(libraries)]}
-
-    def in_project(self, name: str) -> Array:
-        """Which components belong to one of `projects`."""
-        owners = [number for number, each in enumerate(self._repositories) if each.lower() == name]
-        return np.asarray(self.in_libraries([self.projects[name]]) | np.isin(self._owners, owners))
+    def projects(self) -> Membership:
+        modules = pa.concat_arrays([part.modules for part in self._parts]).dictionary_encode()
+        owners = np.concatenate([part.owners for part in self._parts])[self.files]
+        owners[self.defined if self._repositories else 0 :] = -1
+        return Membership(modules.take(self.files), owners, self._repositories, self.conventions)
 
     @cached_property
-    def _owners(self) -> Array:
-        """The repository that defines each component, or -1."""
-        owners = np.concatenate(
-            [each.owners[each.glossary.components.records["file"]] for each in self._parts[:-1]]
-        )
-        defined = owners[owners >= 0]
-        return np.append(defined, np.full(len(self.components) - len(defined), -1))
-
-    def in_libraries(self, libraries: Iterable[str]) -> Array:
-        """Which components belong to any of these top-level packages."""
-        wanted = library_keys(np.array([key(library, "") for library in libraries], np.uint64))
-        return np.asarray(np.isin(self.libraries, wanted)[self.library_numbers][self.groups])
+    def files(self) -> Array:
+        """Each component's, numbered through all the parts."""
+        firsts = np.cumsum([0, *(len(part.owners) for part in self._parts[:-1])])
+        return np.asarray(self.components.records["file"] + np.repeat(firsts, self.components.sizes))
 
     def keyed(self, keys: Array) -> tuple[Array, Array]:
         """The components that have any of these keys, and which key each has."""

@@ -18,7 +18,8 @@ class Lookup:
             np.flatnonzero(owner[part.records["file"]] >= 0)
             for part, owner in zip(parts, owners, strict=True)
         ]
-        self._firsts = np.cumsum([0, *map(len, self._rows)])
+        self.sizes = list(map(len, self._rows))  # how many entries each glossary gives
+        self._firsts = np.cumsum([0, *self.sizes])
         self._numbers = [np.full(len(part.records), -1, np.int32) for part in parts]
         for number, visible, first in zip(self._numbers, self._rows, self._firsts, strict=False):
             number[visible] = first + np.arange(len(visible))

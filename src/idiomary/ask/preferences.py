@@ -3,6 +3,7 @@
 import numpy as np
 
 from idiomary.ask.components import Component, Trait
+from idiomary.ask.features import CandidateFeatures
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.scores import best
 from idiomary.sast.graph import Array
@@ -18,16 +19,16 @@ def named_first(scores: Array, is_named: Array) -> Array:
     return np.asarray(scores + is_named * (np.ptp(scores) + _NAMED_LEAD))
 
 
-def own_before_builtins(scores: Array, relevance: Array, numbers: Array, inventory: Inventory) -> Array:
+def own_before_builtins(scores: Array, relevance: Array, candidates: CandidateFeatures) -> Array:
     """A builtin follows the best of the projects' own used APIs that accounts for more of the question.
 
     Builtins are used everywhere and named with everyday words, so one shared word would often put them first.
     """
-    adjusted = scores.copy()
-    is_builtin = inventory.in_libraries([BUILTINS.removesuffix(".")])[numbers]
+    adjusted, inventory, numbers = scores.copy(), candidates.inventory, candidates.numbers
+    is_builtin = np.array([each.api.startswith(BUILTINS) for each in candidates.components])
     for rival in best(scores, inventory.components.tiebreaks[numbers], _RIVALS):
         is_used = inventory.breadth[inventory.groups[numbers[rival]]] > 0
-        if is_used and _is_own(inventory.component(numbers[rival]), inventory):
+        if is_used and _is_own(candidates.components[rival], inventory):
             outdone = is_builtin & (relevance < relevance[rival])
             adjusted[outdone] = np.minimum(scores[outdone], scores[rival] - _MARGIN)
             is_builtin &= ~outdone

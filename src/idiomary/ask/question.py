@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from idiomary.ask import mentions
 from idiomary.ask.components import Field
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.precedents import Advice
+from idiomary.ask.projects import Projects
 from idiomary.ask.scores import KeyedSums
 from idiomary.ask.translation import TranslationTable
 from idiomary.ask.words import terms, weak_terms, without_data, words
@@ -45,7 +45,7 @@ class Question:
     advice: Advice  # of the precedents
     advice_on_libraries: Advice
     is_cut: bool  # whether it had more than `MAX_WORDS` words
-    projects: mentions.Projects | None = None  # to which it limits itself; they are not among its words
+    projects: Projects | None = None  # to which it limits itself; they are not among its words
 
     @property
     def informative(self) -> Array:

@@ -1,5 +1,7 @@
 """Answer `ask`."""
 
+import math
+import re
 from collections.abc import Collection
 from itertools import islice
 
@@ -8,9 +10,9 @@ from idiomary.ask.assistant import Assistant, Candidate
 from idiomary.ask.components import Component, Trait, key
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.model import shipped
-from idiomary.ask.naming import Naming
+from idiomary.ask.naming import NamedApi, Naming
 from idiomary.ask.question import MAX_WORDS, Question
-from idiomary.engine.answers import AskResponse, Match
+from idiomary.engine.answers import AskResponse, Idiom, Match, Place
 from idiomary.engine.names.finding import find_named
 from idiomary.engine.names.parsing import check_range
 from idiomary.engine.names.readings import Names
@@ -18,11 +20,22 @@ from idiomary.engine.queries.search import idioms_of
 from idiomary.engine.queries.uses import place
 from idiomary.errors import InvalidRequest, NotFound
 from idiomary.idioms.search.search import EXACT, Search
+from idiomary.languages import LANGUAGES
 from idiomary.sast.references import last_word
 from idiomary.store.corpus import Corpus, Location
 
 MAX_MATCHES = 50
 MAX_LENGTH = 2000
+
+# A language goes by its name, or else by these. "Go" and "node" are everyday words too.
+_CALLED = {
+    "go": r"golang|(?:in|with|using|for) go\b(?![.-]\w)|(?<=\w )(?-i:Go)|^go:",
+    "typescript": r"typescript|javascript|node\.?js|(?:in|with|using) (?:js|ts|(?-i:Node))",
+}
+_COMPARED = 3  # of a language's answers
+_PROJECT_FIT = 2.0  # more than any other difference
+_SIZE_FIT = 0.15  # for ten times as much code. What every language can do is asked of the one most used.
+_NO_ANSWER = 0.5
 
 
 def assistant_for(corpus: Corpus) -> Assistant:
@@ -44,6 +57,53 @@ def component_named(corpus: Corpus, api: str) -> Component:
     return called
 
 
+class Inquiry:
+    """A question that has been ranked. Examples take most of an answer's time, so each is found on demand."""
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        question: str,
+        libraries: Collection[str] = (),
+        assistant: Assistant | None = None,
+    ) -> None:
+        if not question.strip():
+            raise InvalidRequest('ask a question, such as "read a csv file in chunks"')
+        if len(question) > MAX_LENGTH:
+            raise InvalidRequest(
+                f"the question has {len(question):,} characters, and the limit is {MAX_LENGTH:,}"
+            )
+        assistant = assistant or assistant_for(corpus)
+        libraries = [libraries] if isinstance(libraries, str) else libraries
+        for library in libraries:
+            if not assistant.inventory.projects.in_libraries([library]).any():
+                raise NotFound(
+                    f"no library named {library[:40]!r} is defined or called here; "
+                    "give a package's name as it is imported"
+                )
+        deadlines.check()
+        self._corpus, self.question = corpus, assistant.read(question)
+        self.candidates = assistant.relevant(self.question, libraries)
+
+    def answers(self, k: int) -> list[NamedApi]:
+        return self._corpus.derived(Naming).answers(self.candidates, k)
+
+    def note(self) -> str:
+        return _caveats(self.question, self.candidates[0]) if self.answers(1) else _why_none(self.question)
+
+
+class ExampleSource:
+    """The examples of one API, best first. Each is cut and counted only when it is taken."""
+
+    def __init__(self, corpus: Corpus, api: str) -> None:
+        deadlines.check()
+        self.uses = find_named(corpus, api)
+        self._examples = Search(self.uses, EXACT).examples() if self.uses.parts else iter(())
+
+    def take(self, count: int) -> list[Idiom]:
+        return idioms_of(self.uses, list(islice(self._examples, count)))
+
+
 def ask(
     corpus: Corpus,
     question: str,
@@ -52,30 +112,33 @@ def ask(
     assistant: Assistant | None = None,
 ) -> AskResponse:
     check_range("k", k, MAX_MATCHES)
-    if not question.strip():
-        raise InvalidRequest('ask a question, such as "read a csv file in chunks"')
-    if len(question) > MAX_LENGTH:
-        raise InvalidRequest(
-            f"the question has {len(question):,} characters, and the limit is {MAX_LENGTH:,}"
-        )
-    assistant = assistant or assistant_for(corpus)
-    libraries = [libraries] if isinstance(libraries, str) else libraries
-    for library in libraries:
-        if not assistant.inventory.in_libraries([library]).any():
-            raise NotFound(
-                f"no library named {library[:40]!r} is defined or called here; give a top-level import name"
-            )
-    deadlines.check()
-    reading, inventory = assistant.read(question), corpus.derived(Inventory.of)
-    candidates = assistant.relevant(reading, libraries)
-    answers = corpus.derived(Naming).answers(candidates, k)
-    matches = [_match(corpus, inventory, answer.api, answer.definition) for answer in answers]
-    return AskResponse(matches, _caveats(reading, candidates[0]) if matches else _why_none(reading))
+    inquiry = Inquiry(corpus, question, libraries, assistant)
+    return AskResponse([_match(corpus, answer) for answer in inquiry.answers(k)], inquiry.note())
 
 
-def fit_of_question(question: str, corpus: Corpus) -> float:
-    """How well a question or a task suits a language; under 1 if it is surely about another."""
-    return corpus.call_count
+def describe(corpus: Corpus, defined_as: str) -> tuple[str, str, Place] | None:
+    """The signature, the summary and the place of a component."""
+    inventory = corpus.derived(Inventory.of)
+    if not (numbers := inventory.defining(defined_as)):
+        return None
+    location, signature, summary = min(_definition(corpus, inventory, number) for number in numbers)
+    return signature, summary, place(corpus, location)
+
+
+def fit_of_question(question: str, corpus: Corpus, libraries: Collection[str] = ()) -> float:
+    """A language or a project that it names decides, and then its best answers. Under 1 if there is none."""
+    named = [name for name in LANGUAGES if re.search(rf"(?i)\b(?:{_CALLED.get(name, name)})(?!\w)", question)]
+    if named and corpus.language.name not in named:
+        return 0
+    try:
+        inquiry = Inquiry(corpus, question, libraries)
+    except NotFound:
+        return 0
+    if not (best := inquiry.candidates[:_COMPARED]):
+        return _NO_ANSWER
+    projects = inquiry.question.projects
+    fit = 1 + min(max(each.relevance for each in best), 1) + _SIZE_FIT * math.log10(corpus.call_count + 1)
+    return fit + (_PROJECT_FIT if projects and projects.members[best[0].number] else 0)
 
 
 def _caveats(question: Question, best: Candidate) -> str:
@@ -94,17 +157,12 @@ def _why_none(question: Question) -> str:
     return "Nothing here matches the question. Say what the function should do, and to what."
 
 
-def _match(corpus: Corpus, inventory: Inventory, api: str, defined_as: str) -> Match:
-    deadlines.check()
-    uses = find_named(corpus, api)
-    examples = list(islice(Search(uses, EXACT).examples(), 1)) if uses.parts else []
-    api, idiom = uses.apis[0].name, next(iter(idioms_of(uses, examples)), None)
-    definitions = [_definition(corpus, inventory, number) for number in inventory.defining(defined_as)]
+def _match(corpus: Corpus, answer: NamedApi) -> Match:
+    examples = ExampleSource(corpus, answer.api)
+    uses, idiom = examples.uses, next(iter(examples.take(1)), None)
+    signature, summary, source = describe(corpus, answer.definition) or ("", "", None)
     possible = sum(map(len, Names(corpus).possible(uses.apis[0])))
-    if not definitions:
-        return Match(api, uses=uses.total, idiom=idiom, possible_uses=possible)
-    location, signature, summary = min(definitions)
-    return Match(api, signature, summary, place(corpus, location), uses.total, idiom, possible)
+    return Match(uses.apis[0].name, signature, summary, source, uses.total, idiom, possible)
 
 
 def _definition(corpus: Corpus, inventory: Inventory, number: int) -> tuple[Location, str, str]:

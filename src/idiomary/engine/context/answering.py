@@ -5,15 +5,16 @@ function does, though here `ask` names the APIs and is less sure. A task in a pr
 existing code to adapt, and then the project's APIs that such code uses.
 """
 
-from idiomary.engine.answers import ContextEntry, ContextResponse, Match
-from idiomary.engine.ask import MAX_MATCHES, ask
+from dataclasses import replace
+
+from idiomary.engine.answers import ContextEntry, ContextResponse
+from idiomary.engine.ask import MAX_MATCHES, ExampleSource, Inquiry
 from idiomary.engine.context.collection import Collection
-from idiomary.engine.context.entries import bought, entry_of
+from idiomary.engine.context.entries import bought, entry_for
 from idiomary.engine.context.ranking import Ranking
 from idiomary.engine.context.recipes import recipe
 from idiomary.engine.context.task import read
 from idiomary.engine.context.text import Budget, describe_entry, describe_example
-from idiomary.engine.queries.search import search
 from idiomary.store.corpus import Corpus
 
 _TOKENS_PER_API = 200
@@ -22,24 +23,30 @@ _ASKED = 3  # of the APIs that `ask` gives, those that are weighed against exist
 
 
 def context(corpus: Corpus, task: str, budget: int) -> ContextResponse:
-    tokens, answer = Budget(budget), ask(corpus, task, _ASKED)
+    tokens, inquiry = Budget(budget), Inquiry(corpus, task)
+    asked = [answer.api for answer in inquiry.answers(_ASKED)]
     if corpus.segments:
-        ranking = Ranking(
-            corpus, read(task, corpus.derived(Collection)), [each.api for each in answer.matches]
-        )
-        if adapted := recipe(corpus, ranking, answer, budget):
+        ranking = Ranking(corpus, read(task, inquiry.question.projects, corpus.derived(Collection)), asked)
+        if adapted := recipe(corpus, ranking, inquiry.note() if asked else "", budget):
             return adapted
-    answer = ask(corpus, task, min(budget // _TOKENS_PER_API + 2, MAX_MATCHES))
-    entries = _with_examples(corpus, answer.matches, tokens)
-    note = "Nothing fits in this budget; raise it." if answer.matches and not entries else answer.note
+    answers = inquiry.answers(min(budget // _TOKENS_PER_API + 2, MAX_MATCHES))
+    entries = _with_examples(corpus, [answer.api for answer in answers], tokens)
+    note = "Nothing fits in this budget; raise it." if answers and not entries else inquiry.note()
     return ContextResponse("".join(map(describe_entry, entries)), budget - tokens.left, entries, note)
 
 
-def _with_examples(corpus: Corpus, matches: list[Match], tokens: Budget) -> list[ContextEntry]:
+def _with_examples(corpus: Corpus, apis: list[str], tokens: Budget) -> list[ContextEntry]:
     """One example of each likely API first, and then more for the likeliest."""
-    entries = [entry for match in matches if (entry := bought(entry_of(match), tokens))]
-    for rank, entry in enumerate(entries, 1):
-        if entry.examples and tokens.left >= _TOKENS_PER_API // 4:
-            further = search(corpus, [entry.api], max(_MAX_EXAMPLES // (rank + 1), 2), "exact").idioms[1:]
-            entry.examples.extend(idiom for idiom in further if tokens.spend(describe_example(idiom)))
+    entries, further = [], []
+    for api in apis:
+        examples = ExampleSource(corpus, api)
+        if entry := bought(replace(entry_for(corpus, api), examples=examples.take(1)), tokens):
+            entries.append(entry)
+            further.append(examples)
+    for rank, (entry, examples) in enumerate(zip(entries, further, strict=True), 1):
+        for _ in range(1, max(_MAX_EXAMPLES // (rank + 1), 2)):
+            if entry.examples and tokens.left >= _TOKENS_PER_API // 4:
+                entry.examples.extend(
+                    each for each in examples.take(1) if tokens.spend(describe_example(each))
+                )
     return entries

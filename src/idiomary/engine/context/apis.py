@@ -7,7 +7,6 @@ from idiomary import deadlines
 from idiomary.engine.context.groups import Group
 from idiomary.engine.context.neighbours import Neighbour
 from idiomary.sast.graph import UseKind
-from idiomary.sast.references import root
 from idiomary.store.corpus import Corpus
 
 # Votes, beside the share of the near code that uses an API.
@@ -25,30 +24,35 @@ def needed_apis(
 ) -> list[str]:
     """Their public names, the likeliest first. What is near a family's base is the framework's own inside."""
     resolver, voters = corpus.resolver, group.scores if group.family else group.scores | nearest.scores
-    projects = {name for name in corpus.modules.packages if not corpus.language.conventions.is_standard(name)}
     total = sum(score**_SHARPNESS for score in voters.values())
     votes: dict[str, float] = defaultdict(float)
     for voter, score in voters.items():
-        for api, share in _ballot(corpus, voter, projects).items():
+        for api, share in _ballot(corpus, voter).items():
             votes[resolver.public(api)] += share * score**_SHARPNESS / total
     for api in set(shown) & set(votes):
         votes[api] += _SHOWN_VOTE
     for rank, api in enumerate(asked, 1):
-        votes[api] += (_ASKED_VOTE if group.family or root(api) in projects else _LIBRARY_VOTE) / rank
-    if root(shared := group.family or group.called) in projects:
+        votes[api] += (_ASKED_VOTE if group.family or _is_indexed(corpus, api) else _LIBRARY_VOTE) / rank
+    if _is_indexed(corpus, shared := group.family or group.called):
         votes[resolver.public(shared)] += _SHARED_VOTE
     return sorted(
         (api for api in votes if votes[api] >= _MIN_VOTES), key=lambda api: (-round(votes[api], 6), api)
     )
 
 
-def _ballot(corpus: Corpus, voter: Neighbour, projects: set[str]) -> dict[str, float]:
+def _is_indexed(corpus: Corpus, name: str) -> bool:
+    """Apart from the standard library, which any code uses."""
+    library = corpus.language.conventions.library_of(name)
+    return library in corpus.modules.packages and not corpus.language.conventions.is_standard(library)
+
+
+def _ballot(corpus: Corpus, voter: Neighbour) -> dict[str, float]:
     deadlines.check()
     resolver, modules, ballot = corpus.resolver, corpus.modules, defaultdict[str, float](float)
     for mention in {each[1:]: each for each in voter.mentions if each.is_telling}.values():
-        api = voter.api(mention) if root(mention.reference) in projects else ""
+        api = voter.api(mention) if _is_indexed(corpus, mention.reference) else ""
         if (
-            root(api) in projects
+            _is_indexed(corpus, api)
             and not voter.owns(api)
             and resolver.defines(api)
             and not modules.outline(api)

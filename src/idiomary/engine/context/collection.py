@@ -3,20 +3,17 @@
 A definition's words are those of its entry in the glossary, of its methods' entries, and of its file's path.
 """
 
-import re
-
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from idiomary import deadlines
-from idiomary.ask.components import Field, Trait
-from idiomary.ask.lookup import Lookup
-from idiomary.ask.words import bags, terms
+from idiomary.ask.components import Field, Trait, library_keys
+from idiomary.ask.inventory import Inventory
+from idiomary.ask.projects import Projects
+from idiomary.ask.words import bags
 from idiomary.sast.graph import Array
-from idiomary.store.arrays import positions
+from idiomary.store.arrays import positions, rows
 from idiomary.store.corpus import Corpus
-from idiomary.store.segment import Segment, name_hash
+from idiomary.store.segment import Segment
 from idiomary.store.words import Sites
 
 # As in BM25F. For each field, what a word in it counts, and the length at which it counts half of that.
@@ -27,91 +24,87 @@ _METHOD_WEIGHT = 0.6  # of a method's words for its class, if it is the only one
 
 class Collection:
     def __init__(self, corpus: Corpus) -> None:
+        inventory = self._inventory = corpus.derived(Inventory.of)
         self.conventions, self._segments = corpus.language.conventions, corpus.segments
-        self._entries = Lookup([segment.glossary.components for segment in corpus.segments], corpus.owners)
+        self.libraries = inventory.projects.indexed
         self._first_files = np.cumsum([0, *map(len, corpus.owners)])
-        self._owners = np.concatenate(corpus.owners)
-        self._repositories = {name.lower(): n for n, name in enumerate(corpus.snapshot.repositories)}
-        self._packages = np.concatenate([segment.files["top"] for segment in corpus.segments])
-        records, counts = self._entries.records, list(map(_entry_count, corpus.segments, corpus.owners))
-        files = records["file"] + np.repeat(self._first_files[:-1], counts)
+        records, files = (
+            inventory.components.records[: inventory.defined],
+            inventory.files[: inventory.defined],
+        )
         order = np.lexsort((records["start"], files))
-        is_member = records["traits"] & Trait.METHOD > 0
+        is_member = records["traits"] & (Trait.METHOD | Trait.DETACHED) == Trait.METHOD
         self._heads = order[~is_member[order]]  # each definition's own entry, in the order of its file
         self._definition = np.empty(len(order), int)  # of each entry
         self._definition[order] = np.maximum(np.cumsum(~is_member[order]) - 1, 0)
         methods = np.bincount(self._definition, is_member, max(len(self._heads), 1))[self._definition]
         self._shares = np.where(is_member, _METHOD_WEIGHT / np.sqrt(np.maximum(methods, 1)), 1)
         self._files = files[self._heads]
-        self._package_hashes = set(self._packages[self._files].tolist())
         self.is_private = records["traits"][self._heads] & Trait.PRIVATE > 0
         places = np.concatenate([segment.files["place"] for segment in corpus.segments])
-        self.tiebreaks = self._entries.tiebreaks[self._heads] ^ places[self._files]
+        self.tiebreaks = inventory.components.tiebreaks[self._heads] ^ places[self._files]
         self.positions = self._first_files.searchsorted(self._files, "right") - 1  # of their segments
         self.units = np.empty(len(self), int)
         for position, segment in enumerate(corpus.segments):
             here = self.positions == position
             self.units[here] = _units_of(segment, records[self._heads[here]])
         paths = [path for segment in corpus.segments for path in segment.texts.field("path").to_pylist()]
-        self._path_terms, self._path_files = bags(paths, self.conventions.stop_words)
+        path_terms, path_files = bags(paths, self.conventions.stop_words)
+        order = np.argsort(path_terms, kind="stable")
+        self._path_terms, self._path_files = path_terms[order], path_files[order]
 
     def __len__(self) -> int:
         return len(self._heads)
 
     def matches(self, term: int) -> Array:
         """How well each definition has a word, up to 1."""
-        entries, fields = self._entries.find(np.array([term | field for field in Field], np.uint64))
-        lengths = self._entries.lengths[fields, entries] / _FIELD_LENGTHS[fields]
+        entries, fields = self._find([term | field for field in Field])
+        lengths = self._inventory.components.lengths[fields, entries] / _FIELD_LENGTHS[fields]
         amounts = self._shares[entries] * _FIELD_WEIGHTS[fields] / (1 + lengths)
-        in_path = np.zeros(len(self._owners), bool)
-        in_path[self._path_files[self._path_terms == np.uint64(term)]] = True
+        in_path = np.zeros(self._first_files[-1], bool)
+        first, end = self._path_terms.searchsorted(np.array([term, term + 1], np.uint64))
+        in_path[self._path_files[first:end]] = True
         counts = np.bincount(self._definition[entries], amounts, len(self))[: len(self)]
         counts = counts + _PATH_WEIGHT * in_path[self._files]
         return np.asarray(counts / (counts + 1))
 
     def named(self, term: int) -> Array:
         """The definitions whose whole name is this word."""
-        entries, _ = self._entries.find(np.array([term | Field.NAME], np.uint64))
-        entries = entries[(self._entries.lengths[Field.NAME, entries] == 1) & (self._shares[entries] == 1)]
-        return np.asarray(self._definition[entries])
-
-    def has_package(self, name: str) -> bool:
-        return name_hash(name) in self._package_hashes
+        entries, _ = self._find([term | Field.NAME])
+        is_whole = self._inventory.components.lengths[Field.NAME, entries] == 1
+        return np.asarray(self._definition[entries[is_whole & (self._shares[entries] == 1)]])
 
     def holding(self, sites: Sites) -> Array:
         """The definitions in which any of these sites lie."""
         found = [np.empty(0, int)]
-        for position, (segment, rows) in enumerate(zip(self._segments, sites, strict=True)):
-            if len(rows):
+        for position, (segment, here) in enumerate(zip(self._segments, sites, strict=True)):
+            if len(here):
                 first, end = self.positions.searchsorted([position, position + 1])
-                units = segment.sites["unit"][rows]
+                units = segment.sites["unit"][here]
                 places = positions(self.units[first:end], units - segment.units["outermost"][units])
                 found.append(first + places[places >= 0])
         return np.unique(np.concatenate(found))
 
-    def is_project(self, name: str) -> bool:
-        """Whether a word names a repository or a package. `tools` is mostly said elsewhere, and does not."""
-        is_name = self.has_package(name) or name in self._repositories
-        if not is_name or self.conventions.is_standard(name) or not (inside := self.inside(name)).any():
-            return False
-        spoken = [self.matches(term) > 0 for term in terms(name, self.conventions.stop_words)]
-        mentions = np.logical_and.reduce(spoken) if spoken else inside
-        return bool(2 * (mentions & self.using(name)).sum() >= mentions.sum())
+    def inside(self, projects: Projects) -> Array:
+        """Which definitions lie in some repositories or packages."""
+        return np.asarray(projects.members[self._heads])
 
-    def inside(self, project: str) -> Array:
-        """Which definitions lie in the repository or the package of this name."""
-        in_package = self._packages == np.uint64(name_hash(project))
-        return np.asarray((in_package | (self._owners == self._repositories.get(project, -2)))[self._files])
+    def using(self, projects: Projects) -> Array:
+        """Those, and the definitions in files that use something which only they define."""
+        inventory = self._inventory
+        elsewhere = inventory.library_numbers[inventory.groups[~projects.members]]
+        own = inventory.libraries[np.bincount(elsewhere, minlength=len(inventory.libraries)) == 0]
+        is_user = np.zeros(self._first_files[-1], bool)
+        for first, segment in zip(self._first_files, self._segments, strict=False):
+            callees = segment.glossary.callees
+            wanted = positions(own, library_keys(callees.rows["key"][callees.starts[:-1]])) >= 0
+            is_user[first + callees.rows["file"][rows(callees.starts, np.flatnonzero(wanted))[0]]] = True
+        return np.asarray(self.inside(projects) | is_user[self._files])
 
-    def using(self, project: str) -> Array:
-        """Those, and the definitions in files that import it."""
-        imported = pa.chunked_array([segment.texts.field("imported") for segment in self._segments])
-        imports = pc.match_substring_regex(imported, f"(^| ){re.escape(project)}( |$)")
-        return np.asarray(self.inside(project) | imports.to_numpy()[self._files])
-
-
-def _entry_count(segment: Segment, owners: Array) -> int:
-    return int((owners[segment.glossary.components.records["file"]] >= 0).sum())
+    def _find(self, terms: list[int]) -> tuple[Array, Array]:
+        entries, causes = self._inventory.components.find(np.array(terms, np.uint64))
+        is_defined = entries < self._inventory.defined
+        return entries[is_defined], causes[is_defined]
 
 
 def _units_of(segment: Segment, records: Array) -> Array:

@@ -1,36 +1,29 @@
 """One API in a context: its signature, its summary, and an example if there is room."""
 
 from dataclasses import replace
-from itertools import islice
 
-from idiomary.engine.answers import ContextEntry, Idiom, Match
+from idiomary.engine import ask
+from idiomary.engine.answers import ContextEntry
 from idiomary.engine.context.text import Budget, describe_entry
-from idiomary.engine.names.finding import find_named
 from idiomary.engine.queries.definitions import defined, describe
-from idiomary.engine.queries.search import idioms_of
-from idiomary.idioms.search.search import EXACT, Search
 from idiomary.store.corpus import Corpus
-
-
-def entry_of(match: Match) -> ContextEntry:
-    examples = [match.idiom] if match.idiom else []
-    return ContextEntry(match.api, examples, match.signature, match.summary, match.source)
 
 
 def entry_for(corpus: Corpus, api: str) -> ContextEntry:
     """Its definition, as far as that is indexed. A filter does not hide it."""
     whole = corpus.unfiltered
-    for target in whole.resolver.apis(api)[:1]:
-        for file, node in defined(whole, target := whole.resolver.definer(target)):
+    for target in map(whole.resolver.definer, whole.resolver.apis(api)[:1]):
+        if component := ask.describe(whole, target):
+            return ContextEntry(api, [], *component)
+        for file, node in defined(whole, target):
             definition = describe(whole, target, file, node)
             summary = corpus.language.documentation.summary(definition.documentation)
             return ContextEntry(api, [], " ".join(definition.signature.split()), summary, definition.place)
     return ContextEntry(api, [])
 
 
-def example_of(corpus: Corpus, api: str) -> list[Idiom]:
-    uses = find_named(corpus, api)
-    return idioms_of(uses, list(islice(Search(uses, EXACT).examples(), 1))) if uses.parts else []
+def with_example(corpus: Corpus, entry: ContextEntry) -> ContextEntry:
+    return replace(entry, examples=ask.ExampleSource(corpus, entry.api).take(1))
 
 
 def bought(entry: ContextEntry, tokens: Budget) -> ContextEntry | None:

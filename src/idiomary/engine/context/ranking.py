@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from idiomary.ask.projects import Projects
 from idiomary.ask.scores import best
 from idiomary.ask.words import terms
 from idiomary.engine.context.collection import Collection
@@ -20,7 +21,7 @@ from idiomary.engine.context.task import Task
 from idiomary.engine.names.readings import Names
 from idiomary.sast import slots
 from idiomary.sast.graph import Array, UseKind
-from idiomary.sast.references import BUILTINS, last_word, root
+from idiomary.sast.references import BUILTINS, last_word
 from idiomary.store.corpus import Corpus
 
 _NEAREST, _SIBLINGS, _FAMILIES = 24, 32, 8  # how many are read; together they bound a query's time
@@ -52,7 +53,7 @@ class Family(NamedTuple):
 class Ranking:
     def __init__(self, corpus: Corpus, task: Task, asked: Sequence[str]) -> None:
         """`asked` are the APIs that `ask` gives."""
-        self._corpus, self._task, self._asked = corpus, task, asked
+        self._corpus, self._task, self.asked = corpus, task, asked
         collection = self._collection = corpus.derived(Collection)
         self._conventions = corpus.language.conventions
         self._names, self._neighbours = Names(corpus), Neighbours(corpus, collection)
@@ -62,9 +63,8 @@ class Ranking:
         self._scores[collection.is_private] *= _PRIVATE_SHARE
         self._is_eligible = np.ones(len(collection), bool)
         if task.projects:
-            inside = np.any([collection.inside(name) for name in task.projects], axis=0)
-            self._is_eligible = np.any([collection.using(name) for name in task.projects], axis=0)
-            self._scores *= np.where(inside, 1, _OUTSIDER_SHARE * self._is_eligible)
+            self._is_eligible = collection.using(task.projects)
+            self._scores *= np.where(collection.inside(task.projects), 1, _OUTSIDER_SHARE * self._is_eligible)
         self.nearest = self._group(np.flatnonzero(self._scores), _NEAREST)
 
     def groups(self) -> list[Group]:
@@ -80,12 +80,6 @@ class Ranking:
         else:
             groups = [self.nearest, self.nearest]
         return groups if self._is_convincing(groups[0]) else []
-
-    def is_relevant(self, api: str) -> bool:
-        """Whether an API that `ask` gave belongs beside existing code. A builtin only shares a word."""
-        if self._task.projects:
-            return root(api) in {root(each.name) for each in self.nearest.scores}
-        return "." in api
 
     def _group(self, numbers: Array, count: int, family: str = "", called: str = "") -> Group:
         eligible = numbers[self._is_eligible[numbers]]
@@ -124,7 +118,7 @@ class Ranking:
         voted = sorted(votes, key=lambda api: (-votes[api], api))[:_FAMILIES]
         bases = [neighbour.name for neighbour in self.nearest.scores][:_FAMILIES]
         found = []
-        for api in dict.fromkeys([*voted, *bases, *self._asked]):
+        for api in dict.fromkeys([*voted, *bases, *self.asked]):
             if (
                 not api.startswith(BUILTINS)
                 and np.count_nonzero(self._scores[members := self._members(api)]) > 1
@@ -164,22 +158,26 @@ class Ranking:
     def _is_convincing(self, group: Group) -> bool:
         model, conventions = group.models()[0], self._conventions
         coverage = group.coverage(model)
-        if self._task.projects and not any(map(conventions.is_known_library, self._task.projects)):
+        if (projects := self._task.projects) and self._is_own(projects):
             return coverage > _IN_NAMED_PROJECT
         is_subject = group.family and self._subject_bonus(group.family)
         if is_subject and (self._task.wants_definition or self._is_project(group.family)):
             return coverage > _IN_NAMED_FAMILY
         nearest, score = next(iter(self.nearest.scores.items()))
         # What any program does is done all over the corpus, and a project's own topic only there.
-        homes = [root(each.name) for each in self.nearest.scores][:_SAMPLED]
-        if homes.count(root(model.name)) >= _AT_HOME and self._is_project(model.name):
+        homes = [conventions.library_of(each.name) for each in self.nearest.scores][:_SAMPLED]
+        if homes.count(conventions.library_of(model.name)) >= _AT_HOME and self._is_project(model.name):
             return coverage > _IN_OWN_TOPIC
-        in_library = [not self._is_project(api) for api in self._asked[:2]]
+        in_library = [not self._is_project(api) for api in self.asked[:2]]
         if in_library and in_library[0] and (all(in_library) or score < _BESIDE_LIBRARY):
             return False
         return coverage > _ELSEWHERE and self._is_project(model.name) and self._is_project(nearest.name)
 
+    def _is_own(self, projects: Projects) -> bool:
+        is_known = any(map(self._conventions.is_known_library, projects.names))
+        return not is_known and bool(self._collection.inside(projects).any())
+
     def _is_project(self, api: str) -> bool:
         """Nobody wants to adapt the inside of `pandas.read_csv`, even where that is indexed."""
         library = self._conventions.library_of(api)
-        return self._collection.has_package(library) and not self._conventions.is_known_library(library)
+        return library in self._collection.libraries and not self._conventions.is_known_library(library)

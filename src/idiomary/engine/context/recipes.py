@@ -1,10 +1,8 @@
 """Spend a budget on code to adapt, then on the APIs that it needs, and then on the names of further ones."""
 
-from dataclasses import replace
-
-from idiomary.engine.answers import AskResponse, ContextEntry, ContextResponse, Skeleton
+from idiomary.engine.answers import ContextEntry, ContextResponse, Skeleton
 from idiomary.engine.context.apis import needed_apis
-from idiomary.engine.context.entries import bought, entry_for, entry_of, example_of
+from idiomary.engine.context.entries import bought, entry_for, with_example
 from idiomary.engine.context.groups import Group
 from idiomary.engine.context.neighbours import Neighbour
 from idiomary.engine.context.ranking import Ranking
@@ -30,14 +28,14 @@ _TOKENS_PER_EXAMPLE = 700  # of the budget, for each API that gets an example
 _MAX_ENTRIES, _MAX_EXAMPLES, _MAX_RELATED = 40, 10, 60
 
 
-def recipe(corpus: Corpus, ranking: Ranking, answer: AskResponse, budget: int) -> ContextResponse | None:
+def recipe(corpus: Corpus, ranking: Ranking, note: str, budget: int) -> ContextResponse | None:
     """None if no existing code is a model for the task, or none fits."""
     groups = ranking.groups()
     skeletons, shown = _skeletons(corpus, groups, budget)
     if not skeletons:
         return None
-    asked = {match.api: entry_of(match) for match in answer.matches if ranking.is_relevant(match.api)}
-    needed = needed_apis(corpus, groups[0], ranking.nearest, shown, list(asked))
+    asked = [api for api in ranking.asked if "." in api]  # a builtin only shares a word
+    needed = needed_apis(corpus, groups[0], ranking.nearest, shown, asked)
     if groups[0].family:  # otherwise the model may be just what the task should call
         models = {corpus.resolver.public(each.api) for each in skeletons}
         needed = [api for api in needed if api not in models]
@@ -49,12 +47,10 @@ def recipe(corpus: Corpus, ranking: Ranking, answer: AskResponse, budget: int) -
     )
     entries: list[ContextEntry] = []
     for api in needed[:_MAX_ENTRIES]:
-        entry = asked.get(api) or entry_for(corpus, api)
+        entry = entry_for(corpus, api)
         # A skeleton is an example already of the APIs in it.
-        if sum(len(each.examples) for each in entries) >= examples or (api in shown and api != called):
-            entry = replace(entry, examples=[])
-        elif api not in asked:
-            entry = replace(entry, examples=example_of(corpus, api))
+        if sum(len(each.examples) for each in entries) < examples and (api not in shown or api == called):
+            entry = with_example(corpus, entry)
         if not (fitting := bought(entry, tokens)):
             break
         entries.append(fitting)
@@ -64,9 +60,7 @@ def recipe(corpus: Corpus, ranking: Ranking, answer: AskResponse, budget: int) -
     while count_tokens(describe_related(related)) > left:
         related.pop()
     text += describe_related(related)
-    return ContextResponse(
-        text, count_tokens(text), entries, answer.note if answer.matches else "", skeletons, related
-    )
+    return ContextResponse(text, count_tokens(text), entries, note, skeletons, related)
 
 
 def _skeletons(corpus: Corpus, groups: list[Group], budget: int) -> tuple[list[Skeleton], set[str]]:

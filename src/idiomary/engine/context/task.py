@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from idiomary.ask.projects import Projects
 from idiomary.ask.question import MAX_WORDS
 from idiomary.ask.words import terms, weak_terms, words
 from idiomary.engine.context.collection import Collection
@@ -14,7 +15,6 @@ from idiomary.sast.graph import Array
 
 _FILLERS = re.compile(r"\b(?:new|custom|own|simple|takes|every|each|several)\b", re.IGNORECASE)
 _TRAILING_CLASS = re.compile(r"\b(?:sub)?class$", re.IGNORECASE)
-_NAME = re.compile(r"\w[\w-]*")
 _SUBJECT_WEIGHT = 2.0
 _ACRONYM_LENGTHS = 3, 4
 _MIN_ABBREVIATION, _MAX_ABBREVIATION = 4, 7
@@ -27,7 +27,7 @@ class Task:
     matches: Array  # for each word, how well each definition has it, up to 1
     subject: int | None  # the term that ends the name of the thing to be written, if the task asks for one
     wants_definition: bool  # whether that is surely a new class or function, and no mere instance
-    projects: list[str]
+    projects: Projects | None
 
     def said_in(self, found: Set[int]) -> Array:
         """Which of the key words are among these terms."""
@@ -37,14 +37,14 @@ class Task:
         return float(self.weights[self.said_in(found)].sum())
 
 
-def read(text: str, collection: Collection) -> Task:
+def read(text: str, projects: Projects | None, collection: Collection) -> Task:
+    text = " ".join(projects.rest.split()) if projects else text
     request, stop_words = REQUEST.match(text), collection.conventions.stop_words
     wants_definition = bool(DEFINING.search(text))
     text = text[request.start("subject") :] if request else text
-    projects = [name for name in dict.fromkeys(_NAME.findall(text.lower())) if collection.is_project(name)]
 
     def key_words(text: str) -> dict[int, str]:
-        text = _FILLERS.sub(" ", _NAME.sub(lambda name: "" if name[0].lower() in projects else name[0], text))
+        text = _FILLERS.sub(" ", text)
         pairs = zip(terms(text, stop_words), words(text, stop_words), strict=True)
         return dict([pair for pair in pairs if pair[0] not in weak_terms()][:MAX_WORDS])
 
