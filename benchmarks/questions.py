@@ -28,7 +28,7 @@ def measure_quality(index: Path, questions: dict[str, list[str]]) -> None:
     for question, answers in questions.items():
         found = naming.answers(assistant.relevant(assistant.read(question)), 10)
         right = [
-            callee(root(answer.api) if "." in answer.api else "builtins", last_word(answer.api)) in answers
+            callee(root(answer.api), last_word(answer.api)) in answers
             for answer in found
         ]
         if answers:

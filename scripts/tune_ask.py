@@ -76,8 +76,15 @@ def examples(
 
 
 def held_out(inventory: Inventory, questions: Sequence[Precedent]) -> Iterator[reranking.Example]:
+    """No precedent is about an indexed project, since none will be about the user's."""
+    conventions = inventory.conventions
+    own = {name for name in inventory.projects.indexed if not conventions.is_known_library(name)}
     for fold in range(FOLDS):
-        others = [each for number, each in enumerate(questions) if number % FOLDS != fold]
+        others = [
+            each
+            for number, each in enumerate(questions)
+            if number % FOLDS != fold and conventions.library_of(each.answers[0]) not in own
+        ]
         yield from examples(inventory, others, questions[fold::FOLDS])
 
 

@@ -201,6 +201,8 @@ class CandidateFeatures:
             np.array([conventions.has_private_part(f".{each}") for each in modules]),
         )
         libraries = [terms(conventions.library_of(each), conventions.stop_words) for each in modules]
+        is_known = [conventions.is_known_library(conventions.library_of(each)) for each in modules]
+        yield "library is well known", np.array(is_known)
         yield "library is named", np.asarray(Bags(self._question, libraries).has.any(0))
         yield "library translates", self._gain(self._by_library)
 

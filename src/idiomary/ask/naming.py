@@ -14,7 +14,6 @@ from idiomary.ask.assistant import Candidate
 from idiomary.ask.components import Trait, callee
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import UseKind
-from idiomary.sast.references import BUILTINS
 from idiomary.sast.resolution import Resolver
 from idiomary.store.corpus import Corpus
 from idiomary.store.words import WordUses
@@ -25,7 +24,7 @@ _NAMESAKE_PENALTY = 2.0  # ten methods of one name would crowd out every other a
 
 
 class NamedApi(NamedTuple):
-    api: str
+    api: str  # in full, so a builtin's has its prefix
     definition: str  # the name under which it is defined, as far as that is known
     score: float
 
@@ -65,7 +64,7 @@ class Naming:
             spellings = used.get(name) or Counter([self._resolver.public(name)])
             api = min(
                 spellings, key=lambda each: (self._conventions.has_private_part(each), -spellings[each], each)
-            ).removeprefix(BUILTINS)
+            )
             yield NamedApi(api, name, top + scores[name] - scores[ranked[0]] - repeat * _NAMESAKE_PENALTY)
 
 

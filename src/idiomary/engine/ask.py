@@ -113,7 +113,8 @@ def ask(
 ) -> AskResponse:
     check_range("k", k, MAX_MATCHES)
     inquiry = Inquiry(corpus, question, libraries, assistant)
-    return AskResponse([_match(corpus, answer) for answer in inquiry.answers(k)], inquiry.note())
+    matches = [_match(corpus, answer) for answer in inquiry.answers(k)]
+    return AskResponse(matches, inquiry.note(), language=corpus.language.name)
 
 
 def describe(corpus: Corpus, defined_as: str) -> tuple[str, str, Place] | None:

@@ -6,20 +6,21 @@ from idiomary.engine import ask
 from idiomary.engine.answers import ContextEntry
 from idiomary.engine.context.text import Budget, describe_entry
 from idiomary.engine.queries.definitions import defined, describe
+from idiomary.sast.references import BUILTINS
 from idiomary.store.corpus import Corpus
 
 
 def entry_for(corpus: Corpus, api: str) -> ContextEntry:
     """Its definition, as far as that is indexed. A filter does not hide it."""
-    whole = corpus.unfiltered
+    whole, name = corpus.unfiltered, api.removeprefix(BUILTINS)
     for target in map(whole.resolver.definer, whole.resolver.apis(api)[:1]):
         if component := ask.describe(whole, target):
-            return ContextEntry(api, [], *component)
+            return ContextEntry(name, [], *component)
         for file, node in defined(whole, target):
             definition = describe(whole, target, file, node)
             summary = corpus.language.documentation.summary(definition.documentation)
-            return ContextEntry(api, [], " ".join(definition.signature.split()), summary, definition.place)
-    return ContextEntry(api, [])
+            return ContextEntry(name, [], " ".join(definition.signature.split()), summary, definition.place)
+    return ContextEntry(name, [])
 
 
 def with_example(corpus: Corpus, entry: ContextEntry) -> ContextEntry:

@@ -15,6 +15,7 @@ from idiomary.engine.context.text import (
     describe_skeleton,
 )
 from idiomary.engine.queries.uses import place
+from idiomary.sast.references import BUILTINS
 from idiomary.store.corpus import Corpus
 
 # Shares of the budget. What a part does not spend goes to the next.
@@ -34,7 +35,7 @@ def recipe(corpus: Corpus, ranking: Ranking, note: str, budget: int) -> ContextR
     skeletons, shown = _skeletons(corpus, groups, budget)
     if not skeletons:
         return None
-    asked = [api for api in ranking.asked if "." in api]  # a builtin only shares a word
+    asked = [api for api in ranking.asked if not api.startswith(BUILTINS)]  # a builtin only shares a word
     needed = needed_apis(corpus, groups[0], ranking.nearest, shown, asked)
     if groups[0].family:  # otherwise the model may be just what the task should call
         models = {corpus.resolver.public(each.api) for each in skeletons}
