@@ -17,6 +17,7 @@ from idiomary.store.arrays import positions
 
 Features = Iterator[tuple[str, Array]]
 
+_PRIVATE_MODULE = re.compile(r"(?:^|[./])(?:_|(?:internal|impl)\b)")
 _TEXTS = ("name", "owner", "module", "parameters", "summary")
 
 # These decide whether a candidate is relevant enough to be shown.
@@ -198,7 +199,7 @@ class CandidateFeatures:
         conventions, modules = self.inventory.conventions, [each.module for each in self.components]
         yield (
             "module is private",
-            np.array([conventions.has_private_part(f".{each}") for each in modules]),
+            np.array([bool(_PRIVATE_MODULE.search(each)) for each in modules]),
         )
         libraries = [terms(conventions.library_of(each), conventions.stop_words) for each in modules]
         is_known = [conventions.is_known_library(conventions.library_of(each)) for each in modules]

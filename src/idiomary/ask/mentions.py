@@ -68,5 +68,7 @@ def _is_data(name: str, before: str, namesakes: Collection[Component], inventory
     conventions = inventory.conventions
     if not conventions.is_class_name(name):
         return all(each.traits & Trait.PROPERTY for each in namesakes)
+    if conventions.is_private(name.lower()):  # as in Go, the capital says only that it is exported
+        return bool(_ARTICLE.search(before))
     libraries = (conventions.library_of(each.module) for each in namesakes)
     return bool(_ARTICLE.search(before)) or any(map(conventions.is_known_library, libraries))
