@@ -234,6 +234,13 @@ def _products(features: dict[str, Array]) -> Features:
     """A weighted sum cannot say that one kind of evidence counts for more in the presence of another."""
     fit = features["all explains"] - features["all explains"].mean()
     yield "popular and fitting", features["api repositories"] * fit / _PRODUCT_SCALE
+    is_known = features["library is well known"]
+    yield (
+        "well known and asked before",
+        is_known * np.sqrt(features["api precedent is near"].max() / _PRODUCT_SCALE),
+    )
+    yield "own and named whole", ~is_known * features["name is whole"] * features["name length"]
+    yield "own, used and matching", ~is_known * features["api is called"] * features["name or owner matches"]
     yield "undefined but translates", features["is undefined"] * features["api translates"]
 
 
