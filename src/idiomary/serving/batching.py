@@ -42,8 +42,13 @@ class Batcher(Generic[Item, Result]):
         self._waiting: list[_Job[Item, Result]] = []
         self._changed = threading.Condition()
         metrics.QUEUE_DEPTH.labels(name).set_function(lambda: len(self._waiting))
-        for _ in range(threads):
-            threading.Thread(target=self._work, name=name, daemon=True).start()
+        self._threads = 0
+        self.grow_to(threads)
+
+    def grow_to(self, threads: int) -> None:
+        for _ in range(self._threads, threads):
+            threading.Thread(target=self._work, name=self._name, daemon=True).start()
+            self._threads += 1
 
     def submit(self, item: Item, kind: Hashable = None) -> Result:
         """Wait for the item's result. Only items of one `kind` share a batch."""

@@ -14,6 +14,12 @@ def use_one_heap() -> None:
     _tell_glibc("mallopt", _M_ARENA_MAX, 1)
 
 
+def freeze() -> None:
+    """Modules and kernels are never freed. Scanning them would stop all calls for 0.2 s at a time."""
+    gc.collect()
+    gc.freeze()
+
+
 def give_back() -> None:
     """Or the process would stay as large as its busiest moment made it."""
     gc.collect()  # a failed query's traceback may hold an old snapshot in a cycle

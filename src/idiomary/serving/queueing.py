@@ -20,6 +20,10 @@ class Queued(Answerer):
             for name in ("searcher", "lookups")
         )
 
+    def grow_to(self, threads: int) -> None:
+        for queue in (self._searches, self._lookups):
+            queue.grow_to(threads)
+
     def answer(self, request: Request[Answer]) -> Answer:
         # Someone who is typing or clicking should never wait behind searches.
         queue = self._lookups if request.is_quick() else self._searches

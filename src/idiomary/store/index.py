@@ -2,14 +2,12 @@
 
 import hashlib
 import re
-import shutil
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from functools import lru_cache
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from weakref import WeakValueDictionary
 
 import pyarrow as pa
@@ -25,6 +23,7 @@ from idiomary.errors import (
     Unavailable,
 )
 from idiomary.store.catalog import Catalog, SqliteCatalog
+from idiomary.store.copies import read_copy
 from idiomary.store.manifest import Manifest, SegmentEntry
 from idiomary.store.segment import Segment
 from idiomary.store.snapshot import Snapshot
@@ -59,6 +58,7 @@ class StoredIndex:
         self.location = storage.location
         self.model_folder = storage.root / MODELS
         self.versions: Mapping[str, int] | None = None  # those that an engine writes, and needs to read
+        self.borrow: Callable[[SegmentEntry], Segment] | None = None  # maps another process's copy
         self._detached = detached
         self._current: tuple[str, Snapshot] | None = None
         self._open: WeakValueDictionary[str, Segment] = WeakValueDictionary()
@@ -151,11 +151,14 @@ class StoredIndex:
         key = _segment_key(entry.name)
         if (segment := self._open.get(key)) is None or verify:
             with self._opening, self._reading():
-                with self._whole(entry, verify) as (path, stamp):
-                    if not self._detached:
-                        segment = Segment.read(path, stamp)
-                    elif segment is None:
-                        segment = _read_copy(path, stamp)
+                if segment is None and self._detached and self.borrow:
+                    segment = self.borrow(entry)
+                if segment is None or verify:
+                    with self._whole(entry, verify) as (path, stamp):
+                        if not self._detached:
+                            segment = Segment.read(path, stamp)
+                        elif segment is None:
+                            segment = read_copy(path, stamp)
                 self._open[key] = segment
                 self.storage.trim({*self._open, *self._models})
         return segment
@@ -226,15 +229,6 @@ class StoredIndex:
             yield
         except OSError as error:
             raise StorageError(f"cannot read the index at {self.location}: {error}") from error
-
-
-def _read_copy(path: Path, when_whole: str) -> Segment:
-    """The copy loses its name at once, so its space is freed with the segment."""
-    with NamedTemporaryFile(prefix="idiomary-") as copy:
-        shutil.copyfile(path, copy.name)
-        if stamp(path.stat()) != when_whole:
-            raise Unavailable(f"{path} is being written over; try again")
-        return Segment.read(Path(copy.name), when_whole)
 
 
 def _checked(name: str) -> str:

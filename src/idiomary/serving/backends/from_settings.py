@@ -71,7 +71,7 @@ def _catalog(process: Process, for_queries: bool) -> Catalog | None:
         api_key=options.elasticsearch_api_key,
         ca_certs=options.elasticsearch_ca,
     )
-    timed = WrappedCatalog(catalog, lambda: metrics.STAGE_SECONDS.labels("catalog").time())
+    timed = WrappedCatalog(catalog, lambda: metrics.timing("catalog"))
     if not for_queries:
         return timed
     breaker = process.cleanup.enter_context(Breaker("elasticsearch", catalog.segments))
