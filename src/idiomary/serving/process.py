@@ -12,7 +12,6 @@ its help, and it has two functions:
 `idiomary serve` alone starts the indexer, the searcher and, given `--http`, the portal on one `Process`.
 """
 
-import gc
 import logging
 import signal
 import time
@@ -25,7 +24,7 @@ from idiomary.engine.answerer import Answerer
 from idiomary.errors import InvalidRequest, NoIndex
 from idiomary.rpc.channels import Peer
 from idiomary.rpc.tls import Tls
-from idiomary.serving import metrics
+from idiomary.serving import heap, metrics
 from idiomary.serving.access import Tokens, tokens_of
 from idiomary.serving.bugs import public_error
 from idiomary.serving.engines import Follower
@@ -90,7 +89,7 @@ class Process:
                 f"{options.listen} is not loopback, so callers must be authenticated; "
                 f"give {flag} or --tls-client-ca"
             )
-        working = options.threads * getattr(options, "batch", 1)
+        working = options.threads * getattr(options, "batch", 1) * getattr(options, "processes", 1)
         self._server = self._server or Server(working + options.queue, options.timeout_seconds)
         self._server.add(service, handlers, tokens)
 
@@ -116,10 +115,7 @@ class Process:
             # Ray installs signal handlers too, so ours go in after it has started.
             for number in (signal.SIGTERM, signal.SIGINT):
                 signal.signal(number, self._stop)
-            # Modules and kernels are never freed. If the garbage collector scanned them, it would stop all
-            # calls for 0.2 s at a time.
-            gc.collect()
-            gc.freeze()
+            heap.freeze()
             for work in self._beside:
                 self.cleanup.enter_context(work)
             self._check()
