@@ -10,8 +10,8 @@ from idiomary.languages.braces.walker import Dialect
 from idiomary.languages.typescript.builtins import DEFAULT
 from idiomary.languages.typescript.files.paths import DECLARATIONS, TYPESCRIPT
 from idiomary.languages.typescript.repairs import repair, without_tag_types
+from idiomary.languages.typescript.walker.exports import ExportWalker
 from idiomary.languages.typescript.walker.jsdoc import Tag, declaring_comments, tags_in
-from idiomary.languages.typescript.walker.modules import ModuleWalker
 from idiomary.languages.typescript.walker.scopes import Scope, type_key
 from idiomary.sast.grammar import Syntax
 from idiomary.sast.graph import Analysis, Import
@@ -22,6 +22,7 @@ from idiomary.sources import NO_TARGETS
 
 _TYPE_IMPORT = re.compile(r"""@import\s+([^"'@]+?)\s+from\s+["']([^"']+)["']""")
 _IMPORTED = re.compile(r"([\w$]+|\*)(?:\s+as\s+([\w$]+))?")
+_OWN_EXPORTS = re.compile(r"^builtins\.(module\.)?exports(?=\.)")
 _COMPILED = re.compile(rb"\n//# sourceMappingURL=")
 
 
@@ -34,7 +35,7 @@ def analyse(text: str, module: str, path: str = "", targets: Mapping[str, str] =
         parsed, "TypeScript" if is_typescript else "JavaScript", partial(repair, has_jsx=has_jsx)
     )
     walker = _FileWalker(dialect, source, Scope(module, None, (0, len(source))), targets)
-    walker.reads_comments = not is_typescript
+    walker.is_javascript = not is_typescript
     walker.is_ambient = path.endswith(DECLARATIONS)
     walker.outdated = _COMPILED.search(source) is not None
     return walker.analysis(tree)
@@ -48,11 +49,11 @@ def dialect_of(*, has_jsx: bool) -> Dialect:
     return dialect
 
 
-class _FileWalker(ModuleWalker):
+class _FileWalker(ExportWalker):
     is_ambient = False
 
     def module(self, tree: Syntax) -> None:
-        comments = list(declaring_comments(self.source)) if self.reads_comments else []
+        comments = list(declaring_comments(self.source)) if self.is_javascript else []
         for comment in comments:
             self._bind_documented(comment)
         self.statements(tree.named_children, 0)
@@ -60,6 +61,12 @@ class _FileWalker(ModuleWalker):
             self._declare_documented(tags_in(comment))
         self.walk_pending()
         self._publish()
+        if b"exports." in self.source:
+            for uses in (self.calls, self.other_uses):
+                uses[:] = [
+                    (node, word, _OWN_EXPORTS.sub(self.scope.name, path), *rest)
+                    for node, word, path, *rest in uses
+                ]
 
     def _publish(self) -> None:
         """Say which definitions are the module's own, and how the others are imported."""
@@ -92,7 +99,7 @@ class _FileWalker(ModuleWalker):
                 self.scope.bind(type_key(word), Binding(target.removesuffix(f".{DEFAULT}"), static=True))
         for tag in tags_in(comment):
             if tag.kind in ("typedef", "callback") and tag.name:
-                self.bind_definition(tag.name, is_value=False, is_type=True)
+                self.scope.define(tag.name, is_value=False, is_type=True)
 
     def _declare_documented(self, tags: list[Tag]) -> None:
         outer, name, rest = self.scope.variables, "", tags

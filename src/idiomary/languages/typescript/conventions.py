@@ -1,6 +1,7 @@
 """What the programmers of TypeScript and JavaScript take for granted."""
 
 import re
+from functools import lru_cache
 
 from idiomary.languages.typescript.builtins import GLOBALS, library_types
 from idiomary.sast.conventions import Conventions
@@ -22,6 +23,7 @@ _OTHER_SPELLINGS = [
 _TESTS = r"(^|/)(__tests__|tests?|e2e|cypress)/|[.-](test|spec|cy|test-d|tst)\.[cm]?[jt]sx?$"
 
 
+@lru_cache(maxsize=4096)
 def _library_of(name: str) -> str:
     found = _PACKAGE.match(name)
     return found[0] if found else name

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import accumulate
 
 from idiomary.languages.typescript.builtins import (
     ARRAY,
@@ -53,10 +54,16 @@ class Resolver(TypedResolver):
     def _find_apis(self, reference: str, trail: Trail) -> tuple[str, ...]:
         if "." not in reference and self._has_default(reference):
             return (self._target(reference, trail),)
-        apis = [api for api in super()._find_apis(reference, trail) if "<" not in api]
+        apis = [api for api in super()._find_apis(reference, trail) if self._may_exist(api)]
         # In `const api = { load }`, a call of `api.load` is one of `load` too.
         originals = [self._target(api, trail) for api in apis[:1] if self._declared(api).origins]
         return tuple(dict.fromkeys(filter(None, apis + originals)))
+
+    def _may_exist(self, api: str) -> bool:
+        """Nothing is known of the members of a variable whose type is unknown."""
+        owners = (self._declared(owner) for owner in accumulate(api.split(".")[:-1], "{}.{}".format))
+        is_on_variable = any(each.origins is not None and not each.type for each in owners)
+        return "<" not in api and (not is_on_variable or self._declared(api) is not NOTHING)
 
     def _evaluate(self, reference: str, trail: Trail) -> str:
         path, _, word = reference.rpartition(".")

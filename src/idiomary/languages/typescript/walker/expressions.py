@@ -25,15 +25,14 @@ class ExpressionWalker(TypeWalker):
 
     def __init__(self, dialect: Dialect, source: bytes, scope: Scope, targets: Mapping[str, str]) -> None:
         super().__init__(dialect, source, scope, targets)
-        self.reads_comments = False  # whether types are declared there
-        self._prefixed = dialect.kinds("await_expression", "unary_expression")
+        self.is_javascript = False  # If so, types are declared in comments.
+        self._round_callee = dialect.kinds("await_expression", "unary_expression", "non_null_expression")
         self._template, self._spread = map(dialect.kind_id, ("template_string", "spread_element"))
-        self._non_null = dialect.kind_id("non_null_expression")
         self._event: Syntax = None  # the name of the one that is being listened to
         self._type_arguments = dialect.field_id("type_arguments")
 
     def tags(self, syntax: Syntax) -> list[Tag]:
-        return tags_before(self.source, syntax.byte_range[0]) if self.reads_comments else []
+        return tags_before(self.source, syntax.byte_range[0]) if self.is_javascript else []
 
     # Operators
 
@@ -190,37 +189,37 @@ class ExpressionWalker(TypeWalker):
 
     # Calls
 
-    @handles("call_expression")
     def call_expression(self, syntax: Syntax, parent: int, slot: int) -> str:
-        field = syntax.child_by_field_id
-        callee, written = field(self.fields.function), field(self.fields.arguments)
+        field, fields, node = syntax.child_by_field_id, self.fields, len(self.rows)
+        callee, written = field(fields.function), field(fields.arguments)
         arguments = [written] if written.kind_id == self._template else written.named_children
-        if callee.kind_id == self._non_null:
-            callee = callee.child(0)
-        if callee.kind_id not in self._prefixed:
-            return self._generic_call(syntax, callee, arguments, parent, slot)
-        # The grammar reads `await f<T>(x)` as `(await f)<T>(x)`.
-        operator = callee.child(0).type
-        node = self.add(
-            syntax, parent, slot, kinds.OPERATOR, f"{operator} #" if operator.isalpha() else f"{operator}#"
-        )
-        while callee.kind_id in self._prefixed:
-            callee = callee.named_children[-1]
-        result = self._generic_call(syntax, callee, arguments, node, slots.FIRST)
-        self.rows[node + 1] = (*self.rows[node + 1][:4], callee.start_byte, *self.rows[node + 1][5:])
-        whole = syntax.parent
-        goes_on = whole.kind_id in self.dialect.members and whole.start_byte == syntax.start_byte
-        return result if goes_on else self.unary_result(operator, result)
+        if callee.kind_id in self._round_callee:
+            return self._misread_call(syntax, callee, arguments, parent, slot)
+        result = self.call(syntax, callee, arguments, parent, slot)
+        return self._specialised(result, types, node) if (types := field(self._type_arguments)) else result
 
-    def _generic_call(
+    def _misread_call(
         self, syntax: Syntax, callee: Syntax, arguments: list[Syntax], parent: int, slot: int
     ) -> str:
+        """The grammar reads `await f<T>(x)` as `(await f)<T>(x)`. This also takes the `!` off a callee."""
+        operator = "" if callee.type == "non_null_expression" else callee.child(0).type
+        if operator:
+            label = f"{operator} #" if operator.isalpha() else f"{operator}#"
+            parent, slot = self.add(syntax, parent, slot, kinds.OPERATOR, label), slots.FIRST
+        while callee.kind_id in self._round_callee:
+            callee = callee.named_children[-1]
         node, result = len(self.rows), self.call(syntax, callee, arguments, parent, slot)
-        if not (written := syntax.child_by_field_id(self._type_arguments)):
-            return result
+        self.rows[node] = (*self.rows[node][:4], callee.start_byte, *self.rows[node][5:])
+        if types := syntax.child_by_field_id(self._type_arguments):
+            result = self._specialised(result, types, node)
+        goes_on = not operator or syntax.parent.kind_id in self.dialect.members
+        return result if goes_on else self.unary_result(operator, result)
+
+    def _specialised(self, result: str, written: Syntax, node: int) -> str:
+        """Add a call's type arguments."""
         types = list(map(self.scope.erased, self.types_in(written, node)))
-        function, given, _ = notation.read_call(result)
-        return result and call(notation.specialised(function, types), given)
+        callee, arguments, _ = notation.read_call(result)
+        return result and call(notation.specialised(callee, types), arguments)
 
     def arguments(self, written: list[Syntax], call: int, callee: str, wanted: str = "") -> list[str]:
         if written and callee.endswith(_LISTENING):
@@ -232,10 +231,9 @@ class ExpressionWalker(TypeWalker):
         written = syntax.child_by_field_id(self.fields.arguments)
         node, made = self._constructed(syntax, syntax.child_by_field_name("constructor"), parent, slot)
         callee = member(made, notation.NEW)
-        arguments = self.arguments(written.named_children if written else [], node, callee)
-        if written := syntax.child_by_field_id(self._type_arguments):
-            callee = notation.specialised(callee, list(map(self.scope.erased, self.types_in(written, node))))
-        return call(callee, arguments)
+        result = call(callee, self.arguments(written.named_children if written else [], node, callee))
+        types = syntax.child_by_field_id(self._type_arguments)
+        return self._specialised(result, types, node) if types else result
 
     def _constructed(self, syntax: Syntax, name: Syntax, parent: int, slot: int) -> tuple[int, str]:
         """Add a `new` or a JSX element. What it names is called, and not merely referred to."""

@@ -1,20 +1,36 @@
-"""Read the headers of functions, and the patterns that bind variables."""
+"""Walk functions. One with a name is a unit and enters the outline, and any other is a lambda."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from idiomary.languages.braces.walker import handles
-from idiomary.languages.typescript.builtins import ARRAY, AWAITED, INDEX, PROMISE
+from idiomary.languages.typescript.builtins import ARRAY, AWAITED, PROMISE
 from idiomary.languages.typescript.walker.jsdoc import Tag
-from idiomary.languages.typescript.walker.narrowing import NarrowingWalker
+from idiomary.languages.typescript.walker.patterns import PatternWalker
+from idiomary.languages.typescript.walker.scopes import Scope
 from idiomary.languages.typescript.walker.types import Parameter
-from idiomary.sast import kinds, labels, slots
+from idiomary.sast import slots
 from idiomary.sast.grammar import Syntax, parts
+from idiomary.sast.references import RECEIVER
 from idiomary.sast.scopes import Binding
 from idiomary.sast.typed import notation
 from idiomary.sast.typed.notation import OPTIONAL, REST, Variables, instance, member
 from idiomary.sast.walking import DECORATOR
+
+CONSTRUCTOR = "constructor"
+FUNCTIONS = ("arrow_function", "function_expression", "generator_function", "method_definition")
+
+
+class Declaration(NamedTuple):
+    """Where a definition stands, and what is written before it, such as `export const f =`."""
+
+    byte_range: tuple[int, int]  # of it all
+    parent: int
+    slot: int
+    name: str  # in full
+    modifiers: Sequence[str] = ()
+    decorators: Sequence[Syntax] = ()
 
 
 class Header(NamedTuple):
@@ -22,68 +38,87 @@ class Header(NamedTuple):
     parameters: list[Parameter]
     result: str | None  # None if it is not declared
     is_async: bool
-    is_generator: bool
 
     def returned(self, inferred: str) -> str:
         """What a call gives, if the body returns this."""
-        if self.result is not None or self.is_generator:
-            return self.result or ""
+        if self.result is not None:
+            return self.result
         return instance(PROMISE, member(inferred, AWAITED)) if self.is_async else inferred
 
 
-class FunctionWalker(NarrowingWalker):
-    def header(self, syntax: Syntax, node: int, slot: int, expected: str, tags: Sequence[Tag]) -> Header:
-        """Add a function's header, and declare its parameters in the present scope."""
-        scope, field = self.scope, syntax.child_by_field_name
-        variables = self.type_variables(syntax, node, tags)
-        expected = (tags and self.tagged_type(tags, "type")) or expected
-        documented = [tag for tag in tags if tag.kind == "param" and "." not in tag.name]
-        written = field("parameters")
-        parameters: list[Parameter] = []
-        for each in parts(written) if written else [field("parameter")]:
-            pattern, type_, wrapper = self.parameter_of(each, node)
-            if pattern.type == "this":
-                scope.set_this(scope.erased(type_))
-                continue
-            if pattern.start_byte != each.start_byte:
-                self.decorators(each.named_children, node)
-            if documented and (tag := _tag_of(self.text(pattern).lstrip("."), len(parameters), documented)):
-                type_, wrapper = (
-                    self.documented_type(tag.type),
-                    wrapper or (OPTIONAL if tag.is_optional else ""),
-                )
-            if not type_ and not each.child_by_field_id(self.fields.type):
-                type_ = notation.parameter(expected, len(parameters))
-                type_ = instance(ARRAY, type_) if wrapper == REST else type_
-            if default := each.child_by_field_id(self.fields.value):
-                origin = self.walk_as(scope.erased(type_), default, node, slots.SIGNATURE)
-                type_, wrapper = type_ or origin, OPTIONAL
-            parameters.append(Parameter(pattern, type_, wrapper))
-            self.declare(pattern, node, slot, scope.erased(type_))
-        if written := field("return_type"):
-            result: str | None = self.type_of(written, node)
-        else:
-            result = (tags and self.tagged_type(tags, "returns")) or None
-        if tags and (this := self.tagged_type(tags, "this")):
-            scope.set_this(scope.erased(this))
-        marks = self.source[
-            syntax.start_byte : field("parameters" if field("parameters") else "parameter").start_byte
-        ]
-        header = Header(variables, parameters, result, b"async" in marks.split(), b"*" in marks)
-        if result or (expected and slot == slots.SIGNATURE):
-            wanted = scope.erased(result) if result else notation.call(expected, [notation.SPREAD])
-            scope.result_type = member(wanted, AWAITED) if header.is_async else wanted
-        return header
+class FunctionWalker(PatternWalker):
+    @cached_property
+    def _lambdas(self) -> list[Header]:
+        """Those that are being walked."""
+        return []
 
-    def decorators(self, syntaxes: Sequence[Syntax], node: int) -> set[str]:
+    @cached_property
+    def _overloaded(self) -> set[str]:
+        return set()
+
+    def unit(
+        self, place: Declaration, body: Syntax | None, scope: Scope, then: Callable[[], None] | None = None
+    ) -> int:
+        is_private = "private" in place.modifiers
+        marks = {"get", "set"}.intersection(place.modifiers)
+        root = self.define(
+            place, body, place.parent, place.slot, scope, decorators=marks, is_private=is_private, then=then
+        )
+        if place.decorators:
+            self.definitions[-1].decorators.update(self.decorators(place.decorators, root))
+        return root
+
+    def decorators(self, written: Sequence[Syntax], node: int) -> set[str]:
         """Add those that are among some syntax, and return their last names."""
         names = set()
-        for decorator in (each for each in syntaxes if each.type == "decorator"):
+        for decorator in (each for each in written if each.type == "decorator"):
             first = len(self.rows)
             self.collapse(decorator, node, slots.DECORATOR)
             self.use_as(first, DECORATOR)
             names.add(self.text(decorator)[1:].partition("(")[0].rpartition(".")[2].strip())
         return names
+
+    def function(
+        self, place: Declaration, syntax: Syntax, this: str = "", type_: Syntax = None
+    ) -> tuple[int, Header]:
+        """Define a function, whose variable may have a type. Return its unit's root and its header."""
+        outer, body = self.scope, syntax.child_by_field_id(self.fields.body)
+        scope = Scope(place.name, outer, place.byte_range)
+        if this or syntax.type != "arrow_function":
+            scope.set_this(this)
+
+        def declare() -> None:
+            inferred = self.one_of(scope.results)
+            is_fluent = inferred == this and this.endswith("()")
+            self._declare_function(place, header, RECEIVER if is_fluent else inferred, has_body=bool(body))
+
+        root = self.unit(place, body, scope, declare)
+        if declared := self.type_of(type_, root) if type_ else "":
+            self.hold(place.name, declared)
+        self.scope = scope
+        header = self._header(syntax, root, slots.SIGNATURE, scope.erased(declared), self.tags(place))
+        self.scope = outer
+        return root, header
+
+    def _declare_function(self, place: Declaration, header: Header, inferred: str, *, has_body: bool) -> None:
+        name, outline, result = place.name, self.outline, header.returned(inferred)
+        types = [each.declared for each in header.parameters]
+        if "get" in place.modifiers:
+            self.hold(name, result)
+        elif "set" in place.modifiers:
+            outline.values.setdefault(name, list(filter(None, types)))
+        elif not (has_body and name in self._overloaded):  # Callers do not see the overloads' implementation.
+            declared = notation.function(
+                result, types, header.variables, is_static="static" in place.modifiers
+            )
+            notation.declare_function(outline, name, declared)
+            owner, _, word = name.rpartition(".")
+            if word == CONSTRUCTOR:
+                notation.declare_function(outline, member(owner, notation.NEW), notation.function("", types))
+            if not has_body:
+                self._overloaded.add(name)
+
+    # Lambdas
 
     @handles("method_definition")
     def closure(self, syntax: Syntax, parent: int, slot: int) -> str:
@@ -99,73 +134,61 @@ class FunctionWalker(NarrowingWalker):
             scope.set_this("")
             if kind != "method_definition" and (name := function.child_by_field_id(self.fields.name)):
                 scope.bind(self.text(name), Binding())
-        header = self.header(function, node, slots.TARGET, wanted, self.tags(function))
+        header = self._header(function, node, slots.TARGET, wanted, self.tags(function))
         self._lambdas.append(header)
         return [scope.erased(each.type) for each in header.parameters]
 
     def lambda_value(self, function: Syntax, parameters: Sequence[str], result: str) -> str:
         return notation.closure(parameters, self.scope.erased(self._lambdas.pop().returned(result)))
 
-    @cached_property
-    def _lambdas(self) -> list[Header]:
-        """Those that are open."""
-        return []
+    # Headers
 
-    # Patterns
-
-    def declare(self, target: Syntax, parent: int, slot: int, origin: str) -> None:
-        """A unit's parameters, which are in its signature, have no nodes."""
-        if (kind := target.type) in ("identifier", "shorthand_property_identifier_pattern", "undefined"):
-            if slot == slots.SIGNATURE:
-                self.scope.bind(self.text(target), Binding(origin))
+    def _header(self, syntax: Syntax, node: int, slot: int, wanted: str, tags: Sequence[Tag]) -> Header:
+        """Add the header of a function that must have some type, and declare its parameters."""
+        scope, field = self.scope, syntax.child_by_field_name
+        variables, result = self.type_variables(syntax, node, tags), None
+        if tags:
+            wanted = self.tagged_type(tags, "type") or wanted
+            result = self.tagged_type(tags, "returns") or None
+        written = field("parameters") or field("parameter")
+        parameters: list[Parameter] = []
+        for each in parts(written) if written.child_count else [written]:
+            parameter = self._parameter(each, len(parameters), node, wanted, tags)
+            if parameter.pattern.type == "this":
+                scope.set_this(scope.erased(parameter.type))
             else:
-                self.declare_variable(target, parent, slot, origin)
-        elif kind in ("object_pattern", "array_pattern"):
-            self._take_apart(target, parent, slot, origin)
-        elif kind in ("assignment_pattern", "object_assignment_pattern"):
-            default = self.walk(target.child_by_field_id(self.fields.right), parent, slots.SIGNATURE)
-            self.declare(target.child_by_field_id(self.fields.left), parent, slot, origin or default)
-        elif kind == "rest_pattern":
-            self.declare(target.named_children[-1], parent, slot, origin)
-        elif slot != slots.SIGNATURE:
-            self.walk(target, parent, slot)
+                parameters.append(parameter)
+                self.declare(parameter.pattern, node, slot, scope.erased(parameter.type))
+        before = self.source[syntax.start_byte : written.start_byte]
+        if returned := field("return_type"):
+            result = self.type_of(returned, node)
+        is_async = b"async" in before and b"async" in before.split()
+        if result or (wanted and slot == slots.SIGNATURE):
+            type_ = scope.erased(result) if result else notation.call(wanted, [notation.SPREAD])
+            scope.result_type = member(type_, AWAITED) if is_async else type_
+        return Header(variables, parameters, result or "" if b"*" in before else result, is_async)
 
-    def declare_variable(self, name: Syntax, parent: int, slot: int, origin: str) -> None:
-        """One that is not local goes by its name, and the outline says what it holds."""
-        if full_name := self.scope.full_name(self.text(name)):
-            if origin != full_name:
-                self.outline.values[full_name] = [origin] if origin else []
-            origin = full_name
-        super().declare(name, parent, slot, origin)
-
-    def assign(self, target: Syntax, parent: int, slot: int, origin: str) -> None:
-        if self.source.endswith(b"using ", 0, target.start_byte):
-            self.declare(target, parent, slot, origin)
-        elif target.type.endswith("_pattern"):
-            node = self.add(target, parent, slot, kinds.COLLECTION, labels.TUPLE)
-            for each in parts(target):
-                self.walk(each, node, slots.ELEMENT)
-        else:
-            super().assign(target, parent, slot, origin)
-
-    def _take_apart(self, pattern: Syntax, parent: int, slot: int, origin: str) -> None:
-        is_array, position = pattern.type == "array_pattern", 0
-        if has_nodes := slot != slots.SIGNATURE:
-            parent = self.add(pattern, parent, slot, kinds.COLLECTION, labels.TUPLE if is_array else "{#}")
-        for part in pattern.children:
-            if (kind := part.type) == ",":
-                position += 1
-            elif part.is_named and not part.is_extra:
-                key = part.child(0) if part.child_count else part
-                word = str(position) if is_array else self.member_word(key) or INDEX
-                inner = part.child_by_field_id(self.fields.value) if kind == "pair_pattern" else part
-                place = min(slots.FIRST + position, slots.LAST) if is_array else slots.ELEMENT
-                held = origin if kind == "rest_pattern" else member(origin, word)
-                self.declare(inner, parent, place if has_nodes else slot, held)
+    def _parameter(
+        self, syntax: Syntax, position: int, node: int, wanted: str, tags: Sequence[Tag]
+    ) -> Parameter:
+        pattern, type_, wrapper = self.parameter_of(syntax, node)
+        if tags and (tag := _tag_of(self.text(pattern).lstrip("."), position, tags)):
+            type_, wrapper = self.documented_type(tag.type), wrapper or (OPTIONAL if tag.is_optional else "")
+        if wanted and not type_ and not syntax.child_by_field_id(self.fields.type):
+            type_ = notation.parameter(wanted, position)
+            type_ = instance(ARRAY, type_) if wrapper == REST else type_
+        if syntax.child_count > 1:
+            if self.source.startswith(b"@", syntax.start_byte):
+                self.decorators(syntax.named_children, node)
+            if default := syntax.child_by_field_id(self.fields.value):
+                origin = self.walk_as(self.scope.erased(type_), default, node, slots.SIGNATURE)
+                type_, wrapper = type_ or origin, OPTIONAL
+        return Parameter(pattern, type_, wrapper)
 
 
 def _tag_of(name: str, position: int, tags: Sequence[Tag]) -> Tag | None:
     """A pattern has no name, and goes by its position."""
+    listed = [tag for tag in tags if tag.kind == "param" and "." not in tag.name]
     if name[:1] in "{[":
-        return tags[position] if position < len(tags) else None
-    return next((tag for tag in tags if tag.name == name), None)
+        return listed[position] if position < len(listed) else None
+    return next((tag for tag in listed if tag.name == name), None)

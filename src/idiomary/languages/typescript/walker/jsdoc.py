@@ -12,9 +12,9 @@ _NAME = re.compile(r"\s*(\[?)([\w$.]*)")
 _TYPED_TAGS = {
     **dict.fromkeys(("param", "arg", "argument"), "param"),
     **dict.fromkeys(("returns", "return"), "returns"),
-    **dict.fromkeys(("extends", "augments"), "extends"),
+    **dict.fromkeys(("extends", "augments", "implements"), "extends"),
     **dict.fromkeys(("property", "prop"), "property"),
-    **{name: name for name in ("type", "template", "typedef", "callback", "this", "implements")},
+    **{name: name for name in ("type", "template", "typedef", "callback")},
 }
 _CLOSURE_MARKS = re.compile(r"(?:^|(?<=[<(,|]))\s*[?!]|\.(?=<)|[=?]$")  # `?T`, `Array.<T>`, `T=`
 _DECLARING = re.compile(rb"@(?:typedef|callback|import)\b")

@@ -23,7 +23,7 @@ class Scope(BlockScope):
         super().__init__(name, parent, span, is_class=is_class)
         self.variables: Variables = parent.variables if parent else {}  # type variables, with their bounds
         self.has_bases = False
-        self.block_count = 0  # of those that have defined something
+        self.block_count = 0  # how many have begun
 
     def unbound(self, name: str) -> Binding:
         """A global that no table lists, such as `describe`, is a variable that goes by its bare name."""
@@ -37,6 +37,20 @@ class Scope(BlockScope):
     def qualified(self, word: str) -> str:
         """The full name of what is defined here. Two blocks may each define a class of one name."""
         return f"{self.name}.${self.block_count}.{word}" if self.blocks else f"{self.name}.{word}"
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether other modules can reach what is declared here."""
+        return not (self.is_local or self.blocks)
+
+    def define(self, word: str, *, is_value: bool = True, is_type: bool = False) -> str:
+        """Bind the name of a function or a type, and return its full name."""
+        binding = Binding(self.qualified(word), static=True)
+        if is_value:
+            self.bind(word, binding)
+        if is_type:
+            self.bind(type_key(word), binding)
+        return binding.origin
 
     def set_this(self, reference: str) -> None:
         self.instance = THIS if reference else ""
