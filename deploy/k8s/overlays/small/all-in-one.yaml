@@ -20,6 +20,7 @@ spec:
             - secretRef: {name: hosts, optional: true}
             - secretRef: {name: sign-on, optional: true}
           env:
+            - {name: IDIOMARY_PROCESSES, value: "2"}  # the cores that it requests, not all of the node's
             - {name: IDIOMARY_EMBEDDER, $patch: delete}
             - {name: IDIOMARY_RAY, $patch: delete}
             - {name: RAY_AUTH_MODE, $patch: delete}
