@@ -1,10 +1,13 @@
 """Write Java's `library.tsv`: the signatures of the JDK's public classes, and nothing of their documentation.
 
-Usage: java_types.py JDK [JAR...]
+Usage: java_types.py JDK JAR...
 
-They are read from the class files in the JDK's `lib/ct.sym`, which hold only what its modules export. Use a
-JDK from 22 on, since an older one leaves its own release out. Chapter 4 of the Java Virtual Machine
-Specification gives the format.
+The table was made from JDK 25 and the jars of JUnit 4.13, JUnit Jupiter 5.9, Hamcrest 2.2, Mockito 2.23 and
+SLF4J 1.7. Tests import these with `*`, and only a list can say which of them supplies a name.
+
+The JDK's classes are read from its `lib/ct.sym`, which holds only what its modules export. Use a JDK from 22
+on, since an older one leaves its own release out. Chapter 4 of the Java Virtual Machine Specification gives
+the format.
 """
 
 import re
@@ -168,7 +171,7 @@ def class_files(jdk: Path, jars: list[Path]) -> Iterator[bytes]:
         yield from (archive.read(name) for name in names if latest in name.partition("/")[0])
     for jar in jars:
         with ZipFile(jar) as archive:
-            wanted = re.compile(r"(?!.*(/internal/|-|\$\d)).*\.class")
+            wanted = re.compile(r"(?!.*(/internal/|/shadow/|-|\$\d)).*\.class")
             yield from map(archive.read, filter(wanted.fullmatch, archive.namelist()))
 
 

@@ -10,56 +10,66 @@ from idiomary.sast.typed import notation
 from idiomary.sast.typed.notation import NEW, member, type_name
 from idiomary.sast.walking import CALL, REFERENCE
 
+_LAMBDA_REACH = 2000  # bytes. Looking further would take the square of the depth of nested calls
+
 
 class CallWalker(VariableWalker):
     @handles("method_invocation")
     def invocation(self, syntax: Syntax, parent: int, slot: int) -> str:
-        fields, field = self.fields, syntax.child_by_field_id
-        owner, name, arguments = (
-            field(fields.object),
-            field(fields.name),
-            field(fields.arguments).named_children,
-        )
-        (start, end), node = name.byte_range, len(self.rows)
+        *before, name, given = syntax.named_children
+        if len(before) > 1 or name.is_extra or (before and before[0].is_extra):
+            name = syntax.child_by_field_id(self.fields.name)
+            before = [each for each in before if not each.is_extra and each != name]
+        rows, node, (start, end) = self.rows, len(self.rows), name.byte_range
         word, wanted = self.source[start:end].decode(), self.wanted(syntax)
-        if owner is None and word in ("super", "this"):
-            return self._delegation(syntax, word, arguments, parent, slot)
-        if owner is None:
-            reference, is_static = self.scope.method_named(word)
-            self.add(syntax, parent, slot, kinds.CALL, f"{reference if is_static else '#.' + word}(#)")
-            self.calls.append((node, word, reference, "", CALL))
-        elif syntax.named_child_count == 3:
-            return self.call_member(syntax, owner, word, arguments, parent, slot)
-        else:
-            self.add(syntax, parent, slot, kinds.CALL, f"#.{word}(#)")
-            origin, is_static = self.receiver(owner, node)
-            if any(part.type == "super" for part in parts(syntax)[1:]):  # `Interface.super.run()`
-                origin, is_static = (
-                    origin + "()" + SUPER * any(origin == each.name for each in self.scope.classes),
-                    False,
-                )
+        if not before and word in ("super", "this"):
+            return self._delegation(syntax, word, given, parent, slot)
+        start, end = syntax.byte_range
+        rows.append((kinds.CALL, slot, f"#.{word}(#)", parent, start, end, -1))
+        if before:
+            origin, is_static = self.receiver(before[0], node)
+            if len(before) > 1 and before[1].type == "super":  # `Interface.super.run()`
+                is_outer = any(origin == each.name for each in self.scope.classes)
+                origin, is_static = origin + "()" + SUPER * is_outer, False
             reference = member(origin, word)
-            if is_static:
-                self.rows[node] = (kinds.CALL, slot, reference + "(#)", *self.rows[node][3:])
-            self.calls.append((node, word, reference, "" if is_static else self.variable_name(owner), CALL))
-            if types := syntax.child_by_field_name("type_arguments"):
-                reference = notation.specialised(
-                    reference, list(map(self.scope.erased, self.type_arguments(types, node)))
-                )
-        return notation.call(reference, self.arguments(arguments, node, reference, wanted))
+        else:
+            reference, is_static = self.scope.method_named(word)
+        if is_static:
+            rows[node] = (kinds.CALL, slot, reference + "(#)", parent, start, end, -1)
+        receiver = self.variable_name(before[0]) if before and not is_static else ""
+        self.calls.append((node, word, reference, receiver, CALL))
+        if len(before) > 1 and before[-1].type == "type_arguments":
+            reference = notation.specialised(reference, self._types(before[-1], node))
+        arguments = self.passed(given, node, reference, wanted)
+        return "" if slot == slots.BODY else notation.call(reference, arguments)
+
+    def passed(self, given: Syntax, node: int, callee: str, wanted: str = "") -> list[str]:
+        """Add a list of arguments. Only a lambda, at whatever depth, needs to know what is expected."""
+        if not (written := given.named_children):
+            return []
+        start, end = given.byte_range
+        has_lambda = self.source.find(b"->", start, min(end, start + _LAMBDA_REACH)) >= 0
+        return self.arguments(
+            written, node, callee if has_lambda or end - start > _LAMBDA_REACH else "", wanted
+        )
+
+    def _types(self, written: Syntax, node: int) -> list[str]:
+        return list(map(self.scope.erased, self.type_arguments(written, node)))
+
+    def _relabel(self, node: int, kind: int, label: str) -> None:
+        self.rows[node] = (kind, self.rows[node][1], label, *self.rows[node][3:])
 
     @handles("explicit_constructor_invocation")
     def constructor_invocation(self, syntax: Syntax, parent: int, slot: int) -> str:
         word = syntax.child_by_field_name("constructor").type
-        arguments = syntax.child_by_field_id(self.fields.arguments).named_children
-        return self._delegation(syntax, word, arguments, parent, slot)
+        return self._delegation(syntax, word, syntax.child_by_field_id(self.fields.arguments), parent, slot)
 
-    def _delegation(self, syntax: Syntax, word: str, arguments: list[Syntax], parent: int, slot: int) -> str:
+    def _delegation(self, syntax: Syntax, word: str, given: Syntax, parent: int, slot: int) -> str:
         """`this(...)` and `super(...)` call a class, as `new` does."""
         own = next(iter(self.scope.classes), self.scope)
         called = own.name if word == "this" else type_name(own.superclass)
         node = self.open_call(syntax, parent, slot, called, word + "(#)")
-        self.arguments(arguments, node, member(called, NEW))
+        self.passed(given, node, member(called, NEW))
         return ""
 
     @handles("super")
@@ -70,34 +80,23 @@ class CallWalker(VariableWalker):
     @handles("object_creation_expression")
     def creation(self, syntax: Syntax, parent: int, slot: int) -> str:
         written, wanted = syntax.child_by_field_id(self.fields.type), self.wanted(syntax)
-        node = self.add(syntax, parent, slot, kinds.CALL, "")
+        node = self.add(syntax, parent, slot, kinds.CALL, "#.new(#)")
         if (first := syntax.child(0)).is_named:  # `outer.new Inner()`
-            name = member(self.walk(first, node, slots.RECEIVER), self.text(written).partition("<")[0])
+            name = member(
+                self.walk(first, node, slots.RECEIVER), self.text(written).partition("<")[0].strip()
+            )
         else:
-            name = self.class_named(written)
-        self.rows[node] = (
-            kinds.CALL,
-            slot,
-            f"{'#.new' if first.is_named else name}(#)",
-            *self.rows[node][3:],
-        )
+            self._relabel(node, kinds.CALL, (name := self.class_named(written)) + "(#)")
         self.calls.append((node, last_word(name), name, "", CALL))
         is_generic = written.type == "generic_type"
-        types = (
-            list(map(self.scope.erased, self.type_arguments(written.children[-1], node)))
-            if is_generic
-            else []
-        )
+        types = self._types(written.children[-1], node) if is_generic else []
         constructor = notation.specialised(member(name, NEW), types)
-        given = syntax.child_by_field_id(self.fields.arguments)
-        arguments = self.arguments(given.named_children, node, constructor, wanted)
+        arguments = self.passed(syntax.child_by_field_id(self.fields.arguments), node, constructor, wanted)
         if (last := syntax.child(syntax.child_count - 1)).type == "class_body":
             return self.anonymous_class(last, node, notation.instance(name, *types))
-        return (
-            notation.call(constructor, arguments)
-            if is_generic and not types
-            else notation.instance(name, *types)
-        )
+        if is_generic and not types:
+            return notation.call(constructor, arguments)
+        return notation.instance(name, *types)
 
     @handles("array_creation_expression")
     def array_creation(self, syntax: Syntax, parent: int, slot: int) -> str:
@@ -117,7 +116,7 @@ class CallWalker(VariableWalker):
         node = self.add(syntax, parent, slot, kinds.ATTRIBUTE, "#::" + word)
         origin, is_static = self.receiver(owner, node)
         if is_static:
-            self.rows[node] = (kinds.NAME, slot, f"{origin}::{word}", *self.rows[node][3:])
+            self._relabel(node, kinds.NAME, f"{origin}::{word}")
         if word == "new":
             return member(origin, NEW)
         reference = member(origin, word)

@@ -1,7 +1,7 @@
 """What Java's programmers take for granted."""
 
 import re
-from functools import partial
+from functools import lru_cache, partial
 
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.library import read_table
@@ -19,7 +19,8 @@ _STANDARD = frozenset(
     | {f"java.{name}" for name in _JAVA.split()}
     | {f"javax.{name}" for name in _JAVAX.split()}
 )
-_PACKAGE = re.compile(r"(?:\.?[a-z_$][\w$]*+(?![({]))*+")
+_POPULAR = frozenset({"junit", "org.hamcrest", "org.junit", "org.mockito", "org.slf4j"})
+_PACKAGE = re.compile(r"(?:\.?[a-z_$][\w$]*+(?![({])){1,3}")
 _IDENTIFIER = re.compile(r"(?!\d)[\w$]+")
 _SPELLINGS = (
     (re.compile(r"\bnew\s+|<[^<>]*(?:<[^<>]*(?:<[^<>]*>[^<>]*)*>[^<>]*)*>|\[\]|::new\b|\.class\b"), ""),
@@ -28,17 +29,15 @@ _SPELLINGS = (
 _CHATTER = ("append", "debug", "equals", "format", "info", "length", "print", "println", "size", "toString")
 
 
-def package_of(name: str) -> str:
-    """The words before the first class."""
-    match = _PACKAGE.match(name)
-    return match[0] if match else ""
-
-
 def library_of(name: str) -> str:
-    """`java.util` or `com.google.common`: a domain and a product take up to three words."""
-    words = package_of(name).split(".")[:3]
-    shorter = (".".join(words[:length]) for length in (2, 1))
-    return next((each for each in shorter if each in _STANDARD), ".".join(words))
+    """`java.util` or `com.google.common`: a domain and a product take up to three words of a package."""
+    return _library(match[0]) if (match := _PACKAGE.match(name)) else ""
+
+
+@lru_cache(maxsize=4096)
+def _library(package: str) -> str:
+    shorter = (".".join(package.split(".")[:length]) for length in (2, 1))
+    return next((each for each in shorter if each in _STANDARD or each in _POPULAR), package)
 
 
 def is_class_name(word: str) -> bool:
@@ -54,9 +53,9 @@ def _respell(query: str) -> str:
 
 CONVENTIONS = Conventions(
     builtins=frozenset(),
-    usual_aliases={"System": "java.lang.System"},
+    usual_aliases={},
     standard_libraries=_STANDARD,
-    popular_libraries=frozenset(),
+    popular_libraries=_POPULAR,
     library_types=library_types,
     library_of=library_of,
     is_identifier=lambda word: _IDENTIFIER.fullmatch(word) is not None,

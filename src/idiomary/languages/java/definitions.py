@@ -54,10 +54,15 @@ class DefinitionWalker(TypeWalker):
         body = syntax.child_by_field_id(self.fields.body)
         then = partial(self._finish_class, scope) if is_class else None
         root = self.define(
-            syntax, body, parent, slot, scope, decorators=self.annotation_names(modifiers), then=then
+            syntax,
+            body,
+            parent,
+            slot,
+            scope,
+            decorators=self.annotation_names(modifiers),
+            is_private=scope.is_private,
+            then=then,
         )
-        if scope.is_private:
-            self.definitions[-1] = self.definitions[-1]._replace(is_private=True)
         self.annotate(modifiers, root)
         self.scope = scope
         self.type_parameters(syntax, root)
@@ -96,7 +101,7 @@ class DefinitionWalker(TypeWalker):
         top.anonymous_classes += 1
         scope = Scope(f"{top.name}.<{top.anonymous_classes}>", self.scope, body.byte_range, is_class=True)
         scope.is_local = scope.is_private = True
-        self.define(body, body, parent, slots.ELEMENT, scope)
+        self.define(body, body, parent, slots.ELEMENT, scope, is_private=True)
         self.definitions[-1] = self.definitions[-1]._replace(is_local=True)
         self._declare_class(body, scope, [base])
         return scope.name + "()"

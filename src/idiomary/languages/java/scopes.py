@@ -58,6 +58,9 @@ class Scope(BlockScope):
         """The class or the type variable that a word means."""
         if found := self._known_type(word):
             return found
+        if "." in word:  # `parsing` has made one word of a record's name
+            head, _, rest = word.partition(".")
+            return word if head.islower() else f"{self.type_named(head)}.{rest}"
         imports = self.imports
         packages, classes = imports.unlisted(imports.packages), imports.unlisted(imports.classes)
         if len(packages + classes) == 1:
@@ -77,7 +80,7 @@ class Scope(BlockScope):
 
     def method_named(self, word: str) -> tuple[str, bool]:
         """The method that a bare call means, and whether it is surely static."""
-        heirs = []
+        heirs: list[Scope] = []
         for each in self.classes:
             if word in each.methods or word in OBJECT_METHODS:
                 if each.methods.get(word) and not heirs:
@@ -85,6 +88,8 @@ class Scope(BlockScope):
                 return f"{first_of([heir.name + '()' for heir in (*heirs, each)])}.{word}", False
             if each.bases and word not in each.bindings:  # a field of that name would be taken for it
                 heirs.append(each)
+        if word in self.module.methods:  # a compact source file has methods outside any class
+            return f"{self.module.name}.{word}", True
         return self._imported_or_inherited(word, is_called=True)
 
     def declares(self, name: str) -> bool:

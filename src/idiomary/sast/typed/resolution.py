@@ -27,10 +27,15 @@ class TypedResolver(Inference):
         is_super = path.endswith(SUPER)
         holders = (self._holders(option, word, trail, is_super=is_super) for option in options_of(owner))
         first, *others = list(filter(None, holders)) or [[]]
-        if not first and not is_super and self._rules.generated_members and self._is_indexed(class_of(owner)):
+        if not first and not is_super and self._may_have_more(class_of(owner)):
             first = [class_of(owner)]
         shared = (name for name in first if "<" not in name and all(name in other for other in others))
         return tuple(f"{name}.{word}" for name in shared)
+
+    def _may_have_more(self, class_name: str) -> bool:
+        """Whether a class may have members that are not known. If not, it was inferred wrongly."""
+        is_open = self._rules.generated_members and self._is_declared_class(class_name)
+        return is_open and not self._conventions.is_standard(class_name)
 
     def _holders(self, owner: str, word: str, trail: Trail, *, is_super: bool) -> list[str]:
         """The classes under which a member of an instance or a class is found."""

@@ -11,7 +11,8 @@ class TypeRules:
     overrides: bool = True
     virtual_fields: bool = False  # whether fields override too
     ordered_overloads: bool = False  # whether the first that fits is taken, and not the most specific
-    generated_members: bool = False  # whether an indexed class may have members that its source does not show
+    # Whether a class outside the standard library may have more members than its source or the table shows.
+    generated_members: bool = False
     # Rows like those of the library, for types that no one names: `<array>()`, `<array>.<item>`.
     intrinsics: Mapping[str, str] = field(default_factory=dict)
     array_class: str = ""  # an instance of it may be passed for all the arguments of a variadic parameter
