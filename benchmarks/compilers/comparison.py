@@ -7,6 +7,7 @@ else, and missed if the index names nothing. One that the compiler does not see 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from idiomary.sast.graph import UseKind
@@ -24,6 +25,7 @@ class Call(NamedTuple):
     word: str  # the callee's last name
     names: Names  # its full names, any of which is right; none if the compiler does not know it
     is_counted: bool = True  # whether it is the standard library's or the project's own
+    end: int = 0  # its last byte's offset; pairs calls in place of `word`, where imports may rename that
 
 
 class Difference(NamedTuple):
@@ -54,24 +56,35 @@ class Tally:
         return self.right / max(self.counted, 1)
 
 
-def indexed_calls(corpus: Corpus) -> dict[Key, list[tuple[Names, str]]]:
+def indexed_calls(corpus: Corpus, *, by_end: bool) -> dict[Key, list[tuple[Names, str]]]:
     """Each call's APIs, as a query finds them, and its reference."""
     found = defaultdict(list)
+    graph = cache(lambda position, file: corpus.segments[position].graph(file))
+
+    def _end(position: int, row: int) -> int:
+        segment = corpus.segments[position]
+        file = int(segment.site_files[row])
+        return int(graph(position, file).span(segment.sites["node"][row] - segment.first_nodes[file])[1])
+
     for word in corpus.words():
         uses = corpus.word(word)
         for position, (rows, terms) in enumerate(zip(uses.sites, uses.term_of_site, strict=True)):
             for row, term in zip(rows.tolist(), terms.tolist(), strict=True):
                 if uses.kinds[term] == UseKind.CALL:
                     place, apis = corpus.locate(position, row), uses.apis(term, corpus.resolver)
-                    found[place.path, place.line, word].append((apis, uses.references[term]))
+                    mark = str(_end(position, row)) if by_end else word
+                    found[place.path, place.line, mark].append((apis, uses.references[term]))
     return found
 
 
 def compare(corpus: Corpus, compiled: Iterable[Call]) -> Tally:
-    theirs = defaultdict(list)
+    theirs, by_end = defaultdict(list), False
     for call in compiled:
-        theirs[call.path, call.line, call.word].append(call)
-    ours, paths, tally = indexed_calls(corpus), {path for path, _, _ in theirs}, Tally()
+        if by_end := bool(call.end):  # and a name may be another name's alias, which a query would follow
+            aliased = [api for name in call.names for api in corpus.resolver.apis(name)[:1]]
+            call = call._replace(names=(*call.names, *aliased))
+        theirs[call.path, call.line, str(call.end or call.word)].append(call)
+    ours, paths, tally = indexed_calls(corpus, by_end=by_end), {path for path, _, _ in theirs}, Tally()
 
     def is_counted(api: str) -> bool:
         return corpus.language.conventions.is_standard(api) or corpus.resolver.defines(api)

@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.definitions import Definitions
-from idiomary.sast.graph import Outline
+from idiomary.sast.graph import Import, Outline
 from idiomary.sast.references import EITHER, class_of
 from idiomary.sast.trail import TooDeep, Trail
 
@@ -47,6 +47,14 @@ class Resolver(Definitions, ABC):
             return Trail().recall(self._public, name, self._shortest, name)
         except (TooDeep, RecursionError):
             return name
+
+    def preferred(self, spelling: str, target: str) -> str:
+        """What to call an API that is usually written so."""
+        return spelling
+
+    def for_outsiders(self, written: Import) -> Import:
+        """An import as code in another package would write it."""
+        return written
 
     def apis(self, reference: str) -> tuple[str, ...]:
         """What this is a use of: a module's member, or a member of each class that has it, the nearest first.

@@ -64,11 +64,15 @@ class Meanings:
         word, is_member = self.terms(last_word(target)), self.known.is_member(target)
         words = {word, self.terms(last_word(name or target))}
         if not is_member:
-            words.update(map(self.terms, self.aliases(last_word(target), "as")))
+            renamed = list(self.aliases(last_word(target), "as"))
+            # A default export goes by its module's name, which a barrel file may rename once more.
+            renamed += [again for each in renamed if "/" in each for again in self.aliases(each, "as")]
+            words.update(map(self.terms, renamed))
         terms = {each: each.of(target) for each in words}
         if not name and not is_member:
             name = next(iter(most(_spellings(terms))), "")
-        name = (name or self._resolver.public(target)).removeprefix(BUILTINS)
+        name = self._resolver.preferred(name, target) if name else self._resolver.public(target)
+        name = name.removeprefix(BUILTINS)
         return Meaning(name, EXACTLY + target, terms, word if is_member else None)
 
     def on_any(self, word: str) -> Meaning:

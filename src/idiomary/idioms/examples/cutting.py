@@ -5,14 +5,17 @@ from collections.abc import Iterable
 from idiomary import deadlines
 from idiomary.languages import LANGUAGES
 from idiomary.sast.excerpts import Excerpt, Home
+from idiomary.sast.resolution import Resolver
 from idiomary.store.segment import Segment
 
 
 class FileCutter:
     """Reads a file once, for any number of excerpts."""
 
-    def __init__(self, segment: Segment, file: int) -> None:
+    def __init__(self, segment: Segment, file: int, resolver: Resolver | None = None) -> None:
         self._graph, self._imports = segment.graph(file), segment.imports(file)
+        if resolver:
+            self._imports = list(map(resolver.for_outsiders, self._imports))
         self._language = LANGUAGES[segment.text("language", file)]
         self._home = Home(segment.text("module", file), segment.text("path", file))
         self._first = int(segment.first_nodes[file])

@@ -46,9 +46,11 @@ class Renderer:
         self._shown: set[str] = set()  # the shapes, pattern ids and marked words of earlier examples
         self._lines: list[set[str]] = []
         self._words: list[set[str]] = []
-        segments = uses.corpus.segments
+        segments, resolver = uses.corpus.segments, uses.corpus.resolver
         self._has_braces = uses.corpus.language.conventions.comment == "//"
-        self._cutter = lru_cache(_FILES_KEPT)(lambda position, file: FileCutter(segments[position], file))
+        self._cutter = lru_cache(_FILES_KEPT)(
+            lambda position, file: FileCutter(segments[position], file, resolver)
+        )
 
     def cut(self, row: int, statements: list[int], marking: Marking) -> Excerpt | None:
         """None if it cannot be printed, or adds nothing to the earlier examples."""
