@@ -1,5 +1,7 @@
 """TypeScript with JavaScript, as a `Language`."""
 
+from functools import partial
+
 from idiomary.languages.braces.documentation import JSDOC
 from idiomary.languages.braces.examples.excerpts import Cutter
 from idiomary.languages.braces.snippets import Snippets
@@ -7,7 +9,7 @@ from idiomary.languages.interface import Language
 from idiomary.languages.typescript.analysis import analyse, dialect_of
 from idiomary.languages.typescript.conventions import CONVENTIONS, import_statement
 from idiomary.languages.typescript.files.rules import TypeScriptFiles
-from idiomary.languages.typescript.resolution import Resolver
+from idiomary.languages.typescript.resolution.members import RULES, Resolver
 
 TYPESCRIPT = Language(
     name=TypeScriptFiles.language,
@@ -15,7 +17,7 @@ TYPESCRIPT = Language(
     version=1,
     files=TypeScriptFiles(),
     conventions=CONVENTIONS,
-    resolver=Resolver,
+    resolver=partial(Resolver, rules=RULES),
     analyse=analyse,
     cut=Cutter(dialect_of(has_jsx=True), dialect_of(has_jsx=False)).cut,
     documentation=JSDOC,

@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterable, Mapping
 
 from idiomary.languages.braces.walker import Dialect, handles
+from idiomary.languages.typescript.builtins import GLOBALS
 from idiomary.languages.typescript.walker.classes import ClassWalker
 from idiomary.languages.typescript.walker.functions import FUNCTIONS, Declaration
 from idiomary.languages.typescript.walker.scopes import Scope, type_key
 from idiomary.sast import kinds, labels, slots
 from idiomary.sast.grammar import Syntax, parts
+from idiomary.sast.graph import Definition
 from idiomary.sast.references import BUILTINS, last_word
 from idiomary.sast.scopes import Binding
-from idiomary.sast.typed.notation import VALUE, instance, member
+from idiomary.sast.typed.notation import FUNCTION, VALUE, instance, member
 
 _FUNCTIONS = ("function_declaration", "generator_function_declaration", "function_signature")
 _CLASSES = ("class_declaration", "abstract_class_declaration", "enum_declaration")
@@ -82,8 +84,9 @@ class DeclarationWalker(ClassWalker):
         if kind in (*_FUNCTIONS, *FUNCTIONS):
             scope.define(word, is_type=self.is_javascript)
         elif kind in (*_CLASSES, "class", *_TYPES, *_NAMESPACES):
+            is_global = kind in _NAMESPACES and word in GLOBALS  # `namespace Array` does not hide that type
             is_merged = kind in _NAMESPACES and word in scope.bindings
-            scope.define(word, is_value=kind not in _TYPES and not is_merged, is_type=True)
+            scope.define(word, is_value=kind not in _TYPES and not is_merged, is_type=not is_global)
         else:
             scope.bind(word, Binding(name := scope.full_name(word), name=name))
 
@@ -175,9 +178,18 @@ class DeclarationWalker(ClassWalker):
             origin = self.named_value(value, parent, scope.full_name(self.text(name)))
         else:
             origin = self.walk_as(declared, value, parent, slots.VALUE)
+        if value and scope.is_shared and not name.child_count and self._is_made_function(value, declared):
+            start, end = self.rows[parent][4:6]
+            full_name, inside = scope.full_name(self.text(name)), value.start_byte
+            self.definitions.append(Definition(full_name, False, False, start, inside, inside, end, set()))
         # What is declared with a type is a thing of its own, and not another name for its value.
         self.declare(name, parent, slots.TARGET, declared or (member(origin, VALUE) if written else origin))
         return origin
+
+    def _is_made_function(self, value: Syntax, declared: str) -> bool:
+        """Whether a value, such as `forwardRef(() => ...)`, may be a function that `ask` should know."""
+        is_wrapped = value.type == "call_expression" and _ANY_FUNCTION.search(self.source, *value.byte_range)
+        return bool(is_wrapped) or FUNCTION in declared[:20]
 
     def define_value(self, place: Declaration, value: Syntax, this: str = "", type_: Syntax = None) -> bool:
         """Make a unit of a function or a class that is given a name, and say whether the value is one."""

@@ -17,6 +17,7 @@ from idiomary.sast.walking import CALL
 
 _ARITHMETIC = {"-", "*", "/", "%", "**", "&", "|", "^", "<<", ">>", ">>>"}
 _LISTENING = (".on", ".once", ".addListener", ".prependListener")
+_MAX_TUPLE = 6
 _MAX_RECORD = 300  # characters
 
 
@@ -140,16 +141,20 @@ class ExpressionWalker(TypeWalker):
 
     @handles("array")
     def collection(self, syntax: Syntax, parent: int, slot: int) -> str:
+        """A short one whose elements may differ in type is a tuple."""
         expected = member(self.wanted(syntax), ITEM)
-        node, held = self.add(syntax, parent, slot, kinds.COLLECTION, "[#]"), ""
+        node = self.add(syntax, parent, slot, kinds.COLLECTION, "[#]")
+        held, is_spread = [], False
         for each in parts(syntax):
             if each.kind_id == self._spread:
-                origin = member(self._spread_source(each, node), ITEM)
+                held.append(member(self._spread_source(each, node), ITEM))
+                is_spread = True
             else:
-                origin = self.walk_as(expected, each, node, slots.ELEMENT)
-            held = held or origin
+                held.append(self.walk_as(expected, each, node, slots.ELEMENT))
         self.fold_table(node)
-        return instance(ARRAY, held)
+        if len(held) <= _MAX_TUPLE and len(set(held)) > 1 and not is_spread:
+            return instance(notation.TUPLE, *held)
+        return instance(ARRAY, next(filter(None, held), ""))
 
     @handles("object")
     def _object_literal(self, syntax: Syntax, parent: int, slot: int) -> str:

@@ -5,6 +5,7 @@ import re
 from idiomary.languages.typescript.builtins import GUARDED, NARROWED, PRIMITIVES
 from idiomary.languages.typescript.walker.expressions import ExpressionWalker
 from idiomary.sast.grammar import Syntax
+from idiomary.sast.references import EITHER
 from idiomary.sast.typed.notation import SPREAD, call, instance, member
 
 _TEST = re.compile(
@@ -26,6 +27,10 @@ class NarrowingWalker(ExpressionWalker):
             if any(each.type in _EXITS for each in (branch, *branch.named_children[-1:])):
                 self.assume(condition, False)
         return ""
+
+    def reassigned(self, held: str, assigned: str) -> str:
+        """An assignment says which of several types a variable now has."""
+        return assigned if assigned and held.startswith((NARROWED, EITHER)) else held or assigned
 
     def assume(self, condition: Syntax, outcome: bool) -> None:
         if not self._may_tell(condition):

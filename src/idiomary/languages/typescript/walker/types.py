@@ -13,7 +13,7 @@ import tree_sitter_typescript
 
 from idiomary.languages.braces.walker import BraceWalker, Dialect
 from idiomary.languages.typescript import builtins
-from idiomary.languages.typescript.builtins import ARRAY, AWAITED, INDEX, MUTABLE, PRIMITIVES, STRING
+from idiomary.languages.typescript.builtins import ARRAY, AWAITED, GLOBALS, INDEX, MUTABLE, PRIMITIVES, STRING
 from idiomary.languages.typescript.files.paths import module_of
 from idiomary.languages.typescript.walker.jsdoc import Tag
 from idiomary.languages.typescript.walker.scopes import Scope, type_key
@@ -137,7 +137,8 @@ class TypeWalker(BraceWalker[Scope]):
             head, dot, rest = "".join(text.split()).partition(".")
             if head in self.scope.variables or not WORD.fullmatch(head) or "/" in rest or "(" in rest:
                 return ""
-            name = self.scope.find(type_key(head)).origin + dot + rest
+            name = self.scope.find(head if dot and head in GLOBALS else type_key(head)).origin
+            name = name and name + dot + rest
         return name if parent == NOWHERE else self.name(syntax, parent, slots.SIGNATURE, name)
 
     @_reads("type_identifier", "nested_type_identifier", "member_expression", "call_expression")

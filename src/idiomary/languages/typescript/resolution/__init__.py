@@ -1,0 +1,1 @@
+"""What TypeScript adds to the resolution that all typed languages share."""
