@@ -15,6 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from idiomary.languages import go
+from idiomary.languages.go.interfaces import INTERFACE
 from idiomary.languages.go.language import GO
 from idiomary.languages.go.packages import import_path
 from idiomary.sast.graph import Outline
@@ -45,7 +46,7 @@ def main() -> None:
     for package, outline in packages.items():
         for name, known in library_rows(outline):
             first, _, member = name.removesuffix("()")[len(package) + 1 :].partition(".")
-            if not member or (member[0].isupper() and "." not in member):
+            if not member or member == INTERFACE or (member[0].isupper() and "." not in member):
                 if "{" in known or known.endswith(".<value>"):  # a variable without a declared type
                     known = value if (value := resolver.value(known)).endswith("()") else ""
                 by_owner.setdefault(f"{package}.{first}", {})[name] = known

@@ -6,6 +6,9 @@ from collections.abc import Mapping
 import tree_sitter_go
 
 from idiomary.languages.braces.walker import Dialect, handles
+from idiomary.languages.go.conventions import CONVENTIONS
+from idiomary.languages.go.expressions import NAMED_TYPES
+from idiomary.languages.go.interfaces import IMPORTS, INTERFACE
 from idiomary.languages.go.scopes import Scope
 from idiomary.languages.go.statements import StatementWalker
 from idiomary.sast import kinds, labels, slots
@@ -48,11 +51,15 @@ class _FileWalker(StatementWalker):
         self.name_packages()
         self.statements(statements[head:], 0)
         self.walk_pending()
+        if self._types:
+            self.outline.values[f"{self.scope.name}.{IMPORTS}"] = sorted(
+                self.modules - CONVENTIONS.standard_libraries
+            )
         # No one should copy generated code. Its mark may follow a long licence.
         self.outdated = bool(_GENERATED.search(self.source, 0, max(self.source.find(b"\npackage "), 0)))
         # Which package supplies such a name is settled later, and must not keep equal code apart.
-        for node, row in enumerate(self.rows):
-            if row[2][0:1] == "<" and (end := row[2].find("].")) > 0:
+        for node, row in enumerate(self.rows) if self.scope.has_open_names else ():
+            if row[2].startswith("<") and (end := row[2].find("].")) > 0:
                 self.rows[node] = (*row[:2], row[2][end + 2 :], *row[3:])
 
     def _scope_of(self, full_name: str, syntax: Syntax) -> Scope:
@@ -100,6 +107,9 @@ class _FileWalker(StatementWalker):
             bases = self.embedded(self.members_of(written), name, root, slots.BASE)
         else:
             bases = [self.type_of(written, root)]
+        if written.type == "interface_type" and not (outer.parent or outer.blocks):
+            words = (each.child_by_field_id(self.fields.name) for each in self.members_of(written))
+            self.outline.values[f"{name}.{INTERFACE}"] = ["&".join(map(self.text, filter(None, words)))]
         scope.type_variables, outer.type_variables = outer.type_variables, before
         if syntax.type != "type_alias" or has_members or not bases[0]:
             notation.declare_class(self.outline, name, bases, variables)
@@ -118,7 +128,10 @@ class _FileWalker(StatementWalker):
                 self.function(member, root, slots.BODY)
                 continue
             node = self.add(member, root, slots.BODY, kinds.STATEMENT, labels.ASSIGNMENT)
-            held = self.type_of(member.child_by_field_id(self.fields.type), node)
+            # A field's type stands for its value, so that the type's story goes on to the field's uses.
+            written = member.child_by_field_id(self.fields.type)
+            is_named = written.type in (*NAMED_TYPES, "pointer_type")
+            held = self.walk(written, node, slots.VALUE if is_named else slots.SIGNATURE)
             for name in names:
                 # A field hides no type or package that is named like it.
                 word, ring, (start, end) = self.text(name), len(self.rows), name.byte_range
@@ -144,7 +157,8 @@ class _FileWalker(StatementWalker):
             self.override(root, scope.owner.name, word)
         variables = self._type_parameters(syntax, root, by_position=False)
         parameters, result, named = self.signature(syntax, root)
-        passed = parameters if variables else [""] * len(parameters)  # only inference needs them
+        # Only inference needs the parameters, and the comparison of a method with an interface's.
+        passed = parameters if variables or scope.owner else [""] * len(parameters)
         self.outline.functions[scope.name] = notation.function(result, passed, variables)
         if outer.type_variables:  # in the body, a type variable stands for its bound
             known = dict.fromkeys(map(_key_of, outer.type_variables.values()), "")

@@ -12,6 +12,7 @@ from idiomary.sast.references import BUILTINS, arguments_of
 from idiomary.sast.typed import notation
 from idiomary.sast.walking import REFERENCE
 
+NAMED_TYPES = ("type_identifier", "qualified_type")
 _ARITHMETIC = {"+", "-", "*", "/", "%", "&", "|", "^", "&^"}
 _MAX_OPERAND = 100  # characters of its reference
 
@@ -69,16 +70,19 @@ class ExpressionWalker(TypeWalker):
 
     # Composite literals
 
+    def made(self, syntax: Syntax, written: Syntax, parent: int, slot: int) -> tuple[int, str]:
+        """Add the making of a value. One of a named type is shaped like a call, but refers to the type."""
+        node, rows, uses = self.add(syntax, parent, slot, kinds.COLLECTION, "[#]"), self.rows, self.other_uses
+        made = self.type_of(written, node)
+        if written.type in NAMED_TYPES and len(rows) == node + 2 and rows[-1][0] == kinds.NAME:
+            rows[node] = (kinds.CALL, slot, rows.pop()[2] + "{#}", *rows[node][3:])
+            if uses and uses[-1][0] > node:
+                uses[-1] = (node, *uses[-1][1:])
+        return node, made
+
     @handles("composite_literal")
     def composite(self, syntax: Syntax, parent: int, slot: int) -> str:
-        """One of a named type is shaped like a call with keywords, but is a reference to the type."""
-        node = self.add(syntax, parent, slot, kinds.COLLECTION, "[#]")
-        rows, uses = self.rows, self.other_uses
-        made = self.type_of(written := syntax.child_by_field_id(self.fields.type), node)
-        is_named = written.type in ("type_identifier", "qualified_type")
-        if is_named and len(rows) == node + 2 and rows[-1][0] == kinds.NAME:
-            rows[node] = (kinds.CALL, slot, rows.pop()[2] + "{#}", *rows[node][3:])
-            uses[-1:] = [(node, *use[1:]) if use[0] > node else use for use in uses[-1:]]
+        node, made = self.made(syntax, syntax.child_by_field_id(self.fields.type), parent, slot)
         return self._elements(syntax.child_by_field_id(self.fields.body), node, made)
 
     @handles("literal_value")
@@ -96,7 +100,8 @@ class ExpressionWalker(TypeWalker):
             elif kind != "keyed_element":
                 self.walk(part, node, slots.ELEMENT)
             else:
-                key, value = (part.child_by_field_name(name).child(0) for name in ("key", "value"))
+                key = part.child_by_field_name("key").child(0)
+                value = part.child_by_field_id(self.fields.value).child(0)
                 if has_fields and key.kind_id in self.dialect.identifiers:
                     word = self.text(key)
                     if made and ">()" not in made:

@@ -77,6 +77,7 @@ class ImportWalker(BraceWalker[Scope]):
                 doubtful.append(path)
         if not 0 < len(doubtful) <= _MAX_DOUBTFUL:
             return
+        scope.has_open_names = True
         choice = f"{PACKAGE}[{','.join([scope.name, *doubtful])}]"
         for name in sorted(
             {each.decode() for each in _QUALIFIER.findall(self.source)} - scope.bindings.keys()

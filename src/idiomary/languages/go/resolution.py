@@ -6,6 +6,7 @@ what it embeds, or else its underlying type. Its variables go by position, since
 
 from collections.abc import Sequence
 
+from idiomary.languages.go.interfaces import InterfaceResolver
 from idiomary.languages.go.packages import has_host, likely_names
 from idiomary.sast.graph import Outline
 from idiomary.sast.references import split
@@ -14,7 +15,6 @@ from idiomary.sast.typed import notation
 from idiomary.sast.typed.declarations import NOTHING
 from idiomary.sast.typed.inference import Bindings
 from idiomary.sast.typed.overloads import Candidate
-from idiomary.sast.typed.resolution import TypedResolver
 from idiomary.sast.typed.rules import TypeRules
 
 SLICE, MAP, CHANNEL = "<slice>", "<map>", "<chan>"
@@ -35,7 +35,7 @@ def _intrinsics() -> dict[str, str]:
 RULES = TypeRules(overrides=False, intrinsics=_intrinsics(), array_class=SLICE)
 
 
-class GoResolver(TypedResolver):
+class GoResolver(InterfaceResolver):
     def _find_target(self, reference: str, trail: Trail) -> str:
         path, _, word = reference.rpartition(".")
         if path.startswith(PACKAGE) and path.find("]") == len(path) - 1:

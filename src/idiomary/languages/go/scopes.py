@@ -23,6 +23,7 @@ class Scope(BlockScope):
         self.type_variables: Mapping[str, str] = parent.type_variables if parent else {}
         # Of the file:
         self.dot_imports: list[str] = []
+        self.has_open_names = False  # whether it uses any that one of several packages may supply
         self.is_snippet = False  # it has no other files, so what it does not bind is a variable
 
     def unbound(self, name: str) -> Binding:
@@ -40,6 +41,7 @@ class Scope(BlockScope):
             return Binding()
         else:
             return Binding(f"{file.name}.{name}", True)
+        file.has_open_names |= len(scopes) > 1
         return Binding(f"{first_of(scopes)}.{name}", True)
 
     def declares(self, name: str) -> bool:

@@ -4,7 +4,8 @@ import re
 from itertools import dropwhile
 
 from idiomary.languages.braces.walker import handles
-from idiomary.languages.go.expressions import ExpressionWalker, contents
+from idiomary.languages.go.conventions import CONVENTIONS
+from idiomary.languages.go.expressions import NAMED_TYPES, ExpressionWalker, contents
 from idiomary.languages.go.resolution import ELEMENT, KEY
 from idiomary.sast import kinds, labels, slots
 from idiomary.sast.grammar import Syntax, parts
@@ -80,7 +81,7 @@ class StatementWalker(ExpressionWalker):
             if value := line.child_by_field_id(fields.value):
                 origins = self._values(value, node, len(names))
             if written := line.child_by_field_id(fields.type):
-                origins = [self.type_of(written, node)] * len(names)
+                origins = [self._variable_type(written, node, names[0], has_value=bool(value))] * len(names)
             for name, origin in zip(names, origins + [""] * len(names), strict=False):
                 if (word := self.text(name)) != "_":
                     self.declare(name, node, slots.TARGET, origin)
@@ -88,6 +89,13 @@ class StatementWalker(ExpressionWalker):
                         held = origin if origin.endswith("()") else notation.member(origin, notation.VALUE)
                         self.outline.values[full_name] = [held] if held else []
         return ""
+
+    def _variable_type(self, written: Syntax, node: int, name: Syntax, *, has_value: bool) -> str:
+        if has_value and self.text(name) == "_":  # `var _ I = T{}` says that T implements I
+            return self.base(written, node, slots.SIGNATURE)
+        if not has_value and written.type in NAMED_TYPES and self.text(written) not in CONVENTIONS.builtins:
+            return self.made(written, written, node, slots.VALUE)[1]  # `var b T` is as good as `b := T{}`
+        return self.type_of(written, node)
 
     def loop(self, syntax: Syntax, parent: int, slot: int) -> str:
         clause = syntax.child(1)

@@ -15,6 +15,7 @@ from idiomary.sast.typed import notation
 from idiomary.sast.typed.notation import REST, TUPLE, instance
 from idiomary.sast.walking import SUBCLASS
 
+NO_RESULT = instance(TUPLE)
 _CONTAINERS = {"map_type": MAP, "channel_type": CHANNEL}
 
 
@@ -80,7 +81,7 @@ class TypeWalker(ImportWalker):
         variables: list[tuple[Syntax, str]] = []
         parameters = self._parameter_list(function.child_by_field_name("parameters"), parent, variables)
         if not (written := function.child_by_field_name("result")):
-            return Signature(parameters, "", variables)
+            return Signature(parameters, NO_RESULT, variables)
         if written.type != "parameter_list":
             return Signature(parameters, self.type_of(written, parent), variables)
         results = self._parameter_list(written, parent, variables)
@@ -136,9 +137,9 @@ class TypeWalker(ImportWalker):
         return bases
 
     def base(self, syntax: Syntax, parent: int, slot: int) -> str:
-        """Add a type. In the slot of a base, its name is a use of that kind."""
-        node, first = len(self.rows), len(self.other_uses)
+        """Add a type that another one embeds or implements."""
+        first = len(self.other_uses)
         base = self.walk(syntax, parent, slot)
-        if slot == slots.BASE and first < len(self.other_uses) and self.rows[node][1] == slots.BASE:
+        if first < len(self.other_uses) and not base.startswith("<"):
             self.other_uses[first] = (*self.other_uses[first][:-1], SUBCLASS)
         return base
