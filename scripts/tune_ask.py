@@ -1,8 +1,8 @@
 """Fit the reranker's weights for one language to questions, which are worded unlike comments.
 
 The questions are the language's precedents, in `ask/tuning`. Each is asked with a part of them left out,
-itself included, or the reranker would overrate them. Questions simulated from the projects' own APIs are mixed
-in, or popularity would crowd those out. The figures printed are for the questions that were left out.
+itself included, or the reranker would overrate them. Questions simulated from the projects' own APIs are
+mixed in, or popularity would crowd those out. The figures printed are for the questions that were left out.
 
 Give one index that holds the language's well-known libraries, and one in which they are only called.
 

@@ -83,7 +83,7 @@ class Assistant:
         candidates, is_named = proposal.candidates, np.isin(proposal.numbers, named)
         relevance = np.where(is_named, 1, candidates.relevance())
         scores = reranking.score(proposal.features, self.model.weights)
-        scores = preferences.own_before_builtins(scores, relevance, candidates)
+        scores = preferences.own_before_libraries(scores, relevance, candidates)
         scores = preferences.named_first(scores, is_named)
         columns = (proposal.numbers.tolist(), candidates.components, scores.tolist(), relevance.tolist())
         return sorted(map(Candidate, *columns), key=lambda each: (-each.score, each.component.api))

@@ -74,6 +74,8 @@ class CandidateFeatures:
         self._question, self._votes = question, votes
         self.inventory, self.numbers = inventory, candidates
         self.components = [inventory.component(number) for number in candidates.tolist()]
+        libraries = (inventory.conventions.library_of(each.module) for each in self.components)
+        self.is_known = np.array(list(map(inventory.conventions.is_known_library, libraries)))
         self._keys = inventory.keys[inventory.groups[candidates]]
         texts = zip(
             *(_texts(each, inventory.conventions.stop_words) for each in self.components), strict=True
@@ -86,7 +88,7 @@ class CandidateFeatures:
         self._by_name = self._bags["name"].mean(self._bags["name"].translated)
         self._by_api = translations(question, self._keys)
         self._by_library = translations(question, library_keys(self._keys))
-        self._advice = question.advice.of(self._keys)
+        self.advice = question.advice.of(self._keys)
 
     def features(self) -> dict[str, Array]:
         kinds = self._mixtures, self._words, self._phrases, self._document, self._call_sites, self._precedents
@@ -100,7 +102,12 @@ class CandidateFeatures:
         informative = question.importance * question.informative
         share = informative @ (self._stated | implied) / (informative.sum() or 1)
         share *= max(1, len(question.words) / _EXPECTED_WORDS)
-        return np.asarray(np.max([share, self._votes.coverage(self._keys), self._advice.nearest], axis=0))
+        return np.asarray(np.max([share, self._votes.coverage(self._keys), self.advice.nearest], axis=0))
+
+    def says_all(self) -> Array:
+        """Whether each candidate's full name and summary have every word of the question that matters."""
+        said = np.logical_or.reduce([self._bags[text].has for text in ("name", "owner", "module", "summary")])
+        return np.asarray(said[self._question.informative].all(0))
 
     def _gain(self, probabilities: Array) -> Array:
         """The log likelihood ratio of the question, damped so that long questions do not drown the priors."""
@@ -202,8 +209,7 @@ class CandidateFeatures:
             np.array([bool(_PRIVATE_MODULE.search(each)) for each in modules]),
         )
         libraries = [terms(conventions.library_of(each), conventions.stop_words) for each in modules]
-        is_known = [conventions.is_known_library(conventions.library_of(each)) for each in modules]
-        yield "library is well known", np.array(is_known)
+        yield "library is well known", self.is_known
         yield "library is named", np.asarray(Bags(self._question, libraries).has.any(0))
         yield "library translates", self._gain(self._by_library)
 
@@ -223,7 +229,7 @@ class CandidateFeatures:
 
     def _precedents(self) -> Features:
         libraries = self._question.advice_on_libraries.of(library_keys(self._keys))
-        for level, advice in (("api", self._advice), ("library", libraries)):
+        for level, advice in (("api", self.advice), ("library", libraries)):
             yield f"{level} precedent is near", _PRODUCT_SCALE * advice.nearest**2
             yield f"{level} precedents vote", damped(advice.votes)
             yield f"{level} precedents explain", advice.explains

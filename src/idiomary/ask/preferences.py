@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from idiomary.ask.components import Component, Trait
+from idiomary.ask.components import Trait
 from idiomary.ask.features import CandidateFeatures
-from idiomary.ask.inventory import Inventory
 from idiomary.ask.scores import best
 from idiomary.sast.graph import Array
 from idiomary.sast.references import BUILTINS
 
 _NAMED_LEAD = 20.0  # more than `Naming` takes off the tenth of some namesakes
 _RIVALS = 10  # a builtin yields only to the first few, or some obscure function would always displace it
+_CLOSE = 0.55  # the similarity of a precedent
+_PARTIAL = 0.75  # a share of the question
 _MARGIN = 0.01
 
 
@@ -19,23 +20,24 @@ def named_first(scores: Array, is_named: Array) -> Array:
     return np.asarray(scores + is_named * (np.ptp(scores) + _NAMED_LEAD))
 
 
-def own_before_builtins(scores: Array, relevance: Array, candidates: CandidateFeatures) -> Array:
-    """A builtin follows the best of the projects' own used APIs that accounts for more of the question.
+def own_before_libraries(scores: Array, relevance: Array, candidates: CandidateFeatures) -> Array:
+    """A well-known API follows the best of the projects' own used APIs that accounts for more of the question.
 
-    Builtins are used everywhere and named with everyday words, so one shared word would often put them first.
+    Such APIs are used everywhere and named with everyday words, so one shared word would often put them first.
+    A builtin always yields. Another yields only to an API whose name and summary say the whole question, and
+    not if a precedent is close to the question.
     """
     adjusted, inventory, numbers = scores.copy(), candidates.inventory, candidates.numbers
     is_builtin = np.array([each.api.startswith(BUILTINS) for each in candidates.components])
+    is_unsure = (candidates.advice.nearest < _CLOSE) & (relevance < _PARTIAL)
+    is_pending, says_all = candidates.is_known.copy(), candidates.says_all()
     for rival in best(scores, inventory.components.tiebreaks[numbers], _RIVALS):
         is_used = inventory.breadth[inventory.groups[numbers[rival]]] > 0
-        if is_used and _is_own(candidates.components[rival], inventory):
-            outdone = is_builtin & (relevance < relevance[rival])
-            adjusted[outdone] = np.minimum(scores[outdone], scores[rival] - _MARGIN)
-            is_builtin &= ~outdone
+        is_offered = not candidates.components[rival].traits & (Trait.UNDEFINED | Trait.PRIVATE)
+        if is_used and is_offered and not candidates.is_known[rival]:
+            outdone = is_pending & (relevance < relevance[rival]) & (is_builtin | is_unsure & says_all[rival])
+            adjusted[outdone] = np.minimum(scores, scores[rival] - _MARGIN * (1 + scores.max() - scores))[
+                outdone
+            ]
+            is_pending &= ~outdone
     return adjusted
-
-
-def _is_own(component: Component, inventory: Inventory) -> bool:
-    conventions = inventory.conventions
-    is_known = conventions.is_known_library(conventions.library_of(component.module))
-    return not is_known and not component.traits & (Trait.UNDEFINED | Trait.PRIVATE)
