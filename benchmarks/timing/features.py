@@ -21,7 +21,7 @@ WARM_UPS = 2
 # The default search comes first, so that no other feature has looked its names up.
 QUERY_FEATURES = (
     "search", "search-rare", "search-middling", "search-common", "search-several", "search-exact",
-    "search-neural", "uses", "like", "mine", "ask", "complete", "status",
+    "search-neural", "uses", "like", "mine", "ask", "context", "complete", "status",
 )  # fmt: skip
 
 
@@ -75,6 +75,7 @@ def plan_queries(index: Path, workload: Workload, names: Sequence[str]) -> dict[
         "like": texts("like", workload.snippets, few),
         "mine": Feature([Request("mine")], default(single).warm_up),
         "ask": texts("ask", workload.questions, some),
+        "context": texts("context", workload.tasks, some),
         "complete": texts("complete", workload.prefixes, 4 * some),
         "status": Feature([Request("status")], default(single).warm_up),
     }

@@ -33,6 +33,7 @@ QUERIES = {
     "like": Call("code", "places"),
     "mine": Call(results="idioms"),
     "ask": Call("question", "matches", "find_apis"),
+    "context": Call("task", "text", "get_context"),
     "complete": Call("prefix", "apis"),
     "status": Call(results="repositories"),
 }

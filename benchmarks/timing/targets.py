@@ -98,6 +98,7 @@ def _show_warm_queries(measured: Measured) -> None:
         ("search-neural", "median", median_ms, 10),
         ("search-neural", "tail", tail_ms, 10),
         ("ask", "median", median_ms, 0.5),
+        ("context", "median", median_ms, 0.5),
     ):
         if cell := measured.cell(feature, "Python"):
             against_rg(f"warm {feature}, {label}", feature, figure(cell), limit)

@@ -8,7 +8,9 @@ kept twice, so that percentiles weigh it by its use.
 import ast
 import random
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 from pathlib import Path
 
 from benchmarks.usage import syntax
@@ -16,6 +18,7 @@ from benchmarks.usage.calls import Site, find_sites
 from benchmarks.usage.corpus import parse, source_files
 from benchmarks.usage.names import Kind
 from benchmarks.usage.questions import load_questions
+from idiomary.ask.words import words
 
 Apis = tuple[str, ...]
 
@@ -36,15 +39,19 @@ class Workload:
     snippets: list[str]
     prefixes: list[str]
     questions: list[str]
+    tasks: list[str]  # By turns, a request for a subclass of some class's base, and one of the questions.
 
 
 def draw_workload(corpus: Path, queries: int, seed: int) -> Workload:
     rng = random.Random(seed)
     files = source_files(corpus)
     calls: list[Apis] = []
+    requests: list[str] = []
     functions: dict[tuple[Path, int], list[Site]] = defaultdict(list)
     for file in rng.sample(files, min(SAMPLED_FILES, len(files))):
-        for site in find_sites(parse(file.read_bytes())):
+        tree = parse(file.read_bytes())
+        requests += _requests(tree)
+        for site in find_sites(tree):
             if site.kind is not Kind.LOCAL:
                 calls.append((site.name,))
                 if site.function is not None:
@@ -71,6 +78,7 @@ def draw_workload(corpus: Path, queries: int, seed: int) -> Workload:
         for population in (calls, together)
         for query in draw([query for query in population if query not in timed], WARM_UP_QUERIES)
     ]
+    questions = shuffled(question for question, answers in load_questions().items() if answers)
     return Workload(
         single,
         multi,
@@ -81,8 +89,16 @@ def draw_workload(corpus: Path, queries: int, seed: int) -> Workload:
         ),
         snippets=shuffled(_snippet(sites, rng) for sites in draw(list(functions.values()), queries)),
         prefixes=shuffled(name[: rng.randint(2, max(len(name), 2))] for (name,) in spare),
-        questions=shuffled(question for question, answers in load_questions().items() if answers),
+        questions=questions,
+        tasks=list(filter(None, chain(*zip_longest(shuffled(requests), reversed(questions))))),
     )
+
+
+def _requests(tree: ast.Module) -> Iterator[str]:
+    for node in tree.body:
+        if isinstance(node, ast.ClassDef) and node.bases:
+            base = ast.unparse(node.bases[0]).partition("[")[0].rpartition(".")[2]
+            yield f"write a {' '.join(words(base))} that handles {' '.join(words(node.name))}"
 
 
 def _snippet(sites: list[Site], rng: random.Random) -> str:

@@ -23,7 +23,7 @@ LEAST = "--queries", 3, "--rounds", 1, "--seed", 0
 EVERY = ["CLI", "Python", "gRPC", "JSON", "MCP"]
 CELLS = {
     **dict.fromkeys(["search", "search-rare", "search-middling", "search-common", "search-several"], EVERY),
-    **dict.fromkeys(["uses", "ask"], EVERY),
+    **dict.fromkeys(["uses", "ask", "context"], EVERY),
     **dict.fromkeys(["search-exact", "search-neural", "like", "mine", "status"], EVERY[:4]),
     "complete": ["Python", "gRPC", "JSON"],
     **dict.fromkeys(["index", "update", "compact", "remove"], EVERY[:3]),

@@ -134,9 +134,18 @@ def test_a_library_class_is_subclassed_only_if_the_task_asks_for_a_definition(in
 
 def test_a_projects_own_topic_gets_its_code_though_a_library_shares_the_words(indexed):
     source = 'import shutil\ndef copy_static_{0}(a):\n    """Copy the static {0}."""\n    shutil.copy(a, {0})'
-    answer = indexed({f"shop/n{n}.py": source.format(n) for n in range(9)}).context("copy files")
+    engine = indexed({f"shop/n{n}.py": source.format(n) for n in range(9)})
+    answer = engine.context("copy the static assets")
     assert answer.skeletons[0].api.startswith("shop.n")
-    assert "shutil.copy" in [entry.api for entry in answer.entries]
+    plain = engine.context("copy a file to another folder")
+    assert (plain.skeletons, plain.entries[0].api) == ([], "shutil.copy")
+
+
+def test_a_library_api_that_may_be_all_that_is_needed_precedes_the_skeletons(indexed):
+    source = 'import lzma\ndef store_{0}(a):\n    """Compress the {0}."""\n    lzma.compress(a, {0})'
+    answer = indexed({f"shop/n{n}.py": source.format(n) for n in range(9)}).context("compress")
+    assert answer.skeletons
+    assert answer.text.startswith("## lzma.compress\n")
 
 
 def test_a_widely_used_api_is_shown_by_a_caller_and_found_by_its_initials(indexed):

@@ -31,6 +31,8 @@ class Candidate(NamedTuple):
     component: Component
     score: float
     relevance: float  # the share of the question that it accounts for
+    is_known: bool  # whether it belongs to a well-known library
+    precedent: float  # the similarity of the nearest question that it is known to answer
 
 
 class Proposal(NamedTuple):
@@ -85,8 +87,11 @@ class Assistant:
         scores = reranking.score(proposal.features, self.model.weights)
         scores = preferences.own_before_libraries(scores, relevance, candidates)
         scores = preferences.named_first(scores, is_named)
-        columns = (proposal.numbers.tolist(), candidates.components, scores.tolist(), relevance.tolist())
-        return sorted(map(Candidate, *columns), key=lambda each: (-each.score, each.component.api))
+        columns = (
+            each.tolist() for each in (scores, relevance, candidates.is_known, candidates.advice.nearest)
+        )
+        ranked = map(Candidate, proposal.numbers.tolist(), candidates.components, *columns)
+        return sorted(ranked, key=lambda each: (-each.score, each.component.api))
 
     def relevant(self, question: Question, libraries: Collection[str] = ()) -> list[Candidate]:
         """The ranking, or nothing if even its best candidates account for little of the question.

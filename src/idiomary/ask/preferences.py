@@ -21,9 +21,9 @@ def named_first(scores: Array, is_named: Array) -> Array:
 
 
 def own_before_libraries(scores: Array, relevance: Array, candidates: CandidateFeatures) -> Array:
-    """A well-known API follows the best of the projects' own used APIs that accounts for more of the question.
+    """A well-known API follows a project's own used API that accounts for more of the question.
 
-    Such APIs are used everywhere and named with everyday words, so one shared word would often put them first.
+    Such APIs are used everywhere and named with everyday words, so one shared word could put them first.
     A builtin always yields. Another yields only to an API whose name and summary say the whole question, and
     not if a precedent is close to the question.
     """

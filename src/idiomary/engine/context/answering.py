@@ -11,6 +11,7 @@ from idiomary.engine.answers import ContextEntry, ContextResponse
 from idiomary.engine.ask import MAX_MATCHES, ExampleSource, Inquiry
 from idiomary.engine.context.collection import Collection
 from idiomary.engine.context.entries import bought, entry_for
+from idiomary.engine.context.phrasing import DEFINING, REQUEST
 from idiomary.engine.context.ranking import Ranking
 from idiomary.engine.context.recipes import recipe
 from idiomary.engine.context.task import read
@@ -19,13 +20,14 @@ from idiomary.store.corpus import Corpus
 
 _TOKENS_PER_API = 200
 _MAX_EXAMPLES = 10
+_CLOSE = 0.4  # the similarity of a precedent
 _ASKED = 3  # of the APIs that `ask` gives, those that are weighed against existing code
 
 
 def context(corpus: Corpus, task: str, budget: int) -> ContextResponse:
     tokens, inquiry = Budget(budget), Inquiry(corpus, task)
     asked = [answer.api for answer in inquiry.answers(_ASKED)]
-    if corpus.segments:
+    if corpus.segments and not _is_plain(task, inquiry):
         ranking = Ranking(corpus, read(task, inquiry.question.projects, corpus.derived(Collection)), asked)
         if adapted := recipe(corpus, ranking, inquiry.note() if asked else "", budget):
             return adapted
@@ -33,6 +35,13 @@ def context(corpus: Corpus, task: str, budget: int) -> ContextResponse:
     entries = _with_examples(corpus, [answer.api for answer in answers], tokens)
     note = "Nothing fits in this budget; raise it." if answers and not entries else inquiry.note()
     return ContextResponse("".join(map(describe_entry, entries)), budget - tokens.left, entries, note)
+
+
+def _is_plain(task: str, inquiry: Inquiry) -> bool:
+    """Whether a well-known library surely does it, however much some project speaks of the same words."""
+    if inquiry.question.projects or (REQUEST.match(task) and DEFINING.search(task)):
+        return False
+    return any(each.is_known and each.precedent >= _CLOSE for each in inquiry.candidates[:1])
 
 
 def _with_examples(corpus: Corpus, apis: list[str], tokens: Budget) -> list[ContextEntry]:

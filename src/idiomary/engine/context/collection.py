@@ -6,7 +6,7 @@ A definition's words are those of its entry in the glossary, of its methods' ent
 import numpy as np
 
 from idiomary import deadlines
-from idiomary.ask.components import Field, Trait, library_keys
+from idiomary.ask.components import Field, Trait, library_keys, word_keys
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.projects import Projects
 from idiomary.ask.words import bags
@@ -41,6 +41,8 @@ class Collection:
         self._shares = np.where(is_member, _METHOD_WEIGHT / np.sqrt(np.maximum(methods, 1)), 1)
         self._files = files[self._heads]
         self.is_private = records["traits"][self._heads] & Trait.PRIVATE > 0
+        # Its own library may not be the one by which it is imported, so any use of its name counts.
+        self.is_used = inventory.usage.word_breadth[word_keys(records["key"][self._heads])] > 0
         places = np.concatenate([segment.files["place"] for segment in corpus.segments])
         self.tiebreaks = inventory.components.tiebreaks[self._heads] ^ places[self._files]
         self.positions = self._first_files.searchsorted(self._files, "right") - 1  # of their segments

@@ -17,7 +17,7 @@ from idiomary.sast.graph import UseKind
 from idiomary.sast.references import BUILTINS, last_word
 from idiomary.store.corpus import Corpus
 
-_MAX_USES = 1500  # of one definition; generated code has millions
+_MAX_USES = 800  # of one definition; generated code has millions
 _MAX_TEXT = 20_000  # bytes
 
 

@@ -19,6 +19,7 @@ from idiomary.engine.context.groups import Group
 from idiomary.engine.context.neighbours import Neighbours
 from idiomary.engine.context.task import Task
 from idiomary.engine.names.readings import Names
+from idiomary.engine.names.terms import owner_of
 from idiomary.sast import slots
 from idiomary.sast.graph import Array, UseKind
 from idiomary.sast.references import BUILTINS, last_word
@@ -58,7 +59,7 @@ class Ranking:
         self._conventions = corpus.language.conventions
         self._names, self._neighbours = Names(corpus), Neighbours(corpus, collection)
         self._scores = (task.weights[:, None] * task.matches).sum(axis=0)  # BLAS would round by position
-        for api in asked:
+        for api in filter(self._is_telling, asked):
             self._scores[self._users(api)] *= 1 + _CALLER_WEIGHT / len(asked)
         self._scores[collection.is_private] *= _PRIVATE_SHARE
         self._is_eligible = np.ones(len(collection), bool)
@@ -81,6 +82,11 @@ class Ranking:
             groups = [self.nearest, self.nearest]
         return groups if self._is_convincing(groups[0]) else []
 
+    def may_be_plain(self, group: Group) -> bool:
+        """Whether `ask` led with a library's API, and only its words tie the task to a project."""
+        is_tied = group.family or group.called or self._task.projects
+        return not is_tied and not any(map(self._is_project, self.asked[:1]))
+
     def _group(self, numbers: Array, count: int, family: str = "", called: str = "") -> Group:
         eligible = numbers[self._is_eligible[numbers]]
         scores = self._scores[eligible].round(6)
@@ -89,6 +95,11 @@ class Ranking:
         scores = np.maximum(scores[chosen], scores.max(initial=0) / 4 + 1e-3)
         nearest = dict(zip(self._neighbours.read(eligible[chosen]), scores.tolist(), strict=True))
         return Group(self._task, nearest, family, len(numbers) if family else 0, called)
+
+    def _is_telling(self, api: str) -> bool:
+        """Any code calls the methods of well-known classes, and finding all such calls is slow."""
+        is_member = self._corpus.resolver.is_class(owner_of(api))
+        return not (is_member and self._conventions.is_known_library(self._conventions.library_of(api)))
 
     def _users(self, api: str) -> Array:
         return self._collection.holding(self._names.in_full(api).sites)
@@ -116,9 +127,13 @@ class Ranking:
         for neighbour, score in self.nearest.scores.items():
             votes.update(dict.fromkeys(neighbour.made_with, score))
         voted = sorted(votes, key=lambda api: (-votes[api], api))[:_FAMILIES]
-        bases = [neighbour.name for neighbour in self.nearest.scores][:_FAMILIES]
+        bases = [
+            each.name
+            for each in list(self.nearest.scores)[:_FAMILIES]
+            if self._collection.is_used[each.number]
+        ]
         found = []
-        for api in dict.fromkeys([*voted, *bases, *self.asked]):
+        for api in dict.fromkeys([*voted, *bases, *filter(self._is_telling, self.asked)]):
             if (
                 not api.startswith(BUILTINS)
                 and np.count_nonzero(self._scores[members := self._members(api)]) > 1

@@ -40,6 +40,9 @@ def recipe(corpus: Corpus, ranking: Ranking, note: str, budget: int) -> ContextR
     if groups[0].family:  # otherwise the model may be just what the task should call
         models = {corpus.resolver.public(each.api) for each in skeletons}
         needed = [api for api in needed if api not in models]
+    # Code that only shares the task's words follows a library's API that may be all that the task needs.
+    leads = bool(asked) and ranking.may_be_plain(groups[0]) and asked[0] in needed
+    needed.sort(key=lambda api: not (leads and api == asked[0]))
     text = "".join(map(describe_skeleton, skeletons))
     tokens = Budget(max(budget - count_tokens(text) - int(budget * _NAMES_SHARE), 1))
     examples, called = (
@@ -55,13 +58,19 @@ def recipe(corpus: Corpus, ranking: Ranking, note: str, budget: int) -> ContextR
         if not (fitting := bought(entry, tokens)):
             break
         entries.append(fitting)
-    text += "".join(map(describe_entry, entries))
+    text = _in_order(text, entries, leads)
     related = [api for api in needed[len(entries) :] if api not in shown][:_MAX_RELATED]
     left = budget - count_tokens(text)
     while count_tokens(describe_related(related)) > left:
         related.pop()
     text += describe_related(related)
     return ContextResponse(text, count_tokens(text), entries, note, skeletons, related)
+
+
+def _in_order(skeletons: str, entries: list[ContextEntry], first_entry_leads: bool) -> str:
+    parts = list(map(describe_entry, entries))
+    parts.insert(int(first_entry_leads), skeletons)
+    return "".join(parts)
 
 
 def _skeletons(corpus: Corpus, groups: list[Group], budget: int) -> tuple[list[Skeleton], set[str]]:
