@@ -170,6 +170,10 @@ def test_a_snippet_is_read_in_its_own_language(engine, code, language):
     assert (answer.language, answer.places[0].place.language) == (language, language)
 
 
+def test_a_library_decides_a_question_s_language(engine):
+    assert engine.ask("find", libraries=["@acme/web-kit"]).language == "typescript"
+
+
 def test_status_completion_and_source_cover_every_language(engine):
     files = {each.name: each.files for each in engine.status().repositories}
     assert files == {"ledger": 1, "probe": 1, "reports": 1, "web": 2}

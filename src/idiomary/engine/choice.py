@@ -45,7 +45,7 @@ def _measure(request: requests.Request[Any]) -> Callable[[Corpus], float]:
         case requests.Ask(question=text) | requests.Context(task=text):
             from idiomary.engine.ask import fit_of_question
 
-            return partial(fit_of_question, text)
+            return partial(fit_of_question, text, libraries=getattr(request, "libraries", ()))
     return lambda corpus: corpus.call_count
 
 
