@@ -1,12 +1,13 @@
 """The entries of several glossaries that one scope may see, numbered as one."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from idiomary.sast.graph import Array
-from idiomary.store.arrays import concatenate, numbers, positions, rows
+from idiomary.store.arrays import concatenate, numbers, positions, rows, take
 from idiomary.store.glossary import Entries
 
 
@@ -23,11 +24,16 @@ class Lookup:
         self._numbers = [np.full(len(part.records), -1, np.int32) for part in parts]
         for number, visible, first in zip(self._numbers, self._rows, self._firsts, strict=False):
             number[visible] = first + np.arange(len(visible))
+        searched = zip(parts, self._numbers, strict=True)
+        self._searched = list(compress(searched, [True, *self.sizes[1:]]))  # never none
         self.records = concatenate(
-            [part.records.take(rows) for part, rows in zip(parts, self._rows, strict=True)]
+            [
+                part.records if len(rows) == len(part.records) else take(part.records, rows)
+                for part, rows in zip(parts, self._rows, strict=True)
+            ]
         )
         self.tiebreaks = self.records["tiebreak"].copy()
-        self.lengths = self.records["lengths"].T.astype(np.float32, order="C")  # for each field
+        self.lengths = np.stack(list(self.records["lengths"].T), dtype=np.float32)  # for each field
 
     def __len__(self) -> int:
         return len(self.records)
@@ -35,7 +41,7 @@ class Lookup:
     def find(self, terms: Array) -> tuple[Array, Array]:
         """The entries that have any of these terms, once for each, and which term it is."""
         found, causes = [], []
-        for part, number in zip(self._parts, self._numbers, strict=True):
+        for part, number in self._searched:
             hits, cause = rows(part.words.starts, positions(numbers(part.words.terms, np.uint64), terms))
             found.append(number[part.words.rows[hits]])
             causes.append(cause)

@@ -21,5 +21,12 @@ class KeyedSums:
         self.keys, numbers = np.unique(keys, return_inverse=True)
         self.sums = np.bincount(numbers, amounts, len(self.keys) + 1)
 
+    @classmethod
+    def of_distinct(cls, keys: Array, sums: Array) -> "KeyedSums":
+        """The keys must be sorted."""
+        made = cls(keys[:0], sums[:0])
+        made.keys, made.sums = keys, np.append(sums, 0.0)
+        return made
+
     def __getitem__(self, keys: Array) -> Array:
         return np.asarray(self.sums[positions(self.keys, keys)], float)

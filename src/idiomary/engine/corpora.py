@@ -9,15 +9,16 @@ from idiomary.engine.requests import Request
 from idiomary.languages import DEFAULT, LANGUAGES, language_named
 from idiomary.store.corpus import Corpus
 from idiomary.store.filters import Filter, kinds_named
+from idiomary.store.memory import Memory
 from idiomary.store.snapshot import Snapshot
 
 _KEPT = 16  # of what callers may see, and as many filtered ones, in each language
 
 
 class Corpora:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, memory: Memory) -> None:
         self.snapshot = snapshot
-        self._visible = lru_cache(maxsize=_KEPT * len(LANGUAGES))(partial(Corpus, snapshot))
+        self._visible = lru_cache(maxsize=_KEPT * len(LANGUAGES))(partial(Corpus, snapshot, memory=memory))
         self._filtered = lru_cache(maxsize=_KEPT * len(LANGUAGES))(Corpus.filtered)
 
     def serves(self, snapshot: Snapshot) -> bool:

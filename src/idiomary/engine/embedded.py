@@ -28,6 +28,7 @@ from idiomary.neural.comparison import open_device
 from idiomary.neural.embedder import Embedder, LocalEmbedder
 from idiomary.store.corpus import Corpus
 from idiomary.store.index import StoredIndex
+from idiomary.store.memory import Memory
 from idiomary.store.snapshot import Snapshot
 from idiomary.store.writer import Writer, writing
 
@@ -63,6 +64,7 @@ class Engine(Answerer):
         self._executor = executor
         self._embedder = embedder or LocalEmbedder(self._directory.model_folder, device)
         self._matcher = matcher
+        self._memory = Memory()
         self._corpora: Corpora | None = None
 
     def answer(self, request: Request[Answer]) -> Answer:
@@ -182,7 +184,7 @@ class Engine(Answerer):
     def _corpora_of(self, snapshot: Snapshot) -> Corpora:
         corpora = self._corpora
         if not corpora or not corpora.serves(snapshot):
-            corpora = self._corpora = Corpora(snapshot)
+            corpora = self._corpora = Corpora(snapshot, self._memory)
         return corpora
 
     @property

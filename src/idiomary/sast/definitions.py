@@ -1,6 +1,8 @@
 """What the indexed modules define, and where. Nothing here follows a reference."""
 
+import copy
 from collections.abc import Callable
+from typing import Self
 
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import Outline
@@ -20,6 +22,16 @@ class Definitions:
         self._library = conventions.library_types()
         self._classes: dict[str, bool] = {}
         self._homes: dict[str, tuple[str, Outline]] = {}
+
+    def continued(self, outline: Callable[[str], Outline | None], script: Callable[[str], str]) -> Self:
+        """A copy that asks these from now on. Whatever is remembered must lie in a dict attribute."""
+        other = copy.copy(self)
+        other._homes = {}  # which would keep every outline alive
+        for name, table in list(vars(other).items()):
+            if isinstance(table, dict) and table is not self._library:
+                setattr(other, name, table.copy())
+        other._outline, other._script = outline, script
+        return other
 
     def defines(self, name: str) -> bool:
         return _holds(self._home(name), name)

@@ -1,9 +1,13 @@
 """An engine in a long-lived process: loaded before its first caller, and kept on the latest snapshot."""
 
+import gc
+import math
+import time
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import idiomary
 from idiomary.serving import heap, metrics
@@ -12,6 +16,7 @@ if TYPE_CHECKING:  # a portal that is only a client does without the engine's im
     from idiomary.engine.embedded import Engine
     from idiomary.store.snapshot import Snapshot
 
+_LINGERING_SECONDS = 5
 _SAMPLE = """
 def read_{name}(path):
     "Read the {name} from a file."
@@ -44,10 +49,18 @@ class Follower:
     def __init__(self) -> None:
         self.engines: list[Engine] = []  # all on one index
         self._latest: list[Snapshot] = []
+        self._retired: WeakKeyDictionary[Snapshot, float] = WeakKeyDictionary()  # and since when
 
     def __call__(self) -> None:
         if (snapshots := [engine.corpus().snapshot for engine in self.engines]) != self._latest:
+            self._retired.update(dict.fromkeys(set(self._latest) - set(snapshots), time.monotonic()))
             self._latest = snapshots
+            heap.give_back()
+        # A failed query's traceback may hold an old snapshot in a cycle. Collecting stops all calls for as
+        # much as a second, so it is done only for one that lingers.
+        if min(self._retired.values(), default=math.inf) < time.monotonic() - _LINGERING_SECONDS:
+            self._retired.clear()
+            gc.collect()
             heap.give_back()
         now, repositories = datetime.now(UTC), snapshots[0].manifest.repositories.values()
         oldest = min((datetime.fromisoformat(each.indexed_at) for each in repositories), default=now)

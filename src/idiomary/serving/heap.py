@@ -18,11 +18,11 @@ def freeze() -> None:
     """Modules and kernels are never freed. Scanning them would stop all calls for 0.2 s at a time."""
     gc.collect()
     gc.freeze()
+    gc.set_threshold(20_000, 10, 50)  # queries make few cycles, and a scan of their tables takes a second
 
 
 def give_back() -> None:
     """Or the process would stay as large as its busiest moment made it."""
-    gc.collect()  # a failed query's traceback may hold an old snapshot in a cycle
     _tell_glibc("malloc_trim", 0)
 
 

@@ -38,6 +38,23 @@ def concatenate(records: Sequence[Array]) -> Array:
     )
 
 
+def take(records: Array, rows: Array) -> Array:
+    """Copy some records as bytes, for the same reason."""
+    return records.view(f"V{records.itemsize}").take(rows).view(records.dtype)
+
+
+def run_starts(values: Array) -> Array:
+    """Where each run of equal values begins."""
+    return np.flatnonzero(np.append(True, values[1:] != values[:-1])[: len(values)])
+
+
+def few_distinct(values: Array) -> tuple[Array, Array]:
+    """As `np.unique` with `return_inverse`, by hashing: quicker if most values are repeats."""
+    encoded = pa.array(values).dictionary_encode()
+    distinct, ranks = np.unique(encoded.dictionary.to_numpy(), return_inverse=True)
+    return distinct, ranks[encoded.indices.to_numpy()]
+
+
 def positions(sorted_keys: Array, keys: Array) -> Array:
     """Where each key lies, or -1. A table with one spare row at its end can be indexed by the result."""
     if not len(sorted_keys):

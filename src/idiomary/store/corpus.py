@@ -23,11 +23,13 @@ from idiomary.sast.resolution import Resolver
 from idiomary.store.filters import Filter
 from idiomary.store.index import SegmentMissing, StoredIndex
 from idiomary.store.manifest import Manifest
+from idiomary.store.memory import Memory
 from idiomary.store.modules import Imports, Modules
 from idiomary.store.segment import Segment
 from idiomary.store.snapshot import Snapshot
+from idiomary.store.stamps import Stamps
 from idiomary.store.storage.interface import Storage
-from idiomary.store.words import Sites, read_word
+from idiomary.store.words import Sites, read_word, recall_word
 
 Table = TypeVar("Table")
 
@@ -50,9 +52,10 @@ class Corpus:
         repositories: Collection[str] | None = None,
         language: Language = DEFAULT,
         filtered: tuple["Corpus", Filter] | None = None,
+        memory: Memory | None = None,
     ) -> None:
-        """The last argument is for `Corpus.filtered`."""
-        self.snapshot, self.language = snapshot, language
+        """`filtered` is for `Corpus.filtered`. Corpora with one `memory` spare each other work."""
+        self.snapshot, self.language, self.memory = snapshot, language, memory or Memory()
         self.scope = None if repositories is None else frozenset(repositories)
         self.segments = snapshot.segments
         self._unfiltered: Corpus | None
@@ -68,9 +71,17 @@ class Corpus:
             for segment, owner in zip(self.segments, snapshot.owners, strict=True)
         ]
         self.imports: Imports = (
-            self._unfiltered.imports if self._unfiltered else Imports(self.segments, self.owners, language)
+            self._unfiltered.imports
+            if self._unfiltered
+            else Imports(snapshot, self.owners, language, self.memory)
         )
-        self.word = lru_cache(maxsize=512)(partial(read_word, snapshot, self.owners, self.imports))
+        if self._unfiltered:
+            self.stamps = Stamps(snapshot, self.owners, self.imports.roots)
+            read = partial(read_word, snapshot, self.owners, self.imports)
+        else:
+            self.stamps = self.imports.stamps
+            read = partial(recall_word, self.memory.words, snapshot, self.owners, self.imports)
+        self.word = lru_cache(maxsize=512)(read)
         self._resolving: tuple[Modules, Resolver] | None = None
         self._tables: dict[object, Any] = {}
         self._locks: dict[object, threading.Lock] = {}
@@ -101,7 +112,7 @@ class Corpus:
         if wanted == Filter():
             return whole
         scope = whole.scope if wanted.repositories is None else wanted.repositories
-        return Corpus(whole.snapshot, scope, whole.language, (whole, wanted))
+        return Corpus(whole.snapshot, scope, whole.language, (whole, wanted), whole.memory)
 
     def keep(self, sites: Sites) -> Sites:
         """Of some sites in `unfiltered`, those that pass the query's filters."""
@@ -143,9 +154,8 @@ class Corpus:
         if known is None or known[1].remembered > _MAX_REMEMBERED:
             if known:
                 self._tables = {}  # some hold on to the full resolver
-            modules = Modules(self.imports.roots)
-            resolver = self.language.resolver(modules.outline, modules.script, self.language.conventions)
-            known = self._resolving = modules, resolver
+                self.memory.resolvers.clear()
+            known = self._resolving = self.imports.resolving()
         return known
 
     @cached_property

@@ -4,53 +4,79 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, cast
 
 from idiomary.languages import Language
 from idiomary.sast.graph import Array, Outline
 from idiomary.sast.references import root as head_of
 from idiomary.sast.resolution import Resolver
 from idiomary.sources import Role
+from idiomary.store.memory import Cache, Memory
+from idiomary.store.resolvers import Resolvers
 from idiomary.store.roots import DOTTED_NAME, Module, Roots, plain, qualifier
-from idiomary.store.segment import Segment
+from idiomary.store.snapshot import Snapshot
+from idiomary.store.stamps import Stamps
 
 _STUBS = (Role.STUB, Role.RESTATEMENT)
+_OUTLINE_BYTES, _NAME_BYTES = 1000, 240
 
 
 class Imports:
     """Resolves the references of indexed files, each from where its file is."""
 
-    def __init__(self, segments: Sequence[Segment], owners: Sequence[Array], language: Language) -> None:
-        self.roots, self._language = Roots(segments, owners, language), language
+    def __init__(
+        self, snapshot: Snapshot, owners: Sequence[Array], language: Language, memory: Memory
+    ) -> None:
+        self.roots, self._language = Roots(snapshot.segments, owners, language), language
+        self.stamps, self._memory = Stamps(snapshot, owners, self.roots), memory
 
     def apis(self, reference: str) -> tuple[str, ...]:
         """As `Resolver.apis`, for a reference that may be qualified. The names that it gives are plain."""
         found = self._resolver.apis(reference)
-        return tuple(dict.fromkeys(map(plain, found))) if any("@" in name for name in found) else found
+        return tuple(dict.fromkeys(map(plain, found))) if "@" in "".join(found) else found
+
+    def resolving(self, *, qualifies: bool = False) -> tuple["Modules", Resolver]:
+        """New ones, which start from what the memory holds."""
+        modules = Modules(self.roots, self.stamps, self._memory.outlines, qualifies=qualifies)
+        return modules, Resolvers(modules, self._language, self._memory.resolvers)
 
     @cached_property
     def _resolver(self) -> Resolver:
-        modules = Modules(self.roots, qualifies=True)
-        return self._language.resolver(modules.outline, modules.script, self._language.conventions)
+        return self.resolving(qualifies=True)[1]
 
 
 class Modules:
     """A plain name stands for its namesakes in all roots. Unless it `qualifies`, it gives plain names too."""
 
-    def __init__(self, roots: Roots, *, qualifies: bool = False) -> None:
-        self._roots, self._qualifies = roots, qualifies
-        self._outlines: dict[str, Outline | None] = {}
+    def __init__(self, roots: Roots, stamps: Stamps, kept: Cache, *, qualifies: bool) -> None:
+        self._roots, self.stamps, self._kept, self.qualifies = roots, stamps, kept, qualifies
+        self._outlines: dict[str, tuple[Outline | None, int, int | None]] = {}
         self._scripts: dict[str, str] = {}
 
     def outline(self, module: str) -> Outline | None:
+        return self.stamped_outline(module)[0]
+
+    def stamped_outline(self, module: str) -> tuple[Outline | None, int, int | None]:
+        """An outline, its module's group and the stamp of that."""
         if module not in self._outlines:
-            by_root = defaultdict(list)
-            for each in self._reached(module):
-                by_root[each.root].append(each)
-            outlines = [self._in_one_root(modules, module) for modules in by_root.values()]
-            self._outlines[module] = Outline.joined(outlines) if outlines else self._namespace(module)
+            stamp = self.stamps.of_groups.get(group := self.stamps.group_of(module))
+            self._outlines[module] = None if stamp is None else self._recall(module, stamp), group, stamp
         return self._outlines[module]
+
+    def _recall(self, module: str, stamp: int) -> Outline | None:
+        key = module, self.qualifies, self._roots.conventions
+        if (kept := self._kept.get(key)) and kept[1] == stamp:
+            return cast(Outline, kept[0])
+        by_root = defaultdict(list)
+        for each in self._reached(module):
+            by_root[each.root].append(each)
+        if not by_root:
+            return self._namespace(module)
+        outline = Outline.joined([self._in_one_root(modules, module) for modules in by_root.values()])
+        names = sum(map(len, (outline.functions, outline.classes, outline.values, outline.types)))
+        self._kept.put(key, (outline, stamp), _OUTLINE_BYTES + _NAME_BYTES * names)
+        return outline
 
     def script(self, stem: str) -> str:
         """The one module outside any package that its neighbours would import by this bare name, or ""."""
@@ -95,22 +121,33 @@ class Modules:
     def _read(self, module: Module, name: str) -> Outline:
         """A file's outline, with its own names under `name`, and others' as the file reaches them."""
         outline, own, asked = module.segment.outline(module.file), head_of(plain(name)), head_of(name)
-        if not (self._roots.exist and any(map(self._roots.varies, [own, *module.text("imported").split()]))):
+        imported = module.text("imported").split() if self._roots.exist else []
+        varying = set(filter(self._roots.varies, [own, *imported]))
+        if not varying:
+            return outline
+        # Five in six lead nowhere else, which is far quicker to see than to rewrite each name.
+        starts = re.compile(rf"(?:{'|'.join(map(re.escape, sorted(varying)))})\b(?:\.\w+)?")
+        used = set(starts.findall(repr(vars(outline))))
+        routes = (route for start in used for route in self._roots.routes(start, module.segment, module.file))
+        if asked == own and all(written == meant for written, meant in routes):
             return outline
         own_module = plain(name) + "."
 
         def reached(match: re.Match[str]) -> str:
+            if match[1] not in varying:
+                return match[0]
             if match[0].startswith(own_module):
                 return asked + match[0][len(own) :]
             found = self._roots.reach(match[0], module.segment, module.file)
-            return found if self._qualifies else plain(found)
+            return found if self.qualifies else plain(found)
+
+        @cache
+        def rewritten(text: str) -> str:
+            found = DOTTED_NAME.sub(reached, text) if starts.search(text) else text
+            return text if found == text else found  # which shares its memory
 
         tables = {field: table for field, table in vars(outline).items() if field != "exports"}
-        rewritten = {
-            field: _mapped(table, lambda text: DOTTED_NAME.sub(reached, text))
-            for field, table in tables.items()
-        }
-        return replace(outline, **rewritten)
+        return replace(outline, **{field: _mapped(table, rewritten) for field, table in tables.items()})
 
     def _namespace(self, name: str) -> Outline | None:
         """A folder above an import root, seen as a package that holds the root's modules."""
@@ -130,7 +167,7 @@ def _mapped(value: Any, rewrite: Callable[[str], str]) -> Any:
         return value and rewrite(value)
     if isinstance(value, dict):
         return {rewrite(key): _mapped(each, rewrite) for key, each in value.items()}
-    return type(value)(_mapped(each, rewrite) for each in value) if isinstance(value, list | tuple) else value
+    return type(value)(map(rewrite, value))
 
 
 def _with_stub(source: Outline, stub: Outline) -> Outline:

@@ -82,7 +82,7 @@ class Roots:
         return self._at(range(first, bisect_right(names, wanted, first)))
 
     def ending_in(self, word: str) -> list[Module]:
-        return self._at(np.flatnonzero(self._files["stem"] == name_hash(word)))
+        return self._at(np.flatnonzero(self._stems == name_hash(word)))
 
     @cached_property
     def top_level(self) -> list[Module]:
@@ -121,12 +121,15 @@ class Roots:
             lambda name: self._reach(name[0], segment, file) if self.varies(name[1]) else name[0], reference
         )
 
-    def _reach(self, name: str, segment: Segment, file: int) -> str:
-        start = ".".join(name.split(".")[:2]).rstrip(".")
+    def routes(self, start: str, segment: Segment, file: int) -> list[Route]:
+        """For the names in a file that have these first two words. The first that fits a name is taken."""
         key = start, segment.files["folder"].item(file)
         if key not in self._routes:
             self._routes[key] = list(self._find_routes(start, _module(segment, file)))
-        for written, meant in self._routes[key]:
+        return self._routes[key]
+
+    def _reach(self, name: str, segment: Segment, file: int) -> str:
+        for written, meant in self.routes(".".join(name.split(".")[:2]).rstrip("."), segment, file):
             if f"{name}.".startswith(f"{written}."):
                 return meant + name[len(written) :]
         return name
@@ -269,6 +272,10 @@ class Roots:
     @cached_property
     def _names(self) -> Array:
         return self._files["module"].copy()
+
+    @cached_property
+    def _stems(self) -> Array:
+        return self._files["stem"].copy()
 
     def _at(self, rows: Iterable[int]) -> list[Module]:
         _, positions, files = self._table

@@ -25,12 +25,12 @@ class Snapshot:
     catalog: Catalog | None
     storage: Storage
 
-    def holding(self, word: str) -> set[str]:
-        """The segments that may hold calls of this name."""
-        if self.catalog:
+    def holding(self, word: str, segments: Collection[str]) -> set[str]:
+        """Those of the segments that may hold calls of this name."""
+        if self.catalog and segments:
             with suppress(*_CATALOG_FAILURES):
-                return self.catalog.holding(self.by_name, word)
-        return set(self.by_name)
+                return self.catalog.holding(segments, word)
+        return set(segments)
 
     def words(self, segments: Collection[str]) -> set[str]:
         if self.catalog:

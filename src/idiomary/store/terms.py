@@ -80,6 +80,11 @@ class PackedTerms:
         first = bisect_left(codes, heads.start)
         return range(first, bisect_left(codes, heads.stop, first) if heads else first)
 
+    def on_receiver(self, receiver: str) -> Array:
+        """Whether each term ends in this receiver."""
+        code = pc.index(self.pieces[self.firsts[-2] :], " " + receiver).as_py()
+        return self.codes[-1] == code if code >= 0 else np.zeros(len(self), bool)
+
     @cached_property
     def _heads(self) -> SortedTexts:
         """They were numbered as they first occurred, so they are sorted as the terms are."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 from idiomary.sast.graph import Array, UseKind
 from idiomary.sast.resolution import Resolver
 from idiomary.store.arrays import indices, numbers
+from idiomary.store.memory import Cache
 from idiomary.store.modules import Imports
 from idiomary.store.segment import Segment
 from idiomary.store.snapshot import Snapshot
@@ -17,11 +19,13 @@ from idiomary.store.snapshot import Snapshot
 Sites = list[Array]  # for each segment, rows of its site table in node order
 
 _NONE = np.empty(0, int)
+_COLUMNS = ("kinds", "references", "receivers", "counts", "meanings")  # which have an entry for each term
+_SEGMENT_BYTES, _TERM_BYTES, _SITE_BYTES = 100, 200, 12
 
 
 @dataclass(frozen=True)
 class WordUses:
-    """All uses of one word, and the terms under which they were written."""
+    """All uses of one word, and the terms under which they were written. Two terms may be alike."""
 
     kinds: list[int]  # for each term, the kind of use
     references: list[str]  # how the thing was reached
@@ -50,9 +54,55 @@ class WordUses:
         return [rows[wanted[term]] for rows, term in zip(self.sites, self.term_of_site, strict=True)]
 
 
+def recall_word(
+    kept: Cache, snapshot: Snapshot, owners: Sequence[Array], imports: Imports, word: str
+) -> WordUses:
+    """As `read_word`, but segments are not read again if the word was last read from the same ones."""
+    key, stamps = (word, imports.roots.conventions), imports.stamps.of_uses
+    if earlier := kept.get(key):
+        uses, earlier_stamps = WordUses(**earlier[0], imports=imports), earlier[1]
+        if earlier_stamps == stamps:
+            return uses
+        positions = {stamp: position for position, stamp in enumerate(earlier_stamps)}
+        reused = list(map(positions.get, stamps))
+        unread = [owner if each is None else _NONE for owner, each in zip(owners, reused, strict=True)]
+        uses = _joined(uses, reused, read_word(snapshot, unread, imports, word))
+    else:
+        uses = read_word(snapshot, owners, imports, word)
+    fields = {name: value for name, value in vars(uses).items() if name != "imports"}
+    size = _SEGMENT_BYTES * len(stamps) + _TERM_BYTES * len(uses.counts) + _SITE_BYTES * sum(uses.counts)
+    kept.put(key, (fields, stamps), size)
+    return uses
+
+
+def _joined(earlier: WordUses, reused: list[int | None], fresh: WordUses) -> WordUses:
+    """For each segment, `reused` gives its position in `earlier`, or None if its uses are in `fresh`."""
+    gone = [earlier.term_of_site[each] for each in set(range(len(earlier.sites))).difference(reused)]
+    term_of_site, columns = earlier.term_of_site, vars(earlier)
+    if any(map(len, gone)):
+        counts = earlier.counts - np.bincount(np.concatenate(gone), minlength=len(earlier.counts))
+        renumbering, is_left = np.cumsum(counts > 0, dtype=np.int32) - 1, (counts > 0).tolist()
+        term_of_site = [renumbering[terms] if len(terms) else terms for terms in term_of_site]
+        columns = columns | {"counts": counts.tolist()}
+        columns = {name: list(compress(columns[name], is_left)) for name in _COLUMNS}
+    first = len(columns["counts"])
+    return replace(
+        fresh,
+        **{name: columns[name] + vars(fresh)[name] for name in _COLUMNS},
+        sites=[
+            rows if old is None else earlier.sites[old] for rows, old in zip(fresh.sites, reused, strict=True)
+        ],
+        term_of_site=[
+            terms + first if old is None else term_of_site[old]
+            for terms, old in zip(fresh.term_of_site, reused, strict=True)
+        ],
+    )
+
+
 def read_word(snapshot: Snapshot, owners: Sequence[Array], imports: Imports, word: str) -> WordUses:
     """`owners` is negative for each segment's hidden files. Terms that only they use are left out."""
-    holders = snapshot.holding(word) if snapshot.segments else set()
+    entries = list(zip(snapshot.manifest.segments, owners, strict=True))
+    holders = snapshot.holding(word, [entry.name for entry, owner in entries if owner.max(initial=-1) >= 0])
     terms, sites, written, count = [pa.nulls(0, pa.string())], [], [], 0
     for entry, segment, owner in zip(snapshot.manifest.segments, snapshot.segments, owners, strict=True):
         if entry.name not in holders:

@@ -4,10 +4,10 @@ These rough counts choose what to offer, since resolving every name costs more t
 reading of the terms serves all keystrokes that share a package (`np.`) or the first two letters of a name.
 """
 
-from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +17,9 @@ from idiomary.sast.graph import Array, UseKind
 from idiomary.sast.references import SUPER, root
 from idiomary.store.arrays import numbers, rows
 from idiomary.store.corpus import Corpus
+from idiomary.store.memory import Cache
 from idiomary.store.segment import Segment
+from idiomary.store.terms import PackedTerms
 
 Tally = list[tuple[str, int]]  # names with their uses, most used first
 
@@ -30,12 +32,17 @@ class _Terms(NamedTuple):
     is_member: Array
 
 
+_NO_TERMS = _Terms(*[pa.array([], pa.string())] * 2, np.empty(0, int), *np.empty((2, 0), bool))
+_TABLE_BYTES = 2000  # besides its columns
+
+
 class Spellings:
     """Each method gives the `limit` most used names that go on from `start`, in any case."""
 
     def __init__(self, corpus: Corpus) -> None:
-        self._starting = lru_cache(maxsize=64)(partial(_read, corpus.segments, corpus.owners, _starting))
-        self._in_package = lru_cache(maxsize=64)(partial(_read, corpus.segments, corpus.owners, _in_package))
+        parts = zip(corpus.segments, corpus.owners, corpus.stamps.of_files, strict=True)
+        recall = partial(_recall, corpus.memory.tables, [part for part in parts if (part[1] >= 0).any()])
+        self._starting, self._in_package = partial(recall, _starting), partial(recall, _in_package)
 
     def functions(self, start: str, limit: int) -> Tally:
         terms = self._starting(start[:2])
@@ -69,8 +76,10 @@ def _starting(segment: Segment, start: str, receiver: str = "") -> Array:
         for kind in UseKind
         for letters in product(*({c.lower(), c.upper()} for c in start))
     }
-    found = np.concatenate([np.arange(span.start, span.stop) for span in map(segment.uses.span, prefixes)])
-    return found[_marks(pc.ends_with(segment.uses.terms.take(found), " " + receiver))] if receiver else found
+    chosen = np.zeros(len(terms := cast(PackedTerms, segment.uses.terms)), bool)
+    for span in map(terms.span, prefixes):
+        chosen[span.start : span.stop] = True
+    return np.flatnonzero(chosen & terms.on_receiver(receiver) if receiver else chosen)
 
 
 def _in_package(segment: Segment, package: str) -> Array:
@@ -79,31 +88,41 @@ def _in_package(segment: Segment, package: str) -> Array:
     return packages.rows[packages.starts[span.start] : packages.starts[span.stop]]
 
 
-def _read(
-    segments: Sequence[Segment], owners: Sequence[Array], choose: Callable[..., Array], *wanted: str
+def _recall(
+    kept: Cache, parts: Sequence[tuple[Segment, Array, Hashable]], choose: Callable[..., Array], *wanted: str
 ) -> _Terms:
-    texts, counts = [pa.nulls(0, pa.string())], [np.empty(0, int)]
-    for segment, owner in zip(segments, owners, strict=True):
-        terms, starts = choose(segment, *wanted), segment.uses.starts
-        uses = starts[terms + 1] - starts[terms]
-        if (owner < 0).any():
-            sites, of_term = rows(starts, terms)
-            uses = np.bincount(of_term[owner[segment.site_files[sites]] >= 0], minlength=len(terms))
-        texts.append(segment.uses.terms.take(terms[uses > 0]))
-        counts.append(uses[uses > 0])
-    fields = pc.split_pattern(pa.concat_arrays(texts), " ")
+    """Each segment's are kept apart, so that an update costs only the segments that it changes."""
+    found = [_NO_TERMS]
+    for segment, owner, stamp in parts:
+        if not (terms := kept.get(key := (stamp, choose, wanted))):
+            terms = _read(segment, owner, choose(segment, *wanted))
+            kept.put(key, terms, _TABLE_BYTES + sum(column.nbytes for column in terms))
+        found.append(terms)
+    words, references, *columns = zip(*found, strict=True)
+    return _Terms(pa.chunked_array(words), pa.chunked_array(references), *map(np.concatenate, columns))
+
+
+def _read(segment: Segment, owner: Array, terms: Array) -> _Terms:
+    if not len(terms):
+        return _NO_TERMS
+    starts = segment.uses.starts
+    uses = starts[terms + 1] - starts[terms]
+    if (owner < 0).any():
+        sites, of_term = rows(starts, terms)
+        uses = np.bincount(of_term[owner[segment.site_files[sites]] >= 0], minlength=len(terms))
+    fields = pc.split_pattern(segment.uses.terms.take(terms[uses > 0]), " ")
     words, references, receivers = (pc.list_element(fields, field) for field in range(1, 4))
     is_member = _marks(pc.match_substring(references, "(")) | _is_empty(references)
     # Most definitions in subclasses override nothing, and only resolving them would tell which do.
     is_override = _marks(pc.match_substring(references, SUPER))
     is_function = ~is_member & _is_empty(receivers)
-    return _Terms(words, references, np.concatenate(counts), is_function, is_member & ~is_override)
+    return _Terms(words, references, uses[uses > 0], is_function, is_member & ~is_override)
 
 
 def _most(names: pa.Array, uses: Array, limit: int, chosen: Array) -> Tally:
     if not chosen.any():  # before version 26, Arrow cannot select from an empty table
         return []
-    encoded = names.filter(chosen).dictionary_encode()
+    encoded = names.filter(chosen).combine_chunks().dictionary_encode()
     totals = np.bincount(numbers(encoded.indices, np.int32), uses[chosen]).astype(int)
     table = pa.table({"name": encoded.dictionary, "uses": totals})
     best = pc.select_k_unstable(table, limit, [("uses", "descending"), ("name", "ascending")])
