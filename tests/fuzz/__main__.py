@@ -21,11 +21,12 @@ import traceback
 import warnings
 from pathlib import Path
 
-from tests.fuzz import damage, queries, resolution, sources
+from tests.fuzz import braces, damage, queries, resolution, sources
 
 # Each target is set up in a folder, and returns the function that runs one case. Then its cases by default.
 TARGETS = {
     "python": (sources.python, 400),
+    **{name: (braces.target(name), 150) for name in braces.FRAMES},
     "notebook": (sources.notebook, 400),
     "archive": (sources.archive, 300),
     "gitignore": (sources.gitignore, 40),

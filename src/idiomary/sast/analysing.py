@@ -42,9 +42,11 @@ class Analyser(Walker[OwnScope], ABC):
             binding = owner.members.get(step) or owner.bindings.get(step[1:])
             if binding and min(ring, binding.ring) >= 0:
                 self.joined_rings[ring] = binding.ring
-        if tree.has_error:  # the parser fills `os.()` with an empty name
+        if tree.has_error:  # the parser fills `os.()` with an empty name, and may take any text for a name
             for uses in (self.calls, self.other_uses):
-                uses[:] = [use for use in uses if use[1] and ".." not in use[2]]
+                uses[:] = [
+                    use for use in uses if use[1] and ".." not in use[2] and " " not in "".join(use[1:4])
+                ]
         graph, label_ids, calls, other_uses = self.finish()
         return Analysis(
             graph=graph,

@@ -11,6 +11,7 @@ from idiomary.languages.go.expressions import NAMED_TYPES
 from idiomary.languages.go.interfaces import IMPORTS, INTERFACE
 from idiomary.languages.go.scopes import Scope
 from idiomary.languages.go.statements import StatementWalker
+from idiomary.languages.go.types import NO_RESULT
 from idiomary.sast import kinds, labels, slots
 from idiomary.sast.grammar import Syntax, parts
 from idiomary.sast.graph import Analysis
@@ -20,7 +21,7 @@ from idiomary.sast.typed import notation
 from idiomary.sources import NO_TARGETS
 
 _GENERATED = re.compile(rb"^// Code generated .* DO NOT EDIT\.$", re.MULTILINE)
-_RECEIVER = re.compile(r"\(\s*(?:(\w+)\b\s*)??[*(\s]*\b(\w+)\s*(?:\[([^\]]*)\])?[\s),]*\)")
+_RECEIVER = re.compile(r"\(\s*+(?:(\w++)\s*+)??[*(\s]*+\b(\w++)\s*+(?:\[([^\]]*+)\])?[\s),]*\)")
 _HEAD = {"package_clause", "import_declaration", "comment"}
 # The grammar lacks `new(value)` and methods with type parameters.
 _NEW_VALUE = re.compile(rb"\bnew(?=\((?!\[|(?:map|chan|struct|interface|func)\b))")
@@ -122,7 +123,7 @@ class _FileWalker(StatementWalker):
         if not self.scope.is_class:
             return super().unit_body(body, root)
         for member in body.named_children:
-            if not (names := member.children_by_field_id(self.fields.name)):
+            if member.is_error or not (names := member.children_by_field_id(self.fields.name)):
                 continue
             if member.type == "method_elem":
                 self.function(member, root, slots.BODY)
@@ -157,8 +158,9 @@ class _FileWalker(StatementWalker):
             self.override(root, scope.owner.name, word)
         variables = self._type_parameters(syntax, root, by_position=False)
         parameters, result, named = self.signature(syntax, root)
-        # Only inference needs the parameters, and the comparison of a method with an interface's.
-        passed = parameters if variables or scope.owner else [""] * len(parameters)
+        # Parameters matter to inference, to a method's interfaces, and as the `yield` of an iterator.
+        is_needed = variables or scope.owner or (len(parameters) == 1 and result == NO_RESULT)
+        passed = parameters if is_needed else [""] * len(parameters)
         self.outline.functions[scope.name] = notation.function(result, passed, variables)
         if outer.type_variables:  # in the body, a type variable stands for its bound
             known = dict.fromkeys(map(_key_of, outer.type_variables.values()), "")

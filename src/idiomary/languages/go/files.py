@@ -21,7 +21,9 @@ class GoFiles(FileRules):
         return GoProject(name, root, paths)
 
     def document(self, path: str, data: bytes) -> Document:
-        return decode(data)
+        document = decode(data)
+        # Go allows the last line to have no end, but the grammar does not.
+        return document if document.text.endswith("\n") else Document(document.text + "\n")
 
     def is_configuration(self, name: str) -> bool:
         return name == "go.mod"

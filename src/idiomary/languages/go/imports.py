@@ -19,6 +19,7 @@ from idiomary.sast.scopes import Binding
 
 _PATH = re.compile(r"[\w~-]+(?:[./][\w~-]+)*")
 _QUALIFIER = re.compile(rb"(?<![\w.\"/-])([a-z_]\w*+)\.[A-Z]")
+_MAX_CHECKED = 200  # imports, each of which may take a search of the whole file
 _MAX_DOUBTFUL = 8  # imports; a file with more has imports that it does not use
 
 
@@ -68,7 +69,8 @@ class ImportWalker(BraceWalker[Scope]):
     def name_packages(self) -> None:
         """Bind the imports that have no name of their own, once all are known. Each must be used."""
         scope, paths, self._unnamed = self.scope, self._unnamed, []
-        guesses = {path: self._likely_name(path) for path in paths}
+        guesses = {path: likely_names(path)[0] for path in paths[_MAX_CHECKED:]}
+        guesses |= {path: self._likely_name(path) for path in paths[:_MAX_CHECKED]}
         counts, doubtful = Counter(guesses.values()), []
         for path, name in guesses.items():
             if name and counts[name] == 1:

@@ -12,7 +12,7 @@ from idiomary.sast.grammar import Syntax, parts
 from idiomary.sast.scopes import Binding
 from idiomary.sast.typed import notation
 
-_FAILURE = re.compile(rb"(?:\w*(?:err|Err)\w*|e) != nil")
+_FAILURE = re.compile(rb"(?:e|[a-z]{0,2}err(?:[A-Z\d]\w*)?|\w*Err(?:or)?) != nil")
 
 
 class StatementWalker(ExpressionWalker):
