@@ -96,7 +96,8 @@ class _FileWalker(ExportWalker):
             targets = {alias or name: module for name, alias in _IMPORTED.findall(whole)}
             targets |= {alias or name: f"{module}.{name}" for name, alias in _IMPORTED.findall(named)}
             for word, target in targets.items():
-                self.scope.bind(type_key(word), Binding(target.removesuffix(f".{DEFAULT}"), static=True))
+                for key in (word, type_key(word)):
+                    self.scope.bind(key, Binding(target.removesuffix(f".{DEFAULT}"), static=True))
         for tag in tags_in(comment):
             if tag.kind in ("typedef", "callback") and tag.name:
                 self.scope.define(tag.name, is_value=False, is_type=True)

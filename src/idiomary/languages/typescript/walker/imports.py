@@ -12,6 +12,7 @@ from idiomary.languages.typescript.builtins import DEFAULT, NAMESPACE, PROMISE
 from idiomary.languages.typescript.conventions import NODE_MODULES
 from idiomary.languages.typescript.walker.declarations import DeclarationWalker
 from idiomary.languages.typescript.walker.scopes import type_key
+from idiomary.languages.typescript.walker.types import WORD
 from idiomary.sast import kinds
 from idiomary.sast.grammar import Syntax, parts
 from idiomary.sast.graph import Import
@@ -36,6 +37,8 @@ class Loaded(NamedTuple):
 
 class ImportWalker(DeclarationWalker):
     def bind_import(self, word: str, target: str, statement: str) -> None:
+        if not WORD.fullmatch(word):  # in broken code
+            return
         binding = Binding(target := target.removesuffix(f".{DEFAULT}"), static=True)
         self.scope.bind(word, binding)
         self.scope.bind(type_key(word), binding)

@@ -201,7 +201,11 @@ class TypeWalker(BraceWalker[Scope]):
 
     @_reads("union_type")
     def _union(self, syntax: Syntax, parent: int) -> str:
-        return union(self.types_in(syntax, parent))
+        options = []
+        while syntax.type == "union_type":  # A generated one may have too many options for recursion.
+            syntax, *rest = parts(syntax)
+            options += rest
+        return union(self.type_of(each, parent) for each in (syntax, *reversed(options)))
 
     @_reads("intersection_type")
     def _intersection(self, syntax: Syntax, parent: int) -> str:
