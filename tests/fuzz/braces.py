@@ -1,4 +1,4 @@
-"""Mangled Java, TypeScript and Go. A file is refused with its cause, or gives a graph that queries can use."""
+"""Mangled Java, TypeScript and Go. A file is refused with its cause, or gives a sound graph."""
 
 from pathlib import Path
 
@@ -14,12 +14,10 @@ from tests.fuzz.mutations import mutate_bytes, mutate_text, showing
 
 INPUTS = Path(__file__).parent.parent / "inputs"
 PIECES = [*"(){}[]<>,;:.=*&?@\n\"'`", "//", "/*", "...", "=>", "->", ":=", "::", "<-", "${", " _ ", " 1 "]
-PIECES += [
-    f" {word} "
-    for word in """if else for range switch case default select try catch finally return throw new class extends
-    interface struct enum record type func function var const let import export package static this super defer
-    go map chan await async as instanceof yield""".split()  # noqa: SIM905
-]
+KEYWORDS = """if else for range switch case default select try catch finally return throw new class extends
+interface struct enum record type func function var const let import export package static this super defer
+go map chan await async as instanceof yield"""
+PIECES += [f" {word} " for word in KEYWORDS.split()]
 NESTINGS = [("f(", ")"), ("(", ")"), ("", ".b()"), ("", ".b"), ("", " + 1"), ("!", ""), ("", "[0]")]
 FRAMES = {
     "java": ("class Deep { void deep() { x = %s; } }", [("a -> ", ""), ("new A(", ")"), ("a ? b : ", "")]),

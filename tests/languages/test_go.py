@@ -26,7 +26,8 @@ def marked(text):
 
 RECEIVERS = """
     package shop
-    import ("bytes"; "io"; "iter"; "maps"; "net/url"; "os"; "slices"; "strings"; "sync"; "sync/atomic"; "time")
+    import ("bytes"; "io"; "iter"; "maps"; "net/url"; "os"; "slices")
+    import ("strings"; "sync"; "sync/atomic"; "time")
     type Days []time.Time
     type File = os.File
     type Pair[K comparable, V any] struct { Key K; Value V }
@@ -208,10 +209,10 @@ def test_show_lists_methods_from_every_file_of_the_package(indexed):
         {
             **GO_MOD,
             "cart.go": "package shop\n// Cart holds goods.\ntype Cart struct{ Size int }",
-            "add.go": "package shop\n// Add puts one in.\nfunc (c *Cart) Add(name string) error { return nil }",
+            "add.go": "package shop\n// Add puts one in.\nfunc (c *Cart) Add(name string) {}",
         }
     )
-    (cart,) = engine.show("shop.Cart").definitions
+    (cart,) = engine.show("example.com/shop.Cart").definitions
     assert [(each.name, each.summary) for each in cart.members] == [("Add", "Add puts one in.")]
     assert ([each.name for each in cart.fields], cart.documentation) == (["Size"], "Cart holds goods.")
 

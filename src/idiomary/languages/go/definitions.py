@@ -131,8 +131,7 @@ class _FileWalker(StatementWalker):
             node = self.add(member, root, slots.BODY, kinds.STATEMENT, labels.ASSIGNMENT)
             # A field's type stands for its value, so that the type's story goes on to the field's uses.
             written = member.child_by_field_id(self.fields.type)
-            is_named = written.type in (*NAMED_TYPES, "pointer_type")
-            held = self.walk(written, node, slots.VALUE if is_named else slots.SIGNATURE)
+            held = self.walk(written, node, slots.VALUE if written.type in NAMED_TYPES else slots.SIGNATURE)
             for name in names:
                 # A field hides no type or package that is named like it.
                 word, ring, (start, end) = self.text(name), len(self.rows), name.byte_range

@@ -10,7 +10,7 @@ from idiomary.sast import kinds, labels, slots
 from idiomary.sast.grammar import Syntax, parts
 from idiomary.sast.references import BUILTINS, arguments_of
 from idiomary.sast.typed import notation
-from idiomary.sast.walking import REFERENCE
+from idiomary.sast.walking import CALL, REFERENCE
 
 NAMED_TYPES = ("type_identifier", "qualified_type")
 _ARITHMETIC = {"+", "-", "*", "/", "%", "&", "|", "^", "&^"}
@@ -131,12 +131,30 @@ class ExpressionWalker(TypeWalker):
             syntax.child_by_field_id(fields.function),
             syntax.child_by_field_id(fields.arguments),
         )
+        if self.source.startswith(b"new(", syntax.start_byte) and (made := self._new(syntax, parent, slot)):
+            return made
         if syntax.child_count > 2 and (types := syntax.child_by_field_name("type_arguments")):
             return self._bracketed_call(syntax, callee, types, written.named_children, parent, slot)
         if callee.type == "index_expression":
             name, index = callee.child_by_field_id(fields.indexed), callee.child_by_field_name("index")
             return self._bracketed_call(syntax, name, index, written.named_children, parent, slot)
         return self.call(syntax, callee, written.named_children, parent, slot)
+
+    def _new(self, syntax: Syntax, parent: int, slot: int) -> str:
+        """Add `new(T)` as `&T{}`, if that is what this call is."""
+        callee, *_, written = syntax.children
+        if callee.child_count or self._static(callee) != BUILTINS + "new" or written.named_child_count != 1:
+            return ""
+        (named,) = written.named_children
+        if (
+            named.type not in NAMED_TYPES
+            or self._static(named).startswith(BUILTINS)
+            or not self._static(named)
+        ):
+            return ""
+        node, made = self.made(syntax, named, parent, slot)
+        self.calls.append((node, "new", BUILTINS + "new", "", CALL))
+        return made or notation.UNKNOWN
 
     @handles("type_conversion_expression")
     def conversion(self, syntax: Syntax, parent: int, slot: int) -> str:
