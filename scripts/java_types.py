@@ -20,10 +20,10 @@ from typing import Any, NamedTuple
 from zipfile import ZipFile
 
 from idiomary.languages import java
-from idiomary.languages.java.resolution import OBJECT, OBJECT_METHODS, array_of
+from idiomary.languages.java.resolution import OBJECT, OBJECT_METHODS, array_of, declare_interface
 from idiomary.sast.graph import Outline
 from idiomary.sast.typed import notation
-from idiomary.sast.typed.notation import CALL, NEW, REST, instance, type_name
+from idiomary.sast.typed.notation import NEW, REST, instance, type_name
 
 PUBLIC, PROTECTED, STATIC, VARARGS, INTERFACE, ABSTRACT, SYNTHETIC = 1, 4, 8, 0x80, 0x200, 0x400, 0x1000
 PRIMITIVES = {"B": "byte", "C": "char", "D": "double", "F": "float", "I": "int", "J": "long", "S": "short"}
@@ -160,8 +160,8 @@ def declare(outline: Outline, file: ClassFile) -> None:
         notation.declare_function(outline, f"{file.name}.{NEW if name == '<init>' else name}", declared)
         if flags & ABSTRACT and name not in OBJECT_METHODS:
             abstract.append(declared)
-    if file.flags & INTERFACE and len(abstract) == 1:
-        notation.declare_function(outline, f"{file.name}.{CALL}", abstract[0])
+    if file.flags & INTERFACE:
+        declare_interface(outline, file.name, abstract)
 
 
 def class_files(jdk: Path, jars: list[Path]) -> Iterator[bytes]:

@@ -82,9 +82,7 @@ class CallWalker(VariableWalker):
         written, wanted = syntax.child_by_field_id(self.fields.type), self.wanted(syntax)
         node = self.add(syntax, parent, slot, kinds.CALL, "#.new(#)")
         if (first := syntax.child(0)).is_named:  # `outer.new Inner()`
-            name = member(
-                self.walk(first, node, slots.RECEIVER), self.text(written).partition("<")[0].strip()
-            )
+            name = member(self.walk(first, node, slots.RECEIVER), last_word(self.class_named(written)))
         else:
             self._relabel(node, kinds.CALL, (name := self.class_named(written)) + "(#)")
         self.calls.append((node, last_word(name), name, "", CALL))

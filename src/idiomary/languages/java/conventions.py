@@ -78,6 +78,7 @@ CONVENTIONS = Conventions(
     generated=re.compile(r"(^|/)(generated(-\w+)*|gen|gen-java|src-gen)/|(Grpc|OuterClass|_)\.java$"),
     label_weights={
         "null": 0.4,
+        "serialVersionUID =": 0.0,
         "if #:": 0.7,
         "assert #": 0.3,
         "return #": 0.5,

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from idiomary.languages.braces.walker import handles
-from idiomary.languages.java.resolution import OBJECT, OBJECT_METHODS, STRING, array_of
+from idiomary.languages.java.resolution import OBJECT, OBJECT_METHODS, STRING, array_of, declare_interface
 from idiomary.languages.java.scopes import Scope
 from idiomary.languages.java.types import TypeWalker
 from idiomary.sast import kinds, labels, slots
 from idiomary.sast.grammar import Syntax, parts
 from idiomary.sast.scopes import Binding
 from idiomary.sast.typed import notation
-from idiomary.sast.typed.notation import CALL, NEW, REST, function, instance
+from idiomary.sast.typed.notation import NEW, REST, function, instance
 from idiomary.sast.walking import SUBCLASS
 
 _INTERFACES = ("interface_declaration", "annotation_type_declaration")
@@ -50,9 +50,14 @@ class DefinitionWalker(TypeWalker):
         is_open = (
             "public" in written or "protected" in written or (outer.is_interface and "private" not in written)
         )
+        scope.is_interface = is_class and syntax.type in _INTERFACES
         scope.is_private |= not is_open
         body = syntax.child_by_field_id(self.fields.body)
-        then = partial(self._finish_class, scope) if is_class else None
+        then = (
+            partial(declare_interface, self.outline, scope.name, scope.abstract)
+            if scope.is_interface
+            else None
+        )
         root = self.define(
             syntax,
             body,
@@ -76,7 +81,6 @@ class DefinitionWalker(TypeWalker):
         outer.types[word] = name = f"{outer.name}.{word}"
         root, _ = self._open(syntax, parent, slot, word, is_class=True)
         scope = self.scope
-        scope.is_interface = syntax.type in _INTERFACES
         bases = [implied.format(name)] if (implied := _IMPLIED_BASES.get(syntax.type)) else []
         for clause in syntax.named_children:
             if clause.type in _BASE_LISTS:
@@ -112,10 +116,6 @@ class DefinitionWalker(TypeWalker):
         variables = {name: scope.declared(bound) for name, bound in scope.variables.items()}
         notation.declare_class(self.outline, scope.name, scope.bases, variables)
         self.hoist(body, scope)
-
-    def _finish_class(self, scope: Scope) -> None:
-        if scope.is_interface and len(scope.abstract) == 1:  # a lambda may stand for it
-            notation.declare_function(self.outline, f"{scope.name}.{CALL}", scope.abstract[0])
 
     def _implied(self, word: str, function_type: str) -> None:
         """Declare a method of the present class that its source does not show."""

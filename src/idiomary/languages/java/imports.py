@@ -6,6 +6,8 @@ from idiomary.languages.java.conventions import library_types
 from idiomary.sast.graph import Import
 from idiomary.sast.references import last_word
 
+_MAX_WILDCARDS = 40  # a reference may list them all
+
 
 class Imports:
     def __init__(self, package: str, neighbours: Mapping[str, str], length: int) -> None:
@@ -66,4 +68,4 @@ class Imports:
 
     def unlisted(self, scopes: list[str]) -> list[str]:
         """Those of `packages` or `classes` of which the library's table cannot say what they lack."""
-        return [each for each in scopes if not each.startswith("java.")]
+        return [each for each in scopes if not each.startswith("java.")][:_MAX_WILDCARDS]

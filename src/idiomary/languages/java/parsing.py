@@ -2,7 +2,7 @@
 
 import re
 
-_ANNOTATIONS = rb"(?:@[\w.]++\s*+)++"
+_ANNOTATIONS = rb"(?:@[\w.]++\s*+){1,4}"
 _HIDDEN = [
     re.compile(rb"\bimport\s++module\s++[\w.]++\s*+;"),
     re.compile(rb"(?<=\bcase )\s*+final\b"),

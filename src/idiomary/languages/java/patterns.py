@@ -40,9 +40,9 @@ class PatternWalker(CallWalker):
     @handles("type_pattern", "record_pattern")
     def pattern(self, syntax: Syntax, parent: int, slot: int, component: str = "") -> str:
         """`component` is what the record round it holds at this position."""
-        written, last = (inner := parts(syntax))[0], inner[-1]
-        if written.type == "underscore_pattern":
+        if len(inner := parts(syntax)) < 2:
             return ""
+        written, last = inner[0], inner[-1]
         type_ = self.type_of(written, parent)
         if last.type == "record_pattern_body":
             for position, each in enumerate(parts(last)):

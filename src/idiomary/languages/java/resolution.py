@@ -1,5 +1,6 @@
 """Java's type system, as far as resolution needs it."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from idiomary.sast.graph import Outline
@@ -25,6 +26,14 @@ def array_of(element: str) -> str:
     return notation.instance(ARRAY, element)
 
 
+def declare_interface(outline: Outline, name: str, abstract: Sequence[str]) -> None:
+    """A lambda may stand for an interface with one abstract method, which it may inherit."""
+    if len(abstract) == 1:
+        notation.declare_function(outline, f"{name}.{notation.CALL}", abstract[0])
+    elif not abstract and outline.classes[name]:
+        outline.values[f"{name}.{notation.CALL}"] = []
+
+
 def _intrinsics() -> dict[str, str]:
     outline = Outline(values={ARRAY + ITEM: [notation.variable("T")], ARRAY + ".length": [INT]})
     notation.declare_class(outline, ARRAY, [], {"T": ""})
@@ -38,6 +47,8 @@ def _intrinsics() -> dict[str, str]:
 RULES = TypeRules(
     root_class=OBJECT[:-2],
     generated_members=True,  # by Lombok and other annotation processors
+    declared_calls=True,
+    usual_bases={"Exception": "java.lang.Exception()"},
     intrinsics=_intrinsics(),
     array_class=ARRAY,
     conversions=_WIDER | {box: (name, *_WIDER[name]) for name, box in _BOXES.items()},

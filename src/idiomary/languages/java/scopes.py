@@ -13,6 +13,8 @@ from idiomary.languages.java.resolution import OBJECT, OBJECT_METHODS
 from idiomary.sast.scopes import Binding
 from idiomary.sast.typed.notation import first_of, substitute
 
+_MAX_CLASSES = 8  # a reference may list them all
+
 
 class Scope(BlockScope):
     conventions = CONVENTIONS
@@ -31,7 +33,7 @@ class Scope(BlockScope):
         self.instance = "this" if parent else ""
         self.is_private: bool = bool(parent and parent.is_private)
         # The classes round it, the innermost first.
-        self.classes: list[Self] = [self] * is_class + (parent.classes if parent else [])
+        self.classes: list[Self] = [self] * is_class + (parent.classes[:_MAX_CLASSES] if parent else [])
         self.types: dict[str, str] = {}  # the classes and the type variables that it declares
         self.variables: dict[str, str] = {}  # its own type variables, with their bounds
         self.bounds: dict[str, str] = parent.bounds if parent else {}  # of all those in reach

@@ -53,6 +53,8 @@ class TypeWalker(BraceWalker[Scope]):
 
     def class_named(self, syntax: Syntax) -> str:
         """The class, the variable or the primitive type that a name means, which may have dots."""
+        if syntax.is_error:
+            return ""
         if not syntax.named_child_count:
             return (
                 word

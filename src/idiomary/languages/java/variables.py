@@ -8,7 +8,7 @@ from idiomary.sast import kinds, labels, slots
 from idiomary.sast.grammar import Syntax, parts
 from idiomary.sast.references import ITEM
 from idiomary.sast.scopes import Binding
-from idiomary.sast.typed.notation import member
+from idiomary.sast.typed.notation import instance, member
 
 # A class under its package. `config.DEFAULT` is more likely a field.
 _QUALIFIED = re.compile(rb"([a-z]\w*+)(?:(?:\.[a-z_]\w*+)++\.[A-Z]|\.[A-Z]\w*[a-z])\w*+")
@@ -76,7 +76,7 @@ class VariableWalker(DefinitionWalker):
         word = self.text(last)
         if word == "this":  # `Outer.this`
             self.add(syntax, parent, slot, kinds.VARIABLE, labels.LOCAL)
-            return self.scope.type_named(self.text(owner).rpartition(".")[2]) + "()"
+            return instance(self.class_named(owner.child_by_field_id(self.fields.member) or owner))
         match = word[:1].isupper() and _QUALIFIED.fullmatch(self.source, *syntax.byte_range)
         if match and not self.scope.declares(match[1].decode()):
             return self.name(syntax, parent, slot, match[0].decode())
@@ -91,7 +91,7 @@ class VariableWalker(DefinitionWalker):
         return self.finish_block(syntax, node)
 
     def caught(self, clause: Syntax, node: int) -> None:
-        parameter = parts(clause)[0]
+        parameter = next(part for part in clause.named_children if part.type == "catch_formal_parameter")
         written = next(part for part in parameter.named_children if part.type == "catch_type")
         types = [self.scope.erased(self.written_type(each, node, slots.VALUE)) for each in parts(written)]
         # Of several classes, only what they share can be used, and that is nearly always `Throwable`'s.

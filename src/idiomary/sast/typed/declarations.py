@@ -7,7 +7,16 @@ from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import Outline
 from idiomary.sast.references import split
 from idiomary.sast.resolution import Resolver
-from idiomary.sast.typed.notation import ALIAS, CLASS, Signature, Variables, read_declaration, read_signature
+from idiomary.sast.typed.notation import (
+    ALIAS,
+    CLASS,
+    REST,
+    Signature,
+    Variables,
+    instance,
+    read_declaration,
+    read_signature,
+)
 from idiomary.sast.typed.rules import TypeRules
 
 
@@ -26,6 +35,7 @@ class Declared(NamedTuple):
 
 
 NOTHING = Declared(None, (), None)
+_MAX_OVERLOADS = 200  # each call is held against them all. Of more, only a common result is kept
 
 
 class Declarations(Resolver):
@@ -60,9 +70,11 @@ class Declarations(Resolver):
             texts, origins = [text or ""], None if origin is None else [origin] if origin else []
         parts = [part for text in texts if text for part in split(text, "|")]
         types = [part for part in parts if part.startswith((CLASS, ALIAS))]
-        return Declared(
-            _merged(types), [read_signature(part) for part in parts if part not in types], origins
-        )
+        signatures = [read_signature(part) for part in parts if not part.startswith((CLASS, ALIAS))]
+        if len(signatures) > _MAX_OVERLOADS:
+            result, *others = {each.result for each in signatures}
+            signatures = [Signature({}, "" if others else result, [instance(REST)], signatures[0].is_static)]
+        return Declared(_merged(types), signatures, origins)
 
     def _is_declared_class(self, name: str) -> bool:
         return self._declared(name).type is not None

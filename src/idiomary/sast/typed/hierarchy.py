@@ -34,7 +34,8 @@ class Hierarchy(Declarations):
 
     def _linearise(self, name: str, trail: Trail) -> Lineage:
         declared = self._declared(name).type
-        variables, bases = declared[:2] if declared else ({}, ())
+        usual = [base for ending, base in self._rules.usual_bases.items() if name.endswith(ending)]
+        variables, bases = declared[:2] if declared else ({}, usual)
         lineage = {name: Ancestor(instance(name, *map(variable, variables)), 0)}
         for base in (self._value(each, trail) for each in bases):
             if not base.endswith("()"):

@@ -43,6 +43,7 @@ ARGUMENT, PARAMETER = "<argument", "<parameter"
 # A call repeats all that leads to it, so a chain of n calls is stored in n² steps.
 _MAX_LENGTH = 1500
 _MAX_ARGUMENT = 400
+_MAX_SUBSTITUTED = 10_000  # types that are made of one another can double in length at each step
 _VARIABLE = re.compile(rf"<\$([^>]+)>|{RECEIVER}")
 
 Variables = Mapping[str, str]  # by name, what each stands for; in a declaration, its bound or default
@@ -194,4 +195,5 @@ def substitute(text: str, values: Variables) -> str:
     """Replace type variables. `RECEIVER` is one too, under its own spelling."""
     if "<$" not in text and RECEIVER not in text:
         return text
-    return _VARIABLE.sub(lambda found: values.get(found[1] or RECEIVER, found[0]) or UNKNOWN, text)
+    text = _VARIABLE.sub(lambda found: values.get(found[1] or RECEIVER, found[0]) or UNKNOWN, text)
+    return text if len(text) < _MAX_SUBSTITUTED else UNKNOWN

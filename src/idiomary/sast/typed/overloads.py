@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from idiomary.sast.references import SUPER, arguments_of, class_of, options_of
 from idiomary.sast.trail import Trail
+from idiomary.sast.typed.declarations import NOTHING
 from idiomary.sast.typed.evaluation import Evaluator
 from idiomary.sast.typed.notation import (
     CALL,
@@ -77,7 +78,9 @@ class Overloads(Evaluator):
                 found += [Candidate(each, {}, "") for each in signatures]
             elif own := option if option.startswith(STATIC) else self._seen_as(option, FUNCTION, trail):
                 found.append(Candidate(read_signature(own), {}, ""))
-            else:
+            elif (
+                not self._rules.declared_calls or self._declared(f"{class_of(option)}.{CALL}") is not NOTHING
+            ):
                 found += self._methods(option, CALL, trail)
         return found
 

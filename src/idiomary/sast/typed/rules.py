@@ -13,6 +13,10 @@ class TypeRules:
     ordered_overloads: bool = False  # whether the first that fits is taken, and not the most specific
     # Whether a class outside the standard library may have more members than its source or the table shows.
     generated_members: bool = False
+    # Whether only a type that itself declares `<call>` can be called. It may do so as a value, to inherit it.
+    declared_calls: bool = False
+    # By the end of its name, the ancestor of a class that is neither indexed nor listed.
+    usual_bases: Mapping[str, str] = field(default_factory=dict)
     # Rows like those of the library, for types that no one names: `<array>()`, `<array>.<item>`.
     intrinsics: Mapping[str, str] = field(default_factory=dict)
     array_class: str = ""  # an instance of it may be passed for all the arguments of a variadic parameter
