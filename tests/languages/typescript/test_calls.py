@@ -32,7 +32,8 @@ CASES = {
         """,
     "types.ts": """
         type Options<T> = { pick(): T; each?: (item: T) => void } & Record<string, Line>;
-        function f<C extends Cart>(a: Partial<Options<C>>, b: Awaited<ReturnType<typeof load>>, c: readonly Line[]) {
+        type Loaded = Awaited<ReturnType<typeof load>>;
+        function f<C extends Cart>(a: Partial<Options<C>>, b: Loaded, c: readonly Line[]) {
           a.pick();  // p.Options.pick
           a.pick().add();  // shop.Cart.add
           a.other.total();  // shop.Line.total

@@ -9,6 +9,7 @@ import pytest
 import idiomary
 from idiomary.languages import FILE_RULES, LANGUAGES
 from idiomary.sources import open_source
+from tests.hosts.repositories import commit_to
 
 
 def manifest(**fields):
@@ -45,9 +46,11 @@ def test_module_names(write, fields, names):
 
 
 @pytest.mark.parametrize("kind", ["commit", "archive", "subfolder"])
-def test_configuration_is_read_from_every_kind_of_source(kind, write, commit, tmp_path):
-    spec = write({"package.json": "\ufeff" + manifest(), "src/a.ts": ""})
-    ref = commit(spec) if kind == "commit" else None
+def test_configuration_is_read_from_every_kind_of_source(kind, write, tmp_path):
+    spec = write(files := {"package.json": "\ufeff" + manifest(), "src/a.ts": ""})
+    ref = "main" if kind == "commit" else None
+    if ref:
+        commit_to(spec := tmp_path / "ui.git", files)
     if kind == "archive":
         with tarfile.open(tmp_path / "ui.tgz", "w:gz") as archive:
             archive.add(spec, "package")
@@ -99,7 +102,8 @@ def test_files_as_people_save_them(encoding, write, tmp_path):
             "$u/text",
             {
                 "tsconfig.json": '{"extends": ["./conf/tsconfig.base", "./tsconfig.json"]}',
-                "conf/tsconfig.base.json": '{/* x */ "compilerOptions": {"paths": {"$u/*": ["no/*", "../src/util/*"],}}}',
+                "conf/tsconfig.base.json": '{/* x */ "compilerOptions": {"paths": '
+                '{"$u/*": ["no/*", "../src/util/*"],}}}',
             },
         ),
     ],

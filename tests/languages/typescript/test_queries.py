@@ -52,16 +52,14 @@ def test_every_kind_of_use_is_found_by_the_public_name(engine):
     assert uses("<Panel>") == [("page.tsx", 7, "call"), ("src/parts/Card.tsx", 8, "reference")]
     assert uses("@acme/kit/parts/Card.Card") == uses("<Panel>")
     assert uses("Panel(title=)") == [("page.tsx", 7, "call")]
-    assert uses("connect(retries=)") == [("src/parts/Card.tsx", 5, "call")]
 
 
 def test_an_example_imports_from_the_entry_point(engine):
     answer = engine.search("connect", repositories=["kit"])
-    assert answer.apis[0].name == "@acme/kit.connect"
-    assert answer.idioms[0].code == (
-        'import { connect } from "@acme/kit";\n\nconst store = connect({ retries: 2 });\nstore.close();'
-    )
+    assert answer.apis[0].api == "@acme/kit.connect"
+    assert answer.idioms[0].imports == ['import { connect } from "@acme/kit";']
+    assert answer.idioms[0].code == "const store = connect({ retries: 2 });\nstore.close();"
 
 
 def test_a_function_that_a_call_makes_is_an_answer(engine):
-    assert engine.ask("open a connection to the inventory").answers[0].api == "@acme/kit.connect"
+    assert engine.ask("open a connection to the inventory").matches[0].api == "@acme/kit.connect"

@@ -1,6 +1,6 @@
 """What values have: tuples are arrays, functions have `call`, and a type may share its name with a value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from idiomary.languages.typescript import builtins
@@ -11,6 +11,7 @@ from idiomary.sast.trail import Trail
 from idiomary.sast.typed.declarations import NOTHING, Declared
 from idiomary.sast.typed.evaluation import one_of
 from idiomary.sast.typed.notation import FIRST, TUPLE, instance, member, read_call, type_name
+from idiomary.sast.typed.overloads import Candidate
 from idiomary.sast.typed.rules import TypeRules
 
 RULES = TypeRules(
@@ -76,10 +77,12 @@ class Resolver(ModuleResolver):
             )
         return super()._call(reference, trail)
 
-    def _distance(self, type_: str, value: str, trail: Trail) -> int:
-        """One event's name fits another's no better than a number would."""
-        differ = type_ != value and type_.startswith(_EXACT_STRING) and value.startswith(_EXACT_STRING)
-        return super()._distance(type_, builtins.NUMBER if differ else self._as_array(value, trail), trail)
+    def _choose(self, candidates: list[Candidate], arguments: Sequence[str], trail: Trail) -> list[Candidate]:
+        """An overload for one string, such as an event's name, goes first, and fits nothing else."""
+        exact = [each for each in candidates if each.parameter(0).startswith(_EXACT_STRING)]
+        fitting = [each for each in exact if [each.parameter(0)] == list(arguments[:1])]
+        others = [each for each in candidates if each not in exact] if exact else candidates
+        return super()._choose(fitting or others or candidates, arguments, trail)
 
     def _seen_as(self, receiver: str, class_name: str, trail: Trail) -> str:
         receiver = receiver if class_name == TUPLE else self._as_array(receiver, trail)

@@ -16,6 +16,7 @@ from idiomary.sast.typed.notation import SPREAD, call, instance, member
 from idiomary.sast.walking import CALL
 
 _ARITHMETIC = {"-", "*", "/", "%", "**", "&", "|", "^", "<<", ">>", ">>>"}
+_CONSTANTS = {"number": NUMBER, "regex": builtins.REGEXP, "true": builtins.BOOLEAN, "false": builtins.BOOLEAN}
 _LISTENING = (".on", ".once", ".addListener", ".prependListener")
 _MAX_TUPLE = 6
 _MAX_RECORD = 300  # characters
@@ -53,6 +54,8 @@ class ExpressionWalker(TypeWalker):
     def unary_result(self, operator: str, operand: str) -> str:
         if operator == "...":
             return SPREAD
+        if operator == "await" and operand.endswith(f".{builtins.NAMESPACE}]()"):  # `await import("m")`
+            return operand[len(builtins.PROMISE) + 1 :].rpartition(".")[0]
         if operator == "await":
             return member(operand, AWAITED)
         return STRING if operator == "typeof" else NUMBER if operator in ("-", "+", "~") else ""
@@ -60,16 +63,10 @@ class ExpressionWalker(TypeWalker):
     def element_of(self, container: str, index: Syntax) -> str:
         return member(container, (index.type in ("number", "string") and self.member_word(index)) or INDEX)
 
-    @handles("number", "regex", "true", "false")
+    @handles(*_CONSTANTS)
     def _typed_constant(self, syntax: Syntax, parent: int, slot: int) -> str:
         self.constant(syntax, parent, slot)
-        return (
-            NUMBER
-            if (kind := syntax.type) == "number"
-            else builtins.REGEXP
-            if kind == "regex"
-            else builtins.BOOLEAN
-        )
+        return _CONSTANTS[syntax.type]
 
     def _spread_source(self, syntax: Syntax, parent: int) -> str:
         return self.collapse(
@@ -237,8 +234,8 @@ class ExpressionWalker(TypeWalker):
         node, made = self._constructed(syntax, syntax.child_by_field_name("constructor"), parent, slot)
         callee = member(made, notation.NEW)
         result = call(callee, self.arguments(written.named_children if written else [], node, callee))
-        types = syntax.child_by_field_id(self._type_arguments)
-        return self._specialised(result, types, node) if types else result
+        types = self.types_in(syntax.child_by_field_id(self._type_arguments), node)
+        return instance(made, *map(self.scope.erased, types)) if types and "(" not in made else result
 
     def _constructed(self, syntax: Syntax, name: Syntax, parent: int, slot: int) -> tuple[int, str]:
         """Add a `new` or a JSX element. What it names is called, and not merely referred to."""
