@@ -52,6 +52,7 @@ def test_every_kind_of_use_is_found_by_the_public_name(engine):
     assert uses("<Panel>") == [("page.tsx", 7, "call"), ("src/parts/Card.tsx", 8, "reference")]
     assert uses("@acme/kit/parts/Card.Card") == uses("<Panel>")
     assert uses("Panel(title=)") == [("page.tsx", 7, "call")]
+    assert uses("connect(retries=2)") == [("src/parts/Card.tsx", 5, "call")]
 
 
 def test_an_example_imports_from_the_entry_point(engine):

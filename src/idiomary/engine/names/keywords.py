@@ -1,4 +1,7 @@
-"""Which keywords calls pass. A keyword is a child of its call, and its value is its own first child."""
+"""Which keywords calls pass. A keyword is a child of its call, and its value is its own first child.
+
+The fields of an object that is written as an argument count too, as in `fetch(url, { method })`.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -27,7 +30,11 @@ def calls_among(segment: Segment, rows: Array) -> Array:
 
 def keyword_nodes(segment: Segment, calls: Array) -> Array:
     """Of some calls, given as rows in node order."""
-    return np.concatenate(list(_keyword_nodes(segment.nodes, segment.sites["node"][calls])))
+    nodes = segment.nodes
+    found = np.concatenate(list(_children(nodes, segment.sites["node"][calls])))
+    is_keyword = nodes["kind"][found] == kinds.KEYWORD
+    fields = np.concatenate(list(_children(nodes, np.sort(found[~is_keyword]))))
+    return np.concatenate([found[is_keyword], fields[nodes["kind"][fields] == kinds.KEYWORD]])
 
 
 def passing(corpus: Corpus, sites: Sites, keywords: Sequence[Keyword]) -> Sites:
@@ -55,7 +62,9 @@ def _passing(segment: Segment, calls: Array, keyword: Keyword, values: list[int]
         written = _texts(segment, found[is_unsure] + 1)
         is_equal[is_unsure] = [_unquoted(text) == _unquoted(keyword.value) for text in written]
         found = found[is_equal]
-    return np.asarray(calls[np.isin(segment.sites["node"][calls], found - nodes["parent"][found])])
+    owners = found - nodes["parent"][found]
+    owners -= np.where(nodes["kind"][owners] == kinds.COLLECTION, nodes["parent"][owners], 0)
+    return np.asarray(calls[np.isin(segment.sites["node"][calls], owners)])
 
 
 def _labels_of(corpus: Corpus, value: str) -> list[int]:
@@ -80,13 +89,13 @@ def _texts(segment: Segment, nodes: Array) -> Iterator[str]:
         yield from (graph.text(node - int(segment.first_nodes[file])) for _, node in pairs)
 
 
-def _keyword_nodes(nodes: Array, calls: Array) -> Iterator[Array]:
-    """All calls' arguments are read side by side. One scan of the segment finishes the very long lists."""
+def _children(nodes: Array, calls: Array) -> Iterator[Array]:
+    """Keywords and collections. All lists are read side by side, and one scan finishes the very long ones."""
     children = calls[calls + 1 < len(nodes)] + 1
     children = children[nodes["parent"][children] == 1]
     for _ in range(_MANY_ARGUMENTS):
         records = nodes.take(children)
-        yield children[records["kind"] == kinds.KEYWORD]
+        yield children[(records["kind"] == kinds.KEYWORD) | (records["kind"] == kinds.COLLECTION)]
         children = (children + records["sibling"])[records["sibling"] > 0]
         if not len(children):
             return
