@@ -169,7 +169,8 @@ class _FileWalker(StatementWalker):
                 name: bounds[_key_of(each)] for name, each in outer.type_variables.items()
             }
             named = [(name, notation.substitute(held, bounds)) for name, held in named]
-        scope.bindings.update({self.text(name): Binding(held) for name, held in named})
+        for name, held in named:
+            scope.bindings[self.text(name)] = Binding(held)
         outer.type_variables = before
         return ""
 

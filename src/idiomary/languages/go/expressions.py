@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from idiomary.languages.braces.walker import handles
-from idiomary.languages.go.conventions import CONVENTIONS
 from idiomary.languages.go.resolution import ELEMENT, KEY, MAP, SLICE
 from idiomary.languages.go.types import TypeWalker
 from idiomary.sast import kinds, labels, slots
@@ -13,6 +12,7 @@ from idiomary.sast.typed import notation
 from idiomary.sast.walking import CALL, REFERENCE
 
 NAMED_TYPES = ("type_identifier", "qualified_type")
+_NEW = BUILTINS + "new"
 _ARITHMETIC = {"+", "-", "*", "/", "%", "&", "|", "^", "&^"}
 _MAX_OPERAND = 100  # characters of its reference
 
@@ -122,39 +122,33 @@ class ExpressionWalker(TypeWalker):
             word = callee[len(BUILTINS) :]
             return first if word in ("make", "new", "append") else callee + "()" if word == "error" else ""
         # Only a generic function needs its arguments, and they would make each reference unique.
-        is_plain = "(" in callee or CONVENTIONS.library_types().get(callee + "()", "").startswith("<fn>[,")
-        return notation.call(callee, () if is_plain else arguments)
+        if "(" in callee or not any(arguments) or self.library.get(callee + "()", "").startswith("<fn>[,"):
+            return callee and callee + "{}()"
+        return notation.call(callee, arguments)
 
     def call_expression(self, syntax: Syntax, parent: int, slot: int) -> str:
-        fields = self.fields
-        callee, written = (
-            syntax.child_by_field_id(fields.function),
-            syntax.child_by_field_id(fields.arguments),
-        )
-        if self.source.startswith(b"new(", syntax.start_byte) and (made := self._new(syntax, parent, slot)):
-            return made
-        if syntax.child_count > 2 and (types := syntax.child_by_field_name("type_arguments")):
-            return self._bracketed_call(syntax, callee, types, written.named_children, parent, slot)
-        if callee.type == "index_expression":
-            name, index = callee.child_by_field_id(fields.indexed), callee.child_by_field_name("index")
-            return self._bracketed_call(syntax, name, index, written.named_children, parent, slot)
-        return self.call(syntax, callee, written.named_children, parent, slot)
+        callee, *between, written = syntax.children
+        arguments, kind = written.named_children, callee.type
+        if between and between[0].type == "type_arguments":
+            return self._bracketed_call(syntax, callee, between[0], arguments, parent, slot)
+        if kind == "selector_expression":
+            start, end = callee.child_by_field_id(self.fields.member).byte_range
+            word = self.source[start:end].decode()
+            return self.call_member(syntax, callee.child(0), word, arguments, parent, slot)
+        if kind == "index_expression":
+            index = callee.child_by_field_name("index")
+            return self._bracketed_call(syntax, callee.child(0), index, arguments, parent, slot)
+        if len(arguments) == 1 and arguments[0].type in NAMED_TYPES and self._static(callee) == _NEW:
+            return self._new(syntax, arguments[0], parent, slot)
+        return self.call(syntax, callee, arguments, parent, slot)
 
-    def _new(self, syntax: Syntax, parent: int, slot: int) -> str:
-        """Add `new(T)` as `&T{}`, if that is what this call is."""
-        callee, *_, written = syntax.children
-        if callee.child_count or self._static(callee) != BUILTINS + "new" or written.named_child_count != 1:
-            return ""
-        (named,) = written.named_children
-        if (
-            named.type not in NAMED_TYPES
-            or self._static(named).startswith(BUILTINS)
-            or not self._static(named)
-        ):
-            return ""
-        node, made = self.made(syntax, named, parent, slot)
-        self.calls.append((node, "new", BUILTINS + "new", "", CALL))
-        return made or notation.UNKNOWN
+    def _new(self, syntax: Syntax, written: Syntax, parent: int, slot: int) -> str:
+        """`new(T)` is as good as `&T{}`."""
+        node, made = self.made(syntax, written, parent, slot)
+        self.calls.append((node, "new", _NEW, "", CALL))
+        if self.rows[node][0] != kinds.CALL:
+            self.rows[node] = (kinds.CALL, slot, _NEW + "(#)", *self.rows[node][3:])
+        return made
 
     @handles("type_conversion_expression")
     def conversion(self, syntax: Syntax, parent: int, slot: int) -> str:

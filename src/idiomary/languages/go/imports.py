@@ -26,6 +26,7 @@ _MAX_DOUBTFUL = 8  # imports; a file with more has imports that it does not use
 class ImportWalker(BraceWalker[Scope]):
     def __init__(self, dialect: Dialect, source: bytes, scope: Scope) -> None:
         super().__init__(dialect, source, scope)
+        self.library = CONVENTIONS.library_types()
         self._unnamed: list[str] = []
 
     @handles("package_clause")

@@ -63,11 +63,12 @@ class GoResolver(InterfaceResolver):
                     return ending
         return path
 
-    def _member(self, owner: str, word: str, trail: Trail, *, is_super: bool = False) -> str:
-        found = super()._member(owner, word, trail, is_super=is_super)
-        if not found and word in (KEY, ELEMENT):  # an iterator, which hands them to its `yield`
-            return self._given(self._given(owner, 0, trail), int(word == ELEMENT), trail)
-        return found
+    def _evaluate(self, reference: str, trail: Trail) -> str:
+        found = super()._evaluate(reference, trail)
+        if found.endswith("()") or not reference.endswith((KEY, ELEMENT)):
+            return found
+        path, _, word = reference.rpartition(".")  # an iterator hands them to its `yield`
+        return self._given(self._given(self._value(path, trail), 0, trail), int(word == ELEMENT), trail)
 
     def _infer(
         self, candidate: Candidate, arguments: Sequence[str], target: str, bound: Bindings, trail: Trail

@@ -15,19 +15,28 @@ from idiomary.sast.typed import notation
 _FAILURE = re.compile(rb"(?:e|[a-z]{0,2}err(?:[A-Z\d]\w*)?|\w*Err(?:or)?) != nil")
 
 
+def _listed(expressions: Syntax) -> list[Syntax]:
+    """As `parts`, but quicker for the usual list of one."""
+    children: list[Syntax] = expressions.named_children
+    return children if len(children) == 1 else parts(expressions)
+
+
 class StatementWalker(ExpressionWalker):
     def if_label(self, condition: Syntax) -> str:
         return labels.ERROR_CHECK if _FAILURE.fullmatch(self.source, *condition.byte_range) else labels.IF
 
     def expression_statement(self, syntax: Syntax, parent: int, slot: int) -> str:
-        if self.source.startswith(b"panic(", syntax.start_byte):
-            parent, slot = self.add(syntax, parent, slot, kinds.STATEMENT, labels.RAISE), slots.FIRST
-        return super().expression_statement(syntax, parent, slot)
+        expression = syntax.child(0)
+        if not self.source.startswith((b"panic(", b"("), expression.start_byte):
+            kind: int = expression.kind_id
+            return self.handlers[kind](self, expression, parent, slot)
+        label = labels.RAISE if self.source.startswith(b"p", syntax.start_byte) else "(#)"
+        return self.walk(expression, self.add(syntax, parent, slot, kinds.STATEMENT, label), slots.FIRST)
 
     def return_statement(self, syntax: Syntax, parent: int, slot: int) -> str:
         node = self.add(syntax, parent, slot, kinds.STATEMENT, labels.RETURN)
-        for values in parts(syntax):
-            self.positions(parts(values), node)
+        for values in syntax.named_children:
+            self.positions(_listed(values), node)
         return ""
 
     @handles("defer_statement", "go_statement", "send_statement")
@@ -37,17 +46,22 @@ class StatementWalker(ExpressionWalker):
 
     def _values(self, syntax: Syntax, node: int, count: int) -> list[str]:
         """Add what is assigned to `count` targets, and return a reference for each."""
-        values = parts(syntax) if syntax.type == "expression_list" else [syntax]
-        origins = [self.handlers[value.kind_id](self, value, node, slots.VALUE) for value in values]
-        if len(origins) == 1 < count and values[0].type in ("call_expression", "type_conversion_expression"):
-            return [notation.member(origins[0], str(position)) for position in range(count)]
-        return origins + [""] * (count - len(origins))  # as for `value, ok := table[key]`
+        values = _listed(syntax) if syntax.type == "expression_list" else [syntax]
+        if len(values) != 1:
+            return [self.walk(value, node, slots.VALUE) for value in values] + [""] * (count - len(values))
+        origin = self.handlers[values[0].kind_id](self, values[0], node, slots.VALUE)
+        if count == 1:
+            return [origin]
+        if values[0].type in ("call_expression", "type_conversion_expression"):
+            return [origin and notation.member(origin, str(position)) for position in range(count)]
+        return [origin] + [""] * (count - 1)  # as for `value, ok := table[key]`
 
     def _targets(self, targets: list[Syntax], origins: list[str], node: int, *, declares: bool) -> None:
         for target, origin in zip(targets, origins, strict=False):
-            if (name := self.text(target)) == "_":
+            start, end = target.byte_range
+            if (name := self.source[start:end]) == b"_":
                 continue
-            if declares and not (len(targets) > 1 and self.scope.declares(name)):
+            if declares and not (len(targets) > 1 and self.scope.declares(name.decode())):
                 self.declare(target, node, slots.TARGET, origin)
             else:
                 self.assign(target, node, slots.TARGET, origin)
@@ -63,7 +77,7 @@ class StatementWalker(ExpressionWalker):
         operator = syntax.child(1).type
         if operator not in ("=", ":=") and syntax.type == "assignment_statement":
             return self.assignment(syntax, parent, slot)
-        node, targets = self.add(syntax, parent, slot, kinds.STATEMENT, labels.ASSIGNMENT), parts(left)
+        node, targets = self.add(syntax, parent, slot, kinds.STATEMENT, labels.ASSIGNMENT), _listed(left)
         self._targets(targets, self._values(right, node, len(targets)), node, declares=operator != "=")
         return ""
 

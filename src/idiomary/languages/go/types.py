@@ -40,6 +40,10 @@ class TypeWalker(ImportWalker):
             return self.scope.type_variables[name]
         return self._named_type(self.identifier(syntax, parent, slot))
 
+    @handles("pointer_type")
+    def pointer_type(self, syntax: Syntax, parent: int, slot: int) -> str:
+        return self.walk(syntax.children[-1], parent, slot)
+
     @handles("qualified_type")
     def qualified_type(self, syntax: Syntax, parent: int, slot: int) -> str:
         package, word = syntax.child(0), self.text(syntax.child_by_field_id(self.fields.name))
