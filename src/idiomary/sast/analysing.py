@@ -42,19 +42,12 @@ class Analyser(Walker[OwnScope], ABC):
             binding = owner.members.get(step) or owner.bindings.get(step[1:])
             if binding and min(ring, binding.ring) >= 0:
                 self.joined_rings[ring] = binding.ring
-<<<<<<< Updated upstream
-        if tree.has_error:  # the parser fills `os.()` with an empty name, and may take any text for a name
-            for uses in (self.calls, self.other_uses):
-                uses[:] = [
-                    use for use in uses if use[1] and ".." not in use[2] and " " not in "".join(use[1:4])
-=======
         if tree.has_error:  # the parser fills `os.()` with an empty name, and white space would break a term
             for uses in (self.calls, self.other_uses):
                 uses[:] = [
                     use
                     for use in uses
                     if use[1] and ".." not in use[2] and len("".join(use[1:4]).split()) == 1
->>>>>>> Stashed changes
                 ]
         graph, label_ids, calls, other_uses = self.finish()
         return Analysis(
