@@ -208,13 +208,19 @@ def test_show_lists_methods_from_every_file_of_the_package(indexed):
     engine = indexed(
         {
             **GO_MOD,
+            "doc.go": "// Package shop sells.\npackage shop",
             "cart.go": "package shop\n// Cart holds goods.\ntype Cart struct{ Size int }",
             "add.go": "package shop\n// Add puts one in.\nfunc (c *Cart) Add(name string) {}",
         }
     )
-    (cart,) = engine.show("example.com/shop.Cart").definitions
+    (cart,) = engine.show("shop.Cart").definitions
     assert [(each.name, each.summary) for each in cart.members] == [("Add", "Add puts one in.")]
     assert ([each.name for each in cart.fields], cart.documentation) == (["Size"], "Cart holds goods.")
+    (package,) = engine.show("shop").definitions
+    assert ([each.name for each in package.members], package.documentation) == (
+        ["Cart"],
+        "Package shop sells.",
+    )
 
 
 def test_odd_files_are_read_as_far_as_they_can_be_and_reported(indexed, write):

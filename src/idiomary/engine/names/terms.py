@@ -8,7 +8,7 @@ from itertools import accumulate
 from idiomary import deadlines
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import UseKind
-from idiomary.sast.references import BUILTINS, last_word, root
+from idiomary.sast.references import BUILTINS, last_word
 from idiomary.sast.resolution import Resolver
 from idiomary.store.corpus import Corpus
 from idiomary.store.modules import Modules
@@ -54,7 +54,7 @@ class Known:
         return [word for word in words if word.isidentifier() and not self._conventions.is_private(word)]
 
     def is_indexed(self, name: str) -> bool:
-        return root(name) in self._modules.packages
+        return self._conventions.library_of(name) in self._modules.packages
 
 
 class Terms:
