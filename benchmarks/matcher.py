@@ -123,10 +123,14 @@ def main() -> None:
     parser.add_argument("repositories", nargs="+", help="those that the model was not trained on")
     parser.add_argument("--snippets", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--language", default="python", help="snippets are tried only in Python")
+    parser.add_argument("--model", type=Path, help="judge this model's patterns, not the index's")
     options = parser.parse_args()
     engine, rng = idiomary.open(options.index), random.Random(options.seed)
-    corpus = engine.corpus(options.repositories)
-    model = Model.load(options.index / "models" / f"{corpus.snapshot.manifest.model}.safetensors")
+    corpus = engine.corpus(options.repositories, options.language)
+    model = Model.load(
+        options.model or options.index / "models" / f"{corpus.snapshot.manifest.model}.safetensors"
+    )
     batches = grown_patterns(corpus, np.random.default_rng(options.seed), lambda *_: None)
     marks = mark(model, batches)
     print(f"{marks.patterns:,} grown patterns: recall {marks.recall:.4f}", end=", ")
@@ -134,6 +138,8 @@ def main() -> None:
     print("median energy with 1, 2 and more parts lacking:", marks.energy_by_miss, "; near up to", model.near)
     for name, values in miss_energies(model, batches, rng).items():
         print(f"median energy, {name}: {median(values):,.0f} ({len(values)} cases)")
+    if options.language != "python" or not options.snippets:
+        return
     cases = list(islice(snippets(options.corpus, options.repositories, rng), options.snippets))
     hits = sum(finds_origin(engine, options.corpus, *case) for case in cases)
     print(f"like finds the origin in its top five for {hits} of {len(cases)} snippets")

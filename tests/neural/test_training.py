@@ -10,6 +10,7 @@ import transformers
 import idiomary
 from idiomary.engine.indexing.training import Training
 from idiomary.errors import InvalidRequest, ModelError
+from idiomary.neural.model import SHIPPED, Model
 
 
 @pytest.fixture
@@ -52,6 +53,20 @@ def test_training_is_seeded_learns_and_its_model_can_be_used(engine, encoder, tm
     assert steps[-1][1] == steps[-1][2]
     model.save(tmp_path / "model")
     assert engine.embed(tmp_path / "model") == model.name == engine.status().model
+
+
+def test_training_goes_on_from_a_model_and_learns_from_every_language(indexed):
+    def repository(seed):
+        function = "func F{0}x{1}() {{\n f, _ := os.Open(p)\n f.{2}()\n}}\n"
+        go = "".join(function.format(seed, n, "Close" if n % 3 else "Sync") for n in range(30))
+        return programs.linked_repository(random.Random(seed)) | {"a.go": f'package a\nimport "os"\n{go}'}
+
+    engine, shipped = indexed(first=repository(1), second=repository(2)), Model.load(SHIPPED)
+    model = engine.train(Training("no such encoder", held_out=["second"], start=str(SHIPPED)))
+    recalls = {name: marks["recall"] for name, marks in model.card["marks_by_language"].items()}
+    assert recalls == {"python": 1, "go": 1}
+    assert (model.tokens, model.card["start"]) == (shipped.tokens, shipped.checksum)
+    assert not np.array_equal(model.edges, shipped.edges)
 
 
 def test_one_repository_cannot_be_split(indexed, encoder):

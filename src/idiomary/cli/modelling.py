@@ -17,6 +17,7 @@ def register(commands: Commands) -> None:
     parser = add_command(commands, "train", train)
     parser.add_argument("output", metavar="FILE", type=Path, help="where to save the model")
     parser.add_argument("--encoder", metavar="NAME", help="a transformers model, by hub name or folder")
+    parser.add_argument("--start", metavar="FILE", help="go on from this model, which needs no encoder")
     parser.add_argument(
         "--hold-out",
         dest="held_out",
@@ -48,12 +49,14 @@ def train(options: Namespace) -> int:
     folder = options.output.absolute().parent
     if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK) or options.output.is_dir():
         raise InvalidRequest(f"cannot save a model as {options.output}; name a file in a writable folder")
-    names = ("encoder", "held_out", "apis", "epochs", "seed")
+    names = ("encoder", "held_out", "apis", "epochs", "seed", "start")
     settings = Training(**{name: value for name in names if (value := getattr(options, name)) is not None})
     with progress_bar() as progress:
         model = open_engine(options).train(settings, progress=progress)
     model.save(options.output)
     marks, held_out = model.card["marks"], ", ".join(model.card["held_out"])
     say(f"Saved model {model.name}. On {marks['patterns']:,} patterns grown in {held_out}:")
-    say(", ".join(f"{name} {marks[name]:.3f}" for name in ("recall", "precision", "rank_correlation")))
+    for language, own in model.card["marks_by_language"].items():
+        figures = (f"{name} {own[name]:.3f}" for name in ("recall", "precision", "rank_correlation"))
+        say(f"{language}: {', '.join(figures)}")
     return FOUND

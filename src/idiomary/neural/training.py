@@ -44,21 +44,24 @@ THRESHOLD_BATCHES = 300  # The threshold for near matches is learned from about 
 
 def train(
     batches: Sequence[TrainingPairs],
-    encoder: str,
+    start: Model | str,
     *,
     epochs: int,
     seed: int,
     device: str,
     progress: Callable[[str, int, int], None],
 ) -> Model:
-    counts = Counter(
-        token for each in batches for label in each.forest.vocabulary for token in set(tokens(label))
-    )
-    known = sorted(counts, key=lambda token: (-counts[token], token))[:MAX_TOKENS]
-    progress("Encoding labels", 0, len(known))
-    network = _untrained(encode(known, encoder, device=device), torch.Generator().manual_seed(seed)).to(
-        device
-    )
+    """`start` is a model to go on from, or the name of the encoder that a new one's words start from."""
+    if isinstance(start, Model):
+        known, network = start.tokens, Network.of(start).to(device)
+    else:
+        seen = (label for each in batches for label in each.forest.vocabulary)
+        counts = Counter(token for label in seen for token in set(tokens(label)))
+        known = sorted(counts, key=lambda token: (-counts[token], token))[:MAX_TOKENS]
+        progress("Encoding labels", 0, len(known))
+        network = _untrained(encode(known, start, device=device), torch.Generator().manual_seed(seed)).to(
+            device
+        )
     table = TokenTable(known)
     groups = [{"params": [network.labels]}, {"params": [network.edges, network.ends]}]
     optimiser = torch.optim.Adam(groups, fused=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from idiomary.engine.indexing.updating import Progress
 from idiomary.engine.names.finding import find
 from idiomary.errors import InvalidRequest, needs_extra
 from idiomary.idioms.guided.training_data import naming_pairs, pattern_pairs
+from idiomary.languages import LANGUAGES
 from idiomary.neural.model import Model
 from idiomary.neural.pairs import TrainingPairs, mark
 from idiomary.store.corpus import Corpus
@@ -26,9 +28,10 @@ _TEST_APIS = 300
 class Training:
     encoder: str = "ibm-granite/granite-embedding-small-english-r2"
     held_out: Collection[str] = ()  # by default, a fifth of the repositories
-    apis: int = 1000  # the most widely called ones are learned from
+    apis: int = 1000  # the most widely called ones of each language are learned from
     epochs: int = 1
     seed: int = 0
+    start: str = ""  # a model to go on from, which then takes the place of the encoder
 
 
 def train(snapshot: Snapshot, settings: Training, device: str, progress: Progress) -> Model:
@@ -40,27 +43,34 @@ def train(snapshot: Snapshot, settings: Training, device: str, progress: Progres
     held_out = sorted(
         settings.held_out or random.permutation(names)[: len(names) // _HELD_OUT_SHARE or 1].tolist()
     )
-    taught, tested = Corpus(snapshot, set(names) - set(held_out)), Corpus(snapshot, held_out)
-    batches = _batches(taught, settings.apis, random, progress, patterns=64, sites=96, wandering=0.2)
-    tests = grown_patterns(tested, random, progress)
+    start = Model.load(Path(settings.start)) if settings.start else settings.encoder
+    batches: list[TrainingPairs] = []
+    tests: dict[str, list[TrainingPairs]] = {}
+    for language in LANGUAGES.values():
+        taught = Corpus(snapshot, set(names) - set(held_out), language)
+        own = _batches(taught, settings.apis, random, progress, patterns=64, sites=96, wandering=0.2)
+        batches += own
+        batches += [
+            naming_pairs(taught, random, sites=64) for _ in range(len(own) // _BATCHES_PER_NAMING_BATCH)
+        ]
+        if found := grown_patterns(Corpus(snapshot, held_out, language), random, progress):
+            tests[language.name] = found
     if not batches or not tests:
         raise InvalidRequest(
             f"training needs two repositories, each with an API that is called {_MIN_USES} times or more"
         )
-    batches += [
-        naming_pairs(taught, random, sites=64) for _ in range(len(batches) // _BATCHES_PER_NAMING_BATCH)
-    ]
     model = training.train(
         batches,
-        settings.encoder,
+        start,
         epochs=settings.epochs,
         seed=settings.seed,
         device=device,
         progress=progress,
     )
-    card = asdict(replace(settings, held_out=held_out)) | {
+    card = asdict(replace(settings, held_out=held_out, start=getattr(start, "checksum", ""))) | {
         "batches": len(batches),
-        "marks": asdict(mark(model, tests)),
+        "marks": asdict(mark(model, [pairs for each in tests.values() for pairs in each])),
+        "marks_by_language": {name: asdict(mark(model, each)) for name, each in tests.items()},
     }
     return replace(model, card=card)
 
@@ -77,7 +87,10 @@ def _batches(
     batches: list[TrainingPairs] = []
     for done, name in enumerate(names, 1):
         progress("Growing patterns", done, len(names))
-        uses = find(corpus, name)[1]
+        try:
+            uses = find(corpus, name)[1]
+        except InvalidRequest:  # not every label is a name that can be typed
+            continue
         if uses.total < _MIN_USES:
             continue
         # An API with many uses has more to teach than one batch holds.

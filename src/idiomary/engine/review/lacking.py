@@ -6,7 +6,7 @@ all uses of its API, and the step is counted exactly in those.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,29 +14,18 @@ import numpy as np
 from idiomary import deadlines
 from idiomary.engine.review import steps
 from idiomary.engine.review.copies import OwnCopy
-from idiomary.engine.review.peers import Peer, Peers, Subject, described, peers_of, subjects_of
+from idiomary.engine.review.judging import judge
+from idiomary.engine.review.peers import MIN_SUPPORT, Peer, Peers, Subject, described, peers_of, subjects_of
 from idiomary.engine.review.safeguards import is_safeguard
 from idiomary.engine.review.similar import SCANNED, Ranker, Search, distinct_places
-from idiomary.engine.review.steps import Step, steps_at
+from idiomary.engine.review.steps import Step
+from idiomary.engine.review.tracing import steps_at
 from idiomary.engine.review.unseen import OF_THE_RESULT, Surroundings, is_out_of_sight
-from idiomary.sast.graph import UseKind
+from idiomary.sast.graph import Array, UseKind
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
 
-NEARLY_ALL = 0.9
-MIN_SUPPORT = 8
-# The share of all uses that must take a step too. Most calls whose result is dropped were made for an effect.
-_USUAL, _ALWAYS_USED = 0.9, 0.99
 _DELIBERATE = 3  # a file that leaves out an ordinary step this often has its reasons
-_RIVALS = (
-    steps.KEYWORD,
-    steps.LITERAL,
-    steps.ON_RESULT,
-    steps.ON_RECEIVER,
-    steps.MEMBER,
-    steps.CLOSE,
-    steps.CHECK,
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +36,7 @@ class Suspect:
     peers: Peers
     taken: set[int]
     lacked: list[int]
+    is_test: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +53,15 @@ class Lack:
 
 def lacks(corpus: Corpus, pieces: Sequence[Segment], rank: Ranker) -> list[Lack]:
     """Each piece is a segment of one file."""
-    groups = [group for number, code in enumerate(pieces) for group in _suspects(corpus, code, number)]
+    surroundings = [Surroundings(code, corpus) for code in pieces]
+    used = [
+        (subject, rows, piece)
+        for piece, code in enumerate(pieces)
+        for subject, rows in subjects_of(code, corpus)
+    ]
+    used.sort(key=lambda each: each[0].word)  # so that each word is read once
+    suspects = (_suspects(corpus, subject, rows, piece, surroundings[piece]) for subject, rows, piece in used)
+    groups = list(filter(None, suspects))
     calls = [group for group in groups if group[0].subject.kind == UseKind.CALL]
     searches = [
         Search(pieces[group[0].piece], np.array([each.row for each in group]), group[0].peers.sites)
@@ -98,44 +96,37 @@ def alike_definitions(
     return [(position, row) for _, _, position, row in sorted(ranked)[:SCANNED]]
 
 
-def _suspects(corpus: Corpus, code: Segment, piece: int) -> Iterator[list[Suspect]]:
-    """Those of one API come together."""
-    surroundings = Surroundings(code, corpus)
-    for subject, rows in subjects_of(code, corpus):
-        peers = peers_of(corpus, subject)
-        if not peers.habits or len(peers.sample) < MIN_SUPPORT:
-            continue
-        group = []
-        for _, row, nodes in described(0, rows, steps_at(code, rows, subject.kind, subject.word)):
-            taken = set(nodes)
-            lacked = [
-                habit
-                for habit, step in zip(peers.habits, peers.steps, strict=True)
-                if habit not in taken
-                and not is_out_of_sight(step, taken)
-                and not surroundings.excuse(subject, row, step)
-            ]
-            if lacked:
-                group.append(Suspect(piece, row, subject, peers, taken, lacked))
-        if group:
-            yield group
+def _suspects(
+    corpus: Corpus, subject: Subject, rows: Array, piece: int, around: Surroundings
+) -> list[Suspect]:
+    """Among one piece's uses of one API."""
+    if not (peers := peers_of(corpus, subject)).habits:
+        return []
+    found = []
+    for _, row, nodes in described(0, rows, steps_at(around.code, rows, subject.kind, subject.word)):
+        lacked = [
+            habit
+            for habit, step in zip(peers.habits, peers.steps, strict=True)
+            if habit not in nodes
+            and not is_out_of_sight(step, nodes.keys())
+            and not around.excuse(subject, row, step)
+        ]
+        if lacked:
+            found.append(Suspect(piece, row, subject, peers, set(nodes), lacked, around.is_test))
+    return found
 
 
 def _judged(corpus: Corpus, suspect: Suspect, ranked: list[tuple[int, int]], own: OwnCopy) -> list[Lack]:
     similar = _described(corpus, suspect.subject, distinct_places(corpus, ranked, own))
-    found = []
-    for code in suspect.lacked:
-        takers, total = _count(code, similar)
-        if len(takers) >= max(MIN_SUPPORT, NEARLY_ALL * total, len(similar) / 2):
-            found.append(Lack(suspect, code, takers, total))
-    if not found:
+    if not any(sum(code in peer.steps for peer in similar) >= MIN_SUPPORT for code in suspect.lacked):
         return []
     sample = [
         peer for peer in suspect.peers.sample if not own.holds_site(corpus.segments[peer.position], peer.row)
     ]
-    found = [
-        each for each in found if _is_usual(each.code, sample) and not _has_rival(each, similar + sample)
-    ]
+    verdicts = {
+        code: judge(code, suspect.taken, similar, sample, is_test=suspect.is_test) for code in suspect.lacked
+    }
+    found = [Lack(suspect, code, *verdict) for code, verdict in verdicts.items() if verdict]
     ordinary = [each for each in found if each.step.kind == steps.KEYWORD and not is_safeguard(each.step)]
     if len(ordinary) > 1:  # it is another form of the call
         found = [each for each in found if each not in ordinary]
@@ -152,30 +143,6 @@ def _described(corpus: Corpus, subject: Subject, sites: list[tuple[int, int]]) -
         taken = steps_at(corpus.segments[position], rows, subject.kind, subject.word)
         found |= {(position, peer.row): peer for peer in described(position, rows, taken)}
     return [found[site] for site in sites]
-
-
-def _count(code: int, places: list[Peer]) -> tuple[list[Peer], int]:
-    """Those that take a step, and of how many. One that may take it elsewhere counts neither way."""
-    step = Step.of(code)
-    told = [place for place in places if code in place.steps or not is_out_of_sight(step, place.steps.keys())]
-    return [place for place in told if code in place.steps], len(told)
-
-
-def _is_usual(code: int, sample: list[Peer]) -> bool:
-    step, (takers, total) = Step.of(code), _count(code, sample)
-    return is_safeguard(step) or len(takers) >= (_ALWAYS_USED if step.kind == steps.USED else _USUAL) * total
-
-
-def _has_rival(lack: Lack, known: list[Peer]) -> bool:
-    """Whether the use does something that others do in place of the step, as `size=` replaces `scale=`."""
-    for trait in lack.suspect.taken:
-        having = [lack.code in peer.steps for peer in known if trait in peer.steps]
-        if Step.of(trait).kind == steps.POSITION:  # a keyword's value may be passed by position
-            if lack.step.kind == steps.KEYWORD and not any(having):
-                return True
-        elif Step.of(trait).kind in _RIVALS and 2 * sum(having) < len(having):
-            return True
-    return False
 
 
 def _without_repeats(found: list[Lack], pieces: Sequence[Segment]) -> list[Lack]:

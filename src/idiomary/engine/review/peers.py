@@ -11,21 +11,23 @@ import numpy as np
 from idiomary import deadlines
 from idiomary.engine.names.terms import Terms, terms_reader
 from idiomary.engine.review.safeguards import is_safeguard
-from idiomary.engine.review.steps import Step, steps_at
+from idiomary.engine.review.steps import Step
+from idiomary.engine.review.tracing import steps_at
 from idiomary.sast.graph import Array, Outline, UseKind
 from idiomary.sast.resolution import Resolver
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
 from idiomary.store.words import Sites
 
+MIN_SUPPORT = 8  # similar places that take a step
 _MAX_PEERS = 8192  # more are sampled, which bounds a scan to about a millisecond
 _SAMPLE = 128  # from which habits are learned
 _HABIT, _SAFEGUARD_HABIT = (
     0.7,
     0.2,
 )  # the least share of the sample that takes a step, for it to be looked into
-_MAX_RESOLVED = 2000  # spellings of one method's name; those of `get` would take seconds to resolve
-_KEPT = 8192
+_MAX_RESOLVED = 1000  # spellings of one method's name; those of `get` would take seconds to resolve
+_KEPT = 20_000  # words and APIs
 
 
 class Subject(NamedTuple):
@@ -58,6 +60,9 @@ class Peers:
     @cached_property
     def steps(self) -> list[Step]:
         return list(map(Step.of, self.habits))
+
+
+_NO_PEERS = Peers([], [], [])
 
 
 def subjects_of(code: Segment, corpus: Corpus) -> Iterator[tuple[Subject, Array]]:
@@ -101,28 +106,58 @@ class _Names:
 
 
 def peers_of(corpus: Corpus, subject: Subject) -> Peers:
-    kept, terms = corpus.derived(_kept), corpus.unfiltered.derived(terms_reader)
-    if (peers := kept.get(subject)) is None:
-        if len(kept) >= _KEPT:
-            kept.clear()
-        peers = kept[subject] = _find(corpus, subject, terms(subject.word))
+    """Reading a word takes most of a review's time, so what is learned outlasts the corpus's own cache."""
+    kept, terms = corpus.derived(_Kept), corpus.unfiltered.derived(terms_reader)
+    if len(kept.peers) + len(kept.spellings) >= _KEPT:
+        kept.peers, kept.spellings = {}, {}
+    if (spellings := kept.spellings.get(subject.word)) is None:
+        spellings = kept.spellings[subject.word] = _spellings(terms(subject.word))
+    if subject.api and ("()" not in subject.written or spellings.are_few):
+        subject = subject._replace(written="")  # the API's name says it all
+    if not spellings.are_enough or (subject.written and subject.written not in spellings.common):
+        return _NO_PEERS
+    if (peers := kept.peers.get(subject)) is None:
+        peers = kept.peers[subject] = _find(corpus, subject, terms(subject.word))
     return peers
 
 
-def _kept(_: Corpus) -> dict[Subject, Peers]:
-    return {}
+class _Spellings(NamedTuple):
+    """How one word is used."""
+
+    are_enough: bool  # its uses, for a finding
+    are_few: bool  # its references, so that all can be resolved
+    common: set[str]  # the references and receivers that have enough uses on their own
+
+
+class _Kept:
+    def __init__(self, _: Corpus) -> None:
+        self.peers: dict[Subject, Peers] = {}
+        self.spellings: dict[str, _Spellings] = {}
+
+
+def _spellings(terms: Terms) -> _Spellings:
+    deadlines.check()
+    uses, totals = terms.uses, Counter[str]()
+    for reference, receiver, count in zip(uses.references, uses.receivers, uses.counts, strict=True):
+        totals[reference] += count
+        totals[receiver] += count
+    common = {spelling for spelling, total in totals.items() if total >= MIN_SUPPORT}
+    return _Spellings(sum(uses.counts) >= MIN_SUPPORT, len(uses.counts) <= _MAX_RESOLVED, common)
 
 
 def _find(corpus: Corpus, subject: Subject, terms: Terms) -> Peers:
     deadlines.check()
     uses = terms.uses
-    if not subject.api:
-        chosen = terms.on_variables.get(subject.written, [])
-    elif "()" not in subject.written or len(uses.counts) <= _MAX_RESOLVED:
+    if not subject.written:
         chosen = terms.of(subject.api)
-    else:
+    elif subject.api:
         chosen = [term for term, reference in enumerate(uses.references) if reference == subject.written]
-    sites = corpus.keep(uses.select([term for term in chosen if uses.kinds[term] == subject.kind]))
+    else:
+        chosen = terms.on_variables.get(subject.written, [])
+    chosen = [term for term in chosen if uses.kinds[term] == subject.kind]
+    if terms.count(chosen) < MIN_SUPPORT:
+        return _NO_PEERS
+    sites = corpus.keep(uses.select(chosen))
     sites = _drawn(corpus.segments, sites, _MAX_PEERS)
     sample: list[Peer] = []
     acts: Counter[int] = Counter()
@@ -136,7 +171,7 @@ def _find(corpus: Corpus, subject: Subject, terms: Terms) -> Peers:
         for code, count in sorted(acts.items())
         if count >= (_SAFEGUARD_HABIT if is_safeguard(Step.of(code)) else _HABIT) * len(sample)
     ]
-    return Peers(sites, sample, habits) if habits else Peers([], [], [])
+    return Peers(sites, sample, habits) if habits else _NO_PEERS
 
 
 def described(position: int, rows: Array, steps: Array) -> list[Peer]:

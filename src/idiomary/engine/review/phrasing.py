@@ -41,6 +41,8 @@ def finding_of(corpus: Corpus, code: Segment, lack: Lack) -> Finding:
     kind, phrase = _PHRASES[step.kind]
     written = _written(corpus, step, taker, lack.code) or kind
     result = f"result {step.part} of `{api}`" if step.part else f"the result of `{api}`"
+    if step.part == steps.ERROR:
+        result = f"the error from `{api}`"
     if written == "()":
         phrase = "call {result}"
     graph, (_, unit, line) = code.graph(0), code.sites.item(lack.suspect.row)
@@ -87,7 +89,8 @@ def _written(corpus: Corpus, step: Step, taker: Peer, code: int) -> str:
         return ""
     if step.kind == steps.MEMBER:
         return str(WORD.findall(label)[-1])
-    return label.replace("#", "").removeprefix("builtins.")
+    written = label.replace("#", "").removeprefix("builtins.")
+    return written.removesuffix("=") if step.kind == steps.KEYWORD and step.part else written
 
 
 def _example(corpus: Corpus, lack: Lack) -> tuple[Peer, str]:

@@ -1,7 +1,7 @@
 """Steps whose lack is usually a mistake. Others, such as `axis=`, are more often left out on purpose.
 
 Nothing is reported for being listed here: similar places must still take the step. But any other step must
-also be usual for the API as a whole, and is not asked of tests.
+also be usual for the API as a whole.
 """
 
 from idiomary.engine.review import steps
@@ -11,7 +11,7 @@ from idiomary.sast.labels import label_id
 # They guard against hangs, silent failures, unsafe input and dependence on the machine.
 _KEYWORDS = """
     timeout check verify strict exc_info stacklevel help
-    encoding newline tz tzinfo map_location device
+    encoding newline tz tzinfo map_location
     weights_only allow_pickle Loader filter autoescape usedforsecurity
 """
 # They finish what was begun, or ask whether it worked.

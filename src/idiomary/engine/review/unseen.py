@@ -8,6 +8,7 @@ import numpy as np
 
 from idiomary.engine.review import steps
 from idiomary.engine.review.peers import Subject
+from idiomary.engine.review.safeguards import is_safeguard
 from idiomary.engine.review.steps import Step, code_of
 from idiomary.sast import kinds, labels, slots
 from idiomary.sast.graph import Array, Graph, UseKind
@@ -23,8 +24,11 @@ WORD = re.compile(r"[\w$]+")
 
 def is_out_of_sight(step: Step, taken: Set[int]) -> bool:
     """Whether a use that has these steps may get this one elsewhere."""
-    if step.kind in OF_THE_RESULT:
-        return bool({code_of(steps.ESCAPES, 0, 0), code_of(steps.ESCAPES, step.part, 0)} & taken)
+    if step.kind in OF_THE_RESULT:  # an error that is not tested cannot be told from the other parts
+        parts = (0, 2, 3) if step.part == steps.ERROR else (0, step.part)
+        return any(code_of(steps.ESCAPES, part, 0) in taken for part in parts)
+    if step.kind == steps.KEYWORD and code_of(steps.OPAQUE, step.part, 0) in taken:
+        return True
     if step.kind == steps.ON_RECEIVER:
         return code_of(steps.RECEIVER_ESCAPES, 0, 0) in taken
     return step.kind in (steps.KEYWORD, steps.MEMBER) and code_of(steps.SPREADS, 0, 0) in taken
@@ -34,29 +38,27 @@ class Surroundings:
     """The doubts that need the reviewed file's text, and so are not asked of indexed places."""
 
     def __init__(self, code: Segment, corpus: Corpus) -> None:
-        self._code, self._corpus = code, corpus
+        self.code, self._corpus = code, corpus
 
     @cached_property
     def graph(self) -> Graph:
-        return self._code.graph(0)
+        return self.code.graph(0)
 
     def excuse(self, subject: Subject, row: int, step: Step) -> bool:
-        node, unit, _ = self._code.sites.item(row)
-        nodes = np.arange(*self._code.unit_bounds[unit : unit + 2])
+        node, unit, _ = self.code.sites.item(row)
+        nodes = np.arange(*self.code.unit_bounds[unit : unit + 2])
         conventions = self._corpus.language.conventions
-        if step.kind in (steps.KEYWORD, steps.MEMBER, steps.ON_RECEIVER) and self._is_test:
-            return True  # tests try out defaults, and their classes are stand-ins
-        if step.kind == steps.USED or (step.kind == steps.CHECK and self._is_test):
+        if step.kind == steps.USED or (step.kind == steps.CHECK and self.is_test):
             return self._is_guarded(node) or (
                 step.kind == steps.CHECK and self._result_is_lost(node, nodes, step.part)
             )
         if step.kind in OF_THE_RESULT:
             return self._result_is_lost(node, nodes, step.part)
         if step.kind == steps.ON_RECEIVER:
-            return self._receiver_is_shared(node, nodes, step.label)
+            return self._receiver_is_shared(node, nodes, step)
         if step.kind == steps.SUPER:
             return any(
-                f".{subject.word}(" in (self._code.label(self.graph.label(each)) or "") for each in nodes
+                f".{subject.word}(" in (self.code.label(self.graph.label(each)) or "") for each in nodes
             )
         if step.kind == steps.MEMBER:
             word = WORD.findall(self._corpus.label(step.label))[-1]
@@ -64,13 +66,13 @@ class Surroundings:
         return False
 
     @cached_property
-    def _is_test(self) -> bool:
-        return bool(self._corpus.language.conventions.tests.search(self._code.text("path", 0)))
+    def is_test(self) -> bool:
+        return bool(self._corpus.language.conventions.tests.search(self.code.text("path", 0)))
 
     def _is_guarded(self, node: int) -> bool:
         """A call in a `try`, or under `assertRaises`, may be made only to see whether it fails."""
         while self.graph.kind(node := self._block(node)) != kinds.UNIT:
-            if self.graph.label(node) == _TRY or (self.graph.label(node) == _WITH and self._is_test):
+            if self.graph.label(node) == _TRY or (self.graph.label(node) == _WITH and self.is_test):
                 return True
         return False
 
@@ -86,7 +88,7 @@ class Surroundings:
             if not part:
                 return True
             targets = graph.children(targets[0])[part - 1 : part]
-        elif part:  # the parts are not unpacked here
+        elif 0 < part < steps.ERROR and len(targets) < part:  # the parts are not unpacked here
             return True
         return any(self._is_read_elsewhere(target, nodes) for target in targets)
 
@@ -94,6 +96,13 @@ class Surroundings:
         graph, name, ring = self.graph, self.graph.text(binding), self._ring(binding)
         if "." in name or _GLOBAL in graph.nodes["label"][nodes]:
             return True
+        for other in np.flatnonzero(graph.nodes["kind"] == kinds.BINDING).tolist():
+            if (
+                not nodes[0] <= other <= nodes[-1]
+                and graph.text(other) == name
+                and self._outlives(other, binding)
+            ):
+                return True
         is_nested = graph.kind(self._block(binding)) != kinds.UNIT
         for read in np.flatnonzero(graph.nodes["kind"] == kinds.VARIABLE).tolist():
             if read not in ring and graph.text(read) == name:
@@ -104,12 +113,20 @@ class Surroundings:
                     return True
         return False
 
-    def _receiver_is_shared(self, call: int, nodes: Array, label: int) -> bool:
+    def _outlives(self, other: int, binding: int) -> bool:
+        """Whether a binding is of a field or an outer variable, which another of its name may assign to."""
+        bounds = self.code.unit_bounds
+        start, end = self.graph.span(bounds.item(bounds.searchsorted(other, "right") - 1))
+        return start <= self.graph.span(binding)[0] < end
+
+    def _receiver_is_shared(self, call: int, nodes: Array, step: Step) -> bool:
         """An object that was made elsewhere may be finished elsewhere."""
         graph = self.graph
         receiver = next((each for each in graph.children(call) if graph.slot(each) == slots.RECEIVER), None)
-        if receiver is None or (graph.nodes["label"][nodes] == label).any():
+        if receiver is None or (graph.nodes["label"][nodes] == step.label).any():
             return True
+        if is_safeguard(step):
+            return False
         return "." in graph.text(receiver) or not any(
             graph.kind(each) == kinds.BINDING and nodes[0] <= each <= nodes[-1]
             for each in self._ring(receiver)
@@ -118,7 +135,7 @@ class Surroundings:
     def _is_subclassed(self, root: int) -> bool:
         """A class that others derive from may leave a method to them."""
         name = self._corpus.language.documentation.header(self.graph.source, self.graph.span(root)[0]).name
-        own = self._code.uses.span(f"{UseKind.SUBCLASS:d} {name} ")
+        own = self.code.uses.span(f"{UseKind.SUBCLASS:d} {name} ")
         return bool(own) or UseKind.SUBCLASS in self._corpus.unfiltered.word(name).kinds
 
     def _ring(self, node: int) -> set[int]:

@@ -1,0 +1,1 @@
+"""The figures of `review`, with the matcher and with plain label overlap in its place."""
