@@ -3,6 +3,8 @@
 Grown patterns: ten patterns from the search of each of the 300 most widely called APIs, at up to 384 of that
 API's sites. The quantised embeddings' matches are held against exact matching.
 
+Near matches: those that `hybrid` counts are held against the sites that lack exactly one part of a pattern.
+
 Size of a miss: at a site that contains a pattern, one of the pattern's labels is swapped for a similar one
 (same form, with a word in common), or for a random one so that the node is simply missing; or the whole
 pattern is swapped for one of another API.
@@ -34,7 +36,7 @@ from idiomary.errors import InvalidRequest
 from idiomary.neural.forest import HOLE, Forest
 from idiomary.neural.labels import tokens
 from idiomary.neural.model import Model, energies
-from idiomary.neural.pairs import TrainingPairs, mark
+from idiomary.neural.pairs import TrainingPairs, mark, pair_energies
 
 
 def miss_energies(model: Model, batches: list[TrainingPairs], rng: random.Random) -> dict[str, list[int]]:
@@ -136,6 +138,13 @@ def main() -> None:
     print(f"{marks.patterns:,} grown patterns: recall {marks.recall:.4f}", end=", ")
     print(f"mean precision {marks.precision:.3f}, rank correlation {marks.rank_correlation:.3f}")
     print("median energy with 1, 2 and more parts lacking:", marks.energy_by_miss, "; near up to", model.near)
+    energy = np.concatenate([pair_energies(model, pairs).ravel() for pairs in batches])
+    misses = np.concatenate([pairs.misses.ravel() for pairs in batches])
+    counted, lacks_one = (misses > 0) & (energy <= model.near), misses == 1
+    right = (counted & lacks_one).sum()
+    print(
+        f"near matches: {right / counted.sum():.3f} lack just one part; {right / lacks_one.sum():.3f} of those are found"
+    )
     for name, values in miss_energies(model, batches, rng).items():
         print(f"median energy, {name}: {median(values):,.0f} ({len(values)} cases)")
     if options.language != "python" or not options.snippets:

@@ -24,6 +24,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from statistics import median
 
@@ -69,10 +70,14 @@ def files_of(corpus: Corpus, repositories: list[str]) -> list[ReviewedFile]:
     return sorted(found, key=lambda file: file.path)
 
 
-def reviewed(corpus: Corpus, file: ReviewedFile, rankers: dict[str, Timed]) -> dict[str, list[Finding]]:
-    code = segment_of(file, file.text, corpus)
+def reviewed(
+    corpus: Corpus, files: list[ReviewedFile], rankers: dict[str, Timed]
+) -> dict[str, list[list[Finding]]]:
+    """By each ranker, the findings of each file."""
+    pieces = [segment_of(file, file.text, corpus) for file in files]
     return {
-        name: [each for each, _ in findings_in(corpus, [code], rank)[0]] for name, rank in rankers.items()
+        name: [[finding for finding, _ in found] for found in findings_in(corpus, pieces, rank)]
+        for name, rank in rankers.items()
     }
 
 
@@ -100,35 +105,35 @@ def damaged(
 
 
 def measure_deletions(corpus, files, rankers, options, rng) -> None:
-    hits, cases = defaultdict(Counter), Counter()
-    for file, deletion, share in damaged(rng.sample(files, min(len(files), options.surveyed)), rng):
-        if cases["all"] == options.deletions:
-            break
-        where = "in tests" if corpus.language.conventions.tests.search(file.path) else "outside tests"
-        cases.update(groups := ["all", where, "taken by 90%" if share >= 0.9 else "by fewer", deletion.kind])
-        for name, found in reviewed(corpus, file, rankers).items():
+    cases = list(
+        islice(damaged(rng.sample(files, min(len(files), options.surveyed)), rng), options.deletions)
+    )
+    for name, by_file in reviewed(corpus, [file for file, _, _ in cases], rankers).items():
+        hits, totals = Counter(), Counter()
+        for (file, deletion, share), found in zip(cases, by_file, strict=True):
+            where = "in tests" if corpus.language.conventions.tests.search(file.path) else "outside tests"
+            totals.update(
+                groups := ["all", where, "taken by 90%" if share >= 0.9 else "by fewer", deletion.kind]
+            )
             wanted = deletion.line, deletion.kind
             if any((each.line, each.kind) == wanted and deletion.name in each.step for each in found):
-                hits[name].update(groups)
-            elif options.misses and name == "matcher":
-                print(f"missed {file.path}:{deletion.line}", *deletion[:3])
-    for name in rankers:
-        shares = (f"{group} {hits[name][group]} of {count}" for group, count in cases.most_common())
-        print(
-            f"{name}: {hits[name]['all'] / cases['all']:.0%} of deleted steps reported: {', '.join(shares)}"
-        )
+                hits.update(groups)
+            elif options.misses:
+                print(f"{name} missed {file.path}:{deletion.line}", *deletion[:3], f"{share:.2f}")
+        shares = (f"{group} {hits[group]} of {count}" for group, count in totals.most_common())
+        print(f"{name}: {hits['all'] / len(cases):.0%} of deleted steps reported: {', '.join(shares)}")
 
 
 def measure_untouched(corpus, files, rankers, options, rng) -> None:
-    found, lines = defaultdict(list), 0
-    for file in rng.sample(files, len(files)):
-        if lines >= options.lines:
-            break
-        lines += file.text.count("\n")
-        for name, findings in reviewed(corpus, file, rankers).items():
-            found[name] += [(file, each) for each in findings]
-    for name, each in found.items():
-        print(f"{name}: {len(each)} findings in {lines:,} lines, or {1000 * len(each) / lines:.2f} in 1,000")
+    shuffled = rng.sample(files, len(files))
+    totals = np.cumsum([file.text.count("\n") for file in shuffled])
+    chosen = shuffled[: totals.searchsorted(options.lines) + 1]
+    found, lines = {}, totals[len(chosen) - 1]
+    for name, by_file in reviewed(corpus, chosen, rankers).items():
+        found[name] = [(file, each) for file, own in zip(chosen, by_file, strict=True) for each in own]
+        print(
+            f"{name}: {len(found[name])} findings in {lines:,} lines, {1000 * len(found[name]) / lines:.2f} in 1,000"
+        )
     if options.sheet:
         sheet.write(options.sheet, found, rng)
 
@@ -170,7 +175,7 @@ def main() -> None:
     engine = idiomary.open(options.index)
     corpus = engine.corpus(language=options.language)
     files = files_of(corpus, options.repositories)
-    engine.like("json.load(open(path))")  # loads the kernels
+    engine.review([ReviewedFile("a.py", "import torch\nopen(path)\ntorch.load(path)")])  # loads the kernels
     rankers = {
         "matcher": Timed(partial(nearest_calls, engine.guide)),
         "label overlap": Timed(by_label_overlap),
