@@ -11,7 +11,8 @@ pattern is swapped for one of another API.
 
 Origin: `like` gets three to five consecutive statements of a function, without imports, with every variable
 renamed and one literal or argument changed. It should find that function among its five places, in the whole
-index. A copy of the function counts as a miss.
+index. A copy of the function counts as a miss. A whole function, pasted unchanged, should be found
+contained.
 
     python -m benchmarks.matcher INDEX CORPUS REPOSITORY...
 """
@@ -118,6 +119,25 @@ def finds_origin(engine: Engine, corpus: Path, code: str, path: Path, lines: ran
     return any(corpus / place.repository / place.path == path and place.line in lines for place in places)
 
 
+def whole_functions(corpus: Path, repositories: list[str], rng: random.Random) -> Iterator[str]:
+    paths = sorted(path for name in repositories for path in (corpus / name).rglob("*.py"))
+    for path in rng.sample(paths, len(paths)):
+        nodes = ast.walk(parse(data := path.read_bytes()))
+        functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
+        if calling := [
+            each for each in functions if any(isinstance(node, ast.Call) for node in ast.walk(each))
+        ]:
+            function = rng.choice(calling)
+            yield b"\n".join(data.splitlines()[function.lineno - 1 : function.end_lineno]).decode()
+
+
+def is_contained(engine: Engine, code: str) -> bool:
+    try:
+        return any(not similar.lacks for similar in engine.like(code, k=1).places)
+    except InvalidRequest:
+        return False
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("index", type=Path)
@@ -152,6 +172,10 @@ def main() -> None:
     cases = list(islice(snippets(options.corpus, options.repositories, rng), options.snippets))
     hits = sum(finds_origin(engine, options.corpus, *case) for case in cases)
     print(f"like finds the origin in its top five for {hits} of {len(cases)} snippets")
+    pasted = list(islice(whole_functions(options.corpus, options.repositories, rng), options.snippets))
+    print(
+        f"and a place that contains {sum(is_contained(engine, code) for code in pasted)} of {len(pasted)} functions"
+    )
 
 
 if __name__ == "__main__":
