@@ -162,9 +162,7 @@ def main() -> None:
     misses = np.concatenate([pairs.misses.ravel() for pairs in batches])
     counted, lacks_one = (misses > 0) & (energy <= model.near), misses == 1
     right = (counted & lacks_one).sum()
-    print(
-        f"near matches: {right / counted.sum():.3f} lack just one part; {right / lacks_one.sum():.3f} of those are found"
-    )
+    print(f"near matches: precision {right / counted.sum():.3f}, recall {right / lacks_one.sum():.3f}")
     for name, values in miss_energies(model, batches, rng).items():
         print(f"median energy, {name}: {median(values):,.0f} ({len(values)} cases)")
     if options.language != "python" or not options.snippets:
@@ -173,9 +171,8 @@ def main() -> None:
     hits = sum(finds_origin(engine, options.corpus, *case) for case in cases)
     print(f"like finds the origin in its top five for {hits} of {len(cases)} snippets")
     pasted = list(islice(whole_functions(options.corpus, options.repositories, rng), options.snippets))
-    print(
-        f"and a place that contains {sum(is_contained(engine, code) for code in pasted)} of {len(pasted)} functions"
-    )
+    contained = sum(is_contained(engine, code) for code in pasted)
+    print(f"and a place that contains {contained} of {len(pasted)} functions")
 
 
 if __name__ == "__main__":

@@ -131,9 +131,8 @@ def measure_untouched(corpus, files, rankers, options, rng) -> None:
     found, lines = {}, totals[len(chosen) - 1]
     for name, by_file in reviewed(corpus, chosen, rankers).items():
         found[name] = [(file, each) for file, own in zip(chosen, by_file, strict=True) for each in own]
-        print(
-            f"{name}: {len(found[name])} findings in {lines:,} lines, {1000 * len(found[name]) / lines:.2f} in 1,000"
-        )
+        count = len(found[name])
+        print(f"{name}: {count} findings in {lines:,} lines, or {1000 * count / lines:.2f} in 1,000")
     if options.sheet:
         sheet.write(options.sheet, found, rng)
 

@@ -138,15 +138,6 @@ class Segment:
         encoded = self.texts.field("repository").dictionary_encode()
         return encoded.dictionary.to_pylist(), numbers(encoded.indices, np.int32)
 
-    def calls_in(self, units: list[int]) -> list[Array]:
-        """The rows of each unit's calls, in node order."""
-        wanted = np.zeros(len(self.files), bool)
-        wanted[self.units["file"][units]] = True
-        rows = np.flatnonzero(wanted.take(self.site_files[: self.call_count]))
-        rows = rows[np.argsort(self.sites["node"][rows])]
-        firsts, ends = self.sites["unit"][rows].searchsorted(np.add(units, [[0], [1]])).tolist()
-        return [rows[first:end] for first, end in zip(firsts, ends, strict=True)]
-
     def word_at(self, row: int) -> str:
         term: str = self.uses.terms[bisect_right(self.uses.starts.data, row) - 1].as_py()
         return term.split(" ")[1]
