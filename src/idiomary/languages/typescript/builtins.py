@@ -25,7 +25,11 @@ NAMESPACE = "<namespace>"  # the module itself, all the same
 
 
 def library_types() -> dict[str, str]:
-    """`library.tsv` is made by `scripts/typescript_library.py`."""
+    """`scripts/typescript_library.py` makes `library.tsv` from the names and types in two packages.
+
+    They are TypeScript (Apache-2.0, copyright Microsoft Corporation) and @types/node (MIT, copyright
+    Microsoft Corporation and the contributors to DefinitelyTyped).
+    """
     return read_table(__package__)
 
 

@@ -6,6 +6,8 @@ Bytes are replaced one for one, so the tree's offsets hold for the source, from 
 import re
 from collections.abc import Callable
 
+SURELY_LACKING = re.compile(rb"<\s*(?:in|out) [A-Za-z]+[ ,>]|\n +\*/\n +<[A-Z]")
+
 _MAX_TYPE_ARGUMENTS = 1000
 _COMMENT = rb"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
 _TAGGED = re.compile(rb">`")

@@ -143,8 +143,8 @@ class ClassWalker(FunctionWalker):
             self.decorators(place.decorators, statement)
         type_ = self.type_of(written, statement) if written else self.tagged_type(self.tags(place), "type")
         origin = self.walk_as(self.scope.erased(type_), value, statement, slots.VALUE) if value else ""
-        node = len(self.rows)
-        self.rows.append((kinds.BINDING, slots.TARGET, f"{word} =", statement, *name.byte_range, node))
+        node, (start, end) = len(self.rows), name.byte_range
+        self.rows.append((kinds.BINDING, slots.TARGET, f"{word} =", statement, start, end, node))
         if value:
             self.scope.members[f".{word}"] = Binding(type_ or origin, ring=node)
         self.hold(place.name, type_ if written else type_ or member(origin, VALUE))
