@@ -42,11 +42,12 @@ class _Request(NamedTuple):
 
 class Matcher:
     def __init__(self, directory: StoredIndex, device: Device, threads: int, queue: int, batch: int) -> None:
-        self._directory, self._batch = directory, batch
+        self._directory, self._device, self._batch = directory, device, batch
         self._local = LocalMatcher(device)
         self._corpus = lru_cache(maxsize=16)(partial(Referenced, directory))
         self._queue = Batcher("matcher", _compare_all, threads=threads, queue=queue, batch=batch)
         self._loaded: Snapshot | None = None
+        self._version: str | None = None
 
     def within(self, request: WithinRequest, _: Permissions) -> WithinResponse:
         corpus, queries = self._subject(request)
@@ -86,6 +87,16 @@ class Matcher:
             )
             self._local.nearest(corpus, query, 1, 0)
         self._loaded = snapshot
+
+    def stand_by(self) -> None:
+        """In place of `refresh`, for a replica whose searchers say which segments it is to load."""
+        if (version := self._directory.version()) is None or version != self._version:
+            self._directory.manifest()
+            vectors, zeros = np.zeros((1, DIMENSIONS), np.uint8), np.zeros(1, np.int32)
+            targets = self._device.load(vectors, zeros, zeros)
+            self._device.within(vectors, targets, zeros, 0)
+            self._device.nearest(vectors, targets, np.ones(1, bool), 1, 0)
+        self._version = version
 
     def _subject(self, request: WithinRequest | NearestRequest) -> tuple[Corpus, Array]:
         queries = _queries(request.queries)

@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 
 from idiomary.neural.comparison import open_device
 from idiomary.serving.backends import from_settings
-from idiomary.serving.flags import add_batch_flag, add_server_flags
+from idiomary.serving.flags import add_batch_flag, add_segments_flag, add_server_flags
 from idiomary.serving.process import Process
 from idiomary_matcher.handlers import Matcher
 
@@ -12,6 +12,7 @@ from idiomary_matcher.handlers import Matcher
 def configure(parser: ArgumentParser) -> None:
     add_server_flags(parser, port=50054, threads=1)
     add_batch_flag(parser)
+    add_segments_flag(parser)
 
 
 def start(process: Process) -> None:
@@ -19,4 +20,4 @@ def start(process: Process) -> None:
     device = open_device(options.device)
     matcher = Matcher(from_settings.directory(process), device, options.threads, options.queue, options.batch)
     process.mount("MatcherService", matcher, process.service_tokens)
-    process.ready_when(matcher.refresh)
+    process.ready_when(matcher.stand_by if options.segments == "shared" else matcher.refresh)

@@ -1,12 +1,13 @@
-"""Spread one large query's kernels, which hold no lock, over the machine's cores."""
+"""Spread one query's kernels, which hold no lock, over the machine's cores or the segments' owners."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from typing import Any, TypeVar
 
 from idiomary import deadlines
+from idiomary.store.sharding.steps import segment_of
 
 Result = TypeVar("Result")
 
@@ -23,3 +24,12 @@ def threaded(function: Callable[..., Result], *columns: Iterable[Any], worthwhil
     context = copy_context()  # which holds the deadline
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(lambda *arguments: context.copy().run(checked, *arguments), *columns))
+
+
+def on_owners(
+    step: Callable[..., Result], subjects: Sequence[Any], *columns: Iterable[Any], worthwhile: bool = False
+) -> list[Result]:
+    """Like `threaded`, for a step (see `store.sharding.steps`). Each owner is asked once, all at one time."""
+    if subjects and (owners := segment_of(subjects[0]).owners):
+        return owners.run(step, list(zip(subjects, *columns, strict=False)), threaded=worthwhile)
+    return threaded(step, subjects, *columns, worthwhile=worthwhile)

@@ -4,6 +4,7 @@ Where no one unit of a top-level class or function does, its units count togethe
 class as well as in a function. The first API's uses are the *leads*, from which every match starts.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -46,6 +47,12 @@ class SegmentUses:
     anchors: Anchors
     leads: Array  # their site records
     units: Array  # and the unit record of each
+    scopes: Array | None  # and, with several APIs, the range of units in which each meets the others
+
+    def __reduce__(self) -> tuple[Callable[..., "SegmentUses"], tuple[object, ...]]:
+        """Only the rows travel to the segment's owner, which looks up the rest."""
+        rows = [self.rows_of(api) for api in range(len(self.anchors.starts) - 1)]
+        return segment_uses, (self.position, self.segment, rows, self.scopes)
 
     def rows_of(self, api: int) -> Array:
         return self.rows[self.anchors.starts[api] : self.anchors.starts[api + 1]]
@@ -150,4 +157,4 @@ def segment_uses(
         segment.first_nodes,
         units["file"].copy(),
     )
-    return SegmentUses(position, segment, all_rows, anchors, leads, units)
+    return SegmentUses(position, segment, all_rows, anchors, leads, units, scopes)

@@ -64,10 +64,11 @@ class Peer:
     token: str = field(default="", repr=False)
     tls: Tls | None = field(default=None, repr=False)
     timeout: float | None = None  # in seconds, for each call
+    authority: str = ""  # the name in its certificate, if the address is one that the name led to
 
     def call(self, service: str, method: str, /, **fields: Any) -> Any:
         """The response. On behalf of a call that is being served, this ends when that one does."""
-        connection, request = _connection(self.address, self.tls), _request(method, fields)
+        connection, request = _connection(self.address, self.tls, self.authority), _request(method, fields)
         channel = connection.channel
         with self._reporting():
             try:
@@ -78,7 +79,7 @@ class Peer:
             return self._send(_rpc(connection.channel, service, method), request)
 
     def stream(self, service: str, method: str, /, **fields: Any) -> Iterator[Any]:
-        connection = _connection(self.address, self.tls)
+        connection = _connection(self.address, self.tls, self.authority)
         channel = connection.channel
         with self._reporting():
             try:
@@ -142,8 +143,8 @@ class _Connection:
     between lookups, up to two minutes. No option changes that, but a new channel looks the name up at once.
     """
 
-    def __init__(self, address: str, tls: Tls | None) -> None:
-        self._address, self._tls = address, tls
+    def __init__(self, address: str, tls: Tls | None, authority: str) -> None:
+        self._address, self._tls, self._authority = address, tls, authority
         self.channel = self._open()
         self._next_renewal = time.monotonic() + _RENEWAL_SECONDS
 
@@ -160,6 +161,8 @@ class _Connection:
 
     def _open(self) -> grpc.Channel:
         options = list(_OPTIONS.items())
+        if self._authority:
+            options.append(("grpc.default_authority", self._authority))
         if self._tls:
             return grpc.secure_channel(self._address, self._tls.for_client(), options)
         return grpc.insecure_channel(self._address, options)

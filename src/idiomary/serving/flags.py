@@ -60,3 +60,8 @@ def add_tokens_flag(parser: ArgumentParser) -> None:
 
 def add_batch_flag(parser: ArgumentParser) -> None:
     parser.add_argument("--batch", type=positive, default=32, help="the most requests to merge into a batch")
+
+
+def add_segments_flag(parser: ArgumentParser) -> None:
+    text = "hold them all, or share them out over Ray's nodes and the matchers"
+    parser.add_argument("--segments", choices=("all", "shared"), default="all", help=text)

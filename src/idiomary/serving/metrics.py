@@ -23,6 +23,8 @@ INDEX_AGE = Gauge("idiomary_index_age_seconds", "Time since the stalest reposito
 DEGRADED = Counter("idiomary_degraded_answers", "Searches answered without the model, which was out of reach")
 OPERATIONS = Counter("idiomary_operations", "Finished operations", ["method", "state"])
 WORKERS = Gauge("idiomary_workers", "Worker processes that answer queries beside the server's own")
+OWNERS = Gauge("idiomary_owners", "Owners of a sharded index that answer")
+OWN_SEGMENTS = Gauge("idiomary_own_segments", "Segments that a searcher holds whole, for want of an owner")
 
 _recorded: ContextVar[list[tuple[str, float]] | None] = ContextVar("stages", default=None)
 

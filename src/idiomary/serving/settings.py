@@ -64,6 +64,12 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def port(text: str) -> int:
+    if not 0 <= int(text) <= 65535:
+        raise ArgumentTypeError("must be a port, from 0 to 65535")
+    return int(text)
+
+
 def seconds(text: str) -> float:
     if not 0 <= float(text) <= 1e8:
         raise ArgumentTypeError("must be a number of seconds, from 0")

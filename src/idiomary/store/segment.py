@@ -23,6 +23,7 @@ from idiomary.store.arrays import numbers, opaque
 from idiomary.store.glossary import Glossary
 from idiomary.store.postings import Postings
 from idiomary.store.ranges import unpack_ranges
+from idiomary.store.sharding.steps import Owners, on_owner
 from idiomary.store.terms import PackedTerms
 
 FILE = np.dtype(
@@ -78,6 +79,7 @@ class Segment:
     model: str = ""  # whose embeddings `vectors` are, if there are any
     vectors: Array = field(default_factory=lambda: np.empty(0, VECTOR))  # one for each call
     stamp: str = ""  # of its file, when that was found to be whole
+    owners: Owners | None = None  # if other processes hold its bulk; see `sharding`
 
     def __post_init__(self) -> None:
         self.nodes.flags.writeable = False  # as when it is mapped, or Numba would compile each kernel twice
@@ -119,7 +121,7 @@ class Segment:
     @cached_property
     def unit_bounds(self) -> Array:
         """Where each unit's nodes begin, and where the last one's end."""
-        return np.append(self.units["root"], len(self.nodes)).astype(np.int32)
+        return np.append(self.units["root"], self.first_nodes[-1]).astype(np.int32)
 
     @cached_property
     def site_files(self) -> Array:
@@ -144,20 +146,31 @@ class Segment:
 
     def label_at(self, rows: Array | slice) -> Array:
         """The labels of some sites."""
-        return np.asarray(self.nodes["label"][self.sites["node"][rows]])
+        return self.field_at("label", self.sites["node"][rows])
+
+    def field_at(self, name: str, nodes: Array) -> Array:
+        """One field of some nodes."""
+        return np.asarray(self.nodes[name][nodes])
 
     def label(self, identity: int) -> str | None:
         place = int(self.label_ids.searchsorted(np.uint32(identity)))
         is_here = place < len(self.label_ids) and self.label_ids[place] == identity
-        return self.labels[place].as_py() if is_here else None
+        return self.label_text(place) if is_here else None
+
+    def label_text(self, place: int) -> str:
+        return str(self.labels[place].as_py())
 
     def text(self, name: str, file: int) -> Any:
         return self.texts.field(name)[file].as_py()
 
     def graph(self, file: int) -> Graph:
+        nodes, source, ranges = self._packed_graph(file)
+        return Graph(zstandard.decompress(source), nodes, unpack_ranges(zstandard.decompress(ranges), nodes))
+
+    @on_owner
+    def _packed_graph(self, file: int) -> tuple[Array, bytes, bytes]:
         nodes = self.nodes[self.first_nodes[file] : self.first_nodes[file + 1]]
-        ranges = unpack_ranges(zstandard.decompress(self.text("ranges", file)), nodes)
-        return Graph(self.source(file), nodes, ranges)
+        return nodes, self.text("source", file), self.text("ranges", file)
 
     def source(self, file: int) -> bytes:
         return zstandard.decompress(self.text("source", file))
@@ -191,7 +204,9 @@ class Segment:
         arrays = {"texts": self.texts, "labels": self.labels, "model": pa.array([self.model])}
         for name in ("files", "units", "nodes", "label_ids", "site_files", "vectors"):
             arrays[name] = opaque(getattr(self, name))
-        arrays |= replace(self.uses, terms=PackedTerms.of(self.uses.all_terms())).arrays("uses")
+        terms = self.uses.terms
+        packed = terms if isinstance(terms, PackedTerms) else PackedTerms.of(terms)
+        arrays |= replace(self.uses, terms=packed).arrays("uses")
         for name in ("aliases", "packages"):
             arrays |= getattr(self, name).arrays(name)
         arrays |= self.glossary.arrays()

@@ -144,7 +144,7 @@ class Ranking:
     def _members(self, api: str) -> Array:
         sites = []
         for segment, rows in zip(self._corpus.segments, self._names.in_full(api).sites, strict=True):
-            in_header = segment.nodes["slot"][segment.sites["node"][rows]] == slots.BASE
+            in_header = segment.field_at("slot", segment.sites["node"][rows]) == slots.BASE
             is_outermost = segment.units["outermost"][segment.sites["unit"][rows]] == 0
             sites.append(rows[in_header & is_outermost & (segment.kinds_at(rows) != UseKind.REFERENCE)])
         return self._collection.holding(sites)

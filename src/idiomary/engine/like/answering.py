@@ -24,7 +24,7 @@ from idiomary.engine.review.similar import nearest_calls
 from idiomary.engine.review.unseen import WORD
 from idiomary.errors import InvalidRequest
 from idiomary.idioms.examples.cutting import FileCutter
-from idiomary.idioms.examples.statements import completed
+from idiomary.idioms.examples.statements import completed_in
 from idiomary.idioms.guided.guide import Guide, sites_among
 from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API, Pattern
 from idiomary.idioms.search.search import Search
@@ -97,11 +97,9 @@ def _similar(
     rows = np.array([row for anchor in anchors for row in _matched(segment, position, anchor, bounds)])
     # An excerpt stays within one top-level class or function, so that with the most matches is shown.
     tops = Reach.OUTERMOST.of(segment, segment.sites["unit"][rows])
-    shown = segment.sites["node"][rows[tops == Counter(np.sort(tops).tolist()).most_common(1)[0][0]]].astype(
-        np.int64
-    )
+    shown = segment.sites["node"][rows[tops == Counter(np.sort(tops).tolist()).most_common(1)[0][0]]]
     cutter = FileCutter(segment, int(segment.site_files[rows[0]]))
-    excerpt = cutter.cut(completed(segment.nodes, shown).tolist(), shown.tolist())
+    excerpt = cutter.cut(completed_in(segment, shown), shown.tolist())
     first = rows[np.lexsort((rows, segment.sites["line"][rows]))[0]]
     texts = {part.text for part in lacked}
     return SimilarPlace(

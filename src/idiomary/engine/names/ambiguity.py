@@ -56,7 +56,7 @@ class Reader:
         if meaning.calls or meaning.member_of or not meaning.key.startswith(EXACTLY):
             return False
         return all(
-            (segment.nodes["kind"][segment.sites["node"][rows]] == kinds.VARIABLE).all()
+            (segment.field_at("kind", segment.sites["node"][rows]) == kinds.VARIABLE).all()
             for segment, rows in zip(self._corpus.segments, self.meanings.sites(meaning), strict=True)
         )
 

@@ -17,6 +17,7 @@ from idiomary.sast.labels import LONG_LITERAL, label_id
 from idiomary.sast.references import BUILTINS, root
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
+from idiomary.store.sharding.steps import on_owner
 from idiomary.store.words import Sites
 
 KEYWORD_SUFFIX = "=#"  # follows the name in a keyword's label
@@ -28,6 +29,7 @@ def calls_among(segment: Segment, rows: Array) -> Array:
     return np.asarray(rows[rows < segment.call_count])
 
 
+@on_owner
 def keyword_nodes(segment: Segment, calls: Array) -> Array:
     """Of some calls, given as rows in node order."""
     nodes = segment.nodes
@@ -42,12 +44,13 @@ def passing(corpus: Corpus, sites: Sites, keywords: Sequence[Keyword]) -> Sites:
     for keyword in keywords:
         values = _labels_of(corpus.unfiltered, keyword.value)
         sites = [
-            _passing(segment, calls_among(segment, rows), keyword, values)
+            _passing(segment, calls_among(segment, rows), keyword, values) if len(rows) else rows
             for segment, rows in zip(corpus.segments, sites, strict=True)
         ]
     return sites
 
 
+@on_owner
 def _passing(segment: Segment, calls: Array, keyword: Keyword, values: list[int]) -> Array:
     deadlines.check()
     nodes, found = segment.nodes, keyword_nodes(segment, calls)

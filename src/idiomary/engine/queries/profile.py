@@ -55,7 +55,7 @@ def _keywords(uses: Uses, api: int, k: int) -> ApiKeywords:
         deadlines.check()
         calls = calls_among(part.segment, part.rows_of(api))
         total += len(calls)
-        labels.append(part.segment.nodes["label"][keyword_nodes(part.segment, calls)])
+        labels.append(part.segment.field_at("label", keyword_nodes(part.segment, calls)))
     passed, counts = np.unique(np.concatenate(labels), return_counts=True)
     keywords = [
         KeywordCount(uses.corpus.label(passed[each]).removesuffix(KEYWORD_SUFFIX), int(counts[each]))
@@ -117,10 +117,10 @@ def _calls_beside(uses: Uses) -> tuple[Array, Array, Array]:
         leads = leads[uses.originals[start + leads] < _SAMPLE_SIZE]
         first, end = part.anchors.bounds[leads].T
         nodes, of_unit = spans(first, end - first)
-        is_call = part.segment.nodes["kind"][nodes] == kinds.CALL
+        is_call = part.segment.field_at("kind", nodes) == kinds.CALL
         lead = start + leads[of_unit[is_call]]
         columns.append(
-            (part.segment.nodes["label"][nodes[is_call]], uses.originals[lead], uses.repositories[lead])
+            (part.segment.field_at("label", nodes[is_call]), uses.originals[lead], uses.repositories[lead])
         )
         start += len(part.leads)
     labels, originals, repositories = map(np.concatenate, zip(*columns, strict=True))

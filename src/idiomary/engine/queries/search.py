@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from idiomary.engine.answers import Idiom, SearchResponse, Span, Stage
@@ -13,6 +14,7 @@ from idiomary.idioms.examples.rendering import Example
 from idiomary.idioms.guided.guide import Guide
 from idiomary.idioms.patterns import matching
 from idiomary.idioms.search.search import EXACT, HYBRID, METHODS, NEURAL, Search
+from idiomary.idioms.threads import on_owners
 from idiomary.idioms.uses import Uses, find_uses
 from idiomary.store.corpus import Corpus
 
@@ -81,7 +83,8 @@ def uses_behind(
     # A pattern numbers the APIs as its search ordered them, which another filter may change.
     by_name = {api.name: api for api in uses.apis}
     uses = find_uses(uses.corpus, [by_name[api.name] for api in found.apis])
-    rows = {part.position: matching.matched_rows(example.pattern, part) for part in uses.parts}
+    matched = on_owners(partial(matching.matched_rows, example.pattern), uses.parts)
+    rows = {part.position: each for part, each in zip(uses.parts, matched, strict=True)}
     if uses.parts:
         return idioms_of(uses, [example])[0], rows
     return replace(idioms_of(found, [example])[0], support=0, repository_count=0), rows

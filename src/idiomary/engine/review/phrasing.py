@@ -12,7 +12,7 @@ from idiomary.engine.review.peers import Peer
 from idiomary.engine.review.steps import Step
 from idiomary.engine.review.unseen import WORD
 from idiomary.idioms.examples.cutting import FileCutter
-from idiomary.idioms.examples.statements import completed
+from idiomary.idioms.examples.statements import completed_in
 from idiomary.sast import kinds, labels
 from idiomary.sast.graph import UseKind
 from idiomary.store.corpus import Corpus
@@ -84,7 +84,7 @@ def _written(corpus: Corpus, step: Step, taker: Peer, code: int) -> str:
     segment = corpus.segments[taker.position]
     if not step.label and step.kind not in (steps.CLOSE, steps.SUPER):
         return ""
-    label = segment.label(step.label or segment.nodes["label"].item(taker.steps[code])) or ""
+    label = segment.label(step.label or segment.field_at("label", np.array([taker.steps[code]])).item()) or ""
     if label == labels.WITH:
         return ""
     if step.kind == steps.MEMBER:
@@ -109,5 +109,5 @@ def _excerpt(segment: Segment, taker: Peer, lack: Lack) -> str:
     nodes = np.array([segment.sites["node"][taker.row], taker.steps[lack.code]], np.int64)
     marked = nodes.tolist() if lack.suspect.subject.kind == UseKind.CALL else nodes.tolist()[:1]
     cutter = FileCutter(segment, int(segment.site_files[taker.row]))
-    excerpt = cutter.cut(completed(segment.nodes, nodes).tolist(), marked)
+    excerpt = cutter.cut(completed_in(segment, nodes), marked)
     return excerpt.code if excerpt else ""

@@ -13,6 +13,7 @@ from idiomary.sast import kinds, labels, slots
 from idiomary.sast.graph import Array, UseKind
 from idiomary.sast.labels import label_id
 from idiomary.store.segment import Segment
+from idiomary.store.sharding.steps import on_owner
 
 STEP = np.dtype(
     [
@@ -37,6 +38,7 @@ _AWAITERS = tuple(map(label_id, (labels.AWAIT, "#.then(#)", "#.catch(#)", "#.fin
 _CALL, _SUBCLASS = int(UseKind.CALL), int(UseKind.SUBCLASS)
 
 
+@on_owner
 def steps_at(segment: Segment, rows: Array, kind: int, word: str) -> Array:
     """The steps of some uses of one word, use after use. Each use has a code only once."""
     sites = segment.sites[rows]

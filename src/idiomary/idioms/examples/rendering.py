@@ -59,7 +59,7 @@ class Renderer:
         sample = self._neighbourhoods.sample
         part, entries = self._uses.parts[sample.parts[row]], self._neighbourhoods.tree(row)[marking.entries]
         overrides = entries["node"][entries["use_kind"] == UseKind.OVERRIDE]  # whose names are the API's
-        marked = np.append(entries["node"], overrides + part.segment.nodes["flow"][overrides]).tolist()
+        marked = np.append(entries["node"], overrides + part.segment.field_at("flow", overrides)).tolist()
         excerpt = self._cutter(part.position, int(part.units["file"][sample.leads[row]])).cut(
             statements, marked
         )

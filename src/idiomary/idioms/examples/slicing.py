@@ -5,11 +5,11 @@ neighbourhood with the path to it, and keeps it if the completed slice is the be
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from idiomary import deadlines
 from idiomary.compiled import kernel, subroutine, wide
 from idiomary.idioms.examples import statements, structure
 from idiomary.idioms.examples.costs import Costs, cost_of
@@ -20,10 +20,12 @@ from idiomary.idioms.search import roles
 from idiomary.idioms.search.exploration import MAX_ENTRIES
 from idiomary.idioms.search.neighbourhoods import Neighbourhoods
 from idiomary.idioms.search.topics import Topics
+from idiomary.idioms.threads import on_owners
 from idiomary.idioms.uses import Uses
 from idiomary.sast import kinds, labels
 from idiomary.sast.graph import Array, UseKind
 from idiomary.sast.labels import label_id
+from idiomary.store.segment import Segment
 
 _MAX_TRIALS = 16
 _PLAIN_VALUE = 0.3  # of the bonus for using the result: for an array or a string, a next line is mostly noise
@@ -67,16 +69,28 @@ def slice_stories(uses: Uses, neighbourhoods: Neighbourhoods, topics: Topics) ->
         result_wrapped=topics.protocol * full.result_wrapped,
         result_unused=topics.protocol * full.result_unused,
     )
-    sample, bounds = neighbourhoods.sample, (neighbourhoods.starts, neighbourhoods.ends)
+    sample, starts, ends = neighbourhoods.sample, neighbourhoods.starts, neighbourhoods.ends
     stories = Stories(np.zeros((len(sample), CAPACITY), np.int64), np.full(len(sample), -np.inf))
     wanted = _worth_slicing(neighbourhoods)
-    for number in np.unique(sample.parts[wanted]).tolist():
-        deadlines.check()
-        nodes, rows = uses.parts[number].segment.nodes, np.flatnonzero(wanted & (sample.parts == number))
-        _slice_all(
-            nodes, neighbourhoods.entries, *bounds, rows, Costs(), bonuses, stories.chosen, stories.merits
-        )
+    numbers = np.unique(sample.parts[wanted]).tolist()
+    groups = [np.flatnonzero(wanted & (sample.parts == number)) for number in numbers]
+    # The entries of one segment's uses lie together, in the order of their rows.
+    trees = [neighbourhoods.entries[starts[rows[0]] : ends[rows[-1]]] for rows in groups]
+    bounds = [np.array([starts[rows], ends[rows]]) - starts[rows[0]] for rows in groups]
+    sliced = on_owners(
+        partial(_sliced, bonuses), [uses.parts[each].segment for each in numbers], trees, bounds
+    )
+    for rows, entries, found in zip(groups, trees, sliced, strict=True):
+        stories.chosen[rows], stories.merits[rows], entries["shown"] = found
     return stories
+
+
+def _sliced(bonuses: Bonuses, segment: Segment, entries: Array, bounds: Array) -> tuple[Array, Array, Array]:
+    """The stories of some uses, their merits, and which of the entries they show."""
+    starts, ends = bounds
+    chosen, merits = np.zeros((len(starts), CAPACITY), np.int64), np.full(len(starts), -np.inf)
+    _slice_all(segment.nodes, entries, starts, ends, Costs(), bonuses, chosen, merits)
+    return chosen, merits, entries["shown"]
 
 
 def _worth_slicing(neighbourhoods: Neighbourhoods) -> Array:
@@ -99,14 +113,13 @@ def _slice_all(
     entries: Array,
     starts: Array,
     ends: Array,
-    rows: Array,
     costs: Costs,
     bonuses: Bonuses,
     chosen: Array,
     merits: Array,
 ) -> None:
     scratch, gains = np.zeros((2, CAPACITY), np.int64), np.empty(MAX_ENTRIES)
-    for row in rows:
+    for row in range(len(starts)):
         if ends[row] > starts[row]:
             tree = entries[starts[row] : ends[row]]
             merits[row] = _slice(nodes, tree, costs, bonuses, chosen[row], scratch[0], scratch[1], gains)

@@ -25,6 +25,8 @@ from idiomary.idioms.patterns.links import NONE
 from idiomary.sast import kinds, labels, slots
 from idiomary.sast.graph import Array
 from idiomary.sast.labels import label_id
+from idiomary.store.segment import Segment
+from idiomary.store.sharding.steps import on_owner
 
 CAPACITY = 64
 _MAX_SCANNED = 64  # siblings or reads; more than that make no example anyway
@@ -59,6 +61,11 @@ def is_full(chosen: Array) -> bool:
 def is_bound_in(nodes: Array, chosen: Array, read: int) -> bool:
     binding = links.follow(nodes, read, wide(links.DEFINITION), wide(NONE))
     return binding != NONE and has(chosen, links.statement_of(nodes, binding))
+
+
+@on_owner
+def completed_in(segment: Segment, shown: Array) -> list[int]:
+    return list(completed(segment.nodes, shown.astype(np.int64)).tolist())
 
 
 @kernel

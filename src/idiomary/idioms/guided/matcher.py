@@ -7,12 +7,13 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from idiomary import deadlines
-from idiomary.idioms.threads import threaded
+from idiomary.idioms.threads import on_owners, threaded
 from idiomary.neural import DIMENSIONS
-from idiomary.neural.comparison import Device, Targets
+from idiomary.neural.comparison import Device, Targets, open_device
 from idiomary.sast.graph import Array
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
+from idiomary.store.sharding.steps import on_owner
 from idiomary.store.words import Sites
 
 _THREADED_SITES = 125_000  # about 5 ms of comparing
@@ -48,6 +49,8 @@ class LocalMatcher:
         self._loaded: dict[str, Targets] = {}
 
     def within(self, corpus: Corpus, queries: Array, sites: Sites, threshold: int) -> Array:
+        if corpus.segments[0].owners:
+            return _within_on_owners(corpus, queries, sites, threshold)
         compare = partial(self._device.within, queries, threshold=threshold)
         is_long = self._all_cores and sum(map(len, sites)) > _THREADED_SITES
         return np.hstack(threaded(compare, self._targets(corpus), sites, worthwhile=is_long))
@@ -78,9 +81,7 @@ class LocalMatcher:
         for segment, owner, rows in zip(corpus.segments, corpus.owners, scan.sites, strict=True):
             if len(rows):
                 is_visible = owner[segment.site_files[rows]] >= 0
-                columns.append(
-                    (vectors_of(segment).take(rows, axis=0), segment.random_keys[rows], is_visible)
-                )
+                columns.append((vectors_at(segment, rows), segment.random_keys[rows], is_visible))
         targets = self._device.load(*map(np.concatenate, zip(*columns, strict=True)))
         keys, found = self._device.nearest(scan.queries, targets, _HIDDEN_AND_VISIBLE, limit, slack)
         positions = np.repeat(np.arange(len(scan.sites)), list(map(len, scan.sites)))
@@ -102,9 +103,27 @@ class LocalMatcher:
         )
 
 
+def _within_on_owners(corpus: Corpus, queries: Array, sites: Sites, threshold: int) -> Array:
+    """With no matchers, a sharded index's embeddings are compared where they lie."""
+    segments = [segment for segment, rows in zip(corpus.segments, sites, strict=True) if len(rows)]
+    found = on_owners(partial(_within, queries, threshold), segments, filter(len, sites))
+    return np.hstack([np.zeros((len(queries), 0), bool), *found])
+
+
+def _within(queries: Array, threshold: int, segment: Segment, rows: Array) -> Array:
+    device, unused = open_device("cpu"), np.zeros(len(rows), np.int32)
+    targets = device.load(vectors_at(segment, rows), unused, unused)
+    return device.within(queries, targets, np.arange(len(rows)), threshold)
+
+
 def _scores(keys: Array) -> Array:
     return (keys >> 32).astype(np.int64)
 
 
 def vectors_of(segment: Segment) -> Array:
     return segment.vectors.view(np.uint8).reshape(-1, DIMENSIONS)
+
+
+@on_owner
+def vectors_at(segment: Segment, rows: Array) -> Array:
+    return vectors_of(segment).take(rows, axis=0)

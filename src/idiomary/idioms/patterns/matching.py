@@ -7,6 +7,7 @@ file, what one lead's search rules out is ruled out for all the others: see `opt
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from idiomary.compiled import is_set, kernel, subroutine, wide
 from idiomary.idioms.patterns.links import NONE
 from idiomary.idioms.patterns.options import leads_in_file, mark_dead, next_option
 from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API, PATTERN_NODE, Pattern
-from idiomary.idioms.threads import threaded
+from idiomary.idioms.threads import on_owners
 from idiomary.idioms.uses import Anchors, SegmentUses, Uses
 from idiomary.sast.graph import Array
 
@@ -32,11 +33,12 @@ def occurrences(patterns: list[Pattern], uses: Uses) -> Array:
     """Whether each pattern occurs at each lead."""
     joined = np.array([node for pattern in patterns for node in pattern.nodes], PATTERN_NODE)
     starts = np.cumsum([0, *(len(pattern.nodes) for pattern in patterns)])
+    is_long = uses.total * len(patterns) > _THREADED_PAIRS
+    return np.hstack(on_owners(partial(_occurrences_in, joined, starts), uses.parts, worthwhile=is_long))
 
-    def in_part(part: SegmentUses) -> Array:
-        return _stoppable(_occurrences, part.segment.nodes, joined, starts, part.anchors)
 
-    return np.hstack(threaded(in_part, uses.parts, worthwhile=uses.total * len(patterns) > _THREADED_PAIRS))
+def _occurrences_in(patterns: Array, starts: Array, part: SegmentUses) -> Array:
+    return _stoppable(_occurrences, part.segment.nodes, patterns, starts, part.anchors)
 
 
 def occurs(pattern: Pattern, part: SegmentUses) -> bool:

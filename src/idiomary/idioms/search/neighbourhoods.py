@@ -7,6 +7,7 @@ The path restarts at each queried API; how the APIs are joined is a feature of i
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -17,7 +18,9 @@ from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API, Pattern, Pattern
 from idiomary.idioms.search.exploration import ENTRY, MAX_ENTRIES, explore_all
 from idiomary.idioms.search.roles import roles_for
 from idiomary.idioms.search.sampling import Sample
-from idiomary.idioms.uses import Uses
+from idiomary.idioms.threads import on_owners
+from idiomary.idioms.uses import SegmentUses, Uses
+from idiomary.languages import LANGUAGES
 from idiomary.sast.graph import Array, UseKind
 
 _USES_PER_CHECK = 64
@@ -84,17 +87,12 @@ def with_paths(tree: Array, chosen: Iterable[int]) -> set[int]:
 
 
 def explore(uses: Uses, sample: Sample) -> Neighbourhoods:
-    entries, size = np.empty(len(sample) * MAX_ENTRIES, ENTRY), 0
-    order, ends = np.argsort(sample.parts, kind="stable"), np.zeros(len(sample), np.int64)
-    bounds = sample.parts[order].searchsorted(np.arange(len(uses.parts) + 1)).tolist()
-    roles, leads = roles_for(uses.corpus.language.conventions), sample.leads[order]
-    for part, first, last in zip(uses.parts, bounds, bounds[1:], strict=False):
-        for start in range(first, last, _USES_PER_CHECK):
-            deadlines.check()
-            batch = slice(start, min(start + _USES_PER_CHECK, last))
-            explore_all(part.segment.nodes, part.anchors, leads[batch], roles, entries, size, ends[batch])
-            size = int(ends[batch.stop - 1])
-    entries, sizes, back = entries[:size], np.diff(ends, prepend=0), np.argsort(order)
+    order = np.argsort(sample.parts, kind="stable")
+    numbers, firsts = np.unique(sample.parts[order], return_index=True)
+    parts, leads = [uses.parts[number] for number in numbers], np.split(sample.leads[order], firsts[1:])
+    trees, counts = zip(*on_owners(partial(_trees, uses.corpus.language.name), parts, leads), strict=True)
+    entries, sizes = np.concatenate(trees).view(ENTRY), np.concatenate(counts)
+    ends, back = np.cumsum(sizes), np.argsort(order)
     rows = np.repeat(order, sizes)
     starts, ends = (ends - sizes)[back], ends[back]
     _tell_members_apart(uses, sample, entries, np.flatnonzero(ends > starts), starts)
@@ -102,6 +100,17 @@ def explore(uses: Uses, sample: Sample) -> Neighbourhoods:
     features = _number(entries["path"], entries["feature"])
     occurrences = _occurrence_lists(entries["feature"], rows, features, len(sample))
     return Neighbourhoods(sample, entries, rows, starts, ends, occurrences)
+
+
+def _trees(language: str, part: SegmentUses, leads: Array) -> tuple[Array, Array]:
+    """The entries of some leads, and how many each has. As bytes, since NumPy is slow to copy records."""
+    entries, ends = np.empty(len(leads) * MAX_ENTRIES, ENTRY), np.zeros(len(leads) + 1, np.int64)
+    nodes, roles = part.segment.nodes, roles_for(LANGUAGES[language].conventions)
+    for start in range(0, len(leads), _USES_PER_CHECK):
+        deadlines.check()
+        batch = slice(start, start + _USES_PER_CHECK)
+        explore_all(nodes, part.anchors, leads[batch], roles, entries, int(ends[start]), ends[1:][batch])
+    return entries[: ends[-1]].view(np.uint8), ends[1:] - ends[:-1]
 
 
 def _tell_members_apart(uses: Uses, sample: Sample, entries: Array, rows: Array, starts: Array) -> None:

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from idiomary.idioms.threads import on_owners
 from idiomary.idioms.uses import SegmentUses, Uses
 from idiomary.sast.graph import Array, UseKind
 from idiomary.sast.labels import label_id
+from idiomary.store.segment import Segment
 
 SAMPLE_SIZE = 256
 # A file or a repository with n uses has the votes of n ** this.
@@ -53,8 +55,11 @@ def draw(uses: Uses, size: int = SAMPLE_SIZE) -> Sample:
         rows, floor = np.sort(order[:size]), priority[order[size]] * 2**32
     by_part = np.split(rows, rows.searchsorted(np.cumsum(list(map(len, candidates)))[:-1]))
     leads = np.concatenate(candidates)
-    described = (_describe(uses, number, leads[each]) for number, each in enumerate(by_part) if len(each))
-    identity, parts, quality, labels, files, owners = map(np.concatenate, zip(*described, strict=True))
+    drawn = {number: leads[each] for number, each in enumerate(by_part) if len(each)}
+    described = (_describe(uses, number, each) for number, each in drawn.items())
+    identity, parts, quality, files, owners = map(np.concatenate, zip(*described, strict=True))
+    sites = [uses.parts[number].rows[each] for number, each in drawn.items()]
+    labels = np.concatenate(on_owners(Segment.label_at, [uses.parts[each].segment for each in drawn], sites))
     kept = np.argsort(-priority[rows])
     kept = kept[np.sort(np.unique(identity[kept], return_index=True)[1])]
     votes = np.maximum(votes[rows[kept]], floor)
@@ -93,7 +98,6 @@ def _describe(uses: Uses, number: int, leads: Array) -> tuple[Array, ...]:
         units["fingerprint"] + (nodes - units["root"]).astype(np.uint64),  # equal for a site's copies
         np.full(len(leads), number),
         part.segment.files["quality"][files],
-        part.segment.nodes["label"][nodes],
         files,
         uses.corpus.owners[part.position][files],
     )

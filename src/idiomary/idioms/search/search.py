@@ -10,7 +10,7 @@ from idiomary import deadlines
 from idiomary.idioms.examples.marking import Marking, mark, marking_of
 from idiomary.idioms.examples.rendering import Example, Renderer
 from idiomary.idioms.examples.slicing import Stories, slice_stories
-from idiomary.idioms.examples.statements import completed
+from idiomary.idioms.examples.statements import completed_in
 from idiomary.idioms.guided import beam
 from idiomary.idioms.guided.beam import Stage
 from idiomary.idioms.guided.guide import Guide
@@ -101,9 +101,9 @@ class Search:
         neighbourhoods, renderer = self._neighbourhoods, Renderer(self._uses, self._neighbourhoods)
         for row, chosen in self._beam.found:
             marking = marking_of(neighbourhoods, row, list(chosen))
-            nodes = self._uses.parts[neighbourhoods.sample.parts[row]].segment.nodes
-            statements = completed(nodes, neighbourhoods.tree(row)["node"][marking.entries].astype(np.int64))
-            if excerpt := renderer.cut(row, statements.tolist(), marking):
+            segment = self._uses.parts[neighbourhoods.sample.parts[row]].segment
+            statements = completed_in(segment, neighbourhoods.tree(row)["node"][marking.entries])
+            if excerpt := renderer.cut(row, statements, marking):
                 yield renderer.example(row, marking, excerpt, _rows_of(marking.supporters))
 
 

@@ -20,6 +20,7 @@ from idiomary.store.words import Sites
 @dataclass(frozen=True)
 class RemoteMatcher:
     peer: Peer
+    share: frozenset[str] | None = None  # the segments that it is asked about, if not all
     _targets: WeakKeyDictionary[Corpus, Targets] = field(default_factory=WeakKeyDictionary)
 
     def within(self, corpus: Corpus, queries: Array, sites: Sites, threshold: int) -> Array:
@@ -61,6 +62,7 @@ class RemoteMatcher:
             segments = [
                 TargetSegment(name=entry.name, files=np.packbits(owner >= 0).tobytes())
                 for entry, owner in zip(manifest.segments, corpus.owners, strict=True)
+                if self.share is None or entry.name in self.share
             ]
             self._targets[corpus] = Targets(model=manifest.model, segments=segments)
         return self._targets[corpus]

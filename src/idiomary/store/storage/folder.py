@@ -122,6 +122,11 @@ def stamp(status: os.stat_result) -> str:
     return f"{status.st_ino}-{status.st_size}-{status.st_ctime_ns}"
 
 
+def size_in(stamp: str) -> int:
+    """The bytes of the file that had this stamp."""
+    return int(stamp.split("-")[1])
+
+
 def install(draft: Path, path: Path) -> None:
     """Give a file its name only once it is on the disk, and return only once the name is too."""
     _sync(draft)

@@ -1,0 +1,96 @@
+"""A searcher's connections to one owner, and what it knows of that owner's state."""
+
+import logging
+import pickle
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from multiprocessing.connection import Connection
+from typing import Any
+
+from idiomary import __version__, deadlines
+from idiomary.serving.logs import log
+from idiomary.serving.sharding import wire
+from idiomary.serving.sharding.owner import HOLD
+from idiomary.store.sharding.steps import Reference
+from idiomary.store.storage.interface import Storage
+
+_POLL_SECONDS = 0.05
+
+
+class OwnerFailed(Exception):
+    """Another owner should be asked."""
+
+
+class Link:
+    def __init__(self, address: wire.Address, storage: Storage) -> None:
+        self.address, self._greeting = address, pickle.dumps((__version__, storage))
+        self.is_up = True
+        self.held: set[str] = set()
+        self._idle: list[Connection] = []
+
+    def is_still_up(self) -> bool:
+        return self.is_up
+
+    def hold(self, wanted: Sequence[Reference]) -> None:
+        """This is also the probe: an owner answers it at once, whatever else it is doing."""
+        end = time.monotonic() + wire.SILENT_SECONDS
+        try:
+            with self.asking(HOLD + pickle.dumps(list(map(tuple, wanted)))) as reply:
+                self.held = reply(lambda: time.monotonic() < end)
+        except OwnerFailed as failure:
+            self._lose(failure)
+            return
+        if not self.is_up:
+            log("owner up", owner=self.address.name)
+        self.is_up = True
+
+    @contextmanager
+    def asking(self, message: bytes) -> Iterator[Callable[[Callable[[], bool]], Any]]:
+        """Send a message, and give a function that waits for its result as long as a condition holds."""
+
+        def reply(is_worth_waiting: Callable[[], bool]) -> Any:
+            nonlocal is_answered
+            with self._noticing():
+                while not connection.poll(_POLL_SECONDS):
+                    deadlines.check()
+                    if not is_worth_waiting():
+                        raise TimeoutError("it does not answer")
+                result, problem = pickle.loads(connection.recv_bytes())
+            is_answered = True
+            if problem:
+                raise OwnerFailed(problem)
+            return result
+
+        with self._noticing():
+            connection, is_answered = self._connection(), False
+        try:
+            with self._noticing():
+                connection.send_bytes(message)
+            yield reply
+        finally:
+            if is_answered:
+                self._idle.append(connection)
+            else:
+                connection.close()
+
+    def _connection(self) -> Connection:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            connection = wire.connect(self.address)
+            connection.send_bytes(self._greeting)
+            return connection
+
+    @contextmanager
+    def _noticing(self) -> Iterator[None]:
+        try:
+            yield
+        except wire.FAILURES as error:
+            self._lose(error)
+            raise OwnerFailed(repr(error)) from error
+
+    def _lose(self, reason: Exception) -> None:
+        if self.is_up:
+            log("owner down", logging.WARNING, owner=self.address.name, reason=repr(reason))
+        self.is_up, self._idle = False, []
