@@ -25,7 +25,7 @@ class Call(NamedTuple):
     word: str  # the callee's last name
     names: Names  # its full names, any of which is right; none if the compiler does not know it
     is_counted: bool = True  # whether it is the standard library's or the project's own
-    end: int = 0  # its last byte's offset; pairs calls in place of `word`, where imports may rename that
+    end: int = 0  # its last line << 16, plus its end column; if given, it pairs calls in place of `word`
 
 
 class Difference(NamedTuple):
@@ -64,7 +64,12 @@ def indexed_calls(corpus: Corpus, *, by_end: bool) -> dict[Key, list[tuple[Names
     def _end(position: int, row: int) -> int:
         segment = corpus.segments[position]
         file = int(segment.site_files[row])
-        return int(graph(position, file).span(segment.sites["node"][row] - segment.first_nodes[file])[1])
+        stored = graph(position, file)
+        end = stored.span(segment.sites["node"][row] - segment.first_nodes[file])[1]
+        # Masking a secret moves the offsets below it, but not the lines.
+        return int(
+            (stored.source.count(b"\n", 0, end) + 1 << 16) + end - stored.source.rfind(b"\n", 0, end) - 1
+        )
 
     for word in corpus.words():
         uses = corpus.word(word)
