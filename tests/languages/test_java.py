@@ -144,6 +144,25 @@ def test_a_class_that_either_of_two_unknown_packages_may_supply_is_only_possible
     assert places(engine, ".get") == {(1, "call")}
 
 
+def test_members_that_lombok_generates(indexed):
+    user = "package app; import lombok.*; @Data @Builder class User { String name; boolean isNew; }"
+    check(
+        indexed,
+        """
+        package app;
+        import lombok.extern.slf4j.Slf4j;
+        @Slf4j
+        class App {
+            void run() {
+                var user = User.builder().name("a").build();  // app.User.UserBuilder.name
+                log.info(user.getName().trim());  // org.slf4j.Logger.info java.lang.String.trim
+                user.isNew();  // app.User.isNew
+            }
+        }""",
+        {"app/User.java": user},
+    )
+
+
 def test_kinds_of_use(indexed):
     code = """
         package app;

@@ -1,9 +1,10 @@
 """Open the units of classes and methods, and declare them and the fields in the outline."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from functools import partial
 
 from idiomary.languages.braces.walker import handles
+from idiomary.languages.java import lombok
 from idiomary.languages.java.resolution import OBJECT, OBJECT_METHODS, STRING, array_of, declare_interface
 from idiomary.languages.java.scopes import Scope
 from idiomary.languages.java.types import TypeWalker
@@ -37,41 +38,28 @@ class DefinitionWalker(TypeWalker):
                     scope.imports.note(scope.types[word], scope.types[word])
             elif kind in _METHODS:
                 word = self.text(member.child_by_field_id(self.fields.name))
-                is_static = any(each.type == "static" for each in self.modifiers(member))
+                is_static = "static" in self.modifiers(member).keywords
                 scope.methods[word] = scope.methods.get(word, True) and is_static
 
-    def _open(
-        self, syntax: Syntax, parent: int, slot: int, word: str, *, is_class: bool
-    ) -> tuple[int, set[str]]:
-        """Add a unit with its annotations and type variables, and enter it. Return its modifiers too."""
-        outer, modifiers = self.scope, self.modifiers(syntax)
-        scope = Scope(f"{outer.name}.{word}", outer, syntax.byte_range, is_class=is_class)
-        written = {each.type for each in modifiers}
-        is_open = (
-            "public" in written or "protected" in written or (outer.is_interface and "private" not in written)
-        )
-        scope.is_interface = is_class and syntax.type in _INTERFACES
-        scope.is_private |= not is_open
+    def _open(self, syntax: Syntax, parent: int, slot: int, word: str) -> tuple[int, Set[str]]:
+        """Add a unit with its annotations and type variables, and enter it. Return its keywords too."""
+        outer, modifiers, kind = self.scope, self.modifiers(syntax), syntax.type
+        scope = Scope(f"{outer.name}.{word}", outer, syntax.byte_range, is_class=kind in CLASSES)
+        keywords, then = modifiers.keywords, None
+        if "public" not in keywords and "protected" not in keywords:
+            scope.is_private |= "private" in keywords or not outer.is_interface
+        if kind in _INTERFACES:
+            scope.is_interface = True
+            then = partial(declare_interface, self.outline, scope.name, scope.abstract)
+        scope.annotations = marks = self.annotation_names(modifiers)
         body = syntax.child_by_field_id(self.fields.body)
-        then = (
-            partial(declare_interface, self.outline, scope.name, scope.abstract)
-            if scope.is_interface
-            else None
-        )
         root = self.define(
-            syntax,
-            body,
-            parent,
-            slot,
-            scope,
-            decorators=self.annotation_names(modifiers),
-            is_private=scope.is_private,
-            then=then,
+            syntax, body, parent, slot, scope, decorators=marks, is_private=scope.is_private, then=then
         )
         self.annotate(modifiers, root)
         self.scope = scope
         self.type_parameters(syntax, root)
-        return root, written
+        return root, keywords
 
     # Classes
 
@@ -79,7 +67,7 @@ class DefinitionWalker(TypeWalker):
     def class_declaration(self, syntax: Syntax, parent: int, slot: int) -> str:
         outer, word = self.scope, self.text(syntax.child_by_field_id(self.fields.name))
         outer.types[word] = name = f"{outer.name}.{word}"
-        root, _ = self._open(syntax, parent, slot, word, is_class=True)
+        root, _ = self._open(syntax, parent, slot, word)
         scope = self.scope
         bases = [implied.format(name)] if (implied := _IMPLIED_BASES.get(syntax.type)) else []
         for clause in syntax.named_children:
@@ -96,6 +84,10 @@ class DefinitionWalker(TypeWalker):
         elif syntax.type == "enum_declaration":
             self._implied("values", function(array_of(name + "()"), [], is_static=True))
             self._implied("valueOf", function(name + "()", [STRING], is_static=True))
+        if scope.imports.has_lombok and (
+            logger := lombok.declare_for_class(self.outline, name, scope.annotations)
+        ):
+            scope.bindings["log"] = Binding(logger)
         self.scope = outer
         return ""
 
@@ -117,6 +109,13 @@ class DefinitionWalker(TypeWalker):
         notation.declare_class(self.outline, scope.name, scope.bases, variables)
         self.hoist(body, scope)
 
+    def generate(self, field: str, type_: str, annotations: Set[str]) -> None:
+        """Declare what Lombok makes of a field of the present class."""
+        if self.scope.imports.has_lombok:
+            lombok.declare_for_field(
+                self.outline, self.scope.name, field, type_, annotations | self.scope.annotations
+            )
+
     def _implied(self, word: str, function_type: str) -> None:
         """Declare a method of the present class that its source does not show."""
         self.scope.methods.setdefault(word, False)
@@ -128,10 +127,10 @@ class DefinitionWalker(TypeWalker):
         for position, (name, type_) in enumerate(self.formal_parameters(record, root)):
             word, held = self.text(name), scope.declared(_held(type_))
             self.declare(name, root, slots.SIGNATURE, scope.erased(held))
-            self.outline.values[f"{scope.name}.{word}"] = self.outline.values[
-                f"{scope.name}.<{position}>"
-            ] = [held]
+            for key in (word, f"<{position}>"):
+                self.outline.values[f"{scope.name}.{key}"] = [held]
             self._implied(word, function(held, []))
+            self.generate(word, held, frozenset())
             types.append(scope.declared(type_))
         self._implied(NEW, function("", types))
 
@@ -163,13 +162,10 @@ class DefinitionWalker(TypeWalker):
     def method_declaration(self, syntax: Syntax, parent: int, slot: int) -> str:
         owner, field = self.scope, syntax.child_by_field_id
         word = NEW if syntax.type in _CONSTRUCTORS else self.text(field(self.fields.name))
-        root, modifiers = self._open(syntax, parent, slot, word, is_class=False)
-        scope, parameters = self.scope, []
-        result = (
-            self.with_dimensions(self.written_type(written, root), syntax)
-            if (written := field(self.fields.type))
-            else ""
-        )
+        root, modifiers = self._open(syntax, parent, slot, word)
+        scope, parameters, result = self.scope, [], ""
+        if written := field(self.fields.type):
+            result = self.with_dimensions(self.written_type(written, root), syntax)
         scope.result_type = scope.erased(result)
         for name, type_ in self.formal_parameters(syntax, root):
             scope.bindings[self.text(name)] = Binding(scope.erased(_held(type_)))
@@ -197,9 +193,10 @@ class DefinitionWalker(TypeWalker):
                 if name := each.child_by_field_id(self.fields.name):
                     yield name, self.with_dimensions(type_, each)
             elif kind == "spread_parameter":
-                self.annotate(modifiers := self.modifiers(each), node, slots.SIGNATURE)
-                inner = parts(each)
-                yield inner[-1].child(0), instance(REST, self.written_type(inner[bool(modifiers)], node))
+                self.annotate(self.modifiers(each), node, slots.SIGNATURE)
+                first, *rest = (part for part in parts(each) if part.type != "modifiers")
+                if rest and (name := rest[-1].child_by_field_id(self.fields.name)):
+                    yield name, instance(REST, self.written_type(first, node))
 
 
 def _members(body: Syntax) -> list[Syntax]:

@@ -13,6 +13,7 @@ class Imports:
     def __init__(self, package: str, neighbours: Mapping[str, str], length: int) -> None:
         """`neighbours` gives the packages of the source's classes that the file does not import by name."""
         self.package, self.is_named = package, False
+        self.has_lombok = False
         self.types: dict[str, str] = {}
         self.members: dict[str, list[str]] = {}  # by name, the classes that a static import takes it from
         self.packages: list[str] = []  # those imported with `*`, and classes too
@@ -22,6 +23,7 @@ class Imports:
 
     def add(self, name: str, *, is_static: bool, is_wildcard: bool) -> None:
         owner, _, word = name.rpartition(".")
+        self.has_lombok |= name.partition(".")[0] == "lombok"
         if is_wildcard:
             (self.classes if is_static else self.packages).append(name)
         elif is_static:

@@ -13,7 +13,7 @@ from idiomary.languages.java.scopes import Scope
 from idiomary.sast import kinds, slots
 from idiomary.sast.grammar import Syntax, parts
 from idiomary.sast.graph import Analysis
-from idiomary.sast.typed.notation import FIRST, first_of
+from idiomary.sast.typed.notation import first_of
 from idiomary.sources import NO_TARGETS
 
 _TESTS = {"==", "!=", "<", "<=", ">", ">=", "&&", "||"}
@@ -50,10 +50,9 @@ class _FileWalker(PatternWalker):
             (each.name, each.target) for each in self.imports if not each.target.endswith("*")
         )
         # The scopes that may supply a name differ from file to file, and equal usage must look equal.
-        for node, row in enumerate(self.rows):
-            if row[2].startswith(FIRST):
-                end = row[2].rfind("].") + 1
-                self.rows[node] = (*row[:2], row[2][end + 1 :], *row[3:])
+        rows = self.rows
+        for node in [node for node, row in enumerate(rows) if row[2][0] == "<"]:
+            rows[node] = (*rows[node][:2], rows[node][2].rpartition("].")[2], *rows[node][3:])
 
     @handles("package_declaration", "import_declaration", "module_declaration", "modifiers", "dimensions")
     def skip(self, syntax: Syntax, parent: int, slot: int) -> str:

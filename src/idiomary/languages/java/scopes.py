@@ -4,6 +4,7 @@ What a class inherits is known only when a query is answered. So a name that the
 a reference to the first of its possible scopes that has it.
 """
 
+from collections.abc import Set
 from typing import Self
 
 from idiomary.languages.braces.walker import BlockScope
@@ -42,6 +43,7 @@ class Scope(BlockScope):
         self.superclass = OBJECT
         self.methods: dict[str, bool] = {}  # whether all of that name are static
         self.is_interface = False
+        self.annotations: Set[str] = frozenset()  # their last names
         self.abstract: list[str] = []  # the types of its methods that have no body
         self.anonymous_classes = 0
 

@@ -1,16 +1,33 @@
 """Turn written types and annotations into nodes, and types into references."""
 
+from collections.abc import Sequence, Set
+from functools import lru_cache
+from typing import NamedTuple
+
 from idiomary.languages.braces.walker import BraceWalker, handles
 from idiomary.languages.java.resolution import NUMBERS, OBJECT, array_of
 from idiomary.languages.java.scopes import Scope
 from idiomary.sast import kinds, slots
 from idiomary.sast.grammar import Syntax, parts
 from idiomary.sast.references import last_word
-from idiomary.sast.typed.notation import first_of, instance, substitute, variable
+from idiomary.sast.typed.notation import first_of, instance, substitute, type_name, variable
 from idiomary.sast.walking import DECORATOR, REFERENCE
 
 _PRIMITIVES = {name: name + "()" for name in (*NUMBERS, "char", "boolean")} | {"void": "", "var": ""}
 _ANNOTATIONS = ("annotation", "marker_annotation")
+
+
+class Modifiers(NamedTuple):
+    keywords: Set[str]
+    annotations: Sequence[Syntax]
+
+
+_UNMODIFIED = Modifiers(frozenset(), ())
+
+
+@lru_cache(maxsize=256)
+def _keywords(text: bytes) -> Modifiers:
+    return Modifiers(frozenset(text.decode().split()), ())
 
 
 class TypeWalker(BraceWalker[Scope]):
@@ -20,13 +37,22 @@ class TypeWalker(BraceWalker[Scope]):
     @handles("type_identifier", "scoped_type_identifier", "generic_type", "array_type", "annotated_type")
     def bare_type(self, syntax: Syntax, parent: int, slot: int) -> str:
         """A type where an expression might stand, as in `List<A>::size`. It gives its class."""
-        return self.written_type(syntax, parent, slot).partition("[")[0].removesuffix("()")
+        return type_name(self.written_type(syntax, parent, slot))
 
     def written_type(
         self, syntax: Syntax, parent: int, slot: int = slots.SIGNATURE, use: int = REFERENCE
     ) -> str:
         """Add the classes that a type names, and return it with its variables. `use` is that of the first."""
         kind = syntax.type
+        if kind == "type_identifier":  # the commonest case, without the calls
+            start, end = syntax.byte_range
+            word = self.source[start:end].decode()
+            name = self.scope.type_named(word) if word and word != "var" else ""
+            if not name or name.startswith("<$"):
+                return name
+            self.other_uses.append((len(self.rows), word, name, "", use))
+            self.rows.append((kinds.NAME, slot, name, parent, start, end, -1))
+            return name + "()"
         if kind == "generic_type":
             head, arguments = syntax.child(0), syntax.child(syntax.child_count - 1)
             name = self.written_type(head, parent, slot, use)[:-2]
@@ -92,18 +118,24 @@ class TypeWalker(BraceWalker[Scope]):
         for name, bound in scope.variables.items():
             scope.bounds[name] = substitute(bound, scope.bounds)
 
-    def modifiers(self, declaration: Syntax) -> list[Syntax]:
+    def modifiers(self, declaration: Syntax) -> Modifiers:
         first = declaration.child(0)
-        return first.children if first and first.type == "modifiers" else []
+        if not first or first.type != "modifiers":
+            return _UNMODIFIED
+        start, end = first.byte_range
+        if b"@" not in (text := self.source[start:end]):
+            return _keywords(text)
+        annotations = [each for each in first.named_children if each.type in _ANNOTATIONS]
+        return Modifiers({each.type for each in first.children}, annotations)
 
-    def annotate(self, modifiers: list[Syntax], parent: int, slot: int = slots.DECORATOR) -> None:
-        for each in modifiers:
-            if each.type in _ANNOTATIONS:
-                self.annotation(each, parent, slot)
+    def annotate(self, modifiers: Modifiers, parent: int, slot: int = slots.DECORATOR) -> None:
+        for each in modifiers.annotations:
+            self.annotation(each, parent, slot)
 
-    def annotation_names(self, modifiers: list[Syntax]) -> set[str]:
-        names = (each.child_by_field_id(self.fields.name) for each in modifiers if each.type in _ANNOTATIONS)
-        return {last_word(self.text(name)) for name in names}
+    def annotation_names(self, modifiers: Modifiers) -> set[str]:
+        return {
+            last_word(self.text(each.child_by_field_id(self.fields.name))) for each in modifiers.annotations
+        }
 
     @handles(*_ANNOTATIONS)
     def annotation(self, syntax: Syntax, parent: int, slot: int) -> str:

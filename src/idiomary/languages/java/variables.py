@@ -19,7 +19,7 @@ class VariableWalker(DefinitionWalker):
     def declaration(self, syntax: Syntax, parent: int, slot: int) -> str:
         scope, fields = self.scope, self.fields
         node = self.add(syntax, parent, slot, kinds.STATEMENT, labels.ASSIGNMENT)
-        self.annotate(self.modifiers(syntax), node)
+        self.annotate(modifiers := self.modifiers(syntax), node)
         common = self.written_type(syntax.child_by_field_id(fields.type), node)
         for declarator in syntax.children_by_field_name("declarator"):
             name, value = declarator.child(0), declarator.child_by_field_id(fields.value)
@@ -31,6 +31,8 @@ class VariableWalker(DefinitionWalker):
             self.declare(name, node, slots.TARGET, held or origin)
             if is_field:
                 self.outline.values[f"{scope.name}.{word}"] = [scope.declared(type_)] if type_ else []
+                if scope.imports.has_lombok and "static" not in modifiers.keywords:
+                    self.generate(word, scope.declared(type_), self.annotation_names(modifiers))
                 if value:  # otherwise the first method that assigns it says how it is made
                     scope.members["." + word] = scope.bindings[word]
         return ""
