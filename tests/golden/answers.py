@@ -74,7 +74,7 @@ def search(engine):
     for query in SEARCHES:
         answer = engine.search(query, k=TOP)
         yield f"## {query}: {answer.total_uses} uses of {' '.join(each.api for each in answer.apis)}"
-        yield from map(_example, answer.idioms)
+        yield from map(example_text, answer.idioms)
 
 
 def ask(engine):
@@ -88,13 +88,13 @@ def like(engine):
         answer = engine.like(snippet, k=TOP)
         yield f"## {snippet}"
         yield from (f"# like {_place(each.place)}\n{each.code}" for each in answer.places)
-        yield from map(_example, answer.additions[:TOP])
+        yield from map(example_text, answer.additions[:TOP])
 
 
 def mine(engine):
     for mined in engine.mine(k=8).idioms:
         yield f"## {mined.api}"
-        yield _example(mined.idiom)
+        yield example_text(mined.idiom)
 
 
 KINDS = [search, ask, like, mine]
@@ -108,7 +108,7 @@ def file_of(kind):
     return HERE / "results" / f"{kind.__name__}.txt"
 
 
-def _example(idiom):
+def example_text(idiom):
     """What the support counts is between angle quotes."""
     code = idiom.code
     for span in reversed(idiom.shared):

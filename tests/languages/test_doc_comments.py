@@ -94,7 +94,13 @@ def test_jsdoc_may_have_types_and_only_tags():
 
 
 @pytest.mark.parametrize(
-    "code", ["/** A. */ int a;\n§int b() {}", "/** A. */ class A {\n§b() {}", "/** A. */ a; /* B. */ §b() {}"]
+    "code",
+    [
+        "/** A. */ int a;\n§int b() {}",
+        "/** A. */ class A {\n§b() {}",
+        "/** A. */ a; /* B. */ §b() {}",
+        "/*\n/** Banner\n*/ §b() {}",
+    ],
 )
 def test_another_definitions_comment_is_not_taken(code):
     assert documented(JAVADOC, code) == ""

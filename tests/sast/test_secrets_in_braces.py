@@ -93,3 +93,18 @@ def test_other_text_is_kept(lexer, code):
 def test_a_private_key_is_masked_in_a_string_of_several_lines(lexer, quote):
     code = f"f({quote}\n-----BEGIN RSA {PRIVATE}\n§\n§\n-----END RSA {PRIVATE}{quote})"
     assert mask(code.replace("§", RANDOM * 2), lexer) == code.replace("§", "REDACTED")
+
+
+def test_a_key_in_any_language_is_not_served(indexed):
+    key = PASSWORD
+    engine = indexed(
+        {
+            "A.java": f'class A {{ void a() {{ Db.options().password("{key}"); }} }}',
+            "a.go": f'package a\nimport "db"\nfunc a() {{ db.Connect(db.Options{{Password: `{key}`}}) }}',
+            "a.ts": f'import db from "db"; db.connect({{ password: `{key}` }});',
+        }
+    )
+    for language, name in [("java", ".password"), ("go", "db.Connect"), ("typescript", "db.connect")]:
+        code = engine.search(name, language=language).idioms[0].code
+        assert "REDACTED" in code
+        assert key not in code

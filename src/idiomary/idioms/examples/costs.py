@@ -17,9 +17,11 @@ from idiomary.sast.labels import label_id
 _LINE_LENGTH = 70  # without white space
 _SHORT_NAME = 3
 _LOCAL, _LONG_LITERAL = label_id(labels.LOCAL), label_id(labels.LONG_LITERAL)
-_FUNCTION, _WITH = label_id(labels.FUNCTION), label_id(labels.WITH)
+_FUNCTION, _CLASS, _WITH = map(label_id, (labels.FUNCTION, labels.CLASS, labels.WITH))
 _MAX_WRAPPING = 16
+_AT_A_GLANCE = 8  # statements
 _STATEMENTS = (kinds.STATEMENT, kinds.BLOCK, kinds.UNIT)
+_DECLARING = (kinds.STATEMENT, kinds.BLOCK)
 _OPERATIONS = (kinds.OPERATOR, kinds.SUBSCRIPT, kinds.ATTRIBUTE)
 
 
@@ -41,19 +43,69 @@ class Costs(NamedTuple):
     open_end: float = 0.3  # of a block whose last statements are left out
     unfinished: float = 2.0  # the same, of a function in a story that is about definitions
     error_check: float = 0.25  # the part of its cost that one pays, since readers expect it and skim it
-    hidden_closure: float = 1.5  # whose body is left out, or is beside the point
+    callback: float = 0.35  # the part that a statement pays in a closure of the use's own statement
+    callback_shown: float = 1.5  # is repaid for each, since it shows what a mere name would not
+    unfinished_callback: float = 3.5  # for each gap in one
+    declaration: float = 4.0  # as `annotation`, for the type of a variable
+    no_body: float = 0.0  # of a function that is only declared
+    enclosing_class: float = 0.0  # that is shown only because it holds several parts of a story
+    crowding: float = 0.0  # for each statement past those that a reader takes in at once
     loose_exit: float = 0.4  # cannot be pasted just anywhere; twice this if nothing says when it is taken
+
+
+# Declared types and error handling make the same story longer here.
+COSTS_WITH_BRACES = Costs(
+    character=0.005,
+    overflow=0.005,
+    call=0.5,
+    operator=0.2,
+    wrapping=0.15,
+    annotation=3.0,
+    declaration=1.5,
+    no_body=3.0,
+    short_name=0.05,
+    branch=0.5,
+    enclosing_class=2.5,
+    crowding=0.8,
+    gap=1.3,
+    open_end=0.9,
+)
 
 
 @subroutine
 def cost_of(nodes: Array, chosen: Array, anchor: int, costs: Costs) -> float:
     cost = _cost_of_position(nodes, anchor, costs) - costs.gap  # the first statement follows none
+    lines = chosen[0]
     for index in range(1, chosen[0] + 1):
         statement = chosen[index]
         own = _cost_of_statement(nodes, chosen, statement, anchor, costs)
-        cost += own * costs.error_check if _is_routine(nodes, statement, anchor) else own
+        if _is_routine(nodes, statement, anchor):
+            own, lines = own * costs.error_check, lines - 1
+        elif _is_callback(nodes, structure.function_of(nodes, statement), anchor):
+            own *= costs.callback
+            if structure.is_inline(nodes, statement) and nodes[statement]["label"] != _CLASS:
+                own -= costs.callback_shown if structure.first_in(nodes, statement) != NONE else 0.0
+        cost += own
         cost += _cost_of_gaps(nodes, chosen, statement, anchor, costs)
-    return cost
+    return cost + costs.crowding * max(lines - _AT_A_GLANCE, 0)
+
+
+@subroutine
+def _is_callback(nodes: Array, function: int, anchor: int) -> bool:
+    """Whether a function is written out in the use's own statement."""
+    if not structure.is_inline(nodes, function):
+        return False
+    holder = structure.holder_of(nodes, function)
+    if nodes[holder]["label"] == _CLASS:
+        holder = structure.holder_of(nodes, holder)
+    return holder == links.statement_of(nodes, anchor)
+
+
+@subroutine
+def _is_subject(nodes: Array, class_: int, anchor: int) -> bool:
+    """Whether a class is what the use defines, or a part of an expression."""
+    is_overriding = nodes[anchor]["kind"] == kinds.UNIT
+    return is_overriding or class_ == links.statement_of(nodes, anchor) or structure.is_inline(nodes, class_)
 
 
 @subroutine
@@ -69,6 +121,10 @@ def _cost_of_statement(nodes: Array, chosen: Array, statement: int, anchor: int,
     if structure.is_closure(nodes, statement):  # its header is part of another statement
         return 0.0
     cost = _cost_of_text(nodes, statement, anchor, costs) + _cost_of_parts(nodes, chosen, statement, costs)
+    if nodes[statement]["label"] == _FUNCTION and structure.first_in(nodes, statement) == NONE:
+        return cost + costs.no_body
+    if nodes[statement]["label"] == _CLASS and not _is_subject(nodes, statement, anchor):
+        return cost + costs.enclosing_class
     if nodes[statement]["kind"] == kinds.BLOCK:
         is_plain = nodes[statement]["label"] == _WITH or structure.is_error_check(nodes, statement)
         return cost if is_plain else cost + costs.branch
@@ -84,14 +140,17 @@ def _cost_of_statement(nodes: Array, chosen: Array, statement: int, anchor: int,
 def _cost_of_gaps(nodes: Array, chosen: Array, statement: int, anchor: int, costs: Costs) -> float:
     """Each statement pays for a gap before it, and is repaid if another leads straight to it."""
     holder, following = structure.holder_of(nodes, statement), structure.next_after(nodes, statement)
-    cost = costs.gap if nodes[statement]["slot"] == slots.BODY else 0.0
+    cost = costs.gap if nodes[structure.in_body(nodes, statement)]["slot"] == slots.BODY else 0.0
     if structure.is_in_body(nodes, following) and statements.has(chosen, following):
         cost -= costs.gap
     elif structure.is_in_body(nodes, following) and statements.has(chosen, holder):
         is_definition = nodes[links.statement_of(nodes, anchor)]["kind"] == kinds.UNIT
-        is_callback = structure.is_closure(nodes, holder) and holder - nodes[holder]["parent"] == anchor
-        is_unfinished = is_callback or (is_definition and nodes[holder]["label"] == _FUNCTION)
-        cost += costs.unfinished if is_unfinished else costs.open_end
+        if _is_callback(nodes, structure.function_of(nodes, holder), anchor):
+            cost += costs.unfinished_callback
+        elif structure.is_inline(nodes, holder) or (is_definition and nodes[holder]["label"] == _FUNCTION):
+            cost += costs.unfinished
+        else:
+            cost += costs.open_end
     if structure.is_block(nodes, statement):
         first = structure.first_in(nodes, statement)
         if structure.is_in_body(nodes, first) and statements.has(chosen, first):
@@ -104,7 +163,8 @@ def _cost_of_position(nodes: Array, anchor: int, costs: Costs) -> float:
     cost, node = 0.0, anchor
     for _ in range(_MAX_WRAPPING):
         if nodes[node]["slot"] == slots.SIGNATURE:
-            return cost + costs.annotation
+            is_variable = nodes[node - nodes[node]["parent"]]["kind"] in _DECLARING
+            return cost + (costs.declaration if is_variable and node == anchor else costs.annotation)
         if nodes[node]["slot"] <= slots.CLAUSE:
             break
         node -= nodes[node]["parent"]
@@ -115,10 +175,14 @@ def _cost_of_position(nodes: Array, anchor: int, costs: Costs) -> float:
 
 @subroutine
 def _cost_of_text(nodes: Array, statement: int, anchor: int, costs: Costs) -> float:
-    length, end = float(nodes[statement]["length"]), structure.end_of(nodes, statement)
-    if end < len(nodes) and statement < end - nodes[end]["parent"] < end:  # a closure's body is counted
+    length, node, has_anchor, has_closure = float(nodes[statement]["length"]), statement, False, False
+    while node != NONE:
+        has_anchor |= node == anchor
+        has_closure |= structure.is_closure(nodes, node) or nodes[node]["kind"] == kinds.DEFINITION
+        node = structure.next_part(nodes, statement, node)
+    if has_closure:  # whose body pays for itself
         length = min(length, _LINE_LENGTH)
-    elif statement <= anchor < end:
+    elif has_anchor:
         length -= (1 - costs.own_arguments) * nodes[anchor]["length"]
     cost = costs.line + costs.character * length + costs.overflow * max(length - _LINE_LENGTH, 0)
     return cost * costs.signature if nodes[statement]["kind"] == kinds.UNIT else cost
@@ -127,14 +191,13 @@ def _cost_of_text(nodes: Array, statement: int, anchor: int, costs: Costs) -> fl
 @subroutine
 def _cost_of_parts(nodes: Array, chosen: Array, statement: int, costs: Costs) -> float:
     cost, in_function = 0.0, statements.has(chosen, structure.function_of(nodes, statement))
-    for index in range(statement, structure.end_of(nodes, statement)):
+    index = statement
+    while index != NONE:
         node = nodes[index]
         if nodes[statement]["kind"] == kinds.UNIT and node["slot"] == slots.SIGNATURE:
             break
         if node["kind"] == kinds.CALL:
             cost += costs.call
-        elif structure.is_closure(nodes, index) and not statements.has(chosen, index):
-            cost += costs.hidden_closure
         elif node["kind"] in _OPERATIONS:
             cost += costs.operator
         elif node["label"] == _LONG_LITERAL:
@@ -148,4 +211,5 @@ def _cost_of_parts(nodes: Array, chosen: Array, statement: int, costs: Costs) ->
             )
             if not is_shown:
                 cost += costs.undefined_name + (costs.short_name if node["length"] <= _SHORT_NAME else 0)
+        index = structure.next_part(nodes, statement, index)
     return cost

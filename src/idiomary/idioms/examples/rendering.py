@@ -10,6 +10,7 @@ from idiomary.idioms.examples.cutting import FileCutter
 from idiomary.idioms.examples.marking import Marking
 from idiomary.idioms.guided.distances import is_embedded
 from idiomary.idioms.patterns.pattern import Pattern
+from idiomary.idioms.search.importance import has_braces
 from idiomary.idioms.search.neighbourhoods import Neighbourhoods
 from idiomary.idioms.uses import Uses
 from idiomary.sast.excerpts import Excerpt
@@ -18,12 +19,19 @@ from idiomary.store.corpus import Location
 
 MAX_SOURCES = 5
 _FILES_KEPT = 4
-_ALIKE = 0.85  # the share of their words, outside strings, that makes two examples one
+_ALIKE, _ALIKE_WITH_BRACES = 0.85, 0.76  # the share of words outside strings that makes two one
 # What only the printed text reveals, in the units of `costs`.
 _ELISION_COST = 0.35  # for a part of a statement that is left out
 _LONG_EXAMPLE_LINES, _EXTRA_LINE_COST = 8, 0.2
+_LONG_EXAMPLE_CHARACTERS, _EXTRA_CHARACTER_COST = 300, 0.01  # with braces, whose lines are longer
 _OWN_MACHINE_COST = 3.0
 _NO_IMPORT_COST = 2.0
+_FLAWS_WITH_BRACES = {
+    re.compile(r"\b_ :?= (?!range)|catch[^{\n]*\{\s*\}"): 2.0,  # an error that is ignored
+    re.compile(r"(?i)\b(?:assert\w*|require|expect)[.(]"): 0.6,
+    re.compile(r"\(null[,)]|\bany\b| as \w"): 0.4,  # a stand-in for a real value or type
+    re.compile(r"\A.{0,60}\Z"): 1.5,  # one short line is no story
+}
 _ELISION = re.compile(r"\S *\.\.\.|\.\.\.[^\n]")
 _GAP_OR_SPREAD = re.compile(r"// \.\.\.$|\.\.\.(?=[\w(\[{])|(?<=[\w)\]>])\.\.\.(?=\)| \w)", re.MULTILINE)
 _CLOSING_LINE = re.compile(r"^[\s)\]};,]*\}[)\];,]*$", re.MULTILINE)
@@ -47,7 +55,7 @@ class Renderer:
         self._lines: list[set[str]] = []
         self._words: list[set[str]] = []
         segments, resolver = uses.corpus.segments, uses.corpus.resolver
-        self._has_braces = uses.corpus.language.conventions.comment == "//"
+        self._has_braces = has_braces(uses.corpus.language.conventions)
         self._cutter = lru_cache(_FILES_KEPT)(
             lambda position, file: FileCutter(segments[position], file, resolver)
         )
@@ -66,14 +74,17 @@ class Renderer:
         if excerpt is None or self._shown.intersection([excerpt.shape, _marked_words(excerpt)]):
             return None
         words = _words_of(excerpt)
-        is_alike = any(len(words & earlier) >= _ALIKE * len(words | earlier) for earlier in self._words)
+        share = _ALIKE_WITH_BRACES if self._has_braces else _ALIKE
+        is_alike = any(len(words & earlier) >= share * len(words | earlier) for earlier in self._words)
         return None if is_alike or any(map(_lines_of(excerpt).issubset, self._lines)) else excerpt
 
     def cost_of(self, row: int, excerpt: Excerpt) -> float:
-        code = excerpt.code
+        code, cost = excerpt.code, 0.0
         if self._has_braces:
+            cost = sum(each * len(flaw.findall(code)) for flaw, each in _FLAWS_WITH_BRACES.items())
+            cost += _EXTRA_CHARACTER_COST * max(len("".join(code.split())) - _LONG_EXAMPLE_CHARACTERS, 0)
             code = _CLOSING_LINE.sub("", _GAP_OR_SPREAD.sub("", code))
-        cost = _ELISION_COST * len(_ELISION.findall(code)) + _OWN_MACHINE_COST * len(
+        cost += _ELISION_COST * len(_ELISION.findall(code)) + _OWN_MACHINE_COST * len(
             _OWN_MACHINE.findall(code)
         )
         cost += _EXTRA_LINE_COST * max(len(list(filter(None, code.split("\n")))) - _LONG_EXAMPLE_LINES, 0)

@@ -6,49 +6,41 @@ neighbourhood with the path to it, and keeps it if the completed slice is the be
 
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from idiomary.compiled import kernel, subroutine, wide
 from idiomary.idioms.examples import statements, structure
-from idiomary.idioms.examples.costs import Costs, cost_of
+from idiomary.idioms.examples.bonuses import (
+    BONUSES_WITH_BRACES,
+    Bonuses,
+    bonus_of,
+    own_bonus,
+    result_bonus,
+    takes_result,
+)
+from idiomary.idioms.examples.costs import COSTS_WITH_BRACES, Costs, cost_of
+from idiomary.idioms.examples.rounding import add_whole_function, fill_gaps, round_off
 from idiomary.idioms.examples.statements import CAPACITY
 from idiomary.idioms.patterns.links import NONE
 from idiomary.idioms.patterns.pattern import NO_API
-from idiomary.idioms.search import roles
+from idiomary.idioms.search import importance, roles
 from idiomary.idioms.search.exploration import MAX_ENTRIES
 from idiomary.idioms.search.neighbourhoods import Neighbourhoods
 from idiomary.idioms.search.topics import Topics
 from idiomary.idioms.threads import on_owners
 from idiomary.idioms.uses import Uses
-from idiomary.sast import kinds, labels
+from idiomary.sast import labels
 from idiomary.sast.graph import Array, UseKind
 from idiomary.sast.labels import label_id
 from idiomary.store.segment import Segment
 
 _MAX_TRIALS = 16
-_PLAIN_VALUE = 0.3  # of the bonus for using the result: for an array or a string, a next line is mostly noise
 _MAX_CLASSES = 48  # a class takes ten times as long as a call
 _ESTIMATED_LENGTH = 120  # at most, since a long signature or table is shortened
 _SHORT_BODY = 7  # statements; a function that the story is about is shown whole if it has no more
-_RETURN, _FUNCTION, _CLOSURE = map(label_id, (labels.RETURN, labels.FUNCTION, labels.CLOSURE))
+_FUNCTION, _CLASS = label_id(labels.FUNCTION), label_id(labels.CLASS)
 _OVERRIDE = int(UseKind.OVERRIDE)
-_TAKERS = (roles.STEP, roles.INDEXING, roles.PASSING, roles.CONSUMER, roles.OPERATION, roles.HEADER)
-_WRITTEN_OUT = (kinds.LITERAL, kinds.COLLECTION, kinds.TEMPLATE)
-
-
-class Bonuses(NamedTuple):
-    """What makes a story whole, however few other uses are like it. In the units of `Costs`."""
-
-    # These three are for a result that is an object. A plain value gets a part of them.
-    result_used: float = 2.8  # by a later statement
-    result_wrapped: float = 1.2  # by the use's own, which is harder to read
-    result_unused: float = -1.5  # given a name, or returned, and never heard of again
-    argument_written_out: float = 0.6
-    input_written_out: float = 1.3
-    body_statement: float = 0.9  # for each of the first few of a definition
-    body_statements: int = 3
 
 
 @dataclass(frozen=True)
@@ -63,11 +55,13 @@ class Stories:
 
 
 def slice_stories(uses: Uses, neighbourhoods: Neighbourhoods, topics: Topics) -> Stories:
-    full, part = Bonuses(), _PLAIN_VALUE + (1 - _PLAIN_VALUE) * topics.protocol
+    has_braces = importance.has_braces(uses.corpus.language.conventions)
+    costs, full = (COSTS_WITH_BRACES, BONUSES_WITH_BRACES) if has_braces else (Costs(), Bonuses())
+    part = full.plain_value + (1 - full.plain_value) * topics.protocol
     bonuses = full._replace(
         result_used=part * full.result_used,
         result_wrapped=topics.protocol * full.result_wrapped,
-        result_unused=topics.protocol * full.result_unused,
+        result_unused=(part if has_braces else topics.protocol) * full.result_unused,
     )
     sample, starts, ends = neighbourhoods.sample, neighbourhoods.starts, neighbourhoods.ends
     stories = Stories(np.zeros((len(sample), CAPACITY), np.int64), np.full(len(sample), -np.inf))
@@ -78,18 +72,20 @@ def slice_stories(uses: Uses, neighbourhoods: Neighbourhoods, topics: Topics) ->
     trees = [neighbourhoods.entries[starts[rows[0]] : ends[rows[-1]]] for rows in groups]
     bounds = [np.array([starts[rows], ends[rows]]) - starts[rows[0]] for rows in groups]
     sliced = on_owners(
-        partial(_sliced, bonuses), [uses.parts[each].segment for each in numbers], trees, bounds
+        partial(_sliced, costs, bonuses), [uses.parts[each].segment for each in numbers], trees, bounds
     )
     for rows, entries, found in zip(groups, trees, sliced, strict=True):
         stories.chosen[rows], stories.merits[rows], entries["shown"] = found
     return stories
 
 
-def _sliced(bonuses: Bonuses, segment: Segment, entries: Array, bounds: Array) -> tuple[Array, Array, Array]:
+def _sliced(
+    costs: Costs, bonuses: Bonuses, segment: Segment, entries: Array, bounds: Array
+) -> tuple[Array, Array, Array]:
     """The stories of some uses, their merits, and which of the entries they show."""
     starts, ends = bounds
     chosen, merits = np.zeros((len(starts), CAPACITY), np.int64), np.full(len(starts), -np.inf)
-    _slice_all(segment.nodes, entries, starts, ends, Costs(), bonuses, chosen, merits)
+    _slice_all(segment.nodes, entries, starts, ends, costs, bonuses, chosen, merits)
     return chosen, merits, entries["shown"]
 
 
@@ -143,30 +139,23 @@ def _slice(
         if tree[index]["api"] != NO_API:
             _add_path(nodes, tree, core, index)
             if tree[index]["use_kind"] == _OVERRIDE:
-                statements.add(core, structure.holder_of(nodes, wide(tree[index]["statement"])))
-        elif (
-            tree[index]["role"] == roles.ARGUMENT
-            and tree[index]["label"] == _CLOSURE
-            and tree[index]["depth"] == 1
-        ):
-            statements.add(core, wide(tree[index]["node"]))
-            statements.add_short_body(nodes, core, wide(tree[index]["node"]), wide(_SHORT_BODY))
+                owner = structure.holder_of(nodes, wide(tree[index]["statement"]))
+                if nodes[owner]["label"] == _CLASS:  # in Go, a method stands outside its type
+                    statements.add(core, owner)
     score = merit = -np.inf
     kept = core[0]
     for _ in range(_MAX_TRIALS):
-        for index in range(core[0] + 1):
-            trial[index] = core[index]
-        statements.complete(nodes, trial)
+        statements.copy(core, trial)
+        _complete(nodes, trial, bonuses.rounds_off)
         _mark_shown(tree, trial)
-        new_merit = _bonus(tree, bonuses) - cost_of(nodes, trial, wide(tree[0]["node"]), costs)
+        new_merit = bonus_of(tree, bonuses) - cost_of(nodes, trial, wide(tree[0]["node"]), costs)
         if new_merit + _value(tree) > score:
             score, merit = new_merit + _value(tree), new_merit
             for index in range(len(tree)):
-                if tree[index]["shown"] and (tree[index]["value"] or _own_bonus(tree, index, bonuses)):
+                if tree[index]["shown"] and (tree[index]["value"] or own_bonus(tree, index, bonuses)):
                     statements.add(core, wide(tree[index]["statement"]))
             kept = core[0]
-            for index in range(trial[0] + 1):
-                best[index] = trial[index]
+            statements.copy(trial, best)
         else:
             core[0] = kept
             _mark_shown(tree, best)
@@ -175,7 +164,28 @@ def _slice(
             break
         gains[candidate] = -np.inf  # tried
         _add_path(nodes, tree, core, candidate)
+    if not bonuses.rounds_off:
+        return merit
+    if add_whole_function(nodes, best, trial, wide(tree[0]["statement"])):
+        _complete(nodes, trial, bonuses.rounds_off)
+        _mark_shown(tree, trial)
+        new_merit = bonus_of(tree, bonuses) - cost_of(nodes, trial, wide(tree[0]["node"]), costs)
+        if new_merit + bonuses.whole_function + _value(tree) > score:
+            merit = new_merit + bonuses.whole_function
+            statements.copy(trial, best)
+    fill_gaps(nodes, best)
+    _mark_shown(tree, best)
     return merit
+
+
+@subroutine
+def _complete(nodes: Array, chosen: Array, rounds_off: bool) -> None:
+    size = 0
+    while size < chosen[0]:
+        statements.complete(nodes, chosen)
+        size = chosen[0]
+        if rounds_off:
+            round_off(nodes, chosen)
 
 
 @subroutine
@@ -214,70 +224,20 @@ def _value(tree: Array) -> float:
 
 
 @subroutine
-def _bonus(tree: Array, bonuses: Bonuses) -> float:
-    bonus = _result_bonus(tree, bonuses)
-    for index in range(len(tree)):
-        if tree[index]["shown"]:
-            bonus += _own_bonus(tree, index, bonuses)
-    return bonus
-
-
-@subroutine
-def _result_bonus(tree: Array, bonuses: Bonuses) -> float:
-    bonus = 0.0
-    for entry in tree:
-        if entry["role"] == roles.TARGET or (entry["depth"] == 1 and entry["label"] == _RETURN):
-            bonus = bonuses.result_unused
-    for entry in tree:
-        if entry["shown"] and _takes_result(entry):
-            is_own = (
-                entry["statement"] == tree[entry["origin"]]["statement"] and entry["role"] != roles.HEADER
-            )
-            bonus = max(bonus, bonuses.result_wrapped if is_own else bonuses.result_used)
-    return bonus
-
-
-@subroutine
-def _takes_result(entry: Array) -> bool:
-    """Returning it only puts the story off."""
-    return bool(entry["role"] in _TAKERS and entry["importance"] > 0 and entry["kind"] != kinds.STATEMENT)
-
-
-@subroutine
-def _own_bonus(tree: Array, index: int, bonuses: Bonuses) -> float:
-    entry = tree[index]
-    if entry["role"] == roles.INPUT and entry["kind"] in _WRITTEN_OUT and entry["importance"]:
-        return bonuses.input_written_out
-    if entry["role"] == roles.ARGUMENT and entry["kind"] in _WRITTEN_OUT and entry["depth"] == 1:
-        return bonuses.argument_written_out
-    if entry["role"] != roles.BODY or entry["kind"] == kinds.BLOCK:
-        return 0.0
-    unit = tree[entry["parent"]]
-    if unit["kind"] != kinds.UNIT and unit["label"] != _CLOSURE:
-        return 0.0
-    if unit["role"] == roles.METHOD and tree[unit["parent"]]["value"] < bonuses.body_statement:
-        return 0.0  # no reason to show an unusual method
-    is_early = (
-        index <= bonuses.body_statements or tree[index - bonuses.body_statements]["parent"] != entry["parent"]
-    )
-    return bonuses.body_statement if is_early else 0.0
-
-
-@subroutine
 def _most_promising(nodes: Array, tree: Array, costs: Costs, bonuses: Bonuses, gains: Array) -> int:
     """Estimate what each entry would gain with its path, from its value and the length of its statements."""
-    best, highest, is_used = wide(NONE), 0.0, _result_bonus(tree, bonuses) == bonuses.result_used
+    best, highest, is_used = wide(NONE), 0.0, result_bonus(tree, bonuses) == bonuses.result_used
     for index, entry in enumerate(tree):
         if entry["shown"] or gains[index] == -np.inf:  # what lies past a failure is not tried either
             gains[index] = min(gains[index], 0) if not entry["shown"] else 0
             continue
         above = tree[entry["parent"]]
-        gain, own = gains[entry["parent"]], _own_bonus(tree, index, bonuses)
+        gain, own = gains[entry["parent"]], own_bonus(tree, index, bonuses)
         if entry["statement"] != above["statement"]:
             gain -= costs.line + costs.character * min(nodes[entry["statement"]]["length"], _ESTIMATED_LENGTH)
         if entry["value"] and not _is_told(tree, len(tree), wide(entry["topic"])):
             own += entry["value"]
-        if not is_used and _takes_result(entry):
+        if not is_used and takes_result(entry):
             own += bonuses.result_used
         gains[index] = gain + own
         if own and gains[index] > highest:

@@ -8,17 +8,18 @@ import numpy as np
 
 from idiomary.compiled import kernel, subroutine, wide
 from idiomary.idioms.examples.structure import (
-    end_of,
     first_in,
     function_of,
     holder_of,
     in_body,
     is_block,
+    is_closure,
     is_error_check,
     is_exit,
     is_in_body,
     last_in,
     next_after,
+    next_part,
 )
 from idiomary.idioms.patterns import links
 from idiomary.idioms.patterns.links import NONE
@@ -30,8 +31,8 @@ from idiomary.store.sharding.steps import on_owner
 
 CAPACITY = 64
 _MAX_SCANNED = 64  # siblings or reads; more than that make no example anyway
-_SHORT_BODY_NODES = 70
-_SHORT_HANDLER = 3  # statements
+_NODES_PER_STATEMENT = 10  # of a body that is short
+_SHORT_HANDLER = 4  # statements
 _RETURN, _RAISE, _DEFER = map(label_id, (labels.RETURN, labels.RAISE, labels.DEFER))
 _IF, _ELSE, _TRY, _MATCH = map(label_id, (labels.IF, labels.ELSE, labels.TRY, labels.MATCH))
 _CLASS, _FUNCTION = label_id(labels.CLASS), label_id(labels.FUNCTION)
@@ -50,6 +51,12 @@ def add(chosen: Array, statement: int) -> None:
     if statement != NONE and not is_full(chosen) and not has(chosen, statement):
         chosen[0] += 1
         chosen[chosen[0]] = statement
+
+
+@subroutine
+def copy(chosen: Array, target: Array) -> None:
+    for index in range(chosen[0] + 1):
+        target[index] = chosen[index]
 
 
 @subroutine
@@ -146,6 +153,8 @@ def _fill(nodes: Array, chosen: Array, block: int) -> None:
     first, last = first_in(nodes, block), last_in(nodes, block)
     if is_exit(nodes, last) and (nodes[block]["kind"] == kinds.BLOCK or last == first):
         add(chosen, last)
+        if is_closure(nodes, block) and not _has_other(nodes, chosen, block, last):
+            add(chosen, _plainest_in(nodes, block))
     if is_error_check(nodes, block):
         add_short_body(nodes, chosen, block, wide(_SHORT_HANDLER))
     has_body, last_clause = False, wide(NONE)
@@ -170,14 +179,24 @@ def _fill(nodes: Array, chosen: Array, block: int) -> None:
 
 
 @subroutine
+def _has_other(nodes: Array, chosen: Array, block: int, statement: int) -> bool:
+    for index in range(1, chosen[0] + 1):
+        if chosen[index] != statement and holder_of(nodes, chosen[index]) == block:
+            return True
+    return False
+
+
+@subroutine
 def _plainest_in(nodes: Array, block: int) -> int:
     """The first statement that reads what the header binds, or else the first."""
-    for node in range(block + 1, end_of(nodes, block)):
+    node = next_part(nodes, block, block)
+    while node != NONE:
         read = links.follow(nodes, node, wide(links.USE), wide(NONE))
         if read != NONE:
             statement = links.statement_of(nodes, read)
             if is_in_body(nodes, _child_towards(nodes, block, statement)):
                 return statement
+        node = next_part(nodes, block, node)
     return first_in(nodes, block)
 
 
@@ -193,15 +212,17 @@ def _add_guards(nodes: Array, chosen: Array, statement: int) -> None:
         if statement == NONE or in_body(nodes, statement) >= end or has(chosen, statement):
             return
         is_guard = nodes[statement]["label"] == _IF and is_exit(nodes, last_in(nodes, statement))
-        if is_guard and _reads_chosen(nodes, chosen, statement):
+        if is_guard and reads_chosen(nodes, chosen, statement):
             add(chosen, statement)
 
 
 @subroutine
-def _reads_chosen(nodes: Array, chosen: Array, statement: int) -> bool:
-    for node in range(statement + 1, end_of(nodes, statement)):
+def reads_chosen(nodes: Array, chosen: Array, statement: int) -> bool:
+    node = statement
+    while node != NONE:
         if nodes[node]["kind"] == kinds.VARIABLE and is_bound_in(nodes, chosen, node):
             return True
+        node = next_part(nodes, statement, node)
     return False
 
 
@@ -213,9 +234,9 @@ def _add_aftermath(nodes: Array, chosen: Array, statement: int) -> None:
         return
     if is_error_check(nodes, following):
         has_own_call = nodes[following + 1]["kind"] == kinds.STATEMENT
-        if not has_own_call and _reads_chosen(nodes, chosen, following):
+        if not has_own_call and reads_chosen(nodes, chosen, following):
             add(chosen, following)
-    elif nodes[following]["label"] == _DEFER and _reads_chosen(nodes, chosen, following):
+    elif nodes[following]["label"] == _DEFER and reads_chosen(nodes, chosen, following):
         add(chosen, following)
 
 
@@ -226,7 +247,7 @@ def add_short_body(nodes: Array, chosen: Array, block: int, most: int) -> None:
     while end < len(nodes) and nodes[end]["kind"] != kinds.UNIT and end - nodes[end]["parent"] >= block:
         if nodes[end]["slot"] <= slots.CLAUSE:
             count += 1
-        if count > most or end - block > _SHORT_BODY_NODES:
+        if count > most or end - block > _NODES_PER_STATEMENT * most:
             return
         end += 1
     for node in range(block + 1, end):

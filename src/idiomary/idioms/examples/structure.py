@@ -62,6 +62,17 @@ def is_closure(nodes: Array, node: int) -> bool:
 
 
 @subroutine
+def is_inline(nodes: Array, statement: int) -> bool:
+    """Whether a block is a closure, or a definition that is part of an expression, or a method of one."""
+    if nodes[statement]["kind"] != kinds.UNIT:
+        return is_closure(nodes, statement)
+    definition = in_body(nodes, statement)
+    holder = definition - nodes[definition]["parent"]
+    is_method = nodes[holder]["kind"] == kinds.UNIT and nodes[in_body(nodes, holder)]["slot"] > slots.CLAUSE
+    return bool(is_method or nodes[definition]["slot"] > slots.CLAUSE)
+
+
+@subroutine
 def is_error_check(nodes: Array, statement: int) -> bool:
     return statement != NONE and nodes[statement]["label"] == _ERROR_CHECK
 
@@ -72,12 +83,18 @@ def is_exit(nodes: Array, statement: int) -> bool:
 
 
 @subroutine
-def end_of(nodes: Array, statement: int) -> int:
-    """Where a statement's own nodes end, or those of a header. Very long ones are not read in full."""
-    end = statement + 1
-    while end < min(len(nodes), statement + _MAX_NODES) and nodes[end]["slot"] > slots.CLAUSE:
-        end += 1
-    return end
+def next_part(nodes: Array, statement: int, node: int) -> int:
+    """The next of a statement's own nodes, or of a header's. Very long ones are not read in full."""
+    if node + 1 < len(nodes) and nodes[node + 1]["slot"] > slots.CLAUSE:
+        following = node + 1
+        if following - nodes[following]["parent"] >= statement:
+            return following if following < statement + _MAX_NODES else NONE
+    while node != statement:  # past the body of a closure
+        following = node + nodes[node]["sibling"]
+        if following != node and nodes[following]["slot"] > slots.CLAUSE:
+            return following if following < statement + _MAX_NODES else NONE
+        node -= nodes[node]["parent"]
+    return NONE
 
 
 @subroutine

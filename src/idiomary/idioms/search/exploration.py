@@ -9,7 +9,7 @@ from idiomary.idioms.patterns.links import NONE
 from idiomary.idioms.patterns.options import anchor_at, next_anchor
 from idiomary.idioms.patterns.pattern import NO_API
 from idiomary.idioms.search import roles
-from idiomary.idioms.search.roles import Roles
+from idiomary.idioms.search.importance import Roles, importance_of
 from idiomary.idioms.uses import Anchors
 from idiomary.sast import kinds, slots
 from idiomary.sast.graph import Array
@@ -165,7 +165,7 @@ def _enter(
     context = _mix(start + np.uint64(family), np.uint64(above["member"]))
     entry["subject"] = entry["path"] if family == roles.BY_PATH else _mix(context, np.uint64(record["label"]))
     is_repeat = record["label"] == api["label"]  # a second use of the API teaches nothing
-    entry["importance"] = 0.0 if is_repeat else roles.importance_of(table, role, record)
+    entry["importance"] = 0.0 if is_repeat else importance_of(table, role, record)
 
 
 @subroutine

@@ -16,7 +16,7 @@ from idiomary.compiled import kernel
 from idiomary.idioms.patterns.links import NONE
 from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API, Pattern, PatternNode
 from idiomary.idioms.search.exploration import ENTRY, MAX_ENTRIES, explore_all
-from idiomary.idioms.search.roles import roles_for
+from idiomary.idioms.search.importance import roles_for
 from idiomary.idioms.search.sampling import Sample
 from idiomary.idioms.threads import on_owners
 from idiomary.idioms.uses import SegmentUses, Uses

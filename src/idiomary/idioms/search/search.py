@@ -15,6 +15,7 @@ from idiomary.idioms.guided import beam
 from idiomary.idioms.guided.beam import Stage
 from idiomary.idioms.guided.guide import Guide
 from idiomary.idioms.search import sampling
+from idiomary.idioms.search.importance import has_braces
 from idiomary.idioms.search.neighbourhoods import explore
 from idiomary.idioms.search.selection import Selection
 from idiomary.idioms.search.topics import weigh
@@ -23,7 +24,7 @@ from idiomary.sast.excerpts import Excerpt
 
 EXACT, HYBRID, NEURAL = METHODS = ("exact", "hybrid", "neural")
 
-_MAX_COMPARED = 3  # excerpts, for one example
+_MAX_COMPARED, _MAX_COMPARED_WITH_BRACES = 3, 8  # excerpts, for one example
 _MAX_REJECTED = 24  # in one search
 
 
@@ -35,6 +36,7 @@ class Search:
         self._uses, self._neighbourhoods = uses, explore(uses, sampling.draw(uses))
         self.method = HYBRID if method == NEURAL and not beam.seeds_of(self._neighbourhoods) else method
         self._guide = guide if self.method == NEURAL else None
+        self._has_braces = has_braces(uses.corpus.language.conventions)
         self._topics = weigh(self._neighbourhoods, uses.corpus.language.conventions)
 
     def examples(self) -> Iterator[Example]:
@@ -64,7 +66,7 @@ class Search:
         return slice_stories(self._uses, self._neighbourhoods, self._topics)
 
     def _selection(self) -> Selection:
-        return Selection(self._neighbourhoods, self._topics, self._stories)
+        return Selection(self._neighbourhoods, self._topics, self._stories, has_braces=self._has_braces)
 
     def _sliced_examples(self) -> Iterator[Example]:
         """Only the best story is printed. It is shown if it is still the best with its text charged for."""
@@ -84,7 +86,7 @@ class Search:
                 if row not in charged:
                     charged.add(row)
                     selection.charge(row, renderer.cost_of(row, excerpt))
-                if len(printed) < _MAX_COMPARED:
+                if len(printed) < (_MAX_COMPARED_WITH_BRACES if self._has_braces else _MAX_COMPARED):
                     continue
                 row = max(printed, key=selection.score)
             marking, excerpt = printed[row]

@@ -30,11 +30,17 @@ _LEAST_SCORE, _LEAST_DROP = -2.0, 3.5  # a later example must be about worth its
 # In a later example, what is new is worth seeing even if it is not common. What is repeated keeps the story
 # whole, unless it is an argument, and an example that is mostly repetition costs more.
 _NEW_EXPONENT, _REPEATED_WEIGHT, _LIKENESS_COST = 0.6, 0.75, 2.0
+# In languages with braces, stories are longer, so their scores differ more, and tests are noisier.
+_LENIENCY_WITH_BRACES, _POOR_FILE_COST_WITH_BRACES = 3.0, 4.0
+_MENTION_WEIGHT, _MENTION_COST = 0.3, 1.0  # there, for a reference or an override; the first is of its votes
+_MAJOR_KIND = 0.4  # and the part of the commonest kind's votes with which another may come first
 _MARKED_FIRST = 3.0  # how much an argument's value counts when the pattern is chosen
 
 
 class Selection:
-    def __init__(self, neighbourhoods: Neighbourhoods, topics: Topics, stories: Stories) -> None:
+    def __init__(
+        self, neighbourhoods: Neighbourhoods, topics: Topics, stories: Stories, *, has_braces: bool
+    ) -> None:
         self._sample = sample = neighbourhoods.sample
         entries = neighbourhoods.entries
         shown = np.flatnonzero(entries["shown"] & (entries["value"] > 0))
@@ -54,15 +60,20 @@ class Selection:
         )
         self._is_told = np.zeros(len(topics.shares), bool)
         self._forms, self._form_values = topics.forms, _FORM_VALUE * np.sqrt(topics.form_shares)
-        self._least = _LEAST_SCORE
-        self._kind_shares = (topics.kind_shares / topics.kind_shares.max())[sample.kinds]
+        self._least, self._leniency = _LEAST_SCORE, _LENIENCY_WITH_BRACES if has_braces else 0.0
+        self._kind_shares = _kind_shares(topics, has_braces=has_braces)[sample.kinds]
+        major = _MAJOR_KIND if has_braces else 1.0
+        self._minor = _MINOR_KIND * major
         # Catching an exception tells as much as raising it, though it is done less often.
         catching = neighbourhoods.rows[entries["role"] == roles.TRIED]
         self._kind_shares[catching] = np.maximum(self._kind_shares[catching], 2 * _MINOR_KIND)
         self._is_mention = sample.kinds == UseKind.REFERENCE
         self._is_mention[catching] = False
         self._is_kind_told = np.zeros(len(topics.kind_shares), bool)
-        self._merits = stories.merits - _POOR_FILE_COST * (sample.quality.max() - sample.quality)
+        poor_file_cost = _POOR_FILE_COST_WITH_BRACES if has_braces else _POOR_FILE_COST
+        self._merits = stories.merits - poor_file_cost * (sample.quality.max() - sample.quality)
+        if has_braces:
+            self._merits[self._is_mention | (sample.kinds == UseKind.OVERRIDE)] -= _MENTION_COST
         if sample.as_named.any():
             self._merits[~sample.as_named] -= _INNER_NAME_COST
         shares = topics.shares[self._topics]
@@ -74,7 +85,7 @@ class Selection:
         self._scores += (1 - topics.protocol) * (
             _USUALNESS_VALUE * usualness + _FORM_VALUE * topics.form_shares
         )
-        self._scores[self._kind_shares < 1] -= 100  # another kind of use comes first only if need be
+        self._scores[self._kind_shares < major] -= 100  # another kind of use comes first only if need be
 
     def best(self) -> int | None:
         """A row of the sample, or None if no story adds anything."""
@@ -103,7 +114,7 @@ class Selection:
     def take(self, row: int) -> None:
         sample = self._sample
         if not self._is_kind_told.any():
-            self._least = min(_LEAST_SCORE, self.score(row) - _LEAST_DROP)
+            self._least = min(_LEAST_SCORE, self.score(row) - _LEAST_DROP) - self._leniency
         self._is_told[self._topics[self._rows == row]] = True
         self._is_kind_told[sample.kinds[row]] = True
         self._form_values = np.where(self._forms == self._forms[row], 0, self._form_values)
@@ -121,9 +132,16 @@ class Selection:
         scores = (news + _REPEATED_WEIGHT * repeated) * np.sqrt(self._kind_shares) + self._merits
         scores -= np.where((form > 0) | (self._total(is_new & self._is_lesson) > 0), 0, _NO_LESSON_COST)
         teaches = (form > 0) | (self._total(is_new & (self._supports > 0)) > 0)
-        is_worthwhile = teaches & (self._kind_shares >= _MINOR_KIND) & (scores >= self._least)
+        is_worthwhile = teaches & (self._kind_shares >= self._minor) & (scores >= self._least)
         self._scores = np.where(is_worthwhile, scores - _LIKENESS_COST * likeness, -np.inf)
 
     def _total(self, items: Array) -> Array:
         """For each story."""
         return np.bincount(self._rows, items, len(self._sample)).astype(float)
+
+
+def _kind_shares(topics: Topics, *, has_braces: bool) -> Array:
+    """Of the commonest kind's votes. Where types are declared, many uses only name an API or restate it."""
+    shares = topics.kind_shares.copy()
+    shares[[UseKind.REFERENCE, UseKind.OVERRIDE]] *= _MENTION_WEIGHT if has_braces else 1
+    return np.asarray(shares / shares.max())

@@ -11,6 +11,7 @@ import numpy as np
 
 from idiomary.compiled import kernel
 from idiomary.idioms.search import roles
+from idiomary.idioms.search.importance import roles_for
 from idiomary.idioms.search.neighbourhoods import Neighbourhoods
 from idiomary.sast import kinds, slots
 from idiomary.sast.conventions import Conventions
@@ -66,7 +67,7 @@ def weigh(neighbourhoods: Neighbourhoods, conventions: Conventions) -> Topics:
     least = np.where(is_method, _METHOD_WEIGHT * protocol, 0)
     in_body = np.flatnonzero((entries["role"] == roles.BODY) | (entries["role"] == roles.BODY_PART))
     least[in_body] = _UNUSUAL_PART * np.sqrt(shares[topics[in_body]])
-    families = roles.roles_for(conventions).family[entries["role"]]
+    families = roles_for(conventions).family[entries["role"]]
     entries["value"] = entries["importance"] * np.maximum(weights[families, topics], least)
     forms = _forms(neighbourhoods)
     form_shares = np.bincount(forms, sample.votes)[forms] / by_kind[sample.kinds]

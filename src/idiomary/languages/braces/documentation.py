@@ -17,6 +17,7 @@ _MAX_BETWEEN, _MAX_COMMENT = 1500, 60_000  # bytes
 _BETWEEN = re.compile(
     rb"""(?:[\s\w$.=*]++|//[^\n]*+|@[\w.]++(?:\((?:"(?:[^"\\]|\\.)*+"|[^()"]|\([^()]*+\))*+\))?)*+"""
 )
+_OPENING = re.compile(rb"/\*(?:(\*)(?!\*\*)|(?=[\s*]))")  # a row of stars is a banner
 _STARS = re.compile(r"^[ \t]*\*+ ?", re.MULTILINE)
 _SLASHES = re.compile(r"^[ \t]*//(?:go:.*\n?|nolint.*\n?|export .*\n?| ?)", re.MULTILINE)
 _FILE_COMMENT = re.compile(rb"\s*(?:(?://[^\n]*|/\*(?!\*).*?\*/)\s*)*+/\*\*(.*?)\*/\s*(\w*)", re.DOTALL)
@@ -116,8 +117,8 @@ def _block_before(source: bytes, start: int) -> bytes:
     if end < 0 or not _BETWEEN.fullmatch(source, end + 2, start):
         return b""
     earliest = source.rfind(b"*/", max(end - _MAX_COMMENT, 0), end)
-    opening = source.find(b"/**", max(earliest, end - _MAX_COMMENT, 0), end)
-    return source[opening + 3 : end] if opening >= 0 else b""
+    opening = _OPENING.search(source, max(earliest, end - _MAX_COMMENT, 0), end)
+    return source[opening.end() : end] if opening and opening[1] else b""
 
 
 def _lines_before(source: bytes, start: int) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from idiomary.languages.braces.examples.drafts import GAP, Draft, Edit
+from idiomary.sast.excerpts import END_MARK, MARK
 from idiomary.sast.grammar import Syntax
 from idiomary.sast.layout import INDENT, WIDTH, width
 
@@ -12,10 +13,18 @@ _TOO_LONG = WIDTH + 22  # the author's own lines are kept up to this
 _GAPS = re.compile(rf"(?:{re.escape(GAP.decode())}[\s;]*)+")
 _JOINABLE = re.compile(r".*(?:_statement|_declaration|arguments|argument_list|parameters|parameter_list)")
 # Line breaks that mean something, or show a structure: those of a body, a gap, a template or JSX.
-_STRUCTURE = re.compile(rb'\{[ \t]*\r?\n|/\*|`|"""|>[ \t]*\r?\n\s*[<{]|^(?:case|default)\b')
-_LINE_BREAK = re.compile(rb"(?<=[(\[.])\s*\n\s*|,?\s*\n\s*(?=[)\]])|\s*\n\s*(?=\??\.\w)|(\s*\n\s*)")
+_STRUCTURE = re.compile(rb'\{[ \t]*\r?\n|/\*|`|"""|</|/>|^(?:case|default)\b')
+_LINE_BREAK = re.compile(
+    rb"(?:(?<=[(\[.])|(?<=\w<))\s*\n\s*|,?\s*\n\s*(?=[)\]]|>\S)|\s*\n\s*(?=\??\.\w)|(\s*\n\s*)"
+)
+# The line break before a brace that stands alone, or after one that a clause follows.
+_BY_BRACE = re.compile(
+    rf"(?<=[\w){END_MARK}])\s*\n\s*(?=\{{[ \t]*\r?\n)"
+    rf"|(?<=\}})\s*\n\s*(?={MARK}?(?:else|catch|finally)[ \r\n{END_MARK}])"
+)
 _TOKEN = re.compile(
-    r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`|([(\[{])|([)\]}])|((?:,| =| &&| \|\|) )"""
+    r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`|"""
+    r"""(?<=\w)<[\w ,.?]+>|([(\[{])|([)\]}])|((?:,| =| &&| \|\|) | (?=throws ))"""
 )
 
 
@@ -41,7 +50,7 @@ def joins(draft: Draft, root: Syntax) -> Iterator[Edit]:
 
 def tidied(text: str) -> str:
     lines: list[str] = []
-    for line in filter(None, map(str.rstrip, text.split("\n"))):
+    for line in filter(None, map(str.rstrip, _BY_BRACE.sub(" ", text).split("\n"))):
         code = line.lstrip()
         indent = line[: -len(code)].expandtabs(len(INDENT))
         if _GAPS.fullmatch(code):
@@ -61,10 +70,10 @@ def _wrapped(indent: str, code: str, later_indent: str) -> Iterator[str]:
             if column > _TOO_LONG:
                 break
             if token[3] and column > WIDTH // 3:
-                places.append((-depth, token.end()))
+                places.append((token[3] == " ", -depth, token.end()))
         if not places:
             break
-        _, at = max(places)
+        *_, at = max(places)
         yield indent + code[:at].rstrip()
         indent, code = later_indent, code[at:]
     yield indent + code

@@ -7,7 +7,7 @@ from itertools import groupby
 from idiomary.languages.braces.examples.drafts import ESSENTIAL, GAP, INSERTED, MARKED, Draft, Edit
 from idiomary.sast.grammar import Syntax, parts
 
-_MAX_STRING, _SHORTENED = 72, 52  # bytes
+_MAX_STRING, _SHORTENED = 96, 52  # bytes
 _LONG_LIST, _LONG_LIST_LINES = 240, 7
 _FIRST_ITEMS, _FIRST_BYTES, _FIRST_LINES = 5, 200, 6
 STRINGS = frozenset(
@@ -33,7 +33,7 @@ def shortenings(draft: Draft, syntax: Syntax) -> Iterator[Edit]:
             kind == "jsx_expression" and _EMPTY_BRACES.fullmatch(draft.text, start, end)
         ):
             if not draft.has(INSERTED, start, start + 1):
-                yield Edit(start, end)
+                yield Edit(start, end + draft.text.startswith(b" ", end))
         elif kind in STRINGS:
             is_long = end - start > _MAX_STRING or b"\n" in draft.text[start:end]
             if is_long and not _is_needed(draft, start, end):
@@ -90,6 +90,6 @@ def _later_items(draft: Draft, node: Syntax) -> Iterator[Edit]:
         kept[0] = True
     for is_kept, pairs in groupby(zip(kept, items, strict=True), lambda pair: pair[0]):
         run = [item for _, item in pairs]
-        if not is_kept:
+        if not is_kept and (len(run) > 1 or run[0].end_byte - run[0].start_byte > _SHORTENED):
             comma = _COMMA.match(draft.text, run[-1].end_byte)
             yield Edit(run[0].start_byte, comma.end() if comma else run[-1].end_byte, gap)

@@ -16,7 +16,9 @@ from idiomary.sast.marks import Marks
 
 _SHORT_FUNCTION, _SHORT_FUNCTION_LINES = 200, 4  # bytes, and line breaks
 _HUGE = 20_000  # bytes
+_BURIED = 6  # lines of a statement round the call that it is shown for
 _MAX_HEADER = 400
+_GROUPS = (b"var ", b"const ", b"type ")
 _BLOCKS = (kinds.BLOCK, kinds.UNIT)
 _WORDS = re.compile(rb"//[^\n]*|/\*.*?\*/|([^\s,]+)", re.DOTALL)
 # The words of a statement that its label stands for. Its other words are this place's own choice.
@@ -61,12 +63,34 @@ class Splicer:
         return self._graph.twin(statement) if self._graph.kind(statement) == kinds.UNIT else statement
 
     def _statement(self, statement: int) -> Draft:
-        """At the left margin. Of a huge one, only the expression with the pattern."""
-        try:
-            return self._copy(statement, self._end(statement))
-        except TooLong:
-            core, _ = self._marks.core(statement)
-            return self._copy(core, self._graph.span(core)[1])
+        """At the left margin. Of a long one, only the call that holds the pattern."""
+        core, _ = self._marks.core(statement)
+        (start, end), (first, last) = self._graph.span(statement), self._graph.span(core)
+        inner = (self._graph.span(each)[0] for each in self._chosen if each != statement)
+        is_alone = self._graph.kind(core) == kinds.CALL and self._graph.kind(statement) not in _BLOCKS
+        is_buried = self._source.count(b"\n", start, first) + self._source.count(b"\n", last, end) > _BURIED
+        if core != statement and is_alone and is_buried:
+            is_element = self._source.startswith(b"<", first)
+            if is_element or not any(start < each < first or last < each < end for each in inner):
+                ending = (
+                    b";"
+                    if self._source.endswith(b";", start, self._end(statement)) and not is_element
+                    else b""
+                )
+                return Draft.joined([self._copy(core, last), Draft.plain(ending)])
+        return Draft.joined(
+            [Draft.plain(self._group_keyword(start)), self._copy(statement, self._end(statement))]
+        )
+
+    def _group_keyword(self, start: int) -> bytes:
+        """Of a line in one of Go's groups, such as `var ( ... )`."""
+        indent, earliest = self._indent(start), max(start - _HUGE, 0)
+        closed = self._source.rfind(b"\n" + indent[:-1] + b")", earliest, start)
+        opened, keyword = max(
+            (self._source.rfind(b"\n%s%s(\n" % (indent[:-1], each), earliest, start), each)
+            for each in _GROUPS
+        )
+        return keyword if indent and opened > closed else b""
 
     def _copy(self, node: int, end: int) -> Draft:
         start = self._graph.span(node)[0]
@@ -88,6 +112,8 @@ class Splicer:
 
     def _end(self, statement: int) -> int:
         end = self._graph.span(statement)[1]
+        while self._source[end - 1 : end].isspace():  # a `case` of Go's ends with its line
+            end -= 1
         terminator = _TERMINATOR.match(self._source, end)
         return terminator.end() if terminator else end
 

@@ -1,0 +1,113 @@
+"""What makes a story whole, however few other uses are like it."""
+
+from typing import NamedTuple
+
+from idiomary.compiled import subroutine
+from idiomary.idioms.search import roles
+from idiomary.sast import kinds, labels
+from idiomary.sast.graph import Array
+from idiomary.sast.labels import label_id
+
+_RETURN, _CLOSURE, _CLASS = map(label_id, (labels.RETURN, labels.CLOSURE, labels.CLASS))
+_TAKERS = (roles.STEP, roles.INDEXING, roles.PASSING, roles.CONSUMER, roles.OPERATION, roles.HEADER)
+_WRITTEN_OUT = (kinds.LITERAL, kinds.COLLECTION, kinds.TEMPLATE)
+
+
+class Bonuses(NamedTuple):
+    """In the units of `Costs`."""
+
+    # These three are for a result that is an object. A plain value gets a part of them.
+    result_used: float = 2.8  # by a later statement
+    result_wrapped: float = 1.2  # by the use's own, which is harder to read
+    result_unused: float = -1.5  # given a name, or returned, and never heard of again
+    plain_value: float = 0.3  # that part: for an array or a string, a next line is mostly noise
+    each_result_read: float = 0.0  # for each variable that takes the result, and half for what comes of those
+    input_defined: float = 0.0  # for a variable that goes in, and twice this if the API is to fill it
+    argument_written_out: float = 0.6
+    input_written_out: float = 1.3
+    body_statement: float = 0.9  # for each of the first few of a definition
+    body_statements: int = 3
+    field: float = 0.9  # the same, of a class
+    whole_function: float = 0.0  # whose header says what its names are
+    rounds_off: bool = False
+
+
+BONUSES_WITH_BRACES = Bonuses(
+    result_unused=-2.5,
+    plain_value=0.5,
+    whole_function=1.0,
+    each_result_read=1.6,
+    input_defined=1.2,
+    body_statement=0.7,
+    field=0.0,
+    rounds_off=True,
+)
+
+
+@subroutine
+def bonus_of(tree: Array, bonuses: Bonuses) -> float:
+    bonus = result_bonus(tree, bonuses)
+    for index in range(len(tree)):
+        if tree[index]["shown"]:
+            bonus += own_bonus(tree, index, bonuses)
+    return bonus
+
+
+@subroutine
+def result_bonus(tree: Array, bonuses: Bonuses) -> float:
+    bonus = 0.0
+    for entry in tree:
+        if entry["role"] == roles.TARGET or (entry["depth"] == 1 and entry["label"] == _RETURN):
+            bonus = bonuses.result_unused
+    for entry in tree:
+        if entry["shown"] and takes_result(entry):
+            is_own = (
+                entry["statement"] == tree[entry["origin"]]["statement"] and entry["role"] != roles.HEADER
+            )
+            bonus = max(bonus, bonuses.result_wrapped if is_own else bonuses.result_used)
+    return bonus
+
+
+@subroutine
+def takes_result(entry: Array) -> bool:
+    """Returning it only puts the story off."""
+    return bool(entry["role"] in _TAKERS and entry["importance"] > 0 and entry["kind"] != kinds.STATEMENT)
+
+
+@subroutine
+def own_bonus(tree: Array, index: int, bonuses: Bonuses) -> float:
+    entry = tree[index]
+    if entry["role"] == roles.INPUT and entry["kind"] in _WRITTEN_OUT and entry["importance"]:
+        return bonuses.input_written_out
+    if entry["role"] == roles.ARGUMENT and entry["kind"] in _WRITTEN_OUT and entry["depth"] == 1:
+        return bonuses.argument_written_out
+    if entry["role"] in (roles.READ, roles.LATER_READ):
+        if not bonuses.each_result_read or not _is_first_read(tree, index):
+            return 0.0
+        return bonuses.each_result_read if entry["role"] == roles.READ else bonuses.each_result_read / 2
+    if entry["role"] == roles.SOURCE and entry["kind"] == kinds.BINDING:
+        is_filled = tree[max(tree[entry["parent"]]["parent"], 0)]["role"] == roles.ADDRESS
+        return 2 * bonuses.input_defined if is_filled else bonuses.input_defined
+    if entry["role"] != roles.BODY or entry["kind"] == kinds.BLOCK:
+        return 0.0
+    unit = tree[entry["parent"]]
+    if unit["kind"] != kinds.UNIT and unit["label"] != _CLOSURE:
+        return 0.0
+    if unit["role"] == roles.METHOD and tree[unit["parent"]]["value"] < bonuses.body_statement:
+        return 0.0  # no reason to show an unusual method
+    is_early = (
+        index <= bonuses.body_statements or tree[index - bonuses.body_statements]["parent"] != entry["parent"]
+    )
+    if not is_early:
+        return 0.0
+    return bonuses.field if unit["label"] == _CLASS else bonuses.body_statement
+
+
+@subroutine
+def _is_first_read(tree: Array, index: int) -> bool:
+    """Whether no other read of a variable is shown, or none before this one if it is shown itself."""
+    entry = tree[index]
+    for other in range(index if entry["shown"] else len(tree)):
+        if tree[other]["shown"] and tree[other]["parent"] == entry["parent"]:
+            return False
+    return True
