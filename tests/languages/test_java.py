@@ -268,4 +268,4 @@ def test_an_example_has_its_imports_and_a_snippet_needs_none(indexed):
         "import java.nio.file.Files;",
         "import static java.nio.charset.StandardCharsets.UTF_8;",
     ]
-    assert engine.like("Files.readAllLines(file, UTF_8);").places
+    assert [place.lacks for place in engine.like("Files.readAllLines(file, UTF_8);").places] == [[]]

@@ -58,6 +58,9 @@ class Scope(BlockScope):
         own = self.variables.keys() | (self.classes[0].variables if self.classes else ())
         return substitute(type_, {name: bound for name, bound in self.bounds.items() if name not in own})
 
+    def full_name(self, variable: str) -> str:
+        return super().full_name(variable) if self.is_class else ""
+
     def type_named(self, word: str) -> str:
         """The class or the type variable that a word means."""
         if found := self._known_type(word):
@@ -106,7 +109,11 @@ class Scope(BlockScope):
     def unbound(self, name: str) -> Binding:
         if name[:1].isupper() and (known := self._known_type(name)):
             return Binding(known, static=True)
-        if is_class_name(name) and not name.isupper():
+        # `JSON` is a class only if nothing could supply a constant.
+        may_be_constant = name.isupper() and (
+            self.imports.classes or any(each.bases for each in self.classes)
+        )
+        if is_class_name(name) and not may_be_constant:
             return Binding(self.type_named(name), static=True)
         reference, is_static = self._imported_or_inherited(name, is_called=False)
         return Binding(reference, static=True) if is_static else Binding(reference, name=reference)
@@ -119,5 +126,5 @@ class Scope(BlockScope):
         if len(imported) == 1 and not heirs:
             self.imports.note(f"{imported[0]}.{word}", f"static {imported[0]}.{word}")
         # With nowhere else to come from, it is the class's own, and an annotation processor makes it.
-        scopes = heirs + imported or [each.name + "()" for each in self.classes[-1:]]
-        return f"{first_of(scopes)}.{word}" if scopes else "", bool(imported) and not heirs
+        scopes = heirs + imported or [each.name + "()" for each in self.classes[-1:]] or [self.module.name]
+        return f"{first_of(scopes)}.{word}", bool(imported) and not heirs

@@ -5,12 +5,13 @@ import re
 from idiomary.languages.braces.snippets import Snippets
 from idiomary.languages.java.conventions import is_class_name
 from idiomary.languages.java.modules import analyse
-from idiomary.sast.graph import Use
+from idiomary.sast.graph import Use, UseKind
 from idiomary.sast.references import last_word
 
-_FRAMES = [("class Snippet { void snippet() {", "}}"), ("class Snippet {", "}")]
+# The grammar takes statements and methods outside any class, but no constructor.
+_FRAMES = [("", ""), ("class Snippet {", "}")]
 # What the analysis makes of a class or a member that nothing declares.
-_STRAY = re.compile(r"(?:snippet(?:\.\w+\(\))?|<first>\[[^]]*\])\.(\w+)")
+_STRAY = re.compile(r"(?:snippet(?:\.Snippet\(\))?|<first>\[[^]]*\])\.(?:([A-Z]\w*)|(\w+)$)")
 
 
 class _JavaSnippets(Snippets):
@@ -19,10 +20,12 @@ class _JavaSnippets(Snippets):
         declared = {last_word(each.name) for each in analysis.definitions}
         found: dict[str, list[Use]] = {}
         for use in analysis.calls + analysis.other_uses:
-            if use.reference.startswith("snippet.") and "()" in use.reference[:-1] and use.receiver:
-                continue  # a member of a variable whose class is stray
             match = _STRAY.match(use.reference)
-            if match and (name := match[1]) not in declared and (name[0].isupper() or not use.kind):
+            if (
+                match
+                and (name := match[1] or (use.kind == UseKind.CALL and match[2]))
+                and name not in declared
+            ):
                 found.setdefault(name, []).append(use)
         return found
 
