@@ -53,7 +53,8 @@ _BY_HAND = {
     "|<fn>[,builtins.Array(),<rest>()]()",
     "builtins.Set()": "<class>[T=,builtins.Iterable[<$T>]()]()",
     "builtins.Map()": "<class>[K=&V=,builtins.Iterable[<tuple>[<$K>,<$V>]()]()]()",
-    "builtins.IteratorObject()": "<class>[T=&TReturn=&TNext=,builtins.Iterator[<$T>](),builtins.Iterable[<$T>]()]()",
+    "builtins.IteratorObject()": "<class>[T=&TReturn=&TNext=,builtins.Iterator[<$T>](),"
+    "builtins.Iterable[<$T>]()]()",
     "builtins.IterableIterator()": "<class>[T=,builtins.Iterator[<$T>](),builtins.Iterable[<$T>]()]()",
     "builtins.globalThis": "",
     # What has two names.

@@ -64,7 +64,7 @@ function calleeOf(node) {
   return callee && (ts.isPropertyAccessExpression(callee) ? callee.name : callee);
 }
 
-function visit(node, file, offsetOf) {
+function visit(node, file) {
   const name = calleeOf(node);
   if (name && ts.isMemberName(name) && !/^require\(\s*["'`][^$]*$/.test(node.getText())) {
     let symbol = checker.getSymbolAtLocation(name);
@@ -74,15 +74,14 @@ function visit(node, file, offsetOf) {
       ts.isSourceFile(each) ? null : namesOf(each),
     ]);
     const line = file.getLineAndCharacterOfPosition(node.getStart()).line + 1;
-    const end = offsetOf(ts.isJsxOpeningElement(node) ? node.parent.end : node.end);
+    const offset = ts.isJsxOpeningElement(node) ? node.parent.end : node.end;
+    const last = file.getLineAndCharacterOfPosition(offset);
+    const end = (last.line + 1) * 2 ** 16 + Buffer.byteLength(file.text.slice(offset - last.character, offset));
     console.log(JSON.stringify({ path: path.relative(root, file.fileName), line, end, word: name.text, declarations }));
   }
-  ts.forEachChild(node, (child) => visit(child, file, offsetOf));
+  ts.forEachChild(node, (child) => visit(child, file));
 }
 
 for (const file of files.map((name) => program.getSourceFile(name))) {
-  if (!file || file.isDeclarationFile) continue;
-  // The index counts the bytes of UTF-8, and drops the first half of a CRLF.
-  const isPlain = !/[^\0-\x0c\x0e-\x7f]/.test(file.text);
-  visit(file, file, (end) => (isPlain ? end : Buffer.byteLength(file.text.slice(0, end).replaceAll("\r\n", "\n"))));
+  if (file && !file.isDeclarationFile) visit(file, file);
 }

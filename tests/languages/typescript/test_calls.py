@@ -28,6 +28,7 @@ CASES = {
         second.total();  // shop.Line.total
         load().then(({ lines: [one] }) => one.total());  // shop.Line.total
         (await import("shop")).load();  // shop.load
+        (1n).toString();  // BigInt.toString
         Array.prototype.slice.call([]);  // Function.call
         """,
     "types.ts": """

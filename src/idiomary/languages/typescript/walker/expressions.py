@@ -66,7 +66,8 @@ class ExpressionWalker(TypeWalker):
     @handles(*_CONSTANTS)
     def _typed_constant(self, syntax: Syntax, parent: int, slot: int) -> str:
         self.constant(syntax, parent, slot)
-        return _CONSTANTS[syntax.type]
+        type_ = _CONSTANTS[syntax.type]
+        return builtins.BIGINT if type_ == NUMBER and self.source[syntax.end_byte - 1] == ord("n") else type_
 
     def _spread_source(self, syntax: Syntax, parent: int) -> str:
         return self.collapse(

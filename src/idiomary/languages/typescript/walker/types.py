@@ -29,6 +29,7 @@ WORD = re.compile(r"#?[\w$-]+")
 _MAX_OPTIONS = 40
 _IMPORT = re.compile(r"""import\(\s*["']([^"']*)["']\s*\)([\w$.]*)""")
 _LITERALS = {"string": STRING, "number": builtins.NUMBER, "true": builtins.BOOLEAN, "false": builtins.BOOLEAN}
+_LOWER_CASE = {"bigint": builtins.BIGINT, "function": instance(builtins.FUNCTION), "array": instance(ARRAY)}
 _UTILITIES: dict[str, Callable[[str], str]] = {
     **dict.fromkeys(("Partial", "Required", "Readonly", "NonNullable", "NoInfer"), str),
     **dict.fromkeys(("Omit", "Pick", "Exclude", "Extract"), str),
@@ -145,8 +146,8 @@ class TypeWalker(BraceWalker[Scope]):
     def _type_name(self, syntax: Syntax, parent: int) -> str:
         if (text := self.text(syntax)) in self.scope.variables:
             return variable(text)
-        if text == "bigint":
-            return builtins.BIGINT
+        if text in _LOWER_CASE:
+            return _LOWER_CASE[text]
         name = self._named(syntax, parent)
         return instance(MUTABLE.get(name, name))
 
