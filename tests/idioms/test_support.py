@@ -275,3 +275,39 @@ def test_a_variable_with_many_reads_is_matched_without_trying_every_combination(
         for call in ("builtins.print(#)", "builtins.len(#)")
     ]
     assert matching.occurrences(patterns, uses).tolist() == [[True], [False]]
+
+
+def reads_of_a_variable(*calls):
+    """A pattern with a further read of the argument for each of `calls`: what it is passed to, or None."""
+    local = label_id("local")
+    nodes = [PatternNode.root(0, UseKind.CALL), PatternNode(0, links.CHILD, slots.FIRST, local)]
+    for call in calls:
+        nodes.append(PatternNode(1, links.PEER, 0, local))
+        if call is not None:
+            label = label_id(f"builtins.{call}(#)") if call else ANY_LABEL
+            nodes.append(PatternNode(len(nodes) - 1, links.PARENT, slots.FIRST, label))
+    return Pattern(tuple(nodes))
+
+
+def test_like_siblings_compete_for_nodes_as_brute_force_says(indexed, monkeypatch):
+    rng, reads = random.Random(0), ["print(x)", "len(x)", "x.a", "print(x, x)", "math.cos(x)"]
+    bodies = ["; ".join(["math.cos(x)", *rng.choices(reads, k=rng.randrange(6))]) for _ in range(25)]
+    corpus = indexed("import math\n" + "".join(f"def f(x): {body}\n" for body in bodies)).corpus()
+    uses = find(corpus, "math.cos")[1]
+    leads, calls = list(leads_of(corpus, uses.apis)), [None, None, "", "print", "len"]
+    patterns = [reads_of_a_variable(*rng.choices(calls, k=rng.randint(2, 5))) for _ in range(100)]
+    expected = [[matches(lead, pattern.nodes) for lead in leads] for pattern in patterns]
+    assert len(set(map(sum, expected))) > 10
+    assert matching.occurrences(patterns, uses).tolist() == expected
+    keep_a_memo(monkeypatch)
+    assert matching.occurrences(patterns, uses).tolist() == expected
+
+
+def test_like_siblings_are_not_tried_in_every_order(indexed):
+    uses = find(
+        indexed("import math\nmath.cos(x)\n" + "print(x)\n" * 20 + "len(x)\n" * 2).corpus(), "math.cos"
+    )[1]
+    enough, too_many = [None] * 19 + ["print", "len", "len"], [None] * 20 + ["print", "len", "len"]
+    cases = enough, too_many, too_many[::-1], [None] * 18 + ["len"] * 3
+    found = matching.occurrences([reads_of_a_variable(*calls) for calls in cases], uses)
+    assert found.tolist() == [[True], [False], [False], [False]]

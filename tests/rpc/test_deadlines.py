@@ -48,14 +48,18 @@ def test_threads_work_to_the_deadline_of_the_query_that_started_them():
 
 @pytest.mark.parametrize("ending", [DeadlineExceeded, Cancelled])
 def test_a_kernel_that_would_run_for_years_gives_its_thread_back(indexed, ending):
-    """Twenty elements do not fit in a list of nineteen, which the matcher finds out by trying every order."""
+    """Twenty elements do not fit in a list of nineteen, which the matcher finds out by trying every order.
+
+    They differ in a field that changes no match, or it would see that they are alike.
+    """
     _, uses = find(indexed(f"import json\njson.dumps([{'a, ' * 19}])").corpus(), "json.dumps")
     start = PatternNode.root(0, UseKind.CALL), PatternNode(0, links.CHILD, slots.FIRST, ANY_LABEL, NO_API)
     element, started = PatternNode(1, links.CHILD, slots.ELEMENT, ANY_LABEL, NO_API), threading.Event()
 
     def mine(k):
         started.set()
-        return matching.occurrences([Pattern((*start, *[element] * k))], uses).item()
+        elements = (element._replace(use_kind=number) for number in range(k))
+        return matching.occurrences([Pattern((*start, *elements))], uses).item()
 
     def ask(call, k):
         with deadlines.within(call):

@@ -26,11 +26,13 @@ _THREADED_PAIRS = 100_000  # of a pattern and a site; about 5 ms of work
 
 def match(pattern: Pattern, part: SegmentUses) -> Array:
     """For each lead, the graph's node that each of the pattern's maps to, or a row of NONE."""
-    return _stoppable(_images, part.segment.nodes, pattern.array, part.anchors)
+    ordered, positions = pattern.leaves_last()
+    return _stoppable(_images, part.segment.nodes, ordered.array, part.anchors)[:, positions]
 
 
 def occurrences(patterns: list[Pattern], uses: Uses) -> Array:
     """Whether each pattern occurs at each lead."""
+    patterns = [pattern.leaves_last()[0] for pattern in patterns]
     joined = np.array([node for pattern in patterns for node in pattern.nodes], PATTERN_NODE)
     starts = np.cumsum([0, *(len(pattern.nodes) for pattern in patterns)])
     is_long = uses.total * len(patterns) > _THREADED_PAIRS
@@ -129,6 +131,8 @@ def _match(
                 holder += 1
             if holder == index:
                 break
+            if _asks_as_much(pattern, holder, index):
+                continue
             if _suits(nodes, pattern, anchors, lead, memo, index, node, scratch[1], stop):
                 culprits[index] |= _bit(holder)
         if node != NONE:
@@ -144,6 +148,26 @@ def _match(
             if index < _LAST_BIT and not blamed & (_bit(index) - 1):  # no earlier choice is at fault
                 mark_dead(memo, anchors, lead, index, node)
     return index > 0
+
+
+@subroutine
+def _asks_as_much(pattern: Array, sibling: int, top: int) -> bool:
+    """Whether an earlier node is a sibling of `top` whose branch begins with all of that one's.
+
+    Wherever it moved to, `top` could have gone itself, so it is never at fault. Blaming it would try every
+    order of n like siblings that have only n - 1 nodes to share.
+    """
+    index = top
+    while index == top or (index < len(pattern) and pattern[index]["parent"] >= top):
+        own, other = pattern[index], pattern[index - top + sibling]
+        if (
+            other["parent"] != own["parent"] + (0 if index == top else sibling - top)
+            or (other["link"], other["slot"], other["label"]) != (own["link"], own["slot"], own["label"])
+            or (other["api"], other["use_kind"]) != (own["api"], own["use_kind"])
+        ):
+            return False
+        index += 1
+    return True
 
 
 @subroutine

@@ -1,5 +1,6 @@
 """A pattern is a forest of labelled nodes, with a use of each queried API somewhere in it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -39,6 +40,31 @@ class Pattern:
     @cached_property
     def array(self) -> Array:
         return np.array(list(self.nodes), PATTERN_NODE)
+
+    def leaves_last(self) -> tuple["Pattern", list[int]]:
+        """The same pattern, in which a leaf follows the siblings that are like it but ask for more.
+
+        It then takes what they leave, and never has to make way. The list gives each node's new position.
+        """
+        nodes = self.nodes
+        if len(set(nodes)) == len(nodes):
+            return self, list(range(len(nodes)))
+        below: list[list[int]] = [[] for _ in range(len(nodes) + 1)]
+        for index, node in enumerate(nodes):
+            below[node.parent].append(index)
+
+        def is_like_leaf(index: int) -> bool:
+            return not below[index] and nodes[index].parent >= 0 and nodes.count(nodes[index]) > 1
+
+        def in_order(parent: int) -> Iterator[int]:
+            for child in sorted(below[parent], key=is_like_leaf):
+                yield child
+                yield from in_order(child)
+
+        order = list(in_order(-1))
+        moved = {-1: -1} | {old: new for new, old in enumerate(order)}
+        ordered = tuple(nodes[old]._replace(parent=moved[nodes[old].parent]) for old in order)
+        return Pattern(ordered), [moved[old] for old in range(len(nodes))]
 
     @cached_property
     def id(self) -> str:
