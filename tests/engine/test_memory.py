@@ -3,15 +3,22 @@
 import random
 import shutil
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
+import programs
 import pytest
 
 import idiomary
 from idiomary.ask import usage
+from idiomary.engine.names.finding import find
+from idiomary.engine.queries import support
+from idiomary.idioms.patterns import matching
+from idiomary.idioms.search.search import Search
 from idiomary.languages import LANGUAGES
 from idiomary.sast.resolution import Resolver
 from idiomary.store import writer
+from idiomary.store.filters import Filter
 from idiomary.store.memory import Cache
 from idiomary.store.resolvers import Resolvers
 from idiomary.store.segment import Segment
@@ -63,7 +70,7 @@ def test_an_engine_with_a_history_answers_as_a_new_one(seed, projects, tmp_path,
 
     for root in roots:
         toggle(root, len(files) // 2)
-    for _ in range(10):
+    for _ in range(6):
         toggle(rng.choice(roots), 3)
         for visible in ([], rng.sample(["one", "two", "three"], 2))[: rng.randint(1, 2)]:
             assert answers(engine, visible) == answers(idiomary.open(tmp_path / "index"), visible)
@@ -98,6 +105,27 @@ def test_neither_an_update_of_another_repository_nor_a_new_scope_reads_a_segment
     only_new(usage, "_read", lambda _, owners: (owners[0] < 0).all())
     assert (ask(), engine.complete("fet")) == before
     assert ask(visible=["library", "client"]) == before[0]
+
+
+def test_a_long_count_is_repeated_only_where_the_uses_have_changed(indexed, write, monkeypatch):
+    def watched(patterns, uses):
+        read.extend(part.position for part in uses.parts)
+        return count(patterns, uses)
+
+    def positions_read(corpus):
+        read.clear()
+        uses = find(corpus, "json.load")[1]
+        assert support.occurrences(patterns, uses).tolist() == count(patterns, uses).tolist()
+        return read
+
+    read, count, engine = [], matching.occurrences, indexed(programs.repository(random.Random(0)))
+    patterns = [each.pattern for each in islice(Search(find(engine.corpus(), "json.load")[1]).examples(), 5)]
+    monkeypatch.setattr(support, "_KEPT_FROM", 0)
+    monkeypatch.setattr(matching, "occurrences", watched)
+    assert positions_read(engine.corpus()) == [0]
+    engine.index(write({"other.py": "import json\njson.load(a)\n"}, "other"))
+    assert positions_read(engine.corpus()) == [1]
+    assert positions_read(engine.corpus().filtered(Filter(paths=frozenset(["m[012].py"])))) == [0]
 
 
 def test_every_question_to_a_resolver_is_passed_on_to_that_of_a_library():

@@ -8,6 +8,7 @@ from itertools import islice
 from idiomary.engine.answers import Idiom, SearchResponse, Span, Stage
 from idiomary.engine.names.finding import find
 from idiomary.engine.names.parsing import check_range
+from idiomary.engine.queries.support import occurrences
 from idiomary.engine.queries.uses import Rows, place
 from idiomary.errors import InvalidRequest, NotFound
 from idiomary.idioms.examples.rendering import Example
@@ -56,7 +57,7 @@ def idioms_of(uses: Uses, examples: list[Example], guide: Guide | None = None) -
     if not examples:
         return []
     patterns = [example.pattern for example in examples]
-    exact = matching.occurrences(patterns, uses)
+    exact = occurrences(patterns, uses)
     near, seen = exact.copy(), [number for number, example in enumerate(examples) if example.is_embedded]
     if guide and seen:
         near[seen] |= guide.occurrences([patterns[number] for number in seen], uses, near=True)
