@@ -23,6 +23,7 @@ import idiomary
 from idiomary.ask import reranking
 from idiomary.ask.assistant import Assistant
 from idiomary.ask.components import Component, Trait, key_of
+from idiomary.ask.features import PRIVATE_MODULE
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.model import untuned, weights_file
 from idiomary.ask.precedents import Precedent, Precedents, written_for
@@ -44,6 +45,8 @@ def simulated(inventory: Inventory, count: int) -> list[Precedent]:
     keys = np.random.default_rng(0).exponential(size=len(order)) / chances[order]
     drawn = map(inventory.component, order[np.argsort(keys)].tolist())
     own = (each for each in drawn if not conventions.is_known_library(conventions.library_of(each.module)))
+    if conventions.only_methods:  # such a language cannot offer an internal class under another name
+        own = (each for each in own if not PRIVATE_MODULE.search(each.module))
     sample = list(islice(own, 4 * count))
     questions = simulate_questions(sample, count) + by_name(sample)[:count]
     return [Precedent(text, [component.api]) for text, component in questions]

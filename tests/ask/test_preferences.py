@@ -139,3 +139,24 @@ def test_a_hidden_project_is_an_unknown_word(engine, indexed):
     alone = indexed(tools=OTHER)
     for question in ["harden a blade in smithy", "harden a blade with forge"]:
         assert ask(engine.corpus(["tools"]), question) == alone.ask(question)
+
+
+def test_a_word_that_is_mostly_said_in_a_project_names_it(engine):
+    assert apis(engine, "read the forge settings file")[0].startswith("forge.")
+    assert engine.context("read the forge settings file").entries[0].api.startswith("forge.")
+
+
+def test_a_projects_api_that_says_the_whole_question_precedes_a_well_known_one(indexed):
+    callers = {f"r{n}": {"a.py": "import subprocess\n# run the command\nsubprocess.run(1)"} for n in range(8)}
+    own = {"ops/fleet.py": 'def dispatch(name):\n    """Run a fleet command."""\ndispatch(1)'}
+    engine = indexed(own=own, **callers)
+    assert apis(engine, "run a fleet command")[:2] == ["ops.fleet.dispatch", "subprocess.run"]
+    assert apis(engine, "run a shell command")[0] == "subprocess.run"
+
+
+def test_precedents_supply_words_that_no_docstring_has(indexed):
+    engine = indexed("import itertools, re\nre.sub(a, b, c), itertools.product(a, b), sorted(a), zip(a)")
+    assert apis(engine, "remove the punctuation of a text")[0] == "re.sub"
+    match = engine.ask("arrange some tuples by their second element").matches[0]
+    assert (match.api, match.uses) == ("sorted", 1)
+    assert "sorted(a)" in match.idiom.code

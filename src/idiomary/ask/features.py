@@ -17,12 +17,13 @@ from idiomary.store.arrays import positions
 
 Features = Iterator[tuple[str, Array]]
 
-_PRIVATE_MODULE = re.compile(r"(?:^|[./])(?:_|(?:internal|impl)\b)")
+PRIVATE_MODULE = re.compile(r"(?:^|[./])(?:_|(?:internal|impl)\b)|^(?:com\.)?sun\.")
 _TEXTS = ("name", "owner", "module", "parameters", "summary")
 
 # These decide whether a candidate is relevant enough to be shown.
 _EXPECTED_WORDS = 8  # a longer question gives background, which no answer can account for
 _IMPLIED_RATIO = 5  # a candidate implies a word if it makes the word this much likelier than it is at large
+_NEARNESS_POWER = 1.5  # two questions are somewhat similar if they share only "check if"
 
 # These shape features. The shipped weights were fitted with them, so retrain after a change.
 # A share is the weight of one source of words in a mixture.
@@ -102,7 +103,9 @@ class CandidateFeatures:
         informative = question.importance * question.informative
         share = informative @ (self._stated | implied) / (informative.sum() or 1)
         share *= max(1, len(question.words) / _EXPECTED_WORDS)
-        return np.asarray(np.max([share, self._votes.coverage(self._keys), self.advice.nearest], axis=0))
+        return np.asarray(
+            np.max([share, self._votes.coverage(self._keys), self.advice.nearest**_NEARNESS_POWER], axis=0)
+        )
 
     def says_all(self) -> Array:
         """Whether each candidate's full name and summary have every word of the question that matters."""
@@ -206,7 +209,7 @@ class CandidateFeatures:
         conventions, modules = self.inventory.conventions, [each.module for each in self.components]
         yield (
             "module is private",
-            np.array([bool(_PRIVATE_MODULE.search(each)) for each in modules]),
+            np.array([bool(PRIVATE_MODULE.search(each)) for each in modules]),
         )
         libraries = [terms(conventions.library_of(each), conventions.stop_words) for each in modules]
         yield "library is well known", self.is_known

@@ -7,14 +7,16 @@ raise APIs that the index defines or uses. The shipped ones are model-written an
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from idiomary.ask import words
 from idiomary.ask.components import key_of, library_keys
 from idiomary.ask.scores import KeyedSums
-from idiomary.ask.words import bags, without_data
+from idiomary.ask.words import without_data
 from idiomary.languages import Language
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import Array
@@ -26,6 +28,16 @@ TUNING = Path(__file__).with_name("tuning")
 _SHARPNESS = 3  # the power of its similarity with which a precedent votes
 _PADDING = 10  # words added to those said of an API, so that one precedent does not claim all of its own
 _UNSEEN_FREQUENCY = 1e-3
+_MAX_TERMS = 32
+_SYNONYMS = """
+    to into, convert turn transform cast, remove delete drop erase discard,
+    create make build construct generate,
+    check test determine whether, get obtain retrieve fetch, print display show, merge combine concatenate,
+    iterate loop traverse, run execute invoke, save store, several multiple, each every, same equal identical,
+    max maximum largest biggest highest greatest, min minimum smallest lowest, average mean, count occurrence,
+    integer int, string str, character char, dictionary dict, directory folder dir, element item entry,
+    unique distinct, position index indices, hex hexadecimal, image picture, whitespace space
+"""
 
 
 class Precedent(NamedTuple):
@@ -49,11 +61,12 @@ class Advice(NamedTuple):
 
 class Precedents:
     def __init__(self, precedents: Sequence[Precedent], conventions: Conventions) -> None:
-        texts = [without_data(each.question, conventions) for each in precedents]
-        self._terms, self._holders = bags(texts, conventions.stop_words)
-        self._size = len(precedents)
+        self._stop_words, self._size = conventions.stop_words, len(precedents)
+        said = [_gist(without_data(each.question, conventions), self._stop_words) for each in precedents]
+        self._lengths = np.fromiter(map(len, said), int)
+        self._terms = np.fromiter(chain.from_iterable(said), np.uint64)
+        self._holders = np.repeat(np.arange(self._size), self._lengths)
         self._spread = KeyedSums(self._terms, np.ones(len(self._terms)))
-        self._lengths = np.bincount(self._holders, minlength=self._size)
         self._norms = np.sqrt(np.bincount(self._holders, self._rarity(self._terms) ** 2, self._size))
         answers = [
             (number, key_of(name, conventions))
@@ -62,8 +75,9 @@ class Precedents:
         ]
         self._answered, self.keys = np.array(answers, np.uint64).reshape(-1, 2).T
 
-    def advice(self, terms: Array) -> tuple[Advice, Advice]:
-        """On APIs, and on namespaces, for a question with these distinct terms."""
+    def advice(self, question: str) -> tuple[Advice, Advice]:
+        """On APIs, and on namespaces. The question is without the asker's data."""
+        terms = np.array(_gist(question, self._stop_words)[:_MAX_TERMS], np.uint64)
         has = np.zeros((len(terms), self._size))
         words, found = np.nonzero(terms[:, None] == self._terms)
         has[words, self._holders[found]] = 1
@@ -90,6 +104,24 @@ class Precedents:
 
     def _rarity(self, terms: Array) -> Array:
         return np.asarray(np.log1p(self._size / (1 + self._spread[terms])))
+
+
+def _gist(question: str, stop_words: frozenset[str]) -> list[int]:
+    """Its distinct terms, each synonym as the first of its kind.
+
+    The word after "to" counts once more, marked, or "int to string" would equal "string to int".
+    """
+    synonyms = _synonyms()
+    found = [synonyms.get(each, each) for each in words.terms(question, stop_words)]
+    (to,) = words.terms("to")
+    targets = [target | 1 for word, target in pairwise(found[1:]) if word == to]
+    return list(dict.fromkeys(each for each in found + targets if each != to))
+
+
+@cache
+def _synonyms() -> dict[int, int]:
+    groups = map(words.terms, _SYNONYMS.split(","))
+    return {each: group[0] for group in groups for each in group}
 
 
 def written_for(language: Language) -> list[Precedent]:

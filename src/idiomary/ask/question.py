@@ -63,7 +63,7 @@ def read(text: str, inventory: Inventory, table: TranslationTable) -> Question:
     frequencies = np.array([word.frequency for word in found])
     information = np.log1p(_COMMON_FREQUENCY / frequencies)
     numbers = np.array([word.term for word in found], np.uint64)
-    importance, advice = information / information.sum(), inventory.precedents.advice(numbers)
+    importance, advice = information / information.sum(), inventory.precedents.advice(plain)
     return Question(text, found, numbers, frequencies, importance, *advice, len(spellings) > MAX_WORDS)
 
 

@@ -7,6 +7,7 @@ from idiomary import deadlines
 from idiomary.engine.context.groups import Group
 from idiomary.engine.context.neighbours import Neighbour
 from idiomary.sast.graph import UseKind
+from idiomary.sast.references import last_word
 from idiomary.store.corpus import Corpus
 
 # Votes, beside the share of the near code that uses an API.
@@ -35,9 +36,10 @@ def needed_apis(
         votes[api] += (_ASKED_VOTE if group.family or _is_indexed(corpus, api) else _LIBRARY_VOTE) / rank
     if _is_indexed(corpus, shared := group.family or group.called):
         votes[resolver.public(shared)] += _SHARED_VOTE
-    return sorted(
-        (api for api in votes if votes[api] >= _MIN_VOTES), key=lambda api: (-round(votes[api], 6), api)
-    )
+    # An underscore only asks callers to keep away. What is private without one is out of their reach.
+    is_private = corpus.language.conventions.is_private
+    wanted = (api for api in votes if votes[api] >= _MIN_VOTES and not is_private(last_word(api).lstrip("_")))
+    return sorted(wanted, key=lambda api: (-round(votes[api], 6), api))
 
 
 def _is_indexed(corpus: Corpus, name: str) -> bool:

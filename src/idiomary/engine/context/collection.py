@@ -3,10 +3,14 @@
 A definition's words are those of its entry in the glossary, of its methods' entries, and of its file's path.
 """
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 import numpy as np
 
 from idiomary import deadlines
-from idiomary.ask.components import Field, Trait, library_keys, word_keys
+from idiomary.ask.components import Component, Field, Trait, library_keys, word_keys
+from idiomary.ask.indexing import stored_component
 from idiomary.ask.inventory import Inventory
 from idiomary.ask.projects import Projects
 from idiomary.ask.words import bags
@@ -28,28 +32,38 @@ class Collection:
         self.conventions, self._segments = corpus.language.conventions, corpus.segments
         self.libraries = inventory.projects.indexed
         self._first_files = np.cumsum([0, *map(len, corpus.owners)])
-        records, files = (
-            inventory.components.records[: inventory.defined],
-            inventory.files[: inventory.defined],
-        )
+        records = inventory.components.records[: inventory.defined]
+        files = inventory.files[: inventory.defined]
         order = np.lexsort((records["start"], files))
-        is_member = records["traits"] & (Trait.METHOD | Trait.DETACHED) == Trait.METHOD
-        self._heads = order[~is_member[order]]  # each definition's own entry, in the order of its file
-        self._definition = np.empty(len(order), int)  # of each entry
-        self._definition[order] = np.maximum(np.cumsum(~is_member[order]) - 1, 0)
+        is_nested = records["traits"] & (Trait.METHOD | Trait.DETACHED) == Trait.METHOD
+        tops = order[~is_nested[order]]  # the entries that have an outermost unit, file by file
+        head_of_top = _heads_of(tops, inventory)
+        is_head = head_of_top == np.arange(len(tops))
+        self._heads = tops[is_head]  # each definition's own entry
+        self._top_definitions = (np.cumsum(is_head) - 1)[head_of_top]
+        self._definition = np.zeros(len(order), int)  # of each entry
+        if len(tops):
+            self._definition[order] = self._top_definitions[np.maximum(np.cumsum(~is_nested[order]) - 1, 0)]
+        is_member = np.ones(len(order), bool)
+        is_member[self._heads] = False
+        self._detached = tops[~is_head]
         methods = np.bincount(self._definition, is_member, max(len(self._heads), 1))[self._definition]
         self._shares = np.where(is_member, _METHOD_WEIGHT / np.sqrt(np.maximum(methods, 1)), 1)
         self._files = files[self._heads]
+        self.is_class = records["traits"][self._heads] & Trait.CLASS > 0
+        self.is_deprecated = records["traits"][self._heads] & Trait.DEPRECATED > 0
         self.is_private = records["traits"][self._heads] & Trait.PRIVATE > 0
         # Its own library may not be the one by which it is imported, so any use of its name counts.
         self.is_used = inventory.usage.word_breadth[word_keys(records["key"][self._heads])] > 0
         places = np.concatenate([segment.files["place"] for segment in corpus.segments])
         self.tiebreaks = inventory.components.tiebreaks[self._heads] ^ places[self._files]
+        self._top_starts = files[tops].searchsorted(self._first_files)  # of each segment
+        self._top_units = np.empty(len(tops), int)
+        for segment, (first, end) in zip(corpus.segments, pairwise(self._top_starts), strict=True):
+            self._top_units[first:end] = _units_of(segment, records[tops[first:end]])
         self.positions = self._first_files.searchsorted(self._files, "right") - 1  # of their segments
-        self.units = np.empty(len(self), int)
-        for position, segment in enumerate(corpus.segments):
-            here = self.positions == position
-            self.units[here] = _units_of(segment, records[self._heads[here]])
+        self.units = self._top_units[is_head]
+        self._detached_units = self._top_units[~is_head]
         paths = [path for segment in corpus.segments for path in segment.texts.field("path").to_pylist()]
         path_terms, path_files = bags(paths, self.conventions.stop_words)
         order = np.argsort(path_terms, kind="stable")
@@ -81,11 +95,27 @@ class Collection:
         found = [np.empty(0, int)]
         for position, (segment, here) in enumerate(zip(self._segments, sites, strict=True)):
             if len(here):
-                first, end = self.positions.searchsorted([position, position + 1])
+                first, end = self._top_starts[position : position + 2]
                 units = segment.sites["unit"][here]
-                places = positions(self.units[first:end], units - segment.units["outermost"][units])
-                found.append(first + places[places >= 0])
+                places = positions(self._top_units[first:end], units - segment.units["outermost"][units])
+                found.append(self._top_definitions[first + places[places >= 0]])
         return np.unique(np.concatenate(found))
+
+    def detached_units(self, number: int) -> list[int]:
+        """Those of a definition's methods that are written outside it."""
+        return list(map(int, self._detached_units[self._definition[self._detached] == number]))
+
+    def implementing(self, api: str) -> Array:
+        """The types that have detached methods with all the names that an interface lists, as in Go."""
+        entries = self._inventory.defining(api) if len(self._detached) else []
+        if not entries:
+            return np.empty(0, int)
+        keys = self._inventory.components.records["key"]
+        listed = np.flatnonzero((self._definition == self._definition[entries[0]]) & (self._shares < 1))
+        wanted = np.unique(word_keys(keys[np.setdiff1d(listed, self._detached)]))
+        having = self._detached[np.isin(word_keys(keys[self._detached]), wanted)]
+        types, counts = np.unique(self._definition[having], return_counts=True)
+        return np.asarray(types[counts == len(wanted)])
 
     def inside(self, projects: Projects) -> Array:
         """Which definitions lie in some repositories or packages."""
@@ -109,6 +139,26 @@ class Collection:
         return entries[is_defined], causes[is_defined]
 
 
+def _heads_of(tops: Array, inventory: Inventory) -> Array:
+    """For each of these entries, its own place among them; for a detached method, that of its type if it can.
+
+    Only a type in the same file counts, since a skeleton is cut from one file.
+    """
+    heads = np.arange(len(tops))
+    traits, files = inventory.traits[tops], inventory.files[tops]
+    is_detached = traits & np.uint8(Trait.DETACHED) > 0
+    is_type = (traits & np.uint8(Trait.CLASS) > 0) & np.isin(files, files[is_detached])
+
+    def named(chosen: Array) -> Iterator[tuple[int, int, Component]]:
+        for place in np.flatnonzero(chosen).tolist():
+            yield place, files.item(place), stored_component("", inventory.components.content(tops[place]), 0)
+
+    types = {(file, component.name): place for place, file, component in named(is_type & ~is_detached)}
+    for place, file, component in named(is_detached):
+        heads[place] = types.get((file, component.owner), place)
+    return heads
+
+
 def _units_of(segment: Segment, records: Array) -> Array:
     """The units of a segment's top-level entries, which are in source order.
 
@@ -125,4 +175,5 @@ def _units_of(segment: Segment, records: Array) -> Array:
         ends = segment.graph(file).ranges[roots - segment.first_nodes[file], 1]
         offsets = records["start"][first : first + count]
         places[first : first + count] = starts[file] + 1 + ends.searchsorted(offsets, "right")
-    return np.asarray(outermost[places])
+    # A definition may have no unit of its own, and then takes its file's last.
+    return np.asarray(outermost[np.minimum(places, np.repeat(starts[files + 1] - 1, counts))])

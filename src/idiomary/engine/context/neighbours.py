@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +40,7 @@ class Neighbour:
     number: int  # in the collection
     file: StoredFile
     unit: int  # its root, within the file
+    detached: list[int]  # the roots of the methods that are written outside it
     mentions: list[Mention]
 
     @cached_property
@@ -62,7 +64,9 @@ class Neighbour:
         fields = {
             file.statement_of(node): graph.text(node) for node in file.nodes_in(self.unit, kinds.BINDING)
         }
-        return fields | {unit: file.header(unit).name for unit in file.inner_units(self.unit)}
+        return fields | {
+            unit: file.header(unit).name for unit in (*file.inner_units(self.unit), *self.detached)
+        }
 
     @cached_property
     def words(self) -> set[str]:
@@ -71,7 +75,8 @@ class Neighbour:
 
     @cached_property
     def terms(self) -> set[int]:
-        return self.terms_in(*self.file.graph.span(self.unit))
+        spans = map(self.file.graph.span, [self.unit, *self.detached])
+        return set().union(*starmap(self.terms_in, spans))
 
     def terms_in(self, start: int, end: int) -> set[int]:
         text = self.file.graph.source[start : min(end, start + _MAX_TEXT)].decode(errors="ignore")
@@ -131,7 +136,11 @@ class Neighbours:
             deadlines.check()
             key = position, int(segment.units["file"][unit])
             file = self._files[key] = self._files.get(key) or StoredFile(self._corpus, *key)
-            own, first = rows[outermost == unit][:_MAX_USES], int(segment.first_nodes[file.file])
+            parts, first = (
+                [unit, *self._collection.detached_units(number)],
+                int(segment.first_nodes[file.file]),
+            )
+            own = rows[np.isin(outermost, parts)][:_MAX_USES]
             terms = segment.uses.terms.take(segment.uses.starts.searchsorted(own.astype("<i4"), "right") - 1)
             fields = (term.split(" ") for term in terms.to_pylist())
             mentions = [
@@ -140,5 +149,5 @@ class Neighbours:
                     segment.sites["node"][own].tolist(), fields, strict=True
                 )
             ]
-            root = int(segment.units["root"][unit]) - first
-            self._read[number] = Neighbour(self._corpus, number, file, root, mentions)
+            root, *detached = (segment.units["root"][parts] - first).tolist()
+            self._read[number] = Neighbour(self._corpus, number, file, root, detached, mentions)

@@ -1,7 +1,7 @@
 """Find the existing code that is the best model for a task.
 
-A *family* is the definitions that share a base class or a decorator. A task in a framework asks for one more
-of some family, so the nearest definitions vote for the families that they belong to or are the base of.
+A *family* is the definitions that share a base, an interface or a decorator. A task in a framework asks for
+one more of some family, so the nearest definitions vote for those that they belong to or are the base of.
 A task that some API already does is served by that API's callers, and any other by the nearest definitions.
 """
 
@@ -24,9 +24,11 @@ from idiomary.sast import slots
 from idiomary.sast.graph import Array, UseKind
 from idiomary.sast.references import BUILTINS, last_word
 from idiomary.store.corpus import Corpus
+from idiomary.store.segment import Segment
 
 _NEAREST, _SIBLINGS, _FAMILIES = 24, 32, 8  # how many are read; together they bound a query's time
 _PRIVATE_SHARE, _OUTSIDER_SHARE = 0.85, 0.85  # of the score of a private name, and of a project's dependant
+_DEPRECATED_SHARE = 0.5
 _CALLER_WEIGHT = 0.3  # for a definition that uses all of the APIs that `ask` gives
 _POPULAR = 10  # the callers that make a definition something to call, not something to copy
 
@@ -62,6 +64,7 @@ class Ranking:
         for api in filter(self._is_telling, asked):
             self._scores[self._users(api)] *= 1 + _CALLER_WEIGHT / len(asked)
         self._scores[collection.is_private] *= _PRIVATE_SHARE
+        self._scores[collection.is_deprecated] *= _DEPRECATED_SHARE
         self._is_eligible = np.ones(len(collection), bool)
         if task.projects:
             self._is_eligible = collection.using(task.projects)
@@ -142,12 +145,14 @@ class Ranking:
         return sorted(found, key=lambda family: (-family.strength, family.api))
 
     def _members(self, api: str) -> Array:
-        sites = []
-        for segment, rows in zip(self._corpus.segments, self._names.in_full(api).sites, strict=True):
-            in_header = segment.field_at("slot", segment.sites["node"][rows]) == slots.BASE
-            is_outermost = segment.units["outermost"][segment.sites["unit"][rows]] == 0
-            sites.append(rows[in_header & is_outermost & (segment.kinds_at(rows) != UseKind.REFERENCE)])
-        return self._collection.holding(sites)
+        """Without decorators, a function's role may show only in the type that ends its signature."""
+        sites, collection = self._names.in_full(api).sites, self._collection
+        made_with = collection.holding(list(map(_as_base, self._corpus.segments, sites)))
+        members = np.union1d(made_with, collection.implementing(api))
+        if len(members) or self._conventions.decorator_mark:
+            return members
+        typed = collection.holding(list(map(_ending_signature, self._corpus.segments, sites)))
+        return np.asarray(typed[~collection.is_class[typed]])
 
     def _strength(self, api: str, members: Array) -> float:
         """A decorator that is on everything has near members too, but its name and most members are far."""
@@ -196,3 +201,20 @@ class Ranking:
         """Nobody wants to adapt the inside of `pandas.read_csv`, even where that is indexed."""
         library = self._conventions.library_of(api)
         return library in self._collection.libraries and not self._conventions.is_known_library(library)
+
+
+def _as_base(segment: Segment, rows: Array) -> Array:
+    rows = _in_header(segment, rows, slots.BASE)
+    return np.asarray(rows[segment.kinds_at(rows) != UseKind.REFERENCE])
+
+
+def _ending_signature(segment: Segment, rows: Array) -> Array:
+    rows = _in_header(segment, rows, slots.SIGNATURE)
+    following = np.minimum(segment.sites["node"][rows] + 1, segment.first_nodes[-1] - 1)
+    return np.asarray(rows[segment.field_at("slot", following) != slots.SIGNATURE])
+
+
+def _in_header(segment: Segment, rows: Array, slot: int) -> Array:
+    """Of some sites, those that top-level definitions have in this slot."""
+    rows = rows[segment.units["outermost"][segment.sites["unit"][rows]] == 0]
+    return np.asarray(rows[segment.field_at("slot", segment.sites["node"][rows]) == slot])

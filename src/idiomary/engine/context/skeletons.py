@@ -72,7 +72,7 @@ class Cutter:
         model, values = self._model, {}
         overrides = model.overrides()
         for statement, name in model.members.items():
-            if self._graph.parent(self._in_body(statement)) == model.unit:
+            if statement in model.detached or self._graph.parent(self._in_body(statement)) == model.unit:
                 start, end = self._graph.span(statement)
                 usual = self._group.usual_members[name] + _USUAL_WORD_WEIGHT * self._most_usual_word(
                     start, end
