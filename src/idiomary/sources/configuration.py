@@ -1,6 +1,5 @@
 """Reads the files, such as go.mod and package.json, that say what a project's modules are called."""
 
-import codecs
 import contextlib
 import os
 from collections.abc import Callable, Iterator
@@ -47,5 +46,6 @@ def _beyond(root: Root, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str,
 
 
 def _decoded(data: bytes) -> str:
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace").replace("\r\n", "\n")
+    if b"\0" in data:
+        raise UnreadableFile("holds null bytes: it is binary, or UTF-16; save it as UTF-8")
+    return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")

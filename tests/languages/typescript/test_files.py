@@ -83,13 +83,18 @@ def test_minified_code_is_told_from_a_long_line_of_data(indexed):
     assert places(engine, "JSON.parse") == ["data.js:1"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_files_as_people_save_them(encoding, write, tmp_path):
+@pytest.mark.parametrize(
+    ("encoding", "found", "reason"),
+    [("utf-8-sig", ["b.ts:3"], None), ("cp1252", ["b.ts:3"], "not UTF-8"), ("utf-16", [], "UTF-16")],
+)
+def test_files_as_people_save_them(encoding, found, reason, write, tmp_path):
     root = write({"package.json": manifest(), "a.ts": "export function f() {}"})
     (root / "b.ts").write_bytes('// é\r\nimport { f } from "./a";\r\nf();\r\n'.encode(encoding))
     engine = idiomary.open(tmp_path / "index")
     engine.index(root, embeddings=False)
-    assert places(engine, "@acme/ui/a.f") == ["b.ts:3"]
+    assert places(engine, "@acme/ui/a.f") == found
+    problems = engine.status().repositories[0].problems
+    assert [reason in problem.reason for problem in problems] == [True] * bool(reason)
 
 
 @pytest.mark.parametrize(
