@@ -27,10 +27,7 @@ def measure_quality(index: Path, questions: dict[str, list[str]]) -> None:
     scores, refusals = [], []
     for question, answers in questions.items():
         found = naming.answers(assistant.relevant(assistant.read(question)), 10)
-        right = [
-            callee(root(answer.api), last_word(answer.api)) in answers
-            for answer in found
-        ]
+        right = [callee(root(answer.api), last_word(answer.api)) in answers for answer in found]
         if answers:
             scores.append(1 / (right.index(True) + 1) if any(right) else 0)
         refusals.append((bool(answers), not found))

@@ -11,6 +11,7 @@ from idiomary.idioms.examples.cutting import FileCutter
 from idiomary.idioms.examples.statements import completed
 from idiomary.idioms.uses import SegmentUses, Uses
 from idiomary.sast import slots
+from idiomary.sast.resolution import Resolver
 from idiomary.store.corpus import Location
 
 POOL = 50
@@ -39,14 +40,15 @@ def draw_sample(uses: Uses, sources: Collection[Location], *, size: int, context
     split = min(POOL, len(order) // 3)
 
     def texts(keys: list[int], count: int) -> list[str]:
-        return list(islice(filter(None, (_text(*units[key], context) for key in keys)), count))
+        found = (_text(*units[key], context, uses.corpus.resolver) for key in keys)
+        return list(islice(filter(None, found), count))
 
     return Sample(
         texts([key for key in order[split:] if key not in taken], size), texts(order[:split], split)
     )
 
 
-def _text(part: SegmentUses, unit: int, context: int) -> str | None:
+def _text(part: SegmentUses, unit: int, context: int, resolver: Resolver) -> str | None:
     """A random use of the first API, the nearest of each other, and statements within `context` lines."""
     segment, file = part.segment, int(part.segment.units["file"][unit])
     leads = np.flatnonzero(part.leads["unit"] == unit)
@@ -64,5 +66,5 @@ def _text(part: SegmentUses, unit: int, context: int) -> str | None:
         lines = breaks.searchsorted(graph.ranges[statements, 0]) + 1
         near = statements[abs(lines[:, None] - chosen["line"]).min(axis=1) <= context].tolist()
     statements = completed(segment.nodes, first + np.array([*anchors, *near]))
-    excerpt = FileCutter(segment, file).cut(statements.tolist(), chosen["node"].tolist())
+    excerpt = FileCutter(segment, file, resolver).cut(statements.tolist(), chosen["node"].tolist())
     return excerpt and excerpt.code

@@ -91,7 +91,10 @@ def _skeletons(corpus: Corpus, groups: list[Group], budget: int) -> tuple[list[S
 def _skeleton(corpus: Corpus, model: Neighbour, group: Group, limit: int) -> tuple[Skeleton, set[str]] | None:
     """The largest that fits, and the APIs that it shows."""
     source = place(corpus, model.file.locate(model.file.header(model.unit).start))
-    cutter, family = Cutter(model, group), group.family and corpus.resolver.public(group.family)
+    cutter, family = (
+        Cutter(model, group, corpus.resolver),
+        group.family and corpus.resolver.public(group.family),
+    )
     lines = min(limit // _TOKENS_PER_LINE, _MAX_LINES)
     while lines >= _MIN_LINES:
         excerpt, mentions = cutter.cut(lines)

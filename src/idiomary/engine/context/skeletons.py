@@ -21,6 +21,7 @@ from idiomary.sast.excerpts import Excerpt
 from idiomary.sast.graph import UseKind
 from idiomary.sast.labels import label_id
 from idiomary.sast.references import SUPER
+from idiomary.sast.resolution import Resolver
 
 _USUAL = 0.25  # the share of siblings that makes a member usual
 _USUAL_WORD_WEIGHT, _OVERRIDE_VALUE = 0.5, 0.15  # what else makes a member telling
@@ -40,9 +41,9 @@ class Body(NamedTuple):
 
 
 class Cutter:
-    def __init__(self, model: Neighbour, group: Group) -> None:
+    def __init__(self, model: Neighbour, group: Group, resolver: Resolver) -> None:
         self._model, self._group, self._file, self._graph = model, group, model.file, model.file.graph
-        self._task, self._printer = group.task, FileCutter(model.file.segment, model.file.file)
+        self._task, self._printer = group.task, FileCutter(model.file.segment, model.file.file, resolver)
         self._bodies: dict[int, Body] = {}
         self._mentions: dict[int, list[Mention]] = defaultdict(list)
         for mention in model.mentions:

@@ -98,7 +98,7 @@ def _similar(
     # An excerpt stays within one top-level class or function, so that with the most matches is shown.
     tops = Reach.OUTERMOST.of(segment, segment.sites["unit"][rows])
     shown = segment.sites["node"][rows[tops == Counter(np.sort(tops).tolist()).most_common(1)[0][0]]]
-    cutter = FileCutter(segment, int(segment.site_files[rows[0]]))
+    cutter = FileCutter(segment, int(segment.site_files[rows[0]]), corpus.resolver)
     excerpt = cutter.cut(completed_in(segment, shown), shown.tolist())
     first = rows[np.lexsort((rows, segment.sites["line"][rows]))[0]]
     texts = {part.text for part in lacked}

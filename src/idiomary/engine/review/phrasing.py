@@ -101,13 +101,14 @@ def _example(corpus: Corpus, lack: Lack) -> tuple[Peer, str]:
         return float(segment.files["quality"][segment.site_files[taker.row]])
 
     tried = sorted(lack.takers, key=quality, reverse=True)[:_EXAMPLES_TRIED]
-    examples = [(taker, _excerpt(corpus.segments[taker.position], taker, lack)) for taker in tried]
+    examples = [(taker, _excerpt(corpus, taker, lack)) for taker in tried]
     return min(examples, key=lambda each: (not each[1], len(each[1])))
 
 
-def _excerpt(segment: Segment, taker: Peer, lack: Lack) -> str:
+def _excerpt(corpus: Corpus, taker: Peer, lack: Lack) -> str:
+    segment = corpus.segments[taker.position]
     nodes = np.array([segment.sites["node"][taker.row], taker.steps[lack.code]], np.int64)
     marked = nodes.tolist() if lack.suspect.subject.kind == UseKind.CALL else nodes.tolist()[:1]
-    cutter = FileCutter(segment, int(segment.site_files[taker.row]))
+    cutter = FileCutter(segment, int(segment.site_files[taker.row]), corpus.resolver)
     excerpt = cutter.cut(completed_in(segment, nodes), marked)
     return excerpt.code if excerpt else ""

@@ -12,10 +12,9 @@ from idiomary.store.segment import Segment
 class FileCutter:
     """Reads a file once, for any number of excerpts."""
 
-    def __init__(self, segment: Segment, file: int, resolver: Resolver | None = None) -> None:
-        self._graph, self._imports = segment.graph(file), segment.imports(file)
-        if resolver:
-            self._imports = list(map(resolver.for_outsiders, self._imports))
+    def __init__(self, segment: Segment, file: int, resolver: Resolver) -> None:
+        self._graph = segment.graph(file)
+        self._imports = list(map(resolver.for_outsiders, segment.imports(file)))
         self._language = LANGUAGES[segment.text("language", file)]
         self._home = Home(segment.text("module", file), segment.text("path", file))
         self._first = int(segment.first_nodes[file])
