@@ -227,16 +227,27 @@ def test_build_output_is_skipped_but_a_package_of_that_name_is_not(indexed):
     assert sorted(use.path for use in engine.uses("String.length").uses) == kept
 
 
+def test_tests_are_told_by_their_source_set(indexed):
+    code = 'class A { int n = "".length(); }'
+    kept = ["core/src/main/java/it/acme/test/BootTest.java", "src/acme/A.java"]
+    tests = ["core/src/test/java/A.java", "app/src/androidTest/java/A.java", "test/A.java", "acme/ATest.java"]
+    engine = indexed(dict.fromkeys(kept + tests, code))
+    assert sorted(use.path for use in engine.uses("String.length", no_tests=True).uses) == kept
+
+
 def test_classes_without_a_package_stay_apart(indexed):
     code = "class Main { void run() { run(); } }"
     engine = indexed({"one/Main.java": code, "two/Main.java": code})
     assert [use.path for use in engine.uses("project.one.Main.run").uses] == ["one/Main.java"]
 
 
-def test_a_new_neighbour_takes_over_a_name_as_in_a_fresh_index(write, tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_new_neighbour_takes_over_a_name_as_in_a_fresh_index(encoding, write, tmp_path):
     code = "package app; import java.util.*; class App { Object it = new Stack(); }"
     engine = idiomary.open(tmp_path / "index")
-    engine.index(write({"app/App.java": code}))
+    root = write(["app/App.java"])
+    (root / "app/App.java").write_text(code, encoding)
+    engine.index(root)
     assert places(engine, "=java.util.Stack")
     engine.index(write({"app/Stack.java": "package app; class Stack {}"}))
     assert places(engine, "=app.Stack") and not places(engine, "=java.util.Stack")

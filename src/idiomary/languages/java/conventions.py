@@ -26,6 +26,11 @@ _SPELLINGS = (
     (re.compile(r"\bnew\s+|<[^<>]*(?:<[^<>]*(?:<[^<>]*>[^<>]*)*>[^<>]*)*>|\[\]|::new\b|\.class\b"), ""),
     (re.compile(r"(?<=\w)(?:#|::)(?=\w)|(?<=\w)\$(?=[A-Z])"), "."),
 )
+# Under `src/main`, a package `test` and a class `SpringBootTest` are there to be used.
+_TESTS = re.compile(
+    r"(^|/)src/(test|it|testFixtures|\w+Test)/|^([\w.-]+/)?(tests?|tst|javatests)/|[-.]tests?/(test|tst)/"
+    r"|^([^s]|s[^r]|sr[^c])*Tests?\.java$"
+)
 _CHATTER = ("append", "debug", "equals", "format", "info", "length", "print", "println", "size", "toString")
 
 
@@ -70,10 +75,8 @@ CONVENTIONS = Conventions(
     restating_decorators=frozenset(),
     no_result=" -> void",
     stop_words=frozenset({"java", "this"}),
-    test_support=re.compile(
-        r"(^|/)(tests?|it|testFixtures|[\w.-]*[a-z](Test|[-.]tests?)|tst)/|(Tests?|IT)\.java$"
-    ),
-    tests=re.compile(r"(^|/)src/(test|it|\w+Test)/|^(tests?|tst)/|[-.]tests?/(test|tst)/|(Tests?|IT)\.java$"),
+    test_support=_TESTS,
+    tests=_TESTS,
     vendored=re.compile(r"(^|/)(vendor(ed)?|third[-_]?party|shaded|repackaged)/"),
     generated=re.compile(r"(^|/)(generated(-\w+)*|gen|gen-java|src-gen)/|(Grpc|OuterClass|_)\.java$"),
     label_weights={

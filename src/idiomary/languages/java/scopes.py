@@ -92,7 +92,8 @@ class Scope(BlockScope):
             if word in each.methods or word in OBJECT_METHODS:
                 if each.methods.get(word) and not heirs:
                     return f"{each.name}.{word}", True
-                return f"{first_of([heir.name + '()' for heir in (*heirs, each)])}.{word}", False
+                scopes = [heir.name + "()" for heir in heirs] + [each.name + "()"]
+                return f"{first_of(scopes)}.{word}", False
             if each.bases and word not in each.bindings:  # a field of that name would be taken for it
                 heirs.append(each)
         if word in self.module.methods:  # a compact source file has methods outside any class
