@@ -103,7 +103,7 @@ def _recall(
 
 
 def _read(parts: Sequence[Postings], owners: Sequence[Array]) -> _Tally:
-    found = [_Tally(np.empty(0, np.uint64), *np.empty((2, 0), np.int32), np.empty(0, np.uint8))]
+    found = [_Tally(*(np.empty(0, kind) for kind in (np.uint64, np.int32, np.int32, np.uint8)))]
     for part, owner in zip(parts, owners, strict=True):
         if (owner >= 0).any():
             repositories, flags = owner[part.rows["file"]], part.rows["flags"]

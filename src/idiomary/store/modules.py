@@ -74,7 +74,7 @@ class Modules:
         if not by_root:
             return self._namespace(module)
         outline = Outline.joined([self._in_one_root(modules, module) for modules in by_root.values()])
-        names = sum(map(len, (outline.functions, outline.classes, outline.values, outline.types)))
+        names = len(outline.functions) + len(outline.classes) + len(outline.values) + len(outline.types)
         self._kept.put(key, (outline, stamp), _OUTLINE_BYTES + _NAME_BYTES * names)
         return outline
 
