@@ -19,13 +19,14 @@ from idiomary.engine.embedded import Engine
 from idiomary.engine.requests import ReviewedFile
 from idiomary.errors import DeadlineExceeded, IndexDamaged, StorageError
 from idiomary.serving import metrics
-from idiomary.serving.sharding import link, wire
+from idiomary.serving.sharding import link, owners, wire
 from idiomary.serving.sharding.owners import Owners
 from idiomary.store.opening import open_index
 from idiomary.store.sharding.placement import HOLDERS, deal
 from idiomary.store.sharding.segments import ShardedIndex
 from tests.services.launching import until
 from tests.services.workload import QUERIES as SERVED
+from tests.services.workload import load
 
 OWNER = """
 import pickle, sys
@@ -50,6 +51,10 @@ QUERIES = SERVED | {
 def whole_segments():
     """How many the latest searcher had to read itself."""
     return metrics.OWN_SEGMENTS.collect()[0].samples[0].value
+
+
+def owners_up():
+    return metrics.OWNERS.collect()[0].samples[0].value
 
 
 @pytest.fixture(scope="module")
@@ -113,6 +118,20 @@ def test_an_update_is_answered_at_once_and_damage_is_reported(sharded, processes
         searcher.verify()
 
 
+def test_answers_hold_while_owners_come_and_go(sharded, processes, scattered, whole, monkeypatch):
+    monkeypatch.setattr(owners, "_FIND_SECONDS", 0.05)
+    listed, expected = list(processes)[:1], whole.search("len")
+    searcher = sharded(scattered, listed)
+    with load(lambda: searcher.search("len"), callers=2) as more:
+        for addresses in (list(processes), list(processes)[1:]):
+            more(2)
+            listed[:] = addresses
+            until(lambda: owners_up() == len(listed))
+        answers = more(2)
+    assert answers == [expected] * len(answers)
+    assert whole_segments() == 0
+
+
 def test_a_hung_or_killed_owner_costs_no_answer(sharded, processes, scattered, whole, monkeypatch):
     """It ends an owner, so it is the last test that uses them."""
     monkeypatch.setattr(wire, "SILENT_SECONDS", 2)
@@ -124,7 +143,7 @@ def test_a_hung_or_killed_owner_costs_no_answer(sharded, processes, scattered, w
         searcher.search("len")
     assert searcher.search("len") == expected
     first.send_signal(signal.SIGCONT)
-    until(lambda: metrics.OWNERS.collect()[0].samples[0].value == len(processes))
+    until(lambda: owners_up() == len(processes))
     first.kill()
     assert searcher.search("len") == expected
     assert whole_segments() == 0

@@ -1,5 +1,6 @@
 """Ray keeps an owner running on each of its workers' nodes. They outlive the searchers, which share them."""
 
+from importlib import import_module
 from typing import Any
 
 from idiomary.errors import Unavailable
@@ -28,8 +29,7 @@ def find_owners(ray: RayRelay, port: int) -> list[Address]:
 
 def _owners(port: int) -> list[Address]:
     """This runs on a worker, since a searcher has no connection of its own to Ray."""
-    import ray
-
+    ray: Any = import_module("ray")
     nodes = [node for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
     asked = [_actor(ray, node["NodeID"], node["NodeManagerAddress"], port).address.remote() for node in nodes]
     addresses, problem = [], "none has started yet"

@@ -48,11 +48,12 @@ class Link:
     @contextmanager
     def asking(self, message: bytes) -> Iterator[Callable[[Callable[[], bool]], Any]]:
         """Send a message, and give a function that waits for its result as long as a condition holds."""
+        is_answered = False
 
         def reply(is_worth_waiting: Callable[[], bool]) -> Any:
             nonlocal is_answered
             with self._noticing():
-                while not connection.poll(_POLL_SECONDS):
+                while not wire.is_readable(connection, _POLL_SECONDS):
                     deadlines.check()
                     if not is_worth_waiting():
                         raise TimeoutError("it does not answer")
@@ -63,7 +64,7 @@ class Link:
             return result
 
         with self._noticing():
-            connection, is_answered = self._connection(), False
+            connection = self._connection()
         try:
             with self._noticing():
                 connection.send_bytes(message)

@@ -47,7 +47,7 @@ class Owner:
     def _serve(self, client: socket.socket) -> None:
         with suppress(*wire.FAILURES), wire.accept(client, self._address.key) as connection:
             greeting = connection.recv_bytes()
-            while connection.poll(None):
+            while wire.is_readable(connection, None):
                 connection.send_bytes(self._reply(connection, greeting, connection.recv_bytes()))
 
     def _reply(self, connection: Connection, greeting: bytes, message: bytes) -> bytes:
@@ -77,7 +77,7 @@ class Owner:
             time.sleep(_WATCH_SECONDS)
             for connection, deadline in self._running.copy().items():
                 with suppress(OSError, ValueError):  # its step has just ended, and it was closed
-                    if connection.poll():
+                    if wire.is_readable(connection, 0):
                         deadline.cancel()
             for share in self._shares.copy().values():
                 share.drop_unused()

@@ -68,11 +68,12 @@ class Owners:
         results: dict[int, Any] = {}
         failed: set[Link] = set()
         while len(results) < len(calls):
-            groups: dict[Link | None, list[int]] = defaultdict(list)
+            groups: dict[Link, list[int]] = defaultdict(list)
+            own, replies = list[int](), {}
             for number, (subject, *_) in enumerate(calls):
                 if number not in results:
-                    groups[self._holder(_name_of(subject), failed)].append(number)
-            own, replies = groups.pop(None, []), {}
+                    holder = self._holder(_name_of(subject), failed)
+                    (groups[holder] if holder else own).append(number)
             with ExitStack() as asked:
                 for link, numbers in groups.items():
                     with _passing_over(link, failed):

@@ -6,9 +6,11 @@ why Ray only starts the owners and hands out their keys. Whoever has a key can r
 
 import io
 import pickle
+import select
 import socket
 import struct
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Connection, answer_challenge, deliver_challenge
@@ -43,7 +45,7 @@ def accept(client: socket.socket, key: bytes) -> Connection:
 
 
 def _proved(end: socket.socket, key: bytes, proofs: tuple[Callable[..., None], ...]) -> Connection:
-    """A read or a write that stalls fails, so the wait for a whole message is a `poll`."""
+    """A read or a write that stalls fails, so the wait for a whole message is `is_readable`."""
     end.setblocking(True)
     end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     end.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, True)
@@ -55,27 +57,34 @@ def _proved(end: socket.socket, key: bytes, proofs: tuple[Callable[..., None], .
     return connection
 
 
-class _Pickler(pickle.Pickler):
-    def persistent_id(self, value: object) -> tuple[object, ...] | None:
-        if type(value) is RemoteSegment:
-            return tuple(value.reference)
-        return tuple(value) if type(value) is Reference else None
+def is_readable(connection: Connection, seconds: float | None) -> bool:
+    """As `connection.poll`, which takes ten times as long."""
+    poll = select.poll()
+    poll.register(connection, select.POLLIN)
+    return bool(poll.poll(None if seconds is None else 1000 * seconds))
+
+
+_segment_of: ContextVar[Callable[[Reference], Segment]] = ContextVar("segment_of")
+
+
+def _arrive(*fields: Any) -> Segment:
+    return _segment_of.get()(Reference(*fields))
 
 
 def encode(message: object) -> bytes:
     """Segments travel by name."""
-    _Pickler(buffer := io.BytesIO(), pickle.HIGHEST_PROTOCOL).dump(message)
+    pickler = pickle.Pickler(buffer := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
+    pickler.dispatch_table = {
+        Reference: lambda reference: (_arrive, tuple(reference)),
+        RemoteSegment: lambda segment: (_arrive, tuple(segment.reference)),
+    }
+    pickler.dump(message)
     return buffer.getvalue()
 
 
-class _Unpickler(pickle.Unpickler):
-    segment_of: Callable[[Reference], Segment]
-
-    def persistent_load(self, fields: Any) -> Segment:
-        return self.segment_of(Reference(*fields))
-
-
 def decode(data: bytes, segment_of: Callable[[Reference], Segment]) -> Any:
-    unpickler = _Unpickler(io.BytesIO(data))
-    unpickler.segment_of = segment_of
-    return unpickler.load()
+    previous = _segment_of.set(segment_of)
+    try:
+        return pickle.loads(data)
+    finally:
+        _segment_of.reset(previous)
