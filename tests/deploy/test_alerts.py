@@ -39,6 +39,7 @@ FAULTS = [
     ("IdiomaryAnswersDegraded", "", {DEGRADED: "0+1x30"}),
     ("IdiomaryBackendDown", "", {BACKEND("elasticsearch"): "1 1 0+0x28"}),
     ("IdiomaryBackendDown", "", {BACKEND("ray"): " ".join("10000" * 6)}),
+    ("IdiomaryOwnersMissing", "", {'idiomary_own_segments{service="searcher"}': "0 3+0x29"}),
     ("IdiomaryIndexStale", "", {AGE: "7000+60x30"}),
 ]
 

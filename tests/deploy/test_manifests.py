@@ -91,6 +91,8 @@ def test_the_network_lets_in_exactly_the_calls_that_are_configured(objects):
             calls.add((name, *behind(objects, service, int(port))))
         for port in re.findall(r"ray://ray-head-svc:(\d+)", settings):
             calls.add((name, "ray-head", int(port)))
+        for port in re.findall(r"--owner-port=(\d+)", settings):
+            calls.add((name, "ray-workers", int(port)))
 
     policies = [each["spec"] for each in named(objects, "NetworkPolicy").values()]
     assert any(

@@ -133,6 +133,7 @@ def cluster(opensearch, seaweedfs):
         "https://elasticsearch.example.com:9200": opensearch,
         "git.example.com": f"127.0.0.1:{git_port}",
         "ray://ray-head-svc:10001": f"ray://127.0.0.1:{ray_port}",
+        "--owner-port=50055": "--owner-port=0",
     }
     with scratch() as folder, ExitStack() as started:
         cluster = Cluster(objects, folder, contents, places)
@@ -168,6 +169,14 @@ def test_the_listed_repository_is_indexed_and_answered_from(client, indexed):
     assert [each.idiom.id for each in client.mine(k=2).idioms] == [
         each.idiom.id for each in embedded.mine(k=2).idioms
     ]
+
+
+def test_the_owner_reads_the_bucket_in_place_of_the_searcher(client, cluster):
+    assert client.search("json.load").idioms
+    with direct.open(f"http://{cluster.address('searcher', 9090)}/metrics") as response:
+        assert {"idiomary_owners 1.0", "idiomary_own_segments 0.0"} <= set(
+            response.read().decode().split("\n")
+        )
 
 
 def uses_through_portal(cluster, token=TOKEN):

@@ -96,6 +96,10 @@ spec:
       ports: [{port: 10001}]
     - from:
         - podSelector:
+            matchLabels: {app.kubernetes.io/name: searcher}
+      ports: [{port: 50055}]
+    - from:
+        - podSelector:
             matchLabels: {app.kubernetes.io/name: ray}
 ---
 # These four limit only ports. Add `to` with the addresses of your own servers.

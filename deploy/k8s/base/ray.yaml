@@ -51,8 +51,8 @@ spec:
             emptyDir: {sizeLimit: 20Gi}
   workerGroupSpecs:
     - groupName: workers
-      replicas: 2
-      minReplicas: 1
+      replicas: 4  # each owns a quarter of the index, and is the spare for another quarter
+      minReplicas: 4
       maxReplicas: 32
       rayStartParams:
         object-store-memory: "536870912"
@@ -69,6 +69,8 @@ spec:
               envFrom:
                 - secretRef: {name: bucket, optional: true}
               env: *env
+              ports:
+                - {name: owner, containerPort: 50055}
               # KubeRay's own probes may need wget, which the image lacks.
               readinessProbe:
                 httpGet: &raylet {path: /api/local_raylet_healthz, port: 52365}
@@ -79,8 +81,8 @@ spec:
                 timeoutSeconds: 5
                 failureThreshold: 12
               resources:  # Ray runs one task for each core of the limit
-                requests: {cpu: "4", memory: 6Gi}
-                limits: {cpu: "4", memory: 6Gi}
+                requests: {cpu: "2", memory: 4Gi}
+                limits: {cpu: "2", memory: 4Gi}
               securityContext: *container-security
               volumeMounts: *mounts
           volumes: *volumes
@@ -90,7 +92,7 @@ kind: PodDisruptionBudget
 metadata:
   name: ray
 spec:
-  minAvailable: 1  # a count, since a budget cannot ask KubeRay how many there should be
+  minAvailable: 3  # a count, since a budget cannot ask KubeRay how many there should be
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels: {app.kubernetes.io/name: ray, app.kubernetes.io/component: worker}

@@ -18,7 +18,12 @@ spec:
             matchLabels: {app.kubernetes.io/name: searcher}
       containers:
         - name: service
-          args: [serve, searcher, "--listen=0.0.0.0:50051", "--matcher=dns:///matcher:50054"]
+          args:
+            - serve
+            - searcher
+            - --listen=0.0.0.0:50051
+            - --matcher=dns:///matcher:50054
+            - --owner-port=50055
           envFrom:
             - configMapRef: {name: settings}
             - secretRef: {name: service-token}

@@ -51,6 +51,12 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: "{{ $labels.backend }} is down or too slow. Searchers answer without it, but indexing needs it."
+        - alert: IdiomaryOwnersMissing
+          expr: max(idiomary_own_segments) > 0
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: A searcher reads segments itself, since no owner answers for them. Its log says why.
         - alert: IdiomaryIndexStale
           expr: max(idiomary_index_age_seconds) > 7200
           for: 5m
