@@ -1,13 +1,10 @@
 """An engine in a long-lived process: loaded before its first caller, and kept on the latest snapshot."""
 
-import gc
-import math
 import time
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 import idiomary
 from idiomary.serving import heap, metrics
@@ -16,7 +13,8 @@ if TYPE_CHECKING:  # a portal that is only a client does without the engine's im
     from idiomary.engine.embedded import Engine
     from idiomary.store.snapshot import Snapshot
 
-_LINGERING_SECONDS = 5
+# Giving memory back stops all calls, for a second with a large index. It then rests this many times as long.
+_REST = 50
 _SAMPLE = """
 def read_{name}(path):
     "Read the {name} from a file."
@@ -49,19 +47,15 @@ class Follower:
     def __init__(self) -> None:
         self.engines: list[Engine] = []  # all on one index
         self._latest: list[Snapshot] = []
-        self._retired: WeakKeyDictionary[Snapshot, float] = WeakKeyDictionary()  # and since when
+        self._has_changed, self._resting_until = False, 0.0
 
     def __call__(self) -> None:
         if (snapshots := [engine.corpus().snapshot for engine in self.engines]) != self._latest:
-            self._retired.update(dict.fromkeys(set(self._latest) - set(snapshots), time.monotonic()))
-            self._latest = snapshots
+            self._latest, self._has_changed = snapshots, True
+        if self._has_changed and time.monotonic() > self._resting_until:
+            start, self._has_changed = time.thread_time(), False
             heap.give_back()
-        # A failed query's traceback may hold an old snapshot in a cycle. Collecting stops all calls for as
-        # much as a second, so it is done only for one that lingers.
-        if min(self._retired.values(), default=math.inf) < time.monotonic() - _LINGERING_SECONDS:
-            self._retired.clear()
-            gc.collect()
-            heap.give_back()
+            self._resting_until = time.monotonic() + _REST * (time.thread_time() - start)
         now, repositories = datetime.now(UTC), snapshots[0].manifest.repositories.values()
         oldest = min((datetime.fromisoformat(each.indexed_at) for each in repositories), default=now)
         metrics.INDEX_AGE.set((now - oldest).total_seconds())

@@ -23,6 +23,7 @@ def freeze() -> None:
 
 def give_back() -> None:
     """Or the process would stay as large as its busiest moment made it."""
+    gc.collect()  # a cycle, such as a failed query's traceback, may hold an old segment
     _tell_glibc("malloc_trim", 0)
 
 
