@@ -83,6 +83,16 @@ def test_a_change_reaches_the_repositories_that_import_it(indexed, write):
     assert [engine.uses(f"{name}.close").total for name in ("sqlite3.Connection", "io.StringIO")] == [0, 1]
 
 
+def test_a_name_that_another_repository_comes_to_contest_is_read_anew(indexed, write):
+    def closed():
+        return [engine.uses(f"{name}.close").total for name in ("sqlite3.Connection", "io.StringIO")]
+
+    engine, rival = indexed(LIBRARY | CLIENT), {"kit/net.py": "import io\ndef fetch() -> io.StringIO: ...\n"}
+    assert closed() == [1, 0]
+    engine.index(write(LIBRARY | rival, "rival"))
+    assert closed() == [1, 0]
+
+
 def test_neither_an_update_of_another_repository_nor_a_new_scope_reads_a_segment_again(
     indexed, write, monkeypatch
 ):
