@@ -8,6 +8,7 @@ from idiomary.sast import kinds, labels
 from idiomary.sast.graph import Array
 from idiomary.sast.labels import label_id
 
+_MAX_SKIPPED = 3
 _RETURN, _CLOSURE, _CLASS = map(label_id, (labels.RETURN, labels.CLOSURE, labels.CLASS))
 _TAKERS = (roles.STEP, roles.INDEXING, roles.PASSING, roles.CONSUMER, roles.OPERATION, roles.HEADER)
 _WRITTEN_OUT = (kinds.LITERAL, kinds.COLLECTION, kinds.TEMPLATE)
@@ -29,13 +30,16 @@ class Bonuses(NamedTuple):
     body_statements: int = 3
     field: float = 0.9  # the same, of a class
     whole_function: float = 0.0  # whose header says what its names are
+    step_skipped: float = 0.0  # for a method of the result that is left out, though a later one is shown
     rounds_off: bool = False
 
 
 BONUSES_WITH_BRACES = Bonuses(
     result_unused=-2.5,
     plain_value=0.5,
-    whole_function=1.0,
+    argument_written_out=1.2,
+    whole_function=0.5,
+    step_skipped=-1.0,
     each_result_read=1.6,
     input_defined=1.2,
     body_statement=0.7,
@@ -47,10 +51,25 @@ BONUSES_WITH_BRACES = Bonuses(
 @subroutine
 def bonus_of(tree: Array, bonuses: Bonuses) -> float:
     bonus = result_bonus(tree, bonuses)
+    if bonuses.step_skipped:
+        bonus += bonuses.step_skipped * min(_skipped_steps(tree), _MAX_SKIPPED)
     for index in range(len(tree)):
         if tree[index]["shown"]:
             bonus += own_bonus(tree, index, bonuses)
     return bonus
+
+
+@subroutine
+def _skipped_steps(tree: Array) -> int:
+    last, count = 0, 0
+    for entry in tree:
+        if entry["shown"] and entry["role"] in (roles.STEP, roles.CONSUMER):
+            last = max(last, entry["node"])
+    for entry in tree:
+        is_method = entry["role"] == roles.STEP and entry["kind"] == kinds.CALL
+        if is_method and not entry["shown"] and tree[0]["node"] < entry["node"] < last:
+            count += 1
+    return count
 
 
 @subroutine

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from idiomary.idioms.examples.cutting import FileCutter
+from idiomary.idioms.examples.flaws import cost_of_text
 from idiomary.idioms.examples.marking import Marking
 from idiomary.idioms.guided.distances import is_embedded
 from idiomary.idioms.patterns.pattern import Pattern
@@ -20,23 +21,8 @@ from idiomary.store.corpus import Location
 MAX_SOURCES = 5
 _FILES_KEPT = 4
 _ALIKE, _ALIKE_WITH_BRACES = 0.85, 0.76  # the share of words outside strings that makes two one
-# What only the printed text reveals, in the units of `costs`.
-_ELISION_COST = 0.35  # for a part of a statement that is left out
-_LONG_EXAMPLE_LINES, _EXTRA_LINE_COST = 8, 0.2
-_LONG_EXAMPLE_CHARACTERS, _EXTRA_CHARACTER_COST = 300, 0.01  # with braces, whose lines are longer
-_OWN_MACHINE_COST = 3.0
 _NO_IMPORT_COST = 2.0
-_FLAWS_WITH_BRACES = {
-    re.compile(r"\b_ :?= (?!range)|catch[^{\n]*\{\s*\}"): 2.0,  # an error that is ignored
-    re.compile(r"(?i)\b(?:assert\w*|require|expect)[.(]"): 0.6,
-    re.compile(r"\(null[,)]|\bany\b| as \w"): 0.4,  # a stand-in for a real value or type
-    re.compile(r"\A.{0,60}\Z"): 1.5,  # one short line is no story
-}
-_ELISION = re.compile(r"\S *\.\.\.|\.\.\.[^\n]")
-_GAP_OR_SPREAD = re.compile(r"// \.\.\.$|\.\.\.(?=[\w(\[{])|(?<=[\w)\]>])\.\.\.(?=\)| \w)", re.MULTILINE)
-_CLOSING_LINE = re.compile(r"^[\s)\]};,]*\}[)\];,]*$", re.MULTILINE)
 _WORD = re.compile(r"""(\w+)|"[^"\n]*"|'[^'\n]*'""")
-_OWN_MACHINE = re.compile(r"""["'](?:[A-Za-z]:[\\/]|/(?:home|Users|mnt)/)""")
 
 
 @dataclass(frozen=True)
@@ -79,15 +65,7 @@ class Renderer:
         return None if is_alike or any(map(_lines_of(excerpt).issubset, self._lines)) else excerpt
 
     def cost_of(self, row: int, excerpt: Excerpt) -> float:
-        code, cost = excerpt.code, 0.0
-        if self._has_braces:
-            cost = sum(each * len(flaw.findall(code)) for flaw, each in _FLAWS_WITH_BRACES.items())
-            cost += _EXTRA_CHARACTER_COST * max(len("".join(code.split())) - _LONG_EXAMPLE_CHARACTERS, 0)
-            code = _CLOSING_LINE.sub("", _GAP_OR_SPREAD.sub("", code))
-        cost += _ELISION_COST * len(_ELISION.findall(code)) + _OWN_MACHINE_COST * len(
-            _OWN_MACHINE.findall(code)
-        )
-        cost += _EXTRA_LINE_COST * max(len(list(filter(None, code.split("\n")))) - _LONG_EXAMPLE_LINES, 0)
+        cost = cost_of_text(excerpt, self._uses.corpus.language.conventions)
         lacks_import = self._neighbourhoods.sample.as_named[row] and not excerpt.imports
         return cost + _NO_IMPORT_COST if lacks_import else cost
 

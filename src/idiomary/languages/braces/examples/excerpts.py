@@ -52,10 +52,12 @@ class Cutter:
         return None
 
     def _excerpt(self, draft: Draft, imports: list[Import], starts: list[int]) -> Excerpt | None:
-        for edits in (shortenings, joins):
-            if (root := self._parsed(draft.text)) is None:
-                return None
-            draft = draft.edited(edits(draft, root))
+        if (root := self._parsed(draft.text)) is None:
+            return None
+        shortened = draft.edited(shortenings(draft, root))
+        if shortened is not draft and (root := self._parsed(shortened.text)) is None:
+            return None
+        draft = shortened.edited(joins(shortened, root))
         code, shared = unmarked(tidied(draft.marked_text()))
         if (root := self._parsed(text := code.encode() + b"\n")) is None:
             return None

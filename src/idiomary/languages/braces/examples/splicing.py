@@ -39,6 +39,8 @@ class TooLong(Exception):
 class Splicer:
     def __init__(self, graph: Graph, statements: Set[int], marks: Marks) -> None:
         self._graph, self._source, self._chosen, self._marks = graph, graph.source, statements, marks
+        self._starts = [graph.span(each)[0] for each in statements]
+        self._words = list(self._marked_words())
 
     def draft(self) -> Draft:
         graph, parts = self._graph, list[Draft]()
@@ -66,12 +68,11 @@ class Splicer:
         """At the left margin. Of a long one, only the call that holds the pattern."""
         core, _ = self._marks.core(statement)
         (start, end), (first, last) = self._graph.span(statement), self._graph.span(core)
-        inner = (self._graph.span(each)[0] for each in self._chosen if each != statement)
         is_alone = self._graph.kind(core) == kinds.CALL and self._graph.kind(statement) not in _BLOCKS
         is_buried = self._source.count(b"\n", start, first) + self._source.count(b"\n", last, end) > _BURIED
         if core != statement and is_alone and is_buried:
             is_element = self._source.startswith(b"<", first)
-            if is_element or not any(start < each < first or last < each < end for each in inner):
+            if is_element or not any(start < each < first or last < each < end for each in self._starts):
                 ending = (
                     b";"
                     if self._source.endswith(b";", start, self._end(statement)) and not is_element
@@ -119,20 +120,21 @@ class Splicer:
 
     def _piece(self, start: int, end: int, outermost: int) -> Draft:
         roles = bytearray(max(end - start, 0))
-        inner = (self._graph.span(each)[0] for each in self._chosen)
-        for first in (each for each in inner if max(start, outermost + 1) <= each < end):
+        for first in (each for each in self._starts if max(start, outermost + 1) <= each < end):
             roles[first - start] = ESSENTIAL
-        for first, last in self._marked_words(start, end):
-            roles[first - start : last - start] = bytes([MARKED]) * (last - first)
+        for first, last in self._words:
+            if start <= first and last <= end:
+                roles[first - start : last - start] = bytes([MARKED]) * (last - first)
         return Draft(self._source[start:end], bytes(roles))
 
-    def _marked_words(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+    def _marked_words(self) -> Iterator[tuple[int, int]]:
         graph, marks = self._graph, self._marks
         for node in filter(marks.has_words, marks.nodes):
             kind, (position, last) = graph.kind(node), graph.span(node)
-            if position >= end or last <= start or kind == kinds.DEFINITION:
+            if kind == kinds.DEFINITION:
                 continue
-            if marks.has_name(node) and start <= (found := header(self._source, position)).name_start < end:
+            if marks.has_name(node):
+                found = header(self._source, position)
                 yield found.name_start, found.name_start + len(found.name.encode())
             children = list(map(graph.span, graph.children(node, in_header=True)))
             if kind in _BLOCKS:
@@ -142,7 +144,7 @@ class Splicer:
                 children = [(self._source.find(b"{", position, last) + 1 or position + 1, last - 1)]
             words = _KEYWORDS if kind in (*_BLOCKS, kinds.STATEMENT) else _WORDS
             for child_start, child_end in [*children, (last, last)]:
-                matches = words.finditer(self._source, max(position, start), min(child_start, end))
+                matches = words.finditer(self._source, position, min(child_start, position + _HUGE))
                 yield from (match.span() for match in matches if match[1])
                 position = max(position, child_end)
 
@@ -166,7 +168,7 @@ class Splicer:
         """Whether an expression can be shown whole, and the story does not enter it."""
         if end - start > _SHORT_FUNCTION or self._source.count(b"\n", start, end) > _SHORT_FUNCTION_LINES:
             return False
-        return not any(start <= self._graph.span(each)[0] < end for each in self._chosen)
+        return not any(start <= each < end for each in self._starts)
 
     def _shows(self, child: int) -> bool:
         graph = self._graph
