@@ -2,15 +2,18 @@
 
 from typing import NamedTuple
 
-from idiomary.compiled import subroutine
+from idiomary.compiled import subroutine, wide
+from idiomary.idioms.patterns.links import NONE
 from idiomary.idioms.search import roles
 from idiomary.sast import kinds, labels
 from idiomary.sast.graph import Array
 from idiomary.sast.labels import label_id
 
 _MAX_SKIPPED = 3
+_USUAL_STEP = 1.2  # the value of one that about a tenth of the uses take
 _RETURN, _CLOSURE, _CLASS = map(label_id, (labels.RETURN, labels.CLOSURE, labels.CLASS))
 _TAKERS = (roles.STEP, roles.INDEXING, roles.PASSING, roles.CONSUMER, roles.OPERATION, roles.HEADER)
+_STEPS = (roles.STEP, roles.LATER_STEP, roles.CONSUMER, roles.SIBLING)
 _WRITTEN_OUT = (kinds.LITERAL, kinds.COLLECTION, kinds.TEMPLATE)
 
 
@@ -30,7 +33,8 @@ class Bonuses(NamedTuple):
     body_statements: int = 3
     field: float = 0.9  # the same, of a class
     whole_function: float = 0.0  # whose header says what its names are
-    step_skipped: float = 0.0  # for a method of the result that is left out, though a later one is shown
+    second_step: float = 0.0  # an object that is only filled, or only read, is half a story
+    step_skipped: float = 0.0  # for each use of a shown variable that a gap hides
     rounds_off: bool = False
 
 
@@ -39,7 +43,8 @@ BONUSES_WITH_BRACES = Bonuses(
     plain_value=0.5,
     argument_written_out=1.2,
     whole_function=0.5,
-    step_skipped=-1.0,
+    second_step=2.5,
+    step_skipped=-0.9,
     each_result_read=1.6,
     input_defined=1.2,
     body_statement=0.7,
@@ -53,6 +58,8 @@ def bonus_of(tree: Array, bonuses: Bonuses) -> float:
     bonus = result_bonus(tree, bonuses)
     if bonuses.step_skipped:
         bonus += bonuses.step_skipped * min(_skipped_steps(tree), _MAX_SKIPPED)
+    if bonuses.second_step and _has_second_step(tree):
+        bonus += bonuses.second_step
     for index in range(len(tree)):
         if tree[index]["shown"]:
             bonus += own_bonus(tree, index, bonuses)
@@ -61,15 +68,36 @@ def bonus_of(tree: Array, bonuses: Bonuses) -> float:
 
 @subroutine
 def _skipped_steps(tree: Array) -> int:
-    last, count = 0, 0
+    """How often the result, or an input whose making is shown, is used in the story's gaps."""
+    use = tree[0]["node"]
+    first, last, count = use, use, 0
     for entry in tree:
-        if entry["shown"] and entry["role"] in (roles.STEP, roles.CONSUMER):
+        if entry["shown"] and entry["role"] == roles.READ:
             last = max(last, entry["node"])
+        elif entry["shown"] and entry["role"] == roles.SOURCE:
+            first = min(first, entry["node"])
     for entry in tree:
-        is_method = entry["role"] == roles.STEP and entry["kind"] == kinds.CALL
-        if is_method and not entry["shown"] and tree[0]["node"] < entry["node"] < last:
-            count += 1
+        if not entry["shown"] and entry["role"] == roles.READ:
+            count += int(use < entry["node"] < last)
+        elif not entry["shown"] and entry["role"] in (roles.ARGUMENT_READ, roles.SUBJECT_READ):
+            count += int(first < entry["node"] < use)
     return count
+
+
+@subroutine
+def _has_second_step(tree: Array) -> bool:
+    first = wide(NONE)
+    for index, entry in enumerate(tree):
+        if (
+            entry["shown"]
+            and entry["kind"] == kinds.CALL
+            and entry["role"] in _STEPS
+            and entry["value"] >= _USUAL_STEP
+        ):
+            if first != NONE and tree[first]["label"] != entry["label"]:
+                return True
+            first = index
+    return False
 
 
 @subroutine

@@ -66,7 +66,7 @@ COSTS_WITH_BRACES = Costs(
     short_name=0.05,
     branch=0.5,
     enclosing_class=2.5,
-    crowding=0.8,
+    crowding=0.6,
     gap=1.3,
     open_end=0.9,
 )

@@ -14,16 +14,19 @@ _FLAWS = {
 
 # The rest is for languages with braces.
 _LONG_EXAMPLE_CHARACTERS, _EXTRA_CHARACTER_COST = 300, 0.01
-_FOREIGN_IMPORT_COST = 0.6  # of a name that is not the standard library's, which the reader may not know
-_OWN_METHOD_COST = 1.5
-_BARE_CALL = re.compile(r"(?<![\w.])(?!this|super)([a-z]\w*)\(")
+_FOREIGN_IMPORT_COST = 0.8  # of a name that is not the standard library's, which the reader may not know
+_OWN_METHOD_COST = 0.6  # three times this if it is part of the pattern
+_BARE_CALL = re.compile(
+    r"(?m)(?:^ *|[(=!,] ?|return )(?!this|super|(?:if|for|while|try|catch)\()([a-z]\w*)\("
+)
 _FLAWS_WITH_BRACES = {
     re.compile(r"\b_ :?= (?!range)|catch[^{\n]*\{\s*\}"): 2.0,  # an error that is ignored
     re.compile(r"\A.{0,60}\Z"): 1.5,  # one short line is no story
     re.compile(r"if \(!?([\w.]+)(?: ===? \w+)?\)[\s{]*\1 = "): 2.0,  # made on first need
     re.compile(r"(?i)\b(?:assert\w*|require|expect)[.(]"): 0.6,
     re.compile(r"\(null[,)]|\bany\b| as \w|=> \{\}"): 0.4,  # a stand-in for a real value or type
-    re.compile(r"// \.\.\."): 0.4,
+    re.compile(r"// \.\.\."): 0.7,
+    re.compile(r"(?m)^\w+ = |^\s*@(?!Override)"): 0.7,  # an undeclared name, or an annotation
 }
 _GAP_OR_SPREAD = re.compile(r"// \.\.\.$|\.\.\.(?=[\w(\[{])|(?<=[\w)\]>])\.\.\.(?=\)| \w)", re.MULTILINE)
 _CLOSING_LINE = re.compile(r"^[\s)\]};,]*\}[)\];,]*$", re.MULTILINE)
@@ -48,9 +51,10 @@ def _cost_of(code: str, flaws: dict[re.Pattern[str], float]) -> float:
 
 
 def _calls_on_itself(excerpt: Excerpt) -> int:
-    """The marked calls that have no receiver and no import, and so can only be made inside their class."""
-    calls = (call for span in excerpt.shared for call in _BARE_CALL.finditer(excerpt.code, *span))
-    return sum(not any(f".{call[1]};" in each for each in excerpt.imports) for call in calls)
+    """The calls that have no receiver and no import, and so can only be made inside their class."""
+    imported = "".join(excerpt.imports)
+    starts = [call.start(1) for call in _BARE_CALL.finditer(excerpt.code) if f".{call[1]};" not in imported]
+    return sum(3 if any(start <= each < end for start, end in excerpt.shared) else 1 for each in starts)
 
 
 def _is_foreign(statement: str, conventions: Conventions) -> bool:

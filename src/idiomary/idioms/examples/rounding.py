@@ -10,13 +10,13 @@ from idiomary.sast.labels import label_id
 
 _SHORT_BLOCK, _SHORT_FUNCTION = 4, 9  # statements
 _SHORT_LINE = 64  # characters, without white space
-_ASSIGNMENT = label_id(labels.ASSIGNMENT)
+_ASSIGNMENT, _TRY, _FINALLY = map(label_id, (labels.ASSIGNMENT, labels.TRY, labels.FINALLY))
 _CLASS, _FUNCTION, _MATCH = map(label_id, (labels.CLASS, labels.FUNCTION, labels.MATCH))
 
 
 @subroutine
 def round_off(nodes: Array, chosen: Array) -> None:
-    """Enter each closure and anonymous class, and show short bodies whole."""
+    """Enter each closure and anonymous class, show short bodies whole, and release what is acquired."""
     index = 1
     while index <= chosen[0]:
         statement = node = chosen[index]
@@ -24,6 +24,7 @@ def round_off(nodes: Array, chosen: Array) -> None:
             statements.add_short_body(nodes, chosen, statement, wide(_SHORT_FUNCTION))
         elif structure.is_block(nodes, statement) and nodes[statement]["label"] != _CLASS:
             statements.add_short_body(nodes, chosen, statement, wide(_SHORT_BLOCK))
+        _add_release(nodes, chosen, structure.next_after(nodes, statement))
         while node != NONE:
             if structure.is_closure(nodes, node):
                 statements.add(chosen, node)
@@ -31,6 +32,19 @@ def round_off(nodes: Array, chosen: Array) -> None:
                 statements.add(chosen, wide(node + nodes[node]["flow"]))
             node = structure.next_part(nodes, statement, node)
         index += 1
+
+
+@subroutine
+def _add_release(nodes: Array, chosen: Array, block: int) -> None:
+    """Add a `try` whose `finally` begins with something done to a value that the story shows."""
+    if block == NONE or nodes[block]["label"] != _TRY:
+        return
+    clause = structure.last_in(nodes, block)
+    while clause != NONE and nodes[clause]["label"] != _FINALLY:
+        clause = structure.next_after(nodes, clause)
+    release = NONE if clause == NONE else structure.first_in(nodes, clause)
+    if release != NONE and statements.reads_chosen(nodes, chosen, release):
+        statements.add(chosen, release)
 
 
 @subroutine

@@ -99,7 +99,9 @@ def next_part(nodes: Array, statement: int, node: int) -> int:
 
 @subroutine
 def in_body(nodes: Array, statement: int) -> int:
-    return wide(statement + nodes[statement]["flow"]) if nodes[statement]["kind"] == kinds.UNIT else statement
+    """For a unit, the statement that defines it. That lies before it, so every climb comes to an end."""
+    is_unit = nodes[statement]["kind"] == kinds.UNIT
+    return wide(statement + min(nodes[statement]["flow"], 0)) if is_unit else statement
 
 
 @subroutine

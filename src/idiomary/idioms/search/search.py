@@ -24,7 +24,7 @@ from idiomary.sast.excerpts import Excerpt
 
 EXACT, HYBRID, NEURAL = METHODS = ("exact", "hybrid", "neural")
 
-_MAX_COMPARED, _MAX_COMPARED_WITH_BRACES = 3, 10  # excerpts, for one example
+_MAX_COMPARED, _MAX_COMPARED_WITH_BRACES = 3, 12  # excerpts, for one example
 _MAX_REJECTED = 24  # in one search
 
 

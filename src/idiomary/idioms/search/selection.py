@@ -33,7 +33,8 @@ _NEW_EXPONENT, _REPEATED_WEIGHT, _LIKENESS_COST = 0.6, 0.75, 2.0
 # In languages with braces, stories are longer, so their scores differ more, and tests are noisier.
 _LENIENCY_WITH_BRACES, _POOR_FILE_COST_WITH_BRACES = 3.0, 4.0
 _MENTION_WEIGHT, _MENTION_COST = 0.3, 1.0  # there, for a reference or an override; the first is of its votes
-_MAJOR_KIND = 0.4  # and the part of the commonest kind's votes with which another may come first
+_USUALNESS_WITH_BRACES = 1.5  # there, the weight of being usual, for objects too
+_MAJOR_KIND = 0.7  # and the part of the commonest kind's votes with which another may come first
 _MARKED_FIRST = 3.0  # how much an argument's value counts when the pattern is chosen
 
 
@@ -82,7 +83,7 @@ class Selection:
         # An object's steps vary from use to use, but a plain value's story should be usual throughout.
         usualness = self._total(items["importance"] * shares)
         usualness /= self._total(items["importance"]) + 1
-        self._scores += (1 - topics.protocol) * (
+        self._scores += (_USUALNESS_WITH_BRACES if has_braces else 1 - topics.protocol) * (
             _USUALNESS_VALUE * usualness + _FORM_VALUE * topics.form_shares
         )
         self._scores[self._kind_shares < major] -= 100  # another kind of use comes first only if need be
