@@ -43,6 +43,7 @@ class Costs(NamedTuple):
     open_end: float = 0.3  # of a block whose last statements are left out
     unfinished: float = 2.0  # the same, of a function in a story that is about definitions
     error_check: float = 0.25  # the part of its cost that one pays, since readers expect it and skim it
+    error_checked: float = 1.8  # is repaid if the use's own error is
     callback: float = 0.35  # the part that a statement pays in a closure of the use's own statement
     callback_shown: float = 1.5  # is repaid for each, since it shows what a mere name would not
     unfinished_callback: float = 3.5  # for each gap in one
@@ -75,7 +76,10 @@ COSTS_WITH_BRACES = Costs(
 @subroutine
 def cost_of(nodes: Array, chosen: Array, anchor: int, costs: Costs) -> float:
     cost = _cost_of_position(nodes, anchor, costs) - costs.gap  # the first statement follows none
-    lines = chosen[0]
+    lines, home = chosen[0], links.statement_of(nodes, anchor)
+    check = home if structure.is_error_check(nodes, home) else structure.next_after(nodes, home)
+    if structure.is_error_check(nodes, check) and statements.has(chosen, check):
+        cost -= costs.error_checked
     for index in range(1, chosen[0] + 1):
         statement = chosen[index]
         own = _cost_of_statement(nodes, chosen, statement, anchor, costs)

@@ -13,6 +13,7 @@ from idiomary.idioms.search.importance import Roles, importance_of
 from idiomary.idioms.uses import Anchors
 from idiomary.sast import kinds, slots
 from idiomary.sast.graph import Array
+from idiomary.sast.labels import label_id
 
 MAX_ENTRIES = 160
 _ROOM_PER_API = 12  # entries, kept free for each queried API that is still to be found
@@ -20,6 +21,7 @@ _MAX_FANOUT, _MAX_MEMBERS, _MAX_STATEMENTS = 16, 32, 6
 _MAX_DEPTH = 10
 _JOIN_IMPORTANCE = 3.0  # of the way in which one queried API leads to another
 _MARKS = 1024
+_NIL = label_id("nil")
 
 ENTRY = np.dtype(
     [
@@ -102,7 +104,7 @@ def _expand(
                 break
             slot, shape = links.slot_of(nodes, origin, link, node), roles.shape_of(nodes[node])
             role = wide(table.next_role[entry["phase"], entry["role"], link, slot, shape])
-            if role == roles.NO_ROLE or _is_beside_the_point(nodes, entry, node, role):
+            if role == roles.NO_ROLE or _is_beside_the_point(nodes, table, entry, node, role):
                 continue
             if link == links.CHILD and slot == slots.BODY and not is_defined:
                 statements += 1
@@ -122,15 +124,28 @@ def _expand(
 
 
 @subroutine
-def _is_beside_the_point(nodes: Array, entry: Array, node: int, role: int) -> bool:
+def _is_beside_the_point(nodes: Array, table: Roles, entry: Array, node: int, role: int) -> bool:
     """The keywords of another call that is an argument, and what is done with an error."""
     if role == roles.KEYWORD:
         return bool(entry["role"] == roles.ARGUMENT and entry["kind"] != kinds.COLLECTION)
+    if role in (roles.TARGET, roles.LATER_TARGET):
+        return table.returns_errors and _is_error(nodes, node)
     if role not in (roles.READ, roles.LATER_READ):
         return False
     statement = links.statement_of(nodes, node)
     is_tested = structure.is_error_check(nodes, statement) and nodes[node - 1]["kind"] == kinds.OPERATOR
     return is_tested or structure.is_error_check(nodes, structure.holder_of(nodes, statement))
+
+
+@subroutine
+def _is_error(nodes: Array, target: int) -> bool:
+    """The graph keeps no names: `err` is known as the last of several results, or by a test against `nil`."""
+    if nodes[target]["length"] != len("err") or nodes[target]["sibling"]:
+        return False
+    read = target + nodes[target]["flow"]
+    is_tested = nodes[read]["sibling"] == 1 and nodes[read + 1]["label"] == _NIL
+    is_compared = is_tested and nodes[read - 1]["kind"] == kinds.OPERATOR
+    return bool(is_compared or nodes[target - 1]["kind"] == kinds.BINDING)
 
 
 @subroutine

@@ -75,6 +75,7 @@ class Roles(NamedTuple):
     importance: Array  # by role and shape
     weighted_labels: Array
     label_weights: Array
+    returns_errors: bool  # as a last result
 
 
 @cache
@@ -84,7 +85,7 @@ def roles_for(conventions: Conventions) -> Roles:
     if has_braces(conventions):
         phases[0] += roles.EDGES_WITH_BRACES
         more_importance = _IMPORTANCE_WITH_BRACES
-    if conventions.lexer == "go":
+    if is_go := conventions.lexer == "go":
         phases[1].append(roles.EDGE_TO_LATER_METHODS)
     for table, edges in zip(next_role, phases, strict=True):
         for edge in edges:
@@ -108,6 +109,7 @@ def roles_for(conventions: Conventions) -> Roles:
         importance,
         np.array(list(map(label_id, weights)), np.uint32),
         np.array(list(weights.values()), np.float32),
+        is_go,
     )
 
 
