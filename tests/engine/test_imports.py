@@ -190,12 +190,12 @@ def test_a_stub_beside_its_source_adds_types_and_no_count(indexed):
 
 
 def test_status_counts_the_code_that_is_left_out(indexed):
-    others = ["a.js", "b.mjs", "c.go", "README.md", "LICENSE", "local.py", "build/a.py", ".cache/a.py"]
+    others = ["a.cpp", "b.cc", "c.rs", "README.md", "LICENSE", "local.py", "build/a.py", ".cache/a.py"]
     ignore = "local.py\nbuild/\n.cache/\n"
     engine = indexed(under("shop", dict.fromkeys([*others, "cart.py"], "") | {".gitignore": ignore}))
     assert [(each.path, each.reason) for each in engine.status().repositories[0].problems] == [
         ("(ignored)", "1 source file and 1 folder, by git's ignore rules"),
-        ("(other languages)", "3 files: 2 JavaScript, 1 Go"),
+        ("(other languages)", "3 files: 2 C++, 1 Rust"),
     ]
 
 

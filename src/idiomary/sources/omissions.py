@@ -14,10 +14,7 @@ _SUFFIXES = {
     "Dart": "dart",
     "Elixir": "ex exs",
     "Fortran": "f f90",
-    "Go": "go",
     "Haskell": "hs",
-    "Java": "java",
-    "JavaScript": "cjs js jsx mjs",
     "Julia": "jl",
     "Kotlin": "kt kts",
     "Lua": "lua",
@@ -30,7 +27,6 @@ _SUFFIXES = {
     "shell": "bash sh",
     "SQL": "sql",
     "Swift": "swift",
-    "TypeScript": "cts mts ts tsx",
 }
 _LANGUAGES = {suffix: language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 
