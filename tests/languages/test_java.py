@@ -111,7 +111,9 @@ def test_a_static_method_counts_for_no_ancestor(indexed):
                 Integer.toString(1);  // java.lang.Integer.toString
                 count.toString();  // java.lang.Integer.toString java.lang.Object.toString
                 java.util.Objects.toString(count);  // java.util.Objects.toString
+                zlib_h.toString(1);  // app.App.zlib_h.toString
             }
+            static class zlib_h { static void toString(int n) {} }
         }""",
     )
 
@@ -241,13 +243,10 @@ def test_classes_without_a_package_stay_apart(indexed):
     assert [use.path for use in engine.uses("project.one.Main.run").uses] == ["one/Main.java"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-def test_a_new_neighbour_takes_over_a_name_as_in_a_fresh_index(encoding, write, tmp_path):
+def test_a_new_neighbour_takes_over_a_name_as_in_a_fresh_index(write, tmp_path):
     code = "package app; import java.util.*; class App { Object it = new Stack(); }"
     engine = idiomary.open(tmp_path / "index")
-    root = write(["app/App.java"])
-    (root / "app/App.java").write_text(code, encoding)
-    engine.index(root)
+    engine.index(write({"app/App.java": code}))
     assert places(engine, "=java.util.Stack")
     engine.index(write({"app/Stack.java": "package app; class Stack {}"}))
     assert places(engine, "=app.Stack") and not places(engine, "=java.util.Stack")

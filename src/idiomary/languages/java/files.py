@@ -78,8 +78,6 @@ class _Layout(Project):
 
         A file is taken to hold the class that it is named after.
         """
-        if b"\0" in data[:4]:  # UTF-16 or UTF-32, whose ASCII is all that is needed here
-            data = data.replace(b"\0", b"")
         words = {word.decode() for word in set(_CAPITALISED.findall(data))}
         folder, _, file = path.rpartition("/")
         words.discard(file.removesuffix(".java"))

@@ -108,13 +108,13 @@ class Scope(BlockScope):
         return scope is not None
 
     def unbound(self, name: str) -> Binding:
-        if name[:1].isupper() and (known := self._known_type(name)):
+        if name not in self.imports.members and (known := self._known_type(name)):
             return Binding(known, static=True)
         # `JSON` is a class only if nothing could supply a constant.
         may_be_constant = name.isupper() and (
             self.imports.classes or any(each.bases for each in self.classes)
         )
-        if is_class_name(name) and not may_be_constant:
+        if is_class_name(name) and not may_be_constant and name not in self.imports.members:
             return Binding(self.type_named(name), static=True)
         reference, is_static = self._imported_or_inherited(name, is_called=False)
         return Binding(reference, static=True) if is_static else Binding(reference, name=reference)
