@@ -38,7 +38,7 @@ def broken_offers(corpus, queries):
     offers = set()
     for query in queries:
         (reading,), _ = find(corpus, query)
-        entries = reading.alternatives + reading.suggestions + complete(corpus, query[:-2], 8).apis
+        entries = reading.alternatives + reading.suggestions + complete([corpus], query[:-2], 8).apis
         offers.update((entry.name, entry.uses) for entry in entries)
         if reading.api and "(" not in query:
             offers.add((reading.api, reading.uses))
