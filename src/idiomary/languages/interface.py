@@ -35,9 +35,6 @@ class Analyser(Protocol):
 class Documentation(Protocol):
     """What source code says about itself. Offsets are those of a `Definition`."""
 
-    def docstring(self, source: bytes, start: int, end: int) -> str:
-        """The documentation in a definition's first statement, or ""."""
-
     def docstring_of(self, source: bytes, start: int) -> str:
         """The documentation of the definition that starts here, inside it or before it."""
 

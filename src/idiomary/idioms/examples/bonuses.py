@@ -20,10 +20,11 @@ _WRITTEN_OUT = (kinds.LITERAL, kinds.COLLECTION, kinds.TEMPLATE)
 class Bonuses(NamedTuple):
     """In the units of `Costs`."""
 
-    # These three are for a result that is an object. A plain value gets a part of them.
+    # These four are for a result that is an object. A plain value gets a part of them.
     result_used: float = 2.8  # by a later statement
     result_wrapped: float = 1.2  # by the use's own, which is harder to read
     result_unused: float = -1.5  # given a name, or returned, and never heard of again
+    result_ignored: float = 0.0
     plain_value: float = 0.3  # that part: for an array or a string, a next line is mostly noise
     each_result_read: float = 0.0  # for each variable that takes the result, and half for what comes of those
     input_defined: float = 0.0  # for a variable that goes in, and twice this if the API is to fill it
@@ -40,6 +41,7 @@ class Bonuses(NamedTuple):
 
 BONUSES_WITH_BRACES = Bonuses(
     result_unused=-2.5,
+    result_ignored=-2.0,
     plain_value=0.5,
     argument_written_out=1.2,
     whole_function=0.5,
@@ -102,7 +104,7 @@ def _has_second_step(tree: Array) -> bool:
 
 @subroutine
 def result_bonus(tree: Array, bonuses: Bonuses) -> float:
-    bonus = 0.0
+    bonus = bonuses.result_ignored
     for entry in tree:
         if entry["role"] == roles.TARGET or (entry["depth"] == 1 and entry["label"] == _RETURN):
             bonus = bonuses.result_unused

@@ -20,10 +20,12 @@ _BARE_CALL = re.compile(
     r"(?m)(?:^ *|[(=!,] ?|return )(?!this|super|(?:if|for|while|try|catch)\()([a-z]\w*)\("
 )
 _FLAWS_WITH_BRACES = {
-    re.compile(r"\b_ :?= (?!range)|catch[^{\n]*\{\s*\}"): 3.0,  # an error that is ignored
-    re.compile(r"\A.{0,60}\Z"): 1.5,  # one short line is no story
+    re.compile(r"\b_ :?= (?!range)|catch[^{\n]*\{\s*\}"): 4.0,  # an error that is ignored
+    re.compile(r"\A.{0,60}\Z"): 2.5,  # one short line is no story
     re.compile(r"if \(!?([\w.]+)(?: ===? \w+)?\)[\s{]*\1 = "): 2.0,  # made on first need
     re.compile(r"\berr == nil|\Atype \w+ struct"): 1.0,  # seldom the plain way
+    re.compile(r"InsecureSkipVerify: +true|rejectUnauthorized: false|InsecureTrustManager"): 5.0,
+    re.compile(r"\babstract class\b|\Atype [^(]*\Z"): 3.0,  # neither shows what its methods do
     re.compile(r"(?i)\b(?:assert\w*|require|expect)[.(]"): 0.6,
     re.compile(r"\(null[,)]|\bany\b| as \w|=> \{\}"): 0.4,  # a stand-in for a real value or type
     re.compile(r"// \.\.\."): 0.7,

@@ -60,6 +60,7 @@ def slice_stories(uses: Uses, neighbourhoods: Neighbourhoods, topics: Topics) ->
     part = full.plain_value + (1 - full.plain_value) * topics.protocol
     bonuses = full._replace(
         result_used=part * full.result_used,
+        result_ignored=topics.protocol * full.result_ignored,
         second_step=topics.protocol * full.second_step,
         result_wrapped=topics.protocol * full.result_wrapped,
         result_unused=(part if has_braces else topics.protocol) * full.result_unused,

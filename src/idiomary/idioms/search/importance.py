@@ -56,6 +56,7 @@ _IMPORTANCE_WITH_BRACES = {
     roles.CONSUMER: {CALL: 4.0},
     roles.STEP: {CALL: 6.5, ATTRIBUTE: 4.0},
     roles.SIBLING: {CALL: 6.5},
+    roles.SURROUNDING: {BLOCK: 4.0, kinds.STATEMENT: 5.0},
     roles.MEMBER: {kinds.DEFINITION: 8.0},
     roles.BODY_PART: {BINDING: 1.5},
     roles.ARGUMENT: {NAME: 1.4, LITERAL: 0.9},

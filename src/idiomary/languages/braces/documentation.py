@@ -49,10 +49,6 @@ class DocComments:
     in_blocks: bool  # `/** */` with tags, and not a run of `//` lines
     types_first: bool  # as in `int count`
 
-    def docstring(self, source: bytes, start: int, end: int) -> str:
-        """Nothing inside a definition documents it."""
-        return ""
-
     def docstring_of(self, source: bytes, start: int) -> str:
         """The comment before the definition that starts here, without its marks, HTML and inline tags."""
         return _plain(_block_before(source, start)) if self.in_blocks else _lines_before(source, start)

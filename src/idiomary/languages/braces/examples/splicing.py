@@ -15,7 +15,7 @@ from idiomary.sast.graph import Graph
 from idiomary.sast.marks import Marks
 
 _SHORT_FUNCTION, _SHORT_FUNCTION_LINES = 200, 4  # bytes, and line breaks
-_HUGE = 20_000  # bytes
+_HUGE = 60_000  # bytes
 _BURIED = 6  # lines of a statement round the call that it is shown for
 _MAX_HEADER = 400
 _GROUPS = (b"var ", b"const ", b"type ")
