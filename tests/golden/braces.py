@@ -8,7 +8,7 @@ from tests.golden.answers import TOP, example_text
 PROJECTS = Path(__file__).parent / "projects"
 SEARCHES = {
     "java": "Files.newBufferedReader ReentrantLock Map.computeIfAbsent Collectors.toList Collections.sort "
-    "Runnable IllegalStateException Objects.requireNonNull",
+    "Runnable IllegalStateException Objects.requireNonNull StringBuilder",
     "go": "os.Open json.NewDecoder context.WithTimeout http.NewRequestWithContext sync.WaitGroup time.After "
     "regexp.MustCompile http.HandleFunc",
     "typescript": "readFile fetch useEffect useState setInterval @acme/ui.Button EventEmitter Map Date.now",

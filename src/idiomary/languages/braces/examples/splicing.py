@@ -67,6 +67,8 @@ class Splicer:
     def _statement(self, statement: int) -> Draft:
         """At the left margin. Of a long one, only the call that holds the pattern."""
         core, _ = self._marks.core(statement)
+        while self._graph.slot(core) == slots.RECEIVER:  # a chain of calls is never cut short
+            core = self._graph.parent(core)
         (start, end), (first, last) = self._graph.span(statement), self._graph.span(core)
         is_alone = self._graph.kind(core) == kinds.CALL and self._graph.kind(statement) not in _BLOCKS
         is_buried = self._source.count(b"\n", start, first) + self._source.count(b"\n", last, end) > _BURIED

@@ -66,6 +66,20 @@ public class Catalogue {
         return names;
     }
 
+    public String banner() {
+        return new StringBuilder()
+                .append("Tea")
+                .append(", coffee")
+                .append(", cocoa")
+                .append(" and milk")
+                .insert(0, "On sale: ")
+                .reverse()
+                .reverse()
+                .reverse()
+                .reverse()
+                .toString();
+    }
+
     static class Restocker implements Runnable {
         private final Catalogue catalogue;
 
