@@ -25,7 +25,7 @@ def holder_of(nodes: Array, statement: int) -> int:
     node -= nodes[node]["parent"]
     while nodes[node]["slot"] > slots.CLAUSE and nodes[node]["kind"] != kinds.BLOCK:
         node -= nodes[node]["parent"]
-    return node
+    return wide(node)
 
 
 @subroutine

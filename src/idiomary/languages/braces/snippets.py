@@ -10,10 +10,11 @@ from idiomary.sast.unbound import unbound_in
 # A snippet's own package line and imports, with any comments among them. No frame may hold these.
 _HEAD = re.compile(
     r"""(?:(?:\s|//[^\n]*|/\*.*?\*/)*+
-    (?:(?P<package>package[ ][\w.]+;?)|import\s*\([^()]*\)(?=\s*\n)
+    (?:package[ ][\w.]+;?|import\s*\([^()]*\)(?=\s*\n)
     |import\b(?![(.])(?:\{[^{}]*\}|[^\n;])*+;?))*+""",
     re.VERBOSE | re.DOTALL,
 )
+_PACKAGE = re.compile(r"^[ \t]*package [\w.]+;?", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,7 @@ class Snippets:
         """Each line of the code lies one line further down. If no frame fits, the first serves."""
         head = match[0] if (match := _HEAD.match(code)) else ""
         body = code[len(head) :]
-        if match and match["package"]:
-            head = head[: match.start("package")] + head[match.end("package") :]
+        head = _PACKAGE.sub("", head, count=1)
         joint = "" if head.rstrip()[-1:] in ("", ";") else ";"
         tried = []
         for before, after in [*self.frames, ("", "")]:
