@@ -1,10 +1,11 @@
 """Compare the speed of indexing each language with Python's.
 
-python -m benchmarks.languages python=CORPUS go=CORPUS ... [--megabytes 3] [--rounds 3] [--seed 0]
+python -m benchmarks.languages python=CORPUS go=CORPUS ... [--megabytes 6] [--seed 0]
 
 Each folder of a corpus is one repository. A sample is drawn from the files that indexing would read there.
 The time is this process's CPU time from those files' bytes to a segment, with the following of their imports
 and without embeddings. The languages take turns batch by batch, so that a busy machine slows them alike.
+Each file is timed once, since a second pass would find its words in caches.
 """
 
 import argparse
@@ -21,7 +22,6 @@ from idiomary.sources import Source, open_source
 from idiomary.store.building import FileRecord
 from idiomary.store.segment import Segment
 
-BATCHES = 6
 MAX_SHARE = 0.1  # of a sample; a larger file would decide its figure
 
 
@@ -52,16 +52,16 @@ def index(files: list[File]) -> Segment:
     return extract([(record(*file), file.data) for file in files])
 
 
-def compare(samples: dict[str, list[File]], rounds: int) -> None:
+def compare(samples: dict[str, list[File]], batches: int) -> None:
     for files in samples.values():
         index(files[:10])  # loads the grammar and the library's table
     seconds, nodes = dict.fromkeys(samples, 0.0), Counter[str]()
-    for batch in list(range(BATCHES)) * rounds:
+    for batch in range(batches):
         for language, files in samples.items():
             start = time.process_time()
-            nodes[language] += len(index(files[batch::BATCHES]).nodes)
+            nodes[language] += len(index(files[batch::batches]).nodes)
             seconds[language] += time.process_time() - start
-    sizes = {language: rounds * sum(len(file.data) for file in files) for language, files in samples.items()}
+    sizes = {language: sum(len(file.data) for file in files) for language, files in samples.items()}
     speeds = {language: sizes[language] / seconds[language] for language in samples}
     for language, speed in speeds.items():
         print(
@@ -73,8 +73,7 @@ def compare(samples: dict[str, list[File]], rounds: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="+", metavar="LANGUAGE=CORPUS", help="one of them is for python")
-    parser.add_argument("--megabytes", type=float, default=3, help="of each language")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--megabytes", type=int, default=6, help="of each language; a batch has one")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     corpora = dict(each.split("=", 1) for each in arguments.corpora)
@@ -84,7 +83,7 @@ def main() -> None:
             folders = sorted(each for each in Path(corpus).iterdir() if each.is_dir())
             sources = [stack.enter_context(open_source(folder, FILE_RULES)) for folder in folders]
             samples[language] = sample(sources, language, arguments.megabytes * 1e6, arguments.seed)
-        compare(samples, arguments.rounds)
+        compare(samples, batches=arguments.megabytes)
 
 
 if __name__ == "__main__":
