@@ -96,7 +96,7 @@ class Extraction:
         traits = (_CLASS if definition.is_class else 0) | (_PRIVATE if definition.is_private else 0)
         if definition.decorators & self.conventions.property_decorators:
             traits |= _PROPERTY
-        if definition.decorators & _DEPRECATING or _DEPRECATION.search(self._docstrings[number]):
+        if definition.decorators & _DEPRECATING or _says_deprecated(self._docstrings[number]):
             traits |= _DEPRECATED
         return traits
 
@@ -163,6 +163,10 @@ class Extraction:
 @lru_cache(50_000)
 def _namespace_of(conventions: Conventions, reference: str) -> str:
     return conventions.namespace_of(reference)
+
+
+def _says_deprecated(docstring: str) -> bool:
+    return "eprecated" in docstring and bool(_DEPRECATION.search(docstring))  # the first test is far quicker
 
 
 def _is_in_full(reference: str) -> bool:

@@ -22,10 +22,13 @@ MAX_SYNTAX_NODES = 4_000_000
 class Grammar:
     def __init__(self, compiled: object, default: Handler) -> None:
         self._language = tree_sitter.Language(compiled)
+        self._kind_ids: dict[str, int] = {}  # the grammar looks through all its names each time
         self.handlers = [default] * (1 << 16)  # by kind; that of an error is the last
 
     def kind_id(self, name: str) -> int:
-        return self._language.id_for_node_kind(name, True) or 0
+        if name not in self._kind_ids:
+            self._kind_ids[name] = self._language.id_for_node_kind(name, True) or 0
+        return self._kind_ids[name]
 
     def field_id(self, name: str) -> int:
         return self._language.field_id_for_name(name) or 0

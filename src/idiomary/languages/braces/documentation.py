@@ -18,7 +18,7 @@ _BETWEEN = re.compile(
     rb"""(?:[\s\w$.=*]++|//[^\n]*+|@[\w.]++(?:\((?:"(?:[^"\\]|\\.)*+"|[^()"]|\([^()]*+\))*+\))?)*+"""
 )
 _OPENING = re.compile(rb"/\*(?:(\*)(?!\*\*)|(?=[\s*]))")  # a row of stars is a banner
-_STARS = re.compile(r"^[ \t]*\*+ ?", re.MULTILINE)
+_STARS = re.compile(r"\n[ \t]*\*+ ?")
 _SLASHES = re.compile(r"^[ \t]*//(?:go:.*\n?|nolint.*\n?|export .*\n?| ?)", re.MULTILINE)
 _FILE_COMMENT = re.compile(rb"\s*(?:(?://[^\n]*|/\*(?!\*).*?\*/)\s*)*+/\*\*(.*?)\*/\s*(\w*)", re.DOTALL)
 _FILE_TAG = re.compile(r"@(?:file|fileoverview|packageDocumentation|module)\b ?")
@@ -130,16 +130,19 @@ def _lines_before(source: bytes, start: int) -> str:
 
 def _plain(comment: bytes) -> str:
     """Markup is read outside inline tags only, since `{@code List<b>}` means what it says."""
-    text = _STARS.sub("", comment.decode(errors="replace")).replace("\r", "")
+    text = _STARS.sub("\n", "\n" + comment.decode(errors="replace")).replace("\r", "")
     if "<" in text or "{@" in text or "&" in text:
         pieces = _INLINE_TAG.split(text)
-        texts = [
-            html.unescape(_HTML.sub("", _ITEM.sub("- ", _PARAGRAPH.sub("\n\n", each))))
-            for each in pieces[::3]
-        ]
+        texts = map(_without_html, pieces[::3])
         tags = map(_inline_text, pieces[1::3], pieces[2::3])
         text = re.sub(r"\n\s*\n", "\n\n", "".join(map(str.__add__, texts, [*tags, ""])))
     return text.strip()
+
+
+def _without_html(text: str) -> str:
+    if "<" in text:
+        text = _HTML.sub("", _ITEM.sub("- ", _PARAGRAPH.sub("\n\n", text)))
+    return html.unescape(text)
 
 
 def _inline_text(tag: str, content: str) -> str:

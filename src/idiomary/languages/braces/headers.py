@@ -16,10 +16,12 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _NAME = re.compile(rb"[A-Za-z_$\x80-\xff#][\w$\x80-\xff]*")
+_TYPE_ARGUMENTS = re.compile(r"<[\w\s,.?|&\[\]]*+(?:<[\w\s,.?|&\[\]]*+>[\w\s,.?|&\[\]]*+)*+>")
 _SIMPLE_HEADER = re.compile(
-    r"(?:func \([\w *]*\) |(?!func \())[\w \[\]]*\w\((?![^)]*(?:private|public|protected|readonly|this))"
-    r"([\w\s,.*\[\]:?]*)\)"
+    r"(?:func \([\w *]*\) |(?!func \()(?:@\w++\s++)*+)[\w .\[\]]*\w(?: = async| =)? *+"
+    r"\(([\w\s,.*\[\]:?|]*+)\)"
 )
+_NO_PARAMETER = re.compile("private|public|protected|readonly|this")
 _CLOSERS = {b"(": b")", b"[": b"]", b"{": b"}", b"<": b">"}
 _CLASS_WORDS = frozenset(b"class interface enum record type namespace module".split())
 _FUNCTION_WORDS = frozenset(b"function async func".split())
@@ -142,9 +144,10 @@ def leading_type(source: bytes, start: int) -> str:
 
 def parameters(text: str, *, types_first: bool) -> list[str]:
     """The names of the parameters in a function's header."""
-    if simple := _SIMPLE_HEADER.match(text):  # most are, and indexing reads them all
-        words = (item.replace("...", " ").split() for item in simple[1].split(","))
-        return [item[-1 if types_first else 0].strip("[]:?") for item in words if item]
+    simple = _SIMPLE_HEADER.match(_TYPE_ARGUMENTS.sub(" ", text))  # most are, and indexing reads them all
+    if simple and not _NO_PARAMETER.search(simple[1]):
+        words = (item.replace("...", " ").replace(":", " ").split() for item in simple[1].split(","))
+        return [item[-1 if types_first else 0].strip("[]?") for item in words if item]
     source = text.encode()
     found, stream = _read(source, 0)
     if found.is_class or not (listed := next(stream, None)):

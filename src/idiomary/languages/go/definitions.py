@@ -72,7 +72,7 @@ class _FileWalker(StatementWalker):
 
     def _type_parameters(self, syntax: Syntax, root: int, *, by_position: bool) -> dict[str, str]:
         """Put a definition's type variables in scope, and return the bound of each."""
-        if not (written := syntax.child_by_field_name("type_parameters")):
+        if not (written := syntax.child_by_field_id(self.fields.type_parameters)):
             return {}
         groups = [each for each in parts(written) if not each.is_error]
         names = [[self.text(name) for name in each.children_by_field_id(self.fields.name)] for each in groups]

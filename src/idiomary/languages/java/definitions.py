@@ -185,7 +185,7 @@ class DefinitionWalker(TypeWalker):
 
     def formal_parameters(self, function: Syntax, node: int) -> Iterator[tuple[Syntax, str]]:
         """Add their annotations and types, and give each one's name and type."""
-        written = function.child_by_field_name("parameters")
+        written = function.child_by_field_id(self.fields.parameters)
         for each in written.named_children if written else ():
             if (kind := each.type) == "formal_parameter":
                 self.annotate(self.modifiers(each), node, slots.SIGNATURE)

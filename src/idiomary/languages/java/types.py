@@ -98,14 +98,14 @@ class TypeWalker(BraceWalker[Scope]):
 
     def with_dimensions(self, type_: str, declarator: Syntax) -> str:
         """Brackets may follow a type or a name."""
-        if dimensions := declarator.child_by_field_name("dimensions"):
+        if dimensions := declarator.child_by_field_id(self.fields.dimensions):
             for _ in range(self.source.count(b"[", *dimensions.byte_range)):
                 type_ = array_of(type_)
         return type_
 
     def type_parameters(self, definition: Syntax, root: int) -> None:
         """Declare the type variables of the present scope."""
-        if not (written := definition.child_by_field_name("type_parameters")):
+        if not (written := definition.child_by_field_id(self.fields.type_parameters)):
             return
         scope, declared = self.scope, {}
         for each in map(parts, parts(written)):

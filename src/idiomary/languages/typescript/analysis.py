@@ -9,7 +9,7 @@ import tree_sitter_typescript
 from idiomary.languages.braces.walker import Dialect
 from idiomary.languages.typescript.builtins import DEFAULT
 from idiomary.languages.typescript.files.paths import DECLARATIONS, TYPESCRIPT
-from idiomary.languages.typescript.repairs import SURELY_LACKING, repair, without_tag_types
+from idiomary.languages.typescript.repairs import repair, surely_needs_repair, without_tag_types
 from idiomary.languages.typescript.walker.exports import ExportWalker
 from idiomary.languages.typescript.walker.jsdoc import Tag, declaring_comments, tags_in
 from idiomary.languages.typescript.walker.scopes import Scope, type_key
@@ -31,7 +31,7 @@ def analyse(text: str, module: str, path: str = "", targets: Mapping[str, str] =
     has_jsx = path.endswith("x") or not is_typescript
     dialect = dialect_of(has_jsx=has_jsx)
     parsed = without_tag_types(source) if is_typescript or not path else source
-    if not has_jsx and SURELY_LACKING.search(source):  # This saves a parse that would fail.
+    if not has_jsx and surely_needs_repair(source):  # This saves a parse that would fail.
         parsed = repair(parsed)
     tree = dialect.read(
         parsed, "TypeScript" if is_typescript else "JavaScript", partial(repair, has_jsx=has_jsx)

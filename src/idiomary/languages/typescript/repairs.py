@@ -6,8 +6,9 @@ Bytes are replaced one for one, so the tree's offsets hold for the source, from 
 import re
 from collections.abc import Callable
 
-SURELY_LACKING = re.compile(rb"<\s*(?:in|out) [A-Za-z]+[ ,>]|\n +\*/\n +<[A-Z]")
-
+# A pattern that begins with fixed text is searched for much faster than alternatives are.
+_VARIANCE = re.compile(rb"<\s*(?:in|out) [A-Za-z]+[ ,>]")
+_DOCUMENTED_CALL_SIGNATURE = re.compile(rb"\*/\n(?<=  \*/\n) +<[A-Z]")
 _MAX_TYPE_ARGUMENTS = 1000
 _COMMENT = rb"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
 _TAGGED = re.compile(rb">`")
@@ -46,6 +47,10 @@ _ANYWHERE: list[_Repair] = [
 # A generic call signature that follows another member with no semicolon between them.
 _CALL_SIGNATURE = re.compile(rb"%s|[\w>)\]}\"'](?<!=>)((?:\s|%s)++)(?=<)" % (_COMMENT, _COMMENT))
 _AMPERSAND_IN_TEXT = re.compile(rb">[^<>{}=;&]*+&[^<>{}=;]*+(?=<)")
+
+
+def surely_needs_repair(source: bytes) -> bool:
+    return bool(_VARIANCE.search(source) or _DOCUMENTED_CALL_SIGNATURE.search(source))
 
 
 def repair(source: bytes, *, has_jsx: bool = False) -> bytes:

@@ -109,23 +109,25 @@ QUOTINGS = {"python": Quoting(), "java": _Java(), "go": _Go()} | dict.fromkeys(
 
 
 class Source:
-    """A file's text. It is split only when asked, since most files hold nothing that looks like a secret."""
+    """A file's text. It is split as far as asked, since most files hold nothing that looks like a secret."""
 
     def __init__(self, text: str, quoting: Quoting) -> None:
         self.text, self.quoting = text, quoting
+        self._passages: list[Span] = []
+        self._later_passages = quoting.passages(text, 0, len(text))
 
     def passage(self, position: int) -> Span | None:
         """The comment, or the string's text between quotes and holes, in which a character stands."""
+        while not self._passages or self._passages[-1][0] <= position:
+            if not (passage := next(self._later_passages, None)):
+                break
+            self._passages.append(passage)
         index = bisect_right(self._passages, (position, len(self.text))) - 1
         return self._passages[index] if index >= 0 and position < self._passages[index][1] else None
 
     def is_text(self, start: int, end: int) -> bool:
         passage = self.passage(start)
         return passage is not None and end <= passage[1]
-
-    @cached_property
-    def _passages(self) -> list[Span]:
-        return list(self.quoting.passages(self.text, 0, len(self.text)))
 
 
 def _end(pattern: re.Pattern[str], text: str, start: int, limit: int) -> int:

@@ -103,14 +103,14 @@ class BlockWalker(StatementWalker[OwnScope]):
     @handles("if_statement")
     def if_statement(self, syntax: Syntax, parent: int, slot: int) -> str:
         fields, scope, dialect = self.fields, self.scope, self.dialect
-        label = self.if_label(syntax.child_by_field_id(fields.condition))
-        first = node = self.open_header(syntax, parent, slot, label)
+        condition = syntax.child_by_field_id(fields.condition)
+        first = node = self.open_header(syntax, parent, slot, self.if_label(condition))
         changes: Changes = {}
         outer = len(scope.narrowed)
         while True:
             if fields.initializer and (initializer := syntax.child_by_field_id(fields.initializer)):
                 self.walk(initializer, node, slots.VALUE)
-            self.walk(condition := syntax.child_by_field_id(fields.condition), node, slots.VALUE)
+            self.walk(condition, node, slots.VALUE)
             narrowed = len(scope.narrowed)
             self.assume(condition, True)
             changes |= self.body(syntax.child_by_field_id(fields.consequence), node)
@@ -128,7 +128,7 @@ class BlockWalker(StatementWalker[OwnScope]):
             if not is_if:
                 changes |= self.body(other, node)
                 break
-            syntax = other
+            syntax, condition = other, other.child_by_field_id(fields.condition)
         scope.widen(outer)
         scope.keep(changes)
         return self.end_block()

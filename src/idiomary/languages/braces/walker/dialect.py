@@ -5,7 +5,8 @@ lists its names in all of them, and each grammar takes those that it has.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass, fields
+from typing import TypeVar
 
 from idiomary.sast.grammar import Grammar, Handler
 from idiomary.sast.walking import Walker
@@ -23,7 +24,8 @@ def handles(*names: str) -> Callable[[Method], Method]:
     return mark
 
 
-class Fields(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Fields:
     """The fields that the shared handlers read. A grammar's own name for one is given to `Dialect`."""
 
     alternative: int
@@ -31,6 +33,7 @@ class Fields(NamedTuple):
     body: int
     condition: int
     consequence: int
+    dimensions: int
     function: int
     indexed: int  # what a subscript is applied to
     initializer: int
@@ -39,15 +42,19 @@ class Fields(NamedTuple):
     name: int
     object: int  # what stands before a member
     operator: int
+    parameters: int
     right: int
     type: int
+    type_arguments: int
+    type_parameters: int
     value: int
 
 
 class Dialect(Grammar):
     def __init__(self, compiled: object, walker: type, **field_names: str) -> None:
         super().__init__(compiled, default=Walker.collapse)
-        self.fields = Fields(*(self.field_id(field_names.get(name, name)) for name in Fields._fields))
+        own_names = [field_names.get(each.name, each.name) for each in fields(Fields)]
+        self.fields = Fields(*map(self.field_id, own_names))
         for ancestor in reversed(walker.__mro__):
             for name, method in vars(ancestor).items():
                 for kind in self.kinds(*getattr(method, "handled", ())):

@@ -1,8 +1,8 @@
 """Define classes, interfaces, aliases and enums, with their members."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
 
+from idiomary.languages.braces.walker import Dialect
 from idiomary.languages.typescript.builtins import INDEX, ITEM
 from idiomary.languages.typescript.walker.functions import CONSTRUCTOR, FUNCTIONS, Declaration, FunctionWalker
 from idiomary.languages.typescript.walker.scopes import THIS, Scope
@@ -23,6 +23,11 @@ _PLAIN_CLASS = f"{notation.CLASS}[]()"
 
 
 class ClassWalker(FunctionWalker):
+    def __init__(self, dialect: Dialect, source: bytes, scope: Scope, targets: Mapping[str, str]) -> None:
+        super().__init__(dialect, source, scope, targets)
+        # The fields with no written type, which take that of the first known value that they get.
+        self._untyped: set[str] = set()
+
     def declare_type(self, name: str, bases: Sequence[str] = (), variables: Variables | None = None) -> None:
         """An interface, a class and a namespace may share a name, and then add up."""
         outline = self.outline
@@ -129,11 +134,6 @@ class ClassWalker(FunctionWalker):
             self.override(node, scope.name, word)
 
     # Fields
-
-    @cached_property
-    def _untyped(self) -> set[str]:
-        """The fields with no written type, which take that of the first known value that they get."""
-        return set()
 
     def _field(self, place: Declaration, syntax: Syntax, name: Syntax, word: str) -> int:
         """Return the node that binds it."""

@@ -1,14 +1,14 @@
 """Note what a module exports, in ES modules and in CommonJS."""
 
 import re
-from functools import cached_property
+from collections.abc import Mapping
 from itertools import islice
 
-from idiomary.languages.braces.walker import handles
+from idiomary.languages.braces.walker import Dialect, handles
 from idiomary.languages.typescript.builtins import DEFAULT, NAMESPACE
 from idiomary.languages.typescript.walker.functions import Declaration
 from idiomary.languages.typescript.walker.imports import IMPORT, ImportWalker
-from idiomary.languages.typescript.walker.scopes import type_key
+from idiomary.languages.typescript.walker.scopes import Scope, type_key
 from idiomary.sast import kinds, labels, slots
 from idiomary.sast.grammar import Syntax, parts
 from idiomary.sast.references import last_word
@@ -19,10 +19,9 @@ _MEMBER = re.compile(r"(?P<owner>module\.exports|[\w$]+)(?P<prototype>\.prototyp
 
 
 class ExportWalker(ImportWalker):
-    @cached_property
-    def exported(self) -> set[str]:
-        """The words that other modules may import."""
-        return set()
+    def __init__(self, dialect: Dialect, source: bytes, scope: Scope, targets: Mapping[str, str]) -> None:
+        super().__init__(dialect, source, scope, targets)
+        self.exported: set[str] = set()  # the words that other modules may import
 
     def _export(self, word: str, target: str) -> None:
         scope = self.scope

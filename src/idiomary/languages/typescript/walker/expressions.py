@@ -31,7 +31,6 @@ class ExpressionWalker(TypeWalker):
         self._round_callee = dialect.kinds("await_expression", "unary_expression", "non_null_expression")
         self._template, self._spread = map(dialect.kind_id, ("template_string", "spread_element"))
         self._event: Syntax = None  # the name of the one that is being listened to
-        self._type_arguments = dialect.field_id("type_arguments")
 
     def tags(self, syntax: Syntax) -> list[Tag]:
         return tags_before(self.source, syntax.byte_range[0]) if self.is_javascript else []
@@ -199,7 +198,7 @@ class ExpressionWalker(TypeWalker):
         if callee.kind_id in self._round_callee:
             return self._misread_call(syntax, callee, arguments, parent, slot)
         result = self.call(syntax, callee, arguments, parent, slot)
-        return self._specialised(result, types, node) if (types := field(self._type_arguments)) else result
+        return self._specialised(result, types, node) if (types := field(fields.type_arguments)) else result
 
     def _misread_call(
         self, syntax: Syntax, callee: Syntax, arguments: list[Syntax], parent: int, slot: int
@@ -213,7 +212,7 @@ class ExpressionWalker(TypeWalker):
             callee = callee.named_children[-1]
         node, result = len(self.rows), self.call(syntax, callee, arguments, parent, slot)
         self.rows[node] = (*self.rows[node][:4], callee.start_byte, *self.rows[node][5:])
-        if types := syntax.child_by_field_id(self._type_arguments):
+        if types := syntax.child_by_field_id(self.fields.type_arguments):
             result = self._specialised(result, types, node)
         goes_on = not operator or syntax.parent.kind_id in self.dialect.members
         return result if goes_on else self.unary_result(operator, result)
@@ -235,7 +234,7 @@ class ExpressionWalker(TypeWalker):
         node, made = self._constructed(syntax, syntax.child_by_field_name("constructor"), parent, slot)
         callee = member(made, notation.NEW)
         result = call(callee, self.arguments(written.named_children if written else [], node, callee))
-        types = self.types_in(syntax.child_by_field_id(self._type_arguments), node)
+        types = self.types_in(syntax.child_by_field_id(self.fields.type_arguments), node)
         return instance(made, *map(self.scope.erased, types)) if types and "(" not in made else result
 
     def _constructed(self, syntax: Syntax, name: Syntax, parent: int, slot: int) -> tuple[int, str]:

@@ -1,10 +1,9 @@
 """Walk functions. One with a name is a unit and enters the outline, and any other is a lambda."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from idiomary.languages.braces.walker import handles
+from idiomary.languages.braces.walker import Dialect, handles
 from idiomary.languages.typescript.builtins import ARRAY, AWAITED, PROMISE
 from idiomary.languages.typescript.walker.jsdoc import Tag
 from idiomary.languages.typescript.walker.patterns import PatternWalker
@@ -47,14 +46,10 @@ class Header(NamedTuple):
 
 
 class FunctionWalker(PatternWalker):
-    @cached_property
-    def _lambdas(self) -> list[Header]:
-        """Those that are being walked."""
-        return []
-
-    @cached_property
-    def _overloaded(self) -> set[str]:
-        return set()
+    def __init__(self, dialect: Dialect, source: bytes, scope: Scope, targets: Mapping[str, str]) -> None:
+        super().__init__(dialect, source, scope, targets)
+        self._lambdas: list[Header] = []  # those that are being walked
+        self._overloaded: set[str] = set()
 
     def unit(
         self, place: Declaration, body: Syntax | None, scope: Scope, then: Callable[[], None] | None = None
