@@ -103,7 +103,9 @@ class Matcher:
         return self._corpus(request.targets.SerializeToString()), queries
 
     def _submit(self, request: _Request, share_of_limit: float, *kind: object) -> list[Array]:
-        return self._queue.submit(request, kind if share_of_limit * self._batch <= 1 else object())
+        batch = kind if share_of_limit * self._batch <= 1 else object()
+        results: list[Array] = self._queue.submit(request, batch)
+        return results
 
 
 def _queries(encoded: bytes) -> Array:

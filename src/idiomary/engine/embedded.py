@@ -74,8 +74,9 @@ class Engine(Answerer):
 
         chosen, others = choose(request, self.corpora_for(request))
         language, other_languages = chosen.language.name, [each.language.name for each in others]
-        answer = dataclasses.replace(request, language=language).run(self)
-        return dataclasses.replace(answer, language=language, other_languages=other_languages)
+        found = dataclasses.replace(request, language=language).run(self)
+        answer: Answer = dataclasses.replace(found, language=language, other_languages=other_languages)
+        return answer
 
     def index(
         self,

@@ -31,5 +31,7 @@ def on_owners(
 ) -> list[Result]:
     """Like `threaded`, for a step (see `store.sharding.steps`). Each owner is asked once, all at one time."""
     if subjects and (owners := segment_of(subjects[0]).owners):
-        return owners.run(step, list(zip(subjects, *columns, strict=False)), threaded=worthwhile)
+        calls = list(zip(subjects, *columns, strict=False))
+        results: list[Result] = owners.run(step, calls, threaded=worthwhile)
+        return results
     return threaded(step, subjects, *columns, worthwhile=worthwhile)

@@ -32,7 +32,8 @@ class _Terms(NamedTuple):
     is_member: Array
 
 
-_NO_TERMS = _Terms(*[pa.array([], pa.string())] * 2, np.empty(0, int), *np.empty((2, 0), bool))
+_NO_TEXTS, _NO_MARKS = pa.array([], pa.string()), np.empty(0, bool)
+_NO_TERMS = _Terms(_NO_TEXTS, _NO_TEXTS, np.empty(0, int), _NO_MARKS, _NO_MARKS)
 _TABLE_BYTES = 2000  # besides its columns
 
 

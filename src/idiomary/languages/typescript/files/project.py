@@ -132,7 +132,7 @@ class Workspace(Project):
         """The paths that the configuration lets a specifier stand for."""
         for folder in folders_above(importer):
             for options in self._options.get(folder, ()):
-                base = options.get("baseUrl", options.get("pathsBase", ""))
+                base = str(options.get("baseUrl", options.get("pathsBase", "")))
                 yield from (joined(base, each) for each in mapped(table(options.get("paths")), specifier))
                 if "baseUrl" in options:
                     yield joined(base, specifier)
