@@ -70,7 +70,7 @@ def volume(folder, files):
 def as_bare_pod(objects, name, folder, shared):
     pod = pods(objects)[name]
     variables = environment(objects, GIVEN, pod)
-    for backend in ("IDIOMARY_RAY", "IDIOMARY_ELASTICSEARCH"):
+    for backend in ("IDIOMARY_RAY", "IDIOMARY_SEGMENTS", "IDIOMARY_ELASTICSEARCH"):
         variables.pop(backend, None)
     if variables.get("IDIOMARY_INDEX", "").startswith("s3:"):
         variables["IDIOMARY_INDEX"] = "/shared/index"
