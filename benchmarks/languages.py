@@ -1,6 +1,6 @@
 """Compare the speed of indexing each language with Python's.
 
-python -m benchmarks.languages python=CORPUS go=CORPUS ... [--megabytes 6] [--seed 0]
+python -m benchmarks.languages python=CORPUS go=CORPUS ... [--megabytes 3] [--seed 0]
 
 Each folder of a corpus is one repository. A sample is drawn from the files that indexing would read there.
 The time is this process's CPU time from those files' bytes to a segment, with the following of their imports
@@ -73,7 +73,7 @@ def compare(samples: dict[str, list[File]], batches: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="+", metavar="LANGUAGE=CORPUS", help="one of them is for python")
-    parser.add_argument("--megabytes", type=int, default=6, help="of each language; a batch has one")
+    parser.add_argument("--megabytes", type=int, default=3, help="of each language; a batch has one")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     corpora = dict(each.split("=", 1) for each in arguments.corpora)
