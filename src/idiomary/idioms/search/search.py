@@ -24,7 +24,8 @@ from idiomary.sast.excerpts import Excerpt
 
 EXACT, HYBRID, NEURAL = METHODS = ("exact", "hybrid", "neural")
 
-_MAX_COMPARED, _MAX_COMPARED_WITH_BRACES = 3, 12  # excerpts, for one example
+_MAX_COMPARED = 3  # excerpts, for one example
+_MAX_COMPARED_WITH_BRACES = (12, 12, 12)  # for the first examples, where the text reveals more
 _MAX_REJECTED = 24  # in one search
 
 
@@ -73,7 +74,8 @@ class Search:
         selection, renderer = self._selection(), Renderer(self._uses, self._neighbourhoods)
         printed: dict[int, tuple[Marking, Excerpt]] = {}
         charged: set[int] = set()
-        rejected = 0
+        limits = iter(_MAX_COMPARED_WITH_BRACES if self._has_braces else ())
+        rejected, most = 0, next(limits, _MAX_COMPARED)
         while (row := selection.best()) is not None and rejected < _MAX_REJECTED:
             if row not in printed:
                 marking = mark(self._neighbourhoods, row, selection.candidates(row))
@@ -86,13 +88,14 @@ class Search:
                 if row not in charged:
                     charged.add(row)
                     selection.charge(row, renderer.cost_of(row, excerpt))
-                if len(printed) < (_MAX_COMPARED_WITH_BRACES if self._has_braces else _MAX_COMPARED):
+                if len(printed) < most:
                     continue
                 row = max(printed, key=selection.score)
             marking, excerpt = printed[row]
             yield renderer.example(row, marking, excerpt, selection.ranked(_rows_of(marking.supporters)))
             selection.take(row)
             printed.clear()
+            most = next(limits, _MAX_COMPARED)
 
     @cached_property
     def _beam(self) -> beam.BeamSearch:

@@ -52,7 +52,8 @@ class Cutter:
         return None
 
     def _excerpt(self, draft: Draft, imports: list[Import], starts: list[int]) -> Excerpt | None:
-        if (root := self._parsed(draft.text)) is None:
+        # An arrow function's object is a block if it stands alone, though the grammar lets it pass.
+        if draft.text.startswith(b"{") or (root := self._parsed(draft.text)) is None:
             return None
         shortened = draft.edited(shortenings(draft, root))
         if shortened is not draft and (root := self._parsed(shortened.text)) is None:
