@@ -13,8 +13,7 @@ from idiomary.engine.review.findings import MAX_CHARACTERS
 from idiomary.errors import InvalidRequest, SourceError, UnreadableFile
 from idiomary.languages import FILE_RULES, LANGUAGES
 from idiomary.sources import Source, open_source
-from idiomary.sources.git import Repository
-from idiomary.sources.gitdir import top_of
+from idiomary.sources.git import Repository, top_of
 from idiomary.sources.listing import printable
 from idiomary.sources.rules import HEAD_BYTES, lacks_suffix
 
@@ -60,7 +59,7 @@ def in_diff(data: bytes, problems: list[FileProblem]) -> Iterator[Change]:
     for path, patch in patches.items():
         if not FILE_RULES.may_be_code(path):
             continue
-        local = []
+        local: list[Change] = []
         for folder in filter(None, dict.fromkeys([top_of(here), here])):
             # A diff may come from anyone, and must not have a file from elsewhere sent to a server.
             if (file := Path(os.path.realpath(folder / path))).is_relative_to(folder) and file.is_file():

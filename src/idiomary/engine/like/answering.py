@@ -35,6 +35,7 @@ from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
 
 _SPARE_CANDIDATES = 15  # compared besides the `k` most promising
+_SLACK = 2  # low, since a snippet is only a part of the place that it came from
 _USE_WEIGHT = 3  # a call, a base or a member counts for this many of a call's details
 _SUBJECTS, _ADDITIONS = 3, 5
 
@@ -51,7 +52,7 @@ def like(corpus: Corpus, code: str, k: int, guide: Guide) -> LikeResponse:
     if not (anchors := anchors_of(corpus, snippet, parts)):
         return LikeResponse([], [], [], notice)
     reach = _reach(snippet, parts)
-    promising = candidates(corpus, snippet, anchors, reach, rank)
+    promising = candidates(corpus, snippet, anchors, reach, partial(rank, slack=_SLACK))
     compared: list[tuple[Candidate, list[Part]]] = []
     for each in islice(promising, k + _SPARE_CANDIDATES):
         compared.append((each, _lacked(corpus, each, reach, parts)))

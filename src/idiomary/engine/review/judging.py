@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Set
+from typing import NamedTuple
 
 from idiomary.engine.review import steps
 from idiomary.engine.review.peers import MIN_SUPPORT, Peer
@@ -10,9 +11,10 @@ from idiomary.engine.review.steps import Step
 from idiomary.engine.review.unseen import is_out_of_sight
 
 NEARLY_ALL = 0.9  # of the similar places
-# The share of all uses that must take an ordinary step too. Tests try out defaults, and most calls whose
-# result is dropped were made for an effect.
-_USUAL, _USUAL_FOR_TESTS, _ALWAYS_USED = 0.9, 0.98, 0.99
+# The shares of all uses that take an ordinary step: at least the first, and the second unless its own file
+# speaks for it. Most calls whose result is dropped were made for an effect.
+_USUAL, _UNIVERSAL, _ALWAYS_USED = 0.9, 0.97, 0.99
+_SLIPS = 2  # so many uses may lack a step by mistake; more make that a practice
 _ARGUMENTS = (steps.KEYWORD, steps.POSITION)
 _TRAITS = (
     *_ARGUMENTS,
@@ -25,8 +27,15 @@ _TRAITS = (
 )
 
 
+class Home(NamedTuple):
+    """The file that a use is in."""
+
+    is_test: bool
+    agrees: bool  # it has other uses of the API, and each of them takes the step
+
+
 def judge(
-    code: int, taken: Set[int], similar: list[Peer], sample: list[Peer], *, is_test: bool
+    code: int, taken: Set[int], similar: list[Peer], sample: list[Peer], home: Home
 ) -> tuple[list[Peer], int] | None:
     """The similar places that take the step, and of how many; or None if that is no reason to speak.
 
@@ -57,7 +66,7 @@ def judge(
     if len(takers) < max(MIN_SUPPORT, NEARLY_ALL * total, len(similar) / 2):
         return None
     everywhere, sampled = _count(code, sample, replacements)
-    return (takers, total) if len(everywhere) >= _least_share(step, is_test=is_test) * sampled else None
+    return (takers, total) if _is_expected(step, len(everywhere), sampled, home) else None
 
 
 def _count(code: int, places: list[Peer], replacements: set[int]) -> tuple[list[Peer], int]:
@@ -69,9 +78,14 @@ def _count(code: int, places: list[Peer], replacements: set[int]) -> tuple[list[
     )
 
 
-def _least_share(step: Step, *, is_test: bool) -> float:
+def _is_expected(step: Step, takers: int, total: int, home: Home) -> bool:
+    """Whether a step that similar places take is also expected of this use, going by all uses of its API."""
     if step.kind == steps.USED:
-        return _ALWAYS_USED
-    if is_test and step.kind not in (steps.CLOSE, steps.AWAIT):
-        return _USUAL_FOR_TESTS
-    return 0 if is_safeguard(step) else _USUAL
+        return takers >= _ALWAYS_USED * total and not home.is_test
+    if step.kind in (steps.CLOSE, steps.AWAIT):
+        return True
+    if home.is_test:  # tests try out defaults
+        return home.agrees and takers >= _UNIVERSAL * total
+    if is_safeguard(step):
+        return True
+    return takers >= _USUAL * total and (home.agrees or takers >= min(_UNIVERSAL * total, total - _SLIPS))

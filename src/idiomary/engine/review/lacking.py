@@ -14,7 +14,7 @@ import numpy as np
 from idiomary import deadlines
 from idiomary.engine.review import steps
 from idiomary.engine.review.copies import OwnCopy
-from idiomary.engine.review.judging import judge
+from idiomary.engine.review.judging import Home, judge
 from idiomary.engine.review.peers import MIN_SUPPORT, Peer, Peers, Subject, described, peers_of, subjects_of
 from idiomary.engine.review.safeguards import is_safeguard
 from idiomary.engine.review.similar import SCANNED, Ranker, Search, distinct_places
@@ -35,8 +35,7 @@ class Suspect:
     subject: Subject
     peers: Peers
     taken: set[int]
-    lacked: list[int]
-    is_test: bool
+    lacked: dict[int, Home]
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +85,7 @@ def alike_definitions(
     corpus: Corpus, subject: Subject, peers: Peers, taken: set[int]
 ) -> list[tuple[int, int]]:
     """The matcher knows only calls, so classes are ranked by the members that they share."""
-    ranked = []
+    ranked: list[tuple[int, int, int, int]] = []
     for position, (segment, rows) in enumerate(zip(corpus.segments, peers.sites, strict=True)):
         if len(rows):
             found = steps_at(segment, rows, subject.kind, subject.word)
@@ -102,17 +101,18 @@ def _suspects(
     """Among one piece's uses of one API."""
     if not (peers := peers_of(corpus, subject)).habits:
         return []
-    found = []
-    for _, row, nodes in described(0, rows, steps_at(around.code, rows, subject.kind, subject.word)):
-        lacked = [
-            habit
+    uses, found = described(0, rows, steps_at(around.code, rows, subject.kind, subject.word)), []
+    takers = Counter(code for use in uses for code in use.steps)
+    for _, row, nodes in uses:
+        lacked = {
+            habit: Home(around.is_test, agrees=0 < takers[habit] == len(uses) - 1)
             for habit, step in zip(peers.habits, peers.steps, strict=True)
             if habit not in nodes
             and not is_out_of_sight(step, nodes.keys())
             and not around.excuse(subject, row, step)
-        ]
+        }
         if lacked:
-            found.append(Suspect(piece, row, subject, peers, set(nodes), lacked, around.is_test))
+            found.append(Suspect(piece, row, subject, peers, set(nodes), lacked))
     return found
 
 
@@ -124,7 +124,7 @@ def _judged(corpus: Corpus, suspect: Suspect, ranked: list[tuple[int, int]], own
         peer for peer in suspect.peers.sample if not own.holds_site(corpus.segments[peer.position], peer.row)
     ]
     verdicts = {
-        code: judge(code, suspect.taken, similar, sample, is_test=suspect.is_test) for code in suspect.lacked
+        code: judge(code, suspect.taken, similar, sample, home) for code, home in suspect.lacked.items()
     }
     found = [Lack(suspect, code, *verdict) for code, verdict in verdicts.items() if verdict]
     ordinary = [each for each in found if each.step.kind == steps.KEYWORD and not is_safeguard(each.step)]
@@ -137,7 +137,7 @@ def _judged(corpus: Corpus, suspect: Suspect, ranked: list[tuple[int, int]], own
 
 
 def _described(corpus: Corpus, subject: Subject, sites: list[tuple[int, int]]) -> list[Peer]:
-    found = {}
+    found: dict[tuple[int, int], Peer] = {}
     for position in {position for position, _ in sites}:
         rows = np.array([row for at, row in sites if at == position])
         taken = steps_at(corpus.segments[position], rows, subject.kind, subject.word)

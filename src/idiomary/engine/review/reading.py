@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
+from unidiff.patch import PatchedFile
 
 from idiomary.engine.indexing.extraction import extract_stored
 from idiomary.engine.requests import ReviewedFile
@@ -27,7 +28,7 @@ def language_of(file: ReviewedFile) -> str:
     return rules.language if rules else ""
 
 
-def patched(file: ReviewedFile, patch: diffs.PatchedFile, corpus: Corpus) -> ReviewedFile:
+def patched(file: ReviewedFile, patch: PatchedFile, corpus: Corpus) -> ReviewedFile:
     """The file as the change leaves it, with its earlier text. If it has no text, the index supplies that."""
     if file.text or diffs.is_new(patch):
         texts: Iterator[str] = iter([file.text])

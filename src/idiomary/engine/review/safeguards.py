@@ -11,7 +11,7 @@ from idiomary.sast.labels import label_id
 # They guard against hangs, silent failures, unsafe input and dependence on the machine.
 _KEYWORDS = """
     timeout check verify strict exc_info stacklevel help
-    encoding newline tz tzinfo map_location
+    encoding newline map_location
     weights_only allow_pickle Loader filter autoescape usedforsecurity
 """
 # They finish what was begun, or ask whether it worked.

@@ -18,7 +18,9 @@ from idiomary.store.words import Sites
 
 PLACES = 20
 SCANNED = 128  # sites for each use, of which copies and the code's own will be dropped
-SLACK = 2
+# Without slack, sites that hold much come first, and those take more steps. At 2, untouched code got 31
+# findings where it gets 19 at 12, with about as many deleted steps found.
+_SLACK = 12
 _PER_FILE = 3  # one file is one author's habit, so more of its places count only for want of others
 
 
@@ -33,7 +35,9 @@ class Search(NamedTuple):
 Ranker = Callable[[Corpus, Sequence[Search]], list[Nearest]]
 
 
-def nearest_calls(guide: Guide, corpus: Corpus, searches: Sequence[Search]) -> list[Nearest]:
+def nearest_calls(
+    guide: Guide, corpus: Corpus, searches: Sequence[Search], slack: int = _SLACK
+) -> list[Nearest]:
     """All calls go to the embedder as one batch, and then to the matcher as one."""
     if not searches:
         return []
@@ -41,7 +45,7 @@ def nearest_calls(guide: Guide, corpus: Corpus, searches: Sequence[Search]) -> l
     vectors = guide.embedder.embed(corpus.snapshot.manifest.model, forest)
     queries = np.split(vectors, np.cumsum([len(each.rows) for each in searches])[:-1])
     scans = [Scan(stack, each.among) for stack, each in zip(queries, searches, strict=True)]
-    return guide.matcher.nearest_each(corpus, scans, SCANNED, SLACK)
+    return guide.matcher.nearest_each(corpus, scans, SCANNED, slack)
 
 
 def distinct_places(corpus: Corpus, ranked: Iterable[tuple[int, int]], own: OwnCopy) -> list[tuple[int, int]]:
@@ -49,7 +53,7 @@ def distinct_places(corpus: Corpus, ranked: Iterable[tuple[int, int]], own: OwnC
     seen: set[int] = set()
     in_file: Counter[tuple[int, int]] = Counter()
     chosen: list[tuple[int, int]] = []
-    spare = []
+    spare: list[tuple[int, int]] = []
     for position, row in ranked:
         segment = corpus.segments[position]
         unit = segment.sites["unit"].item(row)

@@ -4,6 +4,8 @@ Its subroutines add to `found`, whose first row holds the count, and whose other
 node and whether it is an act.
 """
 
+from typing import cast
+
 import numpy as np
 
 from idiomary.compiled import kernel, subroutine, wide
@@ -24,7 +26,8 @@ STEP = np.dtype(
     ]
 )
 
-_YES, _NO = np.True_, np.False_  # Numba would compile `_add` again for each plain constant
+# Numba would compile `_add` again for each plain constant.
+_YES, _NO = cast(bool, np.True_), cast(bool, np.False_)
 _MAX_STEPS = 192  # of one use
 _MAX_READS = 256  # of one variable
 _CLOSERS = tuple(
@@ -184,7 +187,7 @@ def _above_operators(nodes: Array, node: int) -> int:
     node -= nodes[node]["parent"]
     while nodes[node]["kind"] == kinds.OPERATOR and nodes[node]["slot"] > slots.CLAUSE:
         node -= nodes[node]["parent"]
-    return node
+    return wide(node)
 
 
 @subroutine

@@ -58,7 +58,8 @@ class Surroundings:
             return self._receiver_is_shared(node, nodes, step)
         if step.kind == steps.SUPER:
             return any(
-                f".{subject.word}(" in (self.code.label(self.graph.label(each)) or "") for each in nodes
+                f".{subject.word}(" in (self.code.label(self.graph.label(each)) or "")
+                for each in nodes.tolist()
             )
         if step.kind == steps.MEMBER:
             word = WORD.findall(self._corpus.label(step.label))[-1]
