@@ -84,8 +84,6 @@ def _is_expected(step: Step, takers: int, total: int, home: Home) -> bool:
         return takers >= _ALWAYS_USED * total and not home.is_test
     if step.kind in (steps.CLOSE, steps.AWAIT):
         return True
-    if home.is_test:  # tests try out defaults
-        return home.agrees and takers >= _UNIVERSAL * total
-    if is_safeguard(step):
+    if is_safeguard(step) and not home.is_test:
         return True
     return takers >= _USUAL * total and (home.agrees or takers >= min(_UNIVERSAL * total, total - _SLIPS))
