@@ -25,6 +25,12 @@ _TRAITS = (
     steps.CLOSE,
     steps.CHECK,
 )
+_STAND_INS = {
+    steps.KEYWORD: (steps.KEYWORD,),
+    steps.USED: _ARGUMENTS,
+    steps.ON_RESULT: (steps.ON_RESULT,),
+    steps.ON_RECEIVER: (steps.ON_RECEIVER,),
+}
 
 
 class Home(NamedTuple):
@@ -52,11 +58,14 @@ def judge(
     }
     if any(Step.of(trait).kind != steps.POSITION for trait in taken & rivals):
         return None
+    # What no place does together with the step may take its place too: a value passed by position, a keyword
+    # such as `out=` that receives the result, or another method.
+    unseen = {Step.of(trait).kind for trait in taken if not with_step[trait]}
+    if not is_safeguard(step) and not unseen.isdisjoint(_STAND_INS.get(step.kind, ())):
+        return None
     replacements = set()
     if step.kind == steps.KEYWORD:
-        # Its value may be passed by position, or under a name that no other place uses.
-        unseen = [Step.of(trait).kind for trait in taken if not with_step[trait]]
-        if steps.POSITION in unseen or (steps.KEYWORD in unseen and not is_safeguard(step)):
+        if steps.POSITION in unseen:
             return None
         arguments = (trait for trait in rivals - taken if Step.of(trait).kind in _ARGUMENTS)
         replacements = {
@@ -86,4 +95,6 @@ def _is_expected(step: Step, takers: int, total: int, home: Home) -> bool:
         return True
     if is_safeguard(step) and not home.is_test:
         return True
-    return takers >= _USUAL * total and (home.agrees or takers >= min(_UNIVERSAL * total, total - _SLIPS))
+    return takers >= _USUAL * total and (
+        (home.agrees and step.kind != steps.MEMBER) or takers >= min(_UNIVERSAL * total, total - _SLIPS)
+    )

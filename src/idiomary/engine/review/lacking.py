@@ -25,7 +25,7 @@ from idiomary.sast.graph import Array, UseKind
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
 
-_DELIBERATE = 3  # a file that leaves out an ordinary step this often has its reasons
+_DELIBERATE = 2  # a file that leaves out an ordinary step this often has its reasons
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,7 +151,7 @@ def _without_repeats(found: list[Lack], pieces: Sequence[Segment]) -> list[Lack]
     said, kept = set(), []
     for lack in sorted(found, key=lambda each: (each.step.kind, each.suspect.piece, each.suspect.row)):
         suspect, step = lack.suspect, lack.step
-        is_ordinary = step.kind in (steps.KEYWORD, steps.MEMBER) and not is_safeguard(step)
+        is_ordinary = step.kind != steps.CHECK and not is_safeguard(step)
         if is_ordinary and in_file[suspect.piece, suspect.subject.word, lack.code] >= _DELIBERATE:
             continue
         key = suspect.piece, pieces[suspect.piece].sites["unit"].item(suspect.row), step.label

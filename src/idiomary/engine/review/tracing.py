@@ -36,6 +36,7 @@ _CLOSERS = tuple(
 _SPREADS = tuple(map(label_id, ("*#", "**#", "...#", "#...")))
 _ASSIGNMENT, _AWAIT, _BOUND = map(label_id, (labels.ASSIGNMENT, labels.AWAIT, labels.BOUND))
 _WITH, _FOR, _ASSERT, _DEFER = map(label_id, (labels.WITH, labels.FOR, "assert #", labels.DEFER))
+_SUPERS = tuple(map(label_id, ("builtins.super(#)", "super")))
 _ERROR_CHECK = label_id(labels.ERROR_CHECK)
 _AWAITERS = tuple(map(label_id, (labels.AWAIT, "#.then(#)", "#.catch(#)", "#.finally(#)")))
 _CALL, _SUBCLASS = int(UseKind.CALL), int(UseKind.SUBCLASS)
@@ -249,7 +250,7 @@ def _members(nodes: Array, base: int, found: Array) -> None:
 @subroutine
 def _delegation(nodes: Array, root: int, end: int, own_label: int, found: Array) -> None:
     for node in range(root, end if nodes[root]["kind"] == kinds.UNIT else root):
-        if nodes[node]["label"] == own_label:
+        if nodes[node]["label"] == own_label and nodes[_first_child(nodes, node)]["label"] in _SUPERS:
             _note(found, steps.SUPER, 0, node)
 
 

@@ -48,6 +48,8 @@ class Surroundings:
         node, unit, _ = self.code.sites.item(row)
         nodes = np.arange(*self.code.unit_bounds[unit : unit + 2])
         conventions = self._corpus.language.conventions
+        if not subject.api and not is_safeguard(step):  # variables of one name may hold anything
+            return True
         if step.kind == steps.USED or (step.kind == steps.CHECK and self.is_test):
             return self._is_guarded(node) or (
                 step.kind == steps.CHECK and self._result_is_lost(node, nodes, step.part)
