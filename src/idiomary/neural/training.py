@@ -36,6 +36,7 @@ MARGIN_WEIGHT = 0.1  # Avoiding false matches matters more than grading the miss
 # The optimiser.
 # Labels learn slowly, since unseen ones share their hash rows: at 0.3, long runs lose 0.05 of precision.
 LABEL_RATE, EDGE_RATE = 0.1, 0.3
+GOING_ON = 0.1  # A trained model learns at this share of those rates: at 1, every language lost precision.
 BATCHES_PER_STEP = 2
 WARM_UP = 0.1  # The rates rise during this share of the steps.
 
@@ -66,9 +67,8 @@ def train(
     groups = [{"params": [network.labels]}, {"params": [network.edges, network.ends]}]
     optimiser = torch.optim.Adam(groups, fused=True)
     steps = epochs * len(batches) // BATCHES_PER_STEP
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, [LABEL_RATE, EDGE_RATE], total_steps=steps + 1, pct_start=WARM_UP
-    )
+    rates = [rate * (GOING_ON if isinstance(start, Model) else 1) for rate in (LABEL_RATE, EDGE_RATE)]
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rates, total_steps=steps + 1, pct_start=WARM_UP)
     random = np.random.default_rng(seed)
     order = np.concatenate([random.permutation(len(batches)) for _ in range(epochs)])
     for step in range(steps):
@@ -87,6 +87,8 @@ def train(
     labels, edges, ends = weights
     edges[0, EVERYTHING] = _ABOVE_ALL
     model = Model(labels, edges, ends, known, near=0)
+    if isinstance(start, Model):  # Its energies have barely moved.
+        return replace(model, near=start.near)
     return replace(model, near=_threshold(model, batches[:: max(len(batches) // THRESHOLD_BATCHES, 1)]))
 
 
