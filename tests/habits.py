@@ -1,6 +1,13 @@
-"""A corpus in which some steps are usual, for the tests of `review`."""
+"""A corpus in which some steps are usual, for the tests of findings."""
 
 import inspect
+from functools import partial
+
+from idiomary.engine.indexing.extraction import extract_stored
+from idiomary.engine.review.answering import findings_in
+from idiomary.engine.review.similar import nearest_calls
+from idiomary.languages import FILE_RULES
+from idiomary.store.building import FileRecord
 
 # Each is written out 20 times, and the first `count` have the step.
 HABITS = {
@@ -40,3 +47,10 @@ def indented(body):
 def module(body):
     """A file whose third line is the first of `body`."""
     return "import net\nasync def mine(x):\n" + indented(body)
+
+
+def reviewed(engine, text, path="mine.py", visible=()):
+    """The findings in a whole file."""
+    language = FILE_RULES.claimant(path).language
+    code = extract_stored([(FileRecord("", path, "mine", 0, language=language), text)])
+    return findings_in(engine.corpus(visible, language), [code], partial(nearest_calls, engine.guide))[0]

@@ -1,8 +1,9 @@
+from functools import partial
+
 import pytest
-from habits import usual_code
+from habits import reviewed, usual_code
 
 import idiomary
-from idiomary.engine.requests import ReviewedFile
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +24,4 @@ def engine(folder):
 
 @pytest.fixture
 def review(engine):
-    def review(text, path="mine.py", **options):
-        return engine.review([ReviewedFile(path, text)], **options)
-
-    return review
+    return partial(reviewed, engine)

@@ -16,7 +16,6 @@ from idiomary.engine.answers import (
     LikeResponse,
     MineResponse,
     ProfileResponse,
-    ReviewResponse,
     SearchResponse,
     ShowResponse,
     SourceResponse,
@@ -24,7 +23,7 @@ from idiomary.engine.answers import (
     UsesResponse,
 )
 from idiomary.engine.interface import Queries
-from idiomary.engine.requests import Answer, Filters, Request, ReviewedFile, SearchFilters
+from idiomary.engine.requests import Answer, Filters, Request, SearchFilters
 
 
 class Answerer(Queries):
@@ -65,11 +64,6 @@ class Answerer(Queries):
 
     def like(self, code: str, *, k: int = 5, **filters: Unpack[Filters]) -> LikeResponse:
         return self.answer(requests.Like(code, k, **filters))
-
-    def review(
-        self, files: Sequence[ReviewedFile] = (), *, diff: str = "", **filters: Unpack[Filters]
-    ) -> ReviewResponse:
-        return self.answer(requests.Review(files, diff, **filters))
 
     def mine(self, *, k: int = 20, **filters: Unpack[Filters]) -> MineResponse:
         return self.answer(requests.Mine(k, **filters))

@@ -15,14 +15,13 @@ from idiomary.engine.answers import (
     LikeResponse,
     MineResponse,
     ProfileResponse,
-    ReviewResponse,
     SearchResponse,
     ShowResponse,
     SourceResponse,
     StatusResponse,
     UsesResponse,
 )
-from idiomary.engine.requests import Filters, ReviewedFile, SearchFilters
+from idiomary.engine.requests import Filters, SearchFilters
 from idiomary.errors import IdiomaryError, InvalidRequest, NotFound, SourceError
 
 if TYPE_CHECKING:
@@ -94,11 +93,6 @@ class Queries(Protocol):
 
     def like(self, code: str, *, k: int = 5, **filters: Unpack[Filters]) -> LikeResponse:
         """The `k` places most like a snippet, and what such places usually add to it."""
-
-    def review(
-        self, files: Sequence[ReviewedFile] = (), *, diff: str = "", **filters: Unpack[Filters]
-    ) -> ReviewResponse:
-        """The steps that some files lack and nearly all similar places take. With a diff, only new ones."""
 
     def mine(self, *, k: int = 20, **filters: Unpack[Filters]) -> MineResponse:
         """The `k` top idioms, with no query."""

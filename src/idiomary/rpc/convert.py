@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, get_args, get_origin, get_type_hints
 
 from google.protobuf import descriptor_pool, json_format, message_factory
-from google.protobuf.descriptor import FieldDescriptor, ServiceDescriptor
+from google.protobuf.descriptor import ServiceDescriptor
 from google.protobuf.message import Message
 
 from idiomary.engine import answers, requests
@@ -64,15 +64,11 @@ def request_fields(request: requests.Request[Any]) -> dict[str, Any]:
 
 def _fields_of(value: Any, message: str) -> dict[str, Any]:
     known = message_type(message).DESCRIPTOR.fields_by_name
-    lists = {name for name, field in known.items() if field.is_repeated and not _is_map(field)}
-    given = {name: listed(each) if name in lists else each for name, each in vars(value).items()}
-    return {name: _field(each) for name, each in given.items()}
-
-
-def _field(value: Any) -> Any:
-    if isinstance(value, list):
-        return list(map(_field, value))
-    return _fields_of(value, type(value).__name__) if is_dataclass(value) else value
+    given = {name: listed(each) if known[name].is_repeated else each for name, each in vars(value).items()}
+    return {
+        name: _fields_of(each, type(each).__name__) if is_dataclass(each) else each
+        for name, each in given.items()
+    }
 
 
 def to_arguments(request: Message) -> dict[str, Any]:
@@ -80,20 +76,11 @@ def to_arguments(request: Message) -> dict[str, Any]:
     arguments = {}
     for field in request.DESCRIPTOR.fields:
         value = getattr(request, field.name)
-        if _is_map(field):
-            arguments[field.name] = dict(value)
-            continue
         if field.message_type:
-            kind = getattr(requests, field.message_type.name)
-            parts = [kind(**to_arguments(each)) for each in (value if field.is_repeated else [value])]
-            value = parts if field.is_repeated else parts[0]
+            value = getattr(requests, field.message_type.name)(**to_arguments(value))
         if not field.has_presence or request.HasField(field.name):
             arguments[field.name] = list(value) if field.is_repeated else value
     return arguments
-
-
-def _is_map(field: FieldDescriptor) -> bool:
-    return bool(field.message_type and field.message_type.GetOptions().map_entry)
 
 
 def to_json(answer: Any) -> str:

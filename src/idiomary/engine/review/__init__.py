@@ -1,1 +1,1 @@
-"""What some code lacks, by the steps that similar places take. `answering` tells the way."""
+"""The steps that some code lacks and similar places take, which `like` shows. `answering` tells the way."""

@@ -1,4 +1,4 @@
-"""Say when a use may take a step in a way that its own steps do not show. `review` then stays quiet."""
+"""Say when a use may take a step in a way that its own steps do not show. Nothing is then reported."""
 
 import re
 from collections.abc import Set
