@@ -43,6 +43,9 @@ class Conventions:
     label_weights: Mapping[str, float]  # for labels that say more or less than others of their kind
     comment: str  # begins a comment that runs to the end of the line
     lexer: str  # as Pygments and Markdown call the language
+    has_braces: bool = False  # such code is longer, and has its own costs and values
+    has_detached_methods: bool = False  # they are declared after their type, and not inside it
+    returns_errors: bool = False  # as a last result, which the caller checks
 
     # Queries
     path_marks: str = ""  # what a module's name may hold besides words and dots, as in `@acme/ui-kit`

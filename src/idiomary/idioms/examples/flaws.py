@@ -2,7 +2,6 @@
 
 import re
 
-from idiomary.idioms.search.importance import has_braces
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.excerpts import Excerpt
 
@@ -38,7 +37,7 @@ _IMPORTED = re.compile(r"""(?:["'](?:node:)?([^"']+)["']\)?|([\w.]+));?$""")
 
 def cost_of_text(excerpt: Excerpt, conventions: Conventions) -> float:
     code, cost = excerpt.code, 0.0
-    if has_braces(conventions):
+    if conventions.has_braces:
         cost += _cost_of(code, _FLAWS_WITH_BRACES)
         cost += _EXTRA_CHARACTER_COST * max(len("".join(code.split())) - _LONG_EXAMPLE_CHARACTERS, 0)
         cost += _FOREIGN_IMPORT_COST * sum(_is_foreign(each, conventions) for each in excerpt.imports)

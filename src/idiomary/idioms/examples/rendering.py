@@ -11,7 +11,6 @@ from idiomary.idioms.examples.flaws import cost_of_text
 from idiomary.idioms.examples.marking import Marking
 from idiomary.idioms.guided.distances import is_embedded
 from idiomary.idioms.patterns.pattern import Pattern
-from idiomary.idioms.search.importance import has_braces
 from idiomary.idioms.search.neighbourhoods import Neighbourhoods
 from idiomary.idioms.uses import Uses
 from idiomary.sast.excerpts import Excerpt
@@ -41,7 +40,7 @@ class Renderer:
         self._lines: list[set[str]] = []
         self._words: list[set[str]] = []
         segments, resolver = uses.corpus.segments, uses.corpus.resolver
-        self._has_braces = has_braces(uses.corpus.language.conventions)
+        self._has_braces = uses.corpus.language.conventions.has_braces
         self._cutter = lru_cache(_FILES_KEPT)(
             lambda position, file: FileCutter(segments[position], file, resolver)
         )

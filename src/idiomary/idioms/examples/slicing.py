@@ -24,7 +24,7 @@ from idiomary.idioms.examples.rounding import add_whole_function, fill_gaps, rou
 from idiomary.idioms.examples.statements import CAPACITY
 from idiomary.idioms.patterns.links import NONE
 from idiomary.idioms.patterns.pattern import NO_API
-from idiomary.idioms.search import importance, roles
+from idiomary.idioms.search import roles
 from idiomary.idioms.search.exploration import MAX_ENTRIES
 from idiomary.idioms.search.neighbourhoods import Neighbourhoods
 from idiomary.idioms.search.topics import Topics
@@ -55,7 +55,7 @@ class Stories:
 
 
 def slice_stories(uses: Uses, neighbourhoods: Neighbourhoods, topics: Topics) -> Stories:
-    has_braces = importance.has_braces(uses.corpus.language.conventions)
+    has_braces = uses.corpus.language.conventions.has_braces
     costs, full = (COSTS_WITH_BRACES, BONUSES_WITH_BRACES) if has_braces else (Costs(), Bonuses())
     part = full.plain_value + (1 - full.plain_value) * topics.protocol
     bonuses = full._replace(

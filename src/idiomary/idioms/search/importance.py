@@ -63,10 +63,6 @@ _IMPORTANCE_WITH_BRACES = {
 }
 
 
-def has_braces(conventions: Conventions) -> bool:
-    return conventions.comment == "//"
-
-
 class Roles(NamedTuple):
     """The automaton and the table above, as kernels take them."""
 
@@ -83,10 +79,10 @@ class Roles(NamedTuple):
 def roles_for(conventions: Conventions) -> Roles:
     next_role = np.zeros((roles.PHASES, roles.COUNT, links.COUNT, slots.LAST + 1, roles.SHAPES), np.uint8)
     phases, more_importance = [list(edges) for edges in roles.EDGES], {}
-    if has_braces(conventions):
+    if conventions.has_braces:
         phases[0] += roles.EDGES_WITH_BRACES
         more_importance = _IMPORTANCE_WITH_BRACES
-    if is_go := conventions.lexer == "go":
+    if conventions.has_detached_methods:
         phases[1].append(roles.EDGE_TO_LATER_METHODS)
     for table, edges in zip(next_role, phases, strict=True):
         for edge in edges:
@@ -101,7 +97,7 @@ def roles_for(conventions: Conventions) -> Roles:
         importance[role, list(by_shape)] = list(by_shape.values())
     silent = (labels.BOUND, labels.ERROR_CHECK, labels.FUNCTION, labels.CLASS)
     weights = {**dict.fromkeys(silent, 0.0), **conventions.label_weights}
-    if has_braces(conventions):  # nearly every class has one, and it mostly copies its parameters
+    if conventions.has_braces:  # nearly every class has one, and it mostly copies its parameters
         weights[labels.FUNCTION.replace("#", conventions.constructor)] = _CONSTRUCTOR_WEIGHT
     return Roles(
         next_role,
@@ -110,7 +106,7 @@ def roles_for(conventions: Conventions) -> Roles:
         importance,
         np.array(list(map(label_id, weights)), np.uint32),
         np.array(list(weights.values()), np.float32),
-        is_go,
+        conventions.returns_errors,
     )
 
 

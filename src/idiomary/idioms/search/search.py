@@ -15,7 +15,6 @@ from idiomary.idioms.guided import beam
 from idiomary.idioms.guided.beam import Stage
 from idiomary.idioms.guided.guide import Guide
 from idiomary.idioms.search import sampling
-from idiomary.idioms.search.importance import has_braces
 from idiomary.idioms.search.neighbourhoods import explore
 from idiomary.idioms.search.selection import Selection
 from idiomary.idioms.search.topics import weigh
@@ -37,7 +36,7 @@ class Search:
         self._uses, self._neighbourhoods = uses, explore(uses, sampling.draw(uses))
         self.method = HYBRID if method == NEURAL and not beam.seeds_of(self._neighbourhoods) else method
         self._guide = guide if self.method == NEURAL else None
-        self._has_braces = has_braces(uses.corpus.language.conventions)
+        self._has_braces = uses.corpus.language.conventions.has_braces
         self._topics = weigh(self._neighbourhoods, uses.corpus.language.conventions)
 
     def examples(self) -> Iterator[Example]:

@@ -76,6 +76,9 @@ CONVENTIONS = Conventions(
     },
     comment="//",
     lexer="go",
+    has_braces=True,
+    has_detached_methods=True,
+    returns_errors=True,
     path_marks="/-~",
     respell=_respell,
 )

@@ -94,6 +94,7 @@ CONVENTIONS = Conventions(
     },
     comment="//",
     lexer="java",
+    has_braces=True,
     respell=_respell,
     only_methods=True,
 )

@@ -83,6 +83,7 @@ CONVENTIONS = Conventions(
     },
     comment="//",
     lexer="typescript",
+    has_braces=True,
     path_marks="/@-$~",
     respell=_respell,
 )
