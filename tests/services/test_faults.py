@@ -125,7 +125,7 @@ def begun(searcher):
 def test_a_request_id_is_passed_downstream(searcher, matcher):
     with deadlines.within(calls.Call("traced-1")):
         idiomary.connect(searcher.address).like(SNIPPET)
-    assert matcher.logged("call", request_id="traced-1")["method"] == "Nearest"
+    assert matcher.logged("call", request_id="traced-1")["method"] == "NearestEach"
 
 
 def test_a_deadline_is_passed_downstream(searcher, matcher):
