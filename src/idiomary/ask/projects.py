@@ -12,7 +12,7 @@ from idiomary.sast.graph import Array
 
 _MENTION = re.compile(
     r"(?P<preposition>\b(?:in|with|using|via|for)\s+(?:(?:the|an?|our|my)\s+)?)?"
-    r"(?<![\w.'\"/-])`?(?P<name>@?\w+(?:[-./]\w+)*+)`?(?:'s)?(?![\w(])"
+    r"(?<![\w.'\"/-])`?(?P<name>@?\w+(?>[-./]\w+)*+)`?(?:'s)?(?![\w(])"
     r"(?P<kind>\s+(?:library|module|package|project|repo|repository)\b)?",
     re.IGNORECASE,
 )

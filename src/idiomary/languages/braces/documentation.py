@@ -15,12 +15,12 @@ from idiomary.languages.interface import Comment, Header
 _MAX_BETWEEN, _MAX_COMMENT = 1500, 60_000  # bytes
 # What may stand between a block comment and the part of its definition that is asked about.
 _BETWEEN = re.compile(
-    rb"""(?:[\s\w$.=*]++|//[^\n]*+|@[\w.]++(?:\((?:"(?:[^"\\]|\\.)*+"|[^()"]|\([^()]*+\))*+\))?)*+"""
+    rb"""(?>[\s\w$.=*]++|//[^\n]*+|@[\w.]++(?:\((?>"(?>[^"\\]|\\.)*+"|[^()"]|\([^()]*+\))*+\))?)*+"""
 )
 _OPENING = re.compile(rb"/\*(?:(\*)(?!\*\*)|(?=[\s*]))")  # a row of stars is a banner
 _STARS = re.compile(r"\n[ \t]*\*+ ?")
 _SLASHES = re.compile(r"^[ \t]*//(?:go:.*\n?|nolint.*\n?|export .*\n?| ?)", re.MULTILINE)
-_FILE_COMMENT = re.compile(rb"\s*(?:(?://[^\n]*|/\*(?!\*).*?\*/)\s*)*+/\*\*(.*?)\*/\s*(\w*)", re.DOTALL)
+_FILE_COMMENT = re.compile(rb"\s*(?>(?://[^\n]*|/\*(?!\*).*?\*/)\s*)*+/\*\*(.*?)\*/\s*(\w*)", re.DOTALL)
 _FILE_TAG = re.compile(r"@(?:file|fileoverview|packageDocumentation|module)\b ?")
 _PACKAGE = re.compile(rb"^package ", re.MULTILINE)
 _INLINE_TAG = re.compile(r"\{@(\w+)\s*((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")

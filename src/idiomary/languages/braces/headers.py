@@ -16,9 +16,9 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _NAME = re.compile(rb"[A-Za-z_$\x80-\xff#][\w$\x80-\xff]*")
-_TYPE_ARGUMENTS = re.compile(r"<[\w\s,.?|&\[\]]*+(?:<[\w\s,.?|&\[\]]*+>[\w\s,.?|&\[\]]*+)*+>")
+_TYPE_ARGUMENTS = re.compile(r"<[\w\s,.?|&\[\]]*+(?><[\w\s,.?|&\[\]]*+>[\w\s,.?|&\[\]]*+)*+>")
 _SIMPLE_HEADER = re.compile(
-    r"(?:func \([\w *]*\) |(?!func \()(?:@\w++\s++)*+)[\w .\[\]]*\w(?: = async| =)? *+"
+    r"(?:func \([\w *]*\) |(?!func \()(?>@\w++\s++)*+)[\w .\[\]]*\w(?: = async| =)? *+"
     r"\(([\w\s,.*\[\]:?|]*+)\)"
 )
 _NO_PARAMETER = re.compile("private|public|protected|readonly|this")

@@ -9,9 +9,9 @@ from idiomary.sast.unbound import unbound_in
 
 # A snippet's own package line and imports, with any comments among them. No frame may hold these.
 _HEAD = re.compile(
-    r"""(?:(?:\s|//[^\n]*|/\*.*?\*/)*+
+    r"""(?>(?>\s|//[^\n]*|/\*.*?\*/)*+
     (?:package[ ][\w.]+;?|import\s*\([^()]*\)(?=\s*\n)
-    |import\b(?![(.])(?:\{[^{}]*\}|[^\n;])*+;?))*+""",
+    |import\b(?![(.])(?>\{[^{}]*\}|[^\n;])*+;?))*+""",
     re.VERBOSE | re.DOTALL,
 )
 _PACKAGE = re.compile(r"^[ \t]*package [\w.]+;?", re.MULTILINE)

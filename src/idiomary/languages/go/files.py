@@ -8,7 +8,7 @@ from idiomary.languages.go.packages import has_host
 from idiomary.sources import Document, FileRules, Project, Root
 
 _MODULE = re.compile(r"""^[ \t]*module\b\s*(?:\(\s*)?["`]?([\w.~/-]+)""", re.MULTILINE)
-_EXTERNAL_TESTS = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*+package\s+\w+_test\b", re.DOTALL)
+_EXTERNAL_TESTS = re.compile(r"(?>\s|//[^\n]*|/\*.*?\*/)*+package\s+\w+_test\b", re.DOTALL)
 _NO_PART_OF_A_PATH = re.compile(r"[^\w.~/-]|\.(?=\.)")
 
 

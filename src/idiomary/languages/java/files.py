@@ -19,9 +19,9 @@ _OUTPUT = {
 # Gradle's projects need no build file of their own.
 _GENERATED = re.compile(r"(?:^|/)(?:target|build)(?=/generated[-/])")
 _SOURCE_SET = re.compile(r"(?:^|/)src/(?:\w+/java(?:/|$))?")
-_COMMENTS = r"(?:\s|//[^\n]*+|/\*.*?\*/)*+"
+_COMMENTS = r"(?>\s|//[^\n]*+|/\*.*?\*/)*+"
 _PACKAGE = re.compile(
-    rf"""{_COMMENTS}(?:@(?:"(?:[^"\\]|\\.)*+"|(?!\bpackage\s)[^";])*+)?package\b{_COMMENTS}([\w$.\s]++)""",
+    rf"""{_COMMENTS}(?:@(?>"(?>[^"\\]|\\.)*+"|(?!\bpackage\s)[^";])*+)?package\b{_COMMENTS}([\w$.\s]++)""",
     re.DOTALL,
 )
 _PACKAGES_SEEN = re.compile(rb"(?:package\s++([\w.]++)|import\s++([\w.]+)\.\*)\s*+;")

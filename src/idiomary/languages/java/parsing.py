@@ -7,10 +7,10 @@ _HIDDEN = [
     re.compile(rb"\bimport\s++module\s++[\w.]++\s*+;"),
     re.compile(rb"(?<=\bcase )\s*+final\b"),
     re.compile(rb"(?<![\w@.])%s(?=\.\.\.)" % _ANNOTATIONS),  # `String @NonNull ... names`
-    re.compile(rb"(?<= _)(?:\s*+,\s*+[\w.]++ _)++(?=\s*+(?:->|:|when\b))"),  # `case A _, B _`
+    re.compile(rb"(?<= _)(?>\s*+,\s*+[\w.]++ _)++(?=\s*+(?:->|:|when\b))"),  # `case A _, B _`
 ]
 _PATTERNS = re.compile(
-    rb"\b(?:case|instanceof)\s++[A-Za-z][\w.]*+\((?:[^;{}()]|\((?:[^;{}()]|\([^;{}()]*+\))*+\))*+\)"
+    rb"\b(?:case|instanceof)\s++[A-Za-z][\w.]*+\((?>[^;{}()]|\((?>[^;{}()]|\([^;{}()]*+\))*+\))*+\)"
 )
 _QUALIFIED_RECORD = re.compile(rb"[\w.]++(?=\()")
 _LATE_CONSTRUCTOR = re.compile(rb"(?<![\w.])(?:super|this)(?=\s*+\()")

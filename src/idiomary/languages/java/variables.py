@@ -11,7 +11,7 @@ from idiomary.sast.scopes import Binding
 from idiomary.sast.typed.notation import instance, member
 
 # A class under its package. `config.DEFAULT` is more likely a field.
-_QUALIFIED = re.compile(rb"([a-z]\w*+)(?:(?:\.[a-z_]\w*+)++\.[A-Z]|\.[A-Z]\w*[a-z])\w*+")
+_QUALIFIED = re.compile(rb"([a-z]\w*+)(?:(?>\.[a-z_]\w*+)++\.[A-Z]|\.[A-Z]\w*[a-z])\w*+")
 
 
 class VariableWalker(DefinitionWalker):

@@ -45,7 +45,7 @@ _ANYWHERE: list[_Repair] = [
     (re.compile(rb"(?<=\s)[ \t]global \{$", re.MULTILINE), b"module g{"),  # inside `declare module`
 ]
 # A generic call signature that follows another member with no semicolon between them.
-_CALL_SIGNATURE = re.compile(rb"%s|[\w>)\]}\"'](?<!=>)((?:\s|%s)++)(?=<)" % (_COMMENT, _COMMENT))
+_CALL_SIGNATURE = re.compile(rb"%s|[\w>)\]}\"'](?<!=>)((?>\s|%s)++)(?=<)" % (_COMMENT, _COMMENT))
 _AMPERSAND_IN_TEXT = re.compile(rb">[^<>{}=;&]*+&[^<>{}=;]*+(?=<)")
 
 

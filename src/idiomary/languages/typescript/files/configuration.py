@@ -9,7 +9,7 @@ from idiomary.languages.typescript.files.paths import joined
 
 Json = dict[str, Any]
 
-_STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
+_STRING = r'("(?>[^"\\\n]|\\.)*+"?)'
 _COMMENT = re.compile(_STRING + r"|//.*|/\*(?s:.*?)(?:\*/|\Z)")
 _TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*[]}])")
 _FOLDER_OPTIONS = ("baseUrl", "outDir", "declarationDir")
