@@ -31,7 +31,7 @@ def warm_up(device: str) -> None:
     """
     with TemporaryDirectory(prefix="idiomary-") as folder:
         engine, sample = idiomary.open(Path(folder, "index"), device=device), Path(folder, "sample.py")
-        sample.write_text("import json\n" + "".join(_SAMPLE.format(name=name) for name in ("a", "b", "c")))
+        sample.write_text("import json\n" + "".join(_SAMPLE.format(name=name) for name in "abcdefghijkl"))
         engine.index(sample)
         engine.search(["json.load", "open"])
         engine.search("json.load", method="neural")
