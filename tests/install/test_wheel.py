@@ -25,7 +25,7 @@ def test_the_wheel_holds_the_packages_whole_and_nothing_else(wheel):
         held = {name for name in archive.namelist() if ".dist-info/" not in name}
     assert held == expected
     assert {Path(name).suffix for name in held} == {
-        *(".py", ".pyi", ".typed", ".npz", ".safetensors", ".tsv", ".html", ".css", ".js", ".svg")
+        *(".py", ".pyi", ".typed", ".npz", ".safetensors", ".tsv", ".json", ".html", ".css", ".js", ".svg")
     }
 
 

@@ -169,6 +169,8 @@ def test_an_example_checks_its_error_and_cleans_up(indexed):
         import ("fmt"; "os")
         func read{0}(path string) error {{
             fmt.Println("step {0}")
+            fmt.Println("begins")
+            fmt.Println("at once")
             file, err := os.Open(path)
             if err != nil {{
                 return err

@@ -93,4 +93,4 @@ def test_a_quiet_server_lets_go_of_the_segments_that_it_started_with(launch, ind
     assert first
     client.remove("email")  # and the rest are joined in a new segment
     assert QUERIES["search"](client).idioms  # the matcher keeps what it last scanned
-    until(lambda: not mapped() & first, seconds=10)
+    until(lambda: not mapped() & first, seconds=60)

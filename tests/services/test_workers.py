@@ -95,6 +95,7 @@ def test_a_worker_heeds_deadlines_and_cancellation_and_reports_its_stages(server
 def test_a_worker_maps_the_servers_copies_and_sees_an_update_at_once(server, worker, matcher, folder, write):
     client, own = idiomary.connect(server.address), psutil.Process(server.process.pid)
     for number in range(2):
+        client.like(SNIPPET)  # so that the matcher holds the segment which this writer deletes at once
         with occupied(server, matcher):
             idiomary.open(folder).index(write({"new.py": f"import fresh\nfresh.call_{number}()"}))
             assert client.uses(f"fresh.call_{number}").total == 1
