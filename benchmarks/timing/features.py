@@ -54,9 +54,9 @@ def plan_queries(index: Path, workload: Workload, names: Sequence[str]) -> dict[
     def default(queries: list[Apis]) -> Feature:
         return named(queries, warm_ups=len(workload.warm_up))
 
-    def texts(call: str, subjects: list[str], count: int) -> Feature:
+    def texts(call: str, subjects: list[str], count: int, warm_ups: int = WARM_UPS) -> Feature:
         requests = [Request(call, subject) for subject in subjects]
-        return Feature(requests[:count], requests[count : count + WARM_UPS])
+        return Feature(requests[:count], requests[count : count + warm_ups])
 
     # A command is timed on a row's first few requests only, so the heaviest lead.
     single = sorted(workload.single, key=[*HEAVIEST, *workload.single].index)
@@ -74,8 +74,8 @@ def plan_queries(index: Path, workload: Workload, names: Sequence[str]) -> dict[
         "uses": named(HEAVIEST + workload.spare[-some:], "uses"),
         "like": texts("like", workload.snippets, few),
         "mine": Feature([Request("mine")], default(single).warm_up),
-        "ask": texts("ask", workload.questions, some),
-        "context": texts("context", workload.tasks, some),
+        "ask": texts("ask", workload.questions, some, len(workload.warm_up)),
+        "context": texts("context", workload.tasks, some, len(workload.warm_up)),
         "complete": texts("complete", workload.prefixes, 4 * some),
         "status": Feature([Request("status")], default(single).warm_up),
     }
