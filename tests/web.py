@@ -1,11 +1,12 @@
-"""What stands between a user and the portal: a real browser, and a real proxy that ends TLS."""
+"""What stands between a user and the portal: a real browser, and a real proxy that ends TLS.
+
+Fixtures import their own packages, since the run at the lowest versions loads this file without them.
+"""
 
 import socket
 from contextlib import contextmanager
 
 import pytest
-import trustme
-from playwright.sync_api import sync_playwright
 from servers import program, running, scratch
 
 PLAIN_HOST = "portal.test"  # loopback, by a name that the browser does not trust as it does localhost
@@ -13,6 +14,8 @@ PLAIN_HOST = "portal.test"  # loopback, by a name that the browser does not trus
 
 @pytest.fixture(scope="module")
 def browser(chromium):
+    from playwright.sync_api import sync_playwright
+
     arguments = ["--disable-background-networking", f"--host-resolver-rules=MAP {PLAIN_HOST} 127.0.0.1"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=arguments)
@@ -20,6 +23,8 @@ def browser(chromium):
 
 @pytest.fixture(scope="session")
 def authority():
+    import trustme
+
     return trustme.CA()
 
 

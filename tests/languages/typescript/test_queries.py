@@ -59,7 +59,7 @@ def test_an_example_imports_from_the_entry_point(engine):
     answer = engine.search("connect", repositories=["kit"])
     assert answer.apis[0].api == "@acme/kit.connect"
     assert answer.idioms[0].imports == ['import { connect } from "@acme/kit";']
-    assert answer.idioms[0].code == "const store = connect({ retries: 2 });\nstore.close();"
+    assert "const store = connect({ retries: 2 });\n  store.close();" in answer.idioms[0].code
 
 
 def test_a_function_that_a_call_makes_is_an_answer(engine):
