@@ -203,7 +203,7 @@ def test_a_server_and_its_pages_keep_to_the_chosen_language(index, engine):
     with Service(index=index, http=address) as server, httpx2.Client(base_url=f"http://{address}") as web:
         assert idiomary.connect(server.address).search("max") == engine.search("max")
         page = web.get("/search", params={"q": "max"}).text
-        (other,) = re.findall(r'href="([^"]*)">\s*Go\s*</a>', page)
+        (other,) = re.findall(r'href="([^"]*)" *>Go</a>', page)
         page = web.get(unescape(other)).text
         assert "probe.go" in page
         assert 'href="/uses?lang=go&amp;q=max"' in page
