@@ -34,8 +34,8 @@ spec:
           readinessProbe:
             httpGet: {port: http}
           resources:
-            requests: {cpu: "2", memory: 6Gi}
-            limits: {memory: 6Gi}
+            requests: {cpu: "2", memory: 8Gi}
+            limits: {memory: 8Gi}
           volumeMounts:
             - {mountPath: /etc/idiomary/elasticsearch, $patch: delete}
             - {name: rules, mountPath: /etc/idiomary/rules, readOnly: true}
