@@ -128,7 +128,7 @@ class Chunks:
         for chunk in np.argsort(-scores, kind="stable")[:50]:
             blocks = self._blocks[slice(*chunk_of.searchsorted([chunk, chunk + 1]))]
             if tokens.spend(
-                text := fenced("\n".join([f"# {blocks[0][0].name}", *(each[2] for each in blocks)]))
+                text := fenced("\n".join([f"# {blocks[0][0].name}", *(each[2] for each in blocks)]), "python")
             ):
                 shown.append(text)
         return "".join(shown)

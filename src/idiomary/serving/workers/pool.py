@@ -28,7 +28,7 @@ _OVERLAPS = 10  # before workers start; a page that makes a few calls at once is
 _REST_SECONDS = 10  # after a worker fails to start
 # While the server runs a query itself, each message to or from a worker waits this long for the interpreter.
 _SWITCH_SECONDS = 0.001
-# Room for what a busy process keeps beside the mapped index: up to 3 GB at 1.4 million functions.
+# Room for what a busy process keeps beside the mapped index: 3.3 GB at 1.6 million functions.
 _PROCESS_BYTES, _UNIT_BYTES = 300 << 20, 2000
 _MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
