@@ -24,17 +24,17 @@ class Row(NamedTuple):
 def outline(graph: Graph, statements: Set[int]) -> list[Row]:
     inside: dict[int | None, list[int]] = defaultdict(list)
     for statement in sorted(statements, key=graph.span):
-        holder = graph.parent(_in_body(graph, statement))
+        holder = graph.parent(graph.in_body(statement))
         inside[holder if holder in statements else None].append(statement)
 
     def body(shown: list[int], expected: int | None, depth: int, *, is_whole: bool) -> Iterator[Row]:
         """`expected` comes next in the source. A whole body marks a gap at its end too."""
         is_gap = False
         for statement in shown:
-            if is_gap or _in_body(graph, statement) != expected:
+            if is_gap or graph.in_body(statement) != expected:
                 yield Row(depth, None)
             yield from block(statement, depth)
-            expected, is_gap = graph.next_sibling(_in_body(graph, statement)), lacks_clause(statement)
+            expected, is_gap = graph.next_sibling(graph.in_body(statement)), lacks_clause(statement)
         if is_whole and (
             is_gap or not shown or (expected is not None and graph.slot(expected) == slots.BODY)
         ):
@@ -54,21 +54,17 @@ def outline(graph: Graph, statements: Set[int]) -> list[Row]:
     def lacks_clause(statement: int) -> bool:
         if graph.kind(statement) != kinds.BLOCK or not inside[statement]:
             return False
-        following = graph.next_sibling(_in_body(graph, inside[statement][-1]))
+        following = graph.next_sibling(graph.in_body(inside[statement][-1]))
         for _ in range(_MAX_SCANNED):
             if following is None or graph.slot(following) == slots.CLAUSE:
                 break
             following = graph.next_sibling(following)
         return following is not None
 
-    rows = list(body(inside[None], _in_body(graph, inside[None][0]), 0, is_whole=False))
+    rows = list(body(inside[None], graph.in_body(inside[None][0]), 0, is_whole=False))
     # One gap stands for the rest of every block that ends there.
     pairs = zip([rows[0], *rows], rows, strict=False)
     return [row for before, row in pairs if row.statement is not None or before.statement is not None]
-
-
-def _in_body(graph: Graph, statement: int) -> int:
-    return graph.twin(statement) if graph.kind(statement) == kinds.UNIT else statement
 
 
 def _first_after_header(graph: Graph, block: int) -> int | None:

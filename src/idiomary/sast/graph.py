@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from idiomary.sast import slots
+from idiomary.sast import kinds, slots
 from idiomary.sast.references import split
 
 Array = NDArray[Any]
@@ -159,6 +159,10 @@ class Graph:
     def twin(self, node: int) -> int:
         """From the statement that defines a function or class to the root of its unit, or back."""
         return node + int(self.nodes["flow"].item(node))
+
+    def in_body(self, statement: int) -> int:
+        """The node by which a statement hangs from its parent: for a unit, the one that defines it."""
+        return self.twin(statement) if self.kind(statement) == kinds.UNIT else statement
 
     def next_sibling(self, node: int) -> int | None:
         return node + step if (step := self._siblings.item(node)) else None

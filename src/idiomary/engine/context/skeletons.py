@@ -73,7 +73,10 @@ class Cutter:
         model, values = self._model, {}
         overrides = model.overrides()
         for statement, name in model.members.items():
-            if statement in model.detached or self._graph.parent(self._in_body(statement)) == model.unit:
+            if (
+                statement in model.detached
+                or self._graph.parent(self._graph.in_body(statement)) == model.unit
+            ):
                 start, end = self._graph.span(statement)
                 usual = self._group.usual_members[name] + _USUAL_WORD_WEIGHT * self._most_usual_word(
                     start, end
@@ -91,9 +94,6 @@ class Cutter:
         """Siblings may do one thing under different names, as with a decorator that marks a hook."""
         inside = (each for each in self._model.mentions if start <= self._graph.span(each.node)[0] < end)
         return max((self._group.usual_words[each.word] for each in inside if each.is_telling), default=0)
-
-    def _in_body(self, statement: int) -> int:
-        return self._graph.twin(statement) if self._graph.kind(statement) == kinds.UNIT else statement
 
     def _statements(self, unit: int) -> list[int]:
         """A function's statements and blocks, and those of the functions inside it, without docstrings."""

@@ -47,22 +47,19 @@ class Splicer:
         outermost = [each for each in self._chosen if self.holder(each) not in self._chosen]
         expected = None
         for statement in sorted(outermost, key=graph.span):
-            if parts and self._in_body(statement) != expected:
+            if parts and graph.in_body(statement) != expected:
                 parts.append(Draft.plain(GAP + b"\n", INSERTED))
             parts += [self._statement(statement), Draft.plain(b"\n")]
-            expected = graph.next_sibling(self._in_body(statement))
+            expected = graph.next_sibling(graph.in_body(statement))
         return Draft.joined(parts)
 
     def holder(self, statement: int) -> int:
         """The block in which a statement stands, or the statement in which a function does."""
         graph = self._graph
-        node = graph.parent(self._in_body(statement))
+        node = graph.parent(graph.in_body(statement))
         while graph.slot(node) > slots.CLAUSE and graph.kind(node) != kinds.BLOCK:
             node = graph.parent(node)
         return node
-
-    def _in_body(self, statement: int) -> int:
-        return self._graph.twin(statement) if self._graph.kind(statement) == kinds.UNIT else statement
 
     def _statement(self, statement: int) -> Draft:
         """At the left margin. Of a long one, only the call that holds the pattern."""
