@@ -19,7 +19,7 @@ from statistics import median
 import numpy as np
 
 import idiomary
-from benchmarks.timing.processes import run
+from benchmarks.timing.searching import list_lines
 
 SUFFIXES = (".java", ".go", ".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs")
 SAMPLED_FILES = 1000
@@ -34,12 +34,6 @@ def draw_queries(corpus: Path, count: int, rng: random.Random) -> list[str]:
     return rng.choices([call for text in texts for call in _CALL.findall(text)], k=count)
 
 
-def list_lines(corpus: Path, query: str) -> float:
-    globs = [f"--glob=*{suffix}" for suffix in SUFFIXES]
-    text = query.rpartition(".")[2] + "("
-    return run("rg", "--no-config", "-n", "-F", *globs, "-e", text, corpus, accept=(0, 1)).seconds
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
@@ -51,7 +45,7 @@ def main() -> None:
     engine, queries = idiomary.open(options.index), list(dict.fromkeys(drawn[WARM_UPS:]))
     for query in set(drawn[:WARM_UPS]) - set(queries):
         engine.search(query)
-    list_lines(options.corpus, "get")  # Brings the files into the page cache.
+    list_lines(options.corpus, "get", SUFFIXES)  # Brings the files into the page cache.
     times, listings = defaultdict(list), []
     for number, query in enumerate(queries):
         start = time.perf_counter()
@@ -59,7 +53,7 @@ def main() -> None:
         if answer.total_uses:  # one from a comment or a skipped file would flatter the figure
             times[answer.language].append((time.perf_counter() - start, query))
         if number % RG_EVERY == 0:
-            listings.append(list_lines(options.corpus, query))
+            listings.append(list_lines(options.corpus, query, SUFFIXES))
     rg = median(listings)
     print(f"seed {options.seed}; rg -n takes {1000 * rg:.0f} ms")
     times["all"] = [each for timed in times.values() for each in timed]

@@ -5,7 +5,7 @@ help. The interfaces take turns at each request, and the runs of `rg` are spread
 the machine's speed falls on all alike.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from functools import cache
 from itertools import cycle
@@ -67,9 +67,10 @@ def _share(interface: Interface, feature: Feature) -> Feature:
     return Feature(distinct[: ceil(sqrt(len(distinct) / 3))], feature.warm_up[:1])
 
 
-def list_lines(corpus: Path, api: str) -> float:
+def list_lines(corpus: Path, api: str, suffixes: Sequence[str] = (".py",)) -> float:
+    globs = [f"--glob=*{suffix}" for suffix in suffixes]
     text = api.rpartition(".")[2] + "("
-    return run("rg", "--no-config", "-n", "-F", "-g", "*.py", "-e", text, corpus, accept=(0, 1)).seconds
+    return run("rg", "--no-config", "-n", "-F", *globs, "-e", text, corpus, accept=(0, 1)).seconds
 
 
 def match_calls(corpus: Path, function: str) -> float:
