@@ -170,6 +170,14 @@ def test_a_snippet_is_read_in_its_own_language(engine, code, language):
     assert (answer.language, answer.places[0].place.language) == (language, language)
 
 
+def test_a_snippet_that_two_languages_accept_goes_to_the_one_whose_library_it_calls(indexed):
+    python = "import json\njson.loads(a.load()), a.parse()"
+    engine = indexed({"a.py": python, "a.js": "a.load(); a.parse(); b(); c(); d();"})
+    assert engine.like("data = json.load(f)").language == "python"
+    engine = indexed({"a.py": python, "a.js": "a.parse();"})
+    assert engine.like("data = JSON.parse(text)").language == "typescript"
+
+
 def test_a_library_decides_a_question_s_language(engine):
     assert engine.ask("find", libraries=["@acme/web-kit"]).language == "typescript"
 

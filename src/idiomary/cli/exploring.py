@@ -32,12 +32,14 @@ def like(options: Namespace) -> int:
     rules = FILE_RULES.claimant(options.file)
     try:
         with sys.stdin.buffer if options.file == "-" else Path(options.file).open("rb") as file:
-            code = (rules or DEFAULT.files).decode(options.file, file.read(_MAX_BYTES)).text
+            document = (rules or DEFAULT.files).decode(options.file, file.read(_MAX_BYTES))
     except (OSError, UnreadableFile) as error:
         raise InvalidRequest(f"cannot read {options.file}: {getattr(error, 'strerror', error)}") from error
+    if document.note:
+        say(safe(f"{options.file}: {document.note}", "yellow"), stderr=True)
     options.language = options.language or (rules.language if rules else "")
     with querying(options) as (engine, filters):
-        answer = engine.like(code, k=options.k, **filters)
+        answer = engine.like(document.text, k=options.k, **filters)
     report(options, answer, _show_like)
     return FOUND if answer.places else NOTHING
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 from idiomary.errors import UnreadableFile
 from idiomary.sources import limits
+from idiomary.sources.document import as_text
 from idiomary.sources.listing import Listing
 from idiomary.sources.project import Root
 from idiomary.sources.reading import read_file
@@ -48,4 +49,4 @@ def _beyond(root: Root, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str,
 def _decoded(data: bytes) -> str:
     if b"\0" in data:
         raise UnreadableFile("holds null bytes: it is binary, or UTF-16; save it as UTF-8")
-    return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    return as_text(data.decode("utf-8-sig", errors="replace"))

@@ -47,6 +47,8 @@ class Listing:
                 self.unread.add(path)
         if rules:
             self.add(path, rules)
+        elif languages.claimant(path.lower()):
+            self.skip(path, "its suffix is not in lower case; rename it")
         elif language := language_of(path):
             self.unsupported[language] += 1
 

@@ -1,5 +1,6 @@
 """What a source must be told about languages, since it knows none itself."""
 
+import codecs
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from enum import IntEnum
@@ -113,10 +114,11 @@ class Languages:
 
     def may_be_code(self, path: str) -> bool:
         """Whether a link that is not followed could be code or a folder, and so should be reported."""
-        return self.claimant(path) is not None or lacks_suffix(path)
+        return self.claimant(path.lower()) is not None or lacks_suffix(path)
 
     def script_claimant(self, head: bytes) -> FileRules | None:
         """Return the rules of the language that claims a file with no suffix, given its first bytes."""
+        head = head.removeprefix(codecs.BOM_UTF8)
         return next((rules for rules in self.rules if rules.is_script(head)), None)
 
     def why_foreign(self, folder: str, entries: Collection[str], root_entries: Collection[str]) -> str:

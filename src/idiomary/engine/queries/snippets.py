@@ -7,12 +7,14 @@ from itertools import islice
 
 from idiomary import deadlines
 from idiomary.engine.indexing.extraction import extract_stored
-from idiomary.engine.like.parts import Parts
+from idiomary.engine.like.parts import Part, Parts
 from idiomary.engine.names.terms import paths_to
+from idiomary.engine.queries.pasting import unwrapped, with_plain_spaces, with_straight_quotes
 from idiomary.errors import InvalidRequest, UnreadableFile
+from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import Use, UseKind
 from idiomary.sast.references import last_word
-from idiomary.sources import as_text
+from idiomary.sast.secrets import mask
 from idiomary.store.building import FileRecord
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
@@ -21,27 +23,30 @@ MAX_LENGTH = 100_000
 _USES_TRIED = 20
 _MAX_SHOWN = 80  # characters of a line
 _ERROR_LINE = re.compile(r"syntax error near line (\d+)")
-_STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
 def read_snippet(code: str, corpus: Corpus) -> tuple[Segment, str]:
     """The snippet as a segment of one file, and a sentence on any line that is not as the language wants."""
     if len(code) > MAX_LENGTH:
         raise InvalidRequest(f"the snippet has {len(code):,} characters, and the limit is {MAX_LENGTH:,}")
-    code = textwrap.dedent(as_text(code).removeprefix("\ufeff"))
-    segment, lines = _segment_of(code, corpus), code.rstrip().split("\n")
+    code = unwrapped(code)
+    segment = _segment_of(code, corpus)
+    # Odd spaces and quotes are right in a string, so they are replaced only in code that does not parse.
+    if segment.text("problem", 0) and (spaced := with_plain_spaces(code)) != code:
+        code, segment = spaced, _segment_of(spaced, corpus)
     if not (problem := segment.text("problem", 0)):
         return segment, ""
     if not (found := _ERROR_LINE.search(problem)):
         raise InvalidRequest(f"the snippet cannot be matched: {problem}")
+    lines = mask(code.rstrip(), corpus.language.conventions.lexer).split("\n")
     line = min(max(int(found[1]) - 1, 1), len(lines))  # the imports took the first
-    if (straight := code.translate(_STRAIGHT)) != code:
+    if (straight := with_straight_quotes(code)) != code:
         repaired = _segment_of(straight, corpus)
         if not repaired.text("problem", 0):
-            curly = [number for number, text in enumerate(lines, 1) if text.translate(_STRAIGHT) != text]
+            curly = [n for n, text in enumerate(code.split("\n"), 1) if with_straight_quotes(text) != text]
             line = next((number for number in curly if number >= line), curly[-1])
             return repaired, f"Line {line} has curly quotes, which were read as straight ones."
-    shown = segment.source(0).decode().split("\n")[line].strip()[:_MAX_SHOWN]  # with any secret masked
+    shown = lines[line - 1].strip()[:_MAX_SHOWN]
     return (
         segment,
         f"Line {line} is not valid {corpus.language.title}, so some code may have been missed: {shown}",
@@ -55,13 +60,21 @@ def fit_of_snippet(code: str, corpus: Corpus) -> float:
     except InvalidRequest:
         return 0
     parts = Parts(segment, 0).between(0, len(segment.nodes))
-    words = set(islice((part.word for part in parts if part.word), _USES_TRIED))
-    known = sum(bool(corpus.unfiltered.word(word).counts) for word in words) / (len(words) + 1)
-    return known + (bool(words) and not segment.text("problem", 0))
+    uses = {part.word: part for part in islice((part for part in parts if part.word), _USES_TRIED)}
+    known = sum(bool(corpus.unfiltered.word(word).counts) for word in uses)
+    known += sum(_is_of_a_library(use, corpus.language.conventions) for use in uses.values())
+    return known / (2 * len(uses) + 1) + (bool(uses) and not segment.text("problem", 0))
+
+
+def _is_of_a_library(use: Part, conventions: Conventions) -> bool:
+    """Most languages have a `load` and a `parse`, but `json.load` and `JSON.parse` each belong to one."""
+    libraries = (conventions.library_of(name) for name in use.spellings if name.find(".") > 0)
+    return any(each in conventions.builtins or conventions.is_known_library(each) for each in libraries)
 
 
 def _segment_of(code: str, corpus: Corpus) -> Segment:
     """It gets the imports that the corpus would give its free names."""
+    code = textwrap.dedent(code)
     try:
         unbound = corpus.language.snippets.unbound_names(code)
     except UnreadableFile as error:

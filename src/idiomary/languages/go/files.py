@@ -9,7 +9,7 @@ from idiomary.sources import Document, FileRules, Project, Root
 
 _MODULE = re.compile(r"""^[ \t]*module\b\s*(?:\(\s*)?["`]?([\w.~/-]+)""", re.MULTILINE)
 _EXTERNAL_TESTS = re.compile(r"(?>\s|//[^\n]*|/\*.*?\*/)*+package\s+\w+_test\b", re.DOTALL)
-_NO_PART_OF_A_PATH = re.compile(r"[^\w.~/-]|\.(?=\.)")
+_NO_PART_OF_A_PATH = re.compile(r"[^\w.~/-]|\.(?=\.|$)")
 
 
 class GoFiles(FileRules):
@@ -23,7 +23,7 @@ class GoFiles(FileRules):
     def document(self, path: str, data: bytes) -> Document:
         document = decode(data)
         # Go allows the last line to have no end, but the grammar does not.
-        return document if document.text.endswith("\n") else Document(document.text + "\n")
+        return document if document.text.endswith("\n") else document._replace(text=document.text + "\n")
 
     def is_configuration(self, name: str) -> bool:
         return name == "go.mod"

@@ -1,6 +1,5 @@
 """The packages of one source, and where each import of their files leads."""
 
-import codecs
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
@@ -18,10 +17,11 @@ from idiomary.languages.typescript.files.paths import (
 )
 from idiomary.sources import Project, Root
 
+# Spaces (a no-break one too), brackets and comments. The bounds keep a search linear.
+_GAP = rb"(?:[\s(]++|\xc2\xa0|/\*[^*]{0,400}+\*/|//[^\r\n]{0,400}+){0,20}+"
 # One pattern for each word, since a search for a fixed start is several times quicker.
 _SPECIFIERS = [
-    re.compile(word + rb"""[\s(]*+(?:/\*[^*]*+\*/\s*+)?["'`]([^"'`\n]{1,400})["'`]""")
-    for word in (b"from", b"import", b"require")
+    re.compile(word + _GAP + rb"""["'`]([^"'`\n]{1,400})["'`]""") for word in (b"from", b"import", b"require")
 ]
 _PACKAGE_NAME = re.compile(r"(@[\w.-]+/)?\w[\w.-]*")
 _MINIFIED = re.compile(r"[.-](min|bundle|chunk)\.[cm]?js$|(^|/)\.pnp\.[\w.]+$")
@@ -66,8 +66,6 @@ class Workspace(Project):
         return self._packages[folder].module(stem_of(below(folder, whole)))
 
     def import_targets(self, path: str, data: bytes) -> Mapping[str, str]:
-        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            data = data.decode("utf-16", errors="replace").encode()
         whole, targets = joined(self._root, path), {}
         folder = whole.rpartition("/")[0]
         for found in sorted({found for pattern in _SPECIFIERS for found in pattern.findall(data)}):
