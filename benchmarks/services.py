@@ -1,7 +1,7 @@
 """What do the services cost beside the embedded engine, and how do they scale?
 
     overhead   what gRPC adds to a search in the all-in-one process, against `rg -n`
-    cluster    a search through OpenSearch, an embedder and two matchers, against `rg -n`
+    cluster    a search by a cluster's searcher, through OpenSearch, against `rg -n`
     batching   one matcher's time for each of many one-query scans, with batching against without
     replicas   the time for each of many larger scans, on two one-thread matchers against one
     mine       `mine` on two Ray workers against one
@@ -113,17 +113,13 @@ def _cluster(index: Path) -> Iterator[Queries]:
 def _searches(engines: list[Queries], corpus: Path, workload: Workload) -> tuple[np.ndarray, float]:
     """Engines x queries, and `rg`'s median, in milliseconds. Only a query's first run counts."""
 
-    def search(engine: Queries, query: tuple[str, ...]) -> None:
-        if engine.search(query).degraded:
-            raise SystemExit("a search was answered without the matcher")
-
     list_lines(corpus, "len")  # brings the files into the page cache
     for query in workload.warm_up:
         for engine in engines:
-            search(engine, query)
+            engine.search(query)
     distinct, times, listings = list(dict.fromkeys(workload.single)), {}, []
     for number, query in enumerate(distinct):
-        times[query] = [_seconds(partial(search, engine, query)) for engine in engines]
+        times[query] = [_seconds(partial(engine.search, query)) for engine in engines]
         if number % max(len(distinct) // RG_RUNS, 1) == 0:
             listings.append(list_lines(corpus, query[0]))
     return 1000 * np.array([times[query] for query in workload.single]).T, 1000 * median(listings)

@@ -16,8 +16,7 @@ from idiomary.rpc.client import Client
 from idiomary.rpc.failures import error_for, reason_of
 
 SHARES = {
-    "search hybrid": 25,
-    "search exact": 8,
+    "search exact": 33,
     "search neural": 2,
     "uses": 15,
     "like": 5,

@@ -142,8 +142,8 @@ def test_the_pods_index_and_answer(overlay, names, shared, tmp_path):
         client = idiomary.connect(searcher, indexer=indexer, token=TOKEN)
         client.sync()
         eventually(lambda: client.status().repositories)
-        answer = client.search("json.load")
-        assert (answer.method, answer.degraded, answer.total_uses) == ("hybrid", False, 9)
+        answer = client.search("json.load", method="neural")
+        assert (answer.method, answer.degraded, answer.total_uses) == ("neural", False, 9)
         assert answer.idioms[0].sources[0].url.startswith("https://github.com/acme/shop/blob/")
         assert client.like("json.load(open(path))").places
         assert client.ask("read a path").matches

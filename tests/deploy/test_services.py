@@ -161,8 +161,8 @@ def test_every_probe_passes(cluster):
 
 def test_the_listed_repository_is_indexed_and_answered_from(client, indexed):
     embedded = indexed(shop={"orders.py": SOURCE})
-    found, expected = client.search("json.load"), embedded.search("json.load")
-    assert (found.method, found.degraded, found.total_uses) == ("hybrid", False, 70)
+    found, expected = (each.search("json.load", method="neural") for each in (client, embedded))
+    assert (found.method, found.degraded, found.total_uses) == ("neural", False, 70)
     assert [(each.code, each.support) for each in found.idioms] == [
         (each.code, each.support) for each in expected.idioms
     ]

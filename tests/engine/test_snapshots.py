@@ -31,7 +31,7 @@ def engine(project, tmp_path):
 
 
 def query_everything(engine):
-    for method in ("exact", "hybrid", "neural"):
+    for method in ("exact", "neural"):
         engine.search("json.load", method=method)
     engine.search("json.laod")
     engine.like("json.load(x)")

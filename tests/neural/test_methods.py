@@ -44,7 +44,7 @@ def other_model(tmp_path):
 def test_a_run_that_reads_nothing_does_not_drop_the_embeddings(engine, tmp_path):
     with pytest.raises(SourceError, match="does not exist"):
         engine.index(tmp_path / "missing", embeddings=False)
-    assert engine.search("json.load").method == "hybrid"
+    assert engine.search("json.load", method="neural").method == "neural"
 
 
 def test_like_finds_a_call_among_many_smaller_ones_of_its_shape(indexed):
@@ -73,18 +73,18 @@ def test_mining_starts_from_what_many_repositories_call(indexed):
     assert engine.corpus().most_called(2) == ["json.load", "house.style"]
 
 
-def test_hybrid_is_the_default_and_counts_near_matches_beside_exact_support(indexed):
+def test_exact_is_the_default_and_hybrid_is_another_name_for_it(indexed):
     engine = indexed(
         first=readers("read", 9), second=readers("odd", 1).replace("False", "True"), third=OTHERS
     )
-    answer, exact = engine.search("json.load"), engine.search("json.load", method="exact")
+    answer = engine.search("json.load")
     (usual,) = [idiom for idiom in answer.idioms if "strict=False" in idiom.code]
-    assert (answer.method, answer.notice, usual.support, usual.near_matches) == ("hybrid", "", 9, 1)
-    assert exact.idioms == [replace(idiom, near_matches=0) for idiom in answer.idioms]
+    assert (answer.method, answer.notice, usual.support) == ("exact", "", 9)
+    assert engine.search("json.load", method="hybrid") == answer
 
 
 def test_a_rare_api_is_still_shown_by_its_own_uses(engine):
-    idioms = engine.search("np.median", method="hybrid").idioms
+    idioms = engine.search("np.median").idioms
     assert idioms
     assert all("np.median(" in idiom.code and idiom.support == 1 for idiom in idioms)
 
@@ -131,7 +131,7 @@ def test_embeddings_can_be_left_out_added_and_replaced(write, tmp_path, other_mo
     fresh = idiomary.open(tmp_path / "fresh")
     fresh.index(project)
     assert engine.embed() == fresh.status().model
-    assert engine.search("json.load") == fresh.search("json.load")
+    assert engine.like("json.load(f)") == fresh.like("json.load(f)")
 
     name = engine.embed(other_model)
     (project / "c.py").write_text(readers("later", 1))
@@ -146,12 +146,12 @@ def test_an_index_refuses_a_model_that_did_not_make_its_embeddings(write, tmp_pa
     (stored,) = (index / "models").iterdir()
     stored.write_bytes(other_model.read_bytes())
     with pytest.raises(ModelError, match="another model"):
-        idiomary.open(index).search("json.load")
+        idiomary.open(index).search("json.load", method="neural")
     stored.unlink()
     with pytest.raises(ModelError, match=r"no model at .*idiomary embed"):
-        idiomary.open(index).search("json.load")
+        idiomary.open(index).search("json.load", method="neural")
     idiomary.open(index).embed()
-    assert idiomary.open(index).search("json.load").method == "hybrid"
+    assert idiomary.open(index).search("json.load", method="neural").method == "neural"
 
 
 def test_like_finds_a_renamed_and_changed_snippet_without_its_imports(engine):
@@ -187,7 +187,7 @@ def test_mine_finds_the_common_idiom_and_keeps_to_its_repositories(engine):
 def test_the_commands(write, tmp_path, command):
     project, index = write({"a.py": readers("read", 3), "b.py": OTHERS}), ("--index", tmp_path / "index")
     assert command("index", project, "--no-embeddings", *index).returncode == 0
-    assert "no embeddings" in command("search", "json.load", *index).stderr
+    assert "no embeddings" in command("search", "json.load", "--method", "neural", *index).stderr
     assert command("embed", "--model", tmp_path / "missing", *index).returncode == 2
     assert command("embed", *index).returncode == 0
     assert "reusability" in command("search", "json.load", "--explain", *index).stdout

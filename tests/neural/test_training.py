@@ -88,6 +88,6 @@ def test_a_model_trained_on_a_gpu_answers_alike_on_both_devices(engine, encoder,
     model.save(tmp_path / "model")
     on_gpu.embed(tmp_path / "model")
     for api in engine.corpus().most_called(5):
-        for method in ("hybrid", "neural"):
+        for method in ("exact", "neural"):
             assert on_gpu.search(api, method=method) == engine.search(api, method=method)
         assert on_gpu.like(f"x = {api}(y)") == engine.like(f"x = {api}(y)")

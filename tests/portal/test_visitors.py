@@ -76,7 +76,7 @@ def test_what_cannot_be_a_token_gets_a_message(client, token, words):
 def test_visitors_are_told_of_no_command_and_no_path(engine, write, tmp_path):
     bare = idiomary.open(tmp_path / "bare")
     bare.index(write({"main.py": "len([])"}), embeddings=False)
-    assert ForVisitors(bare).search("len").notice.endswith("the index has no embeddings.")
+    assert ForVisitors(bare).search("len", method="neural").notice.endswith("has no embeddings.")
     for ask, words in [
         (lambda: ForVisitors(engine).search("len", repositories=["gone"]), "^no repository is named 'gone'$"),
         (lambda: ForVisitors(bare).like("len([])"), "has no embeddings$"),

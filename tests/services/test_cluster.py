@@ -104,7 +104,7 @@ def test_queries_see_one_whole_snapshot_while_the_index_changes(cluster, write):
         )
 
     def seen():
-        answer = client.search("clock.tick")
+        answer = client.search("clock.tick", method="neural")
         assert not answer.degraded
         return answer.total_uses / 6, {
             int(text[-2]) for idiom in answer.idioms if (text := idiom.code.strip())

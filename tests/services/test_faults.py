@@ -57,13 +57,14 @@ def test_a_killed_or_drained_matcher_costs_no_request(launch, index, embedded):
 def test_without_the_model_searches_are_marked_as_degraded(service, launch, index, embedded):
     lost = launch(service, index=index)
     searcher = launch("searcher", index=index, **{service: lost.address})
-    client, search = idiomary.connect(searcher.address, timeout=30), QUERIES["search rare"]
+    client, search = idiomary.connect(searcher.address, timeout=30), QUERIES["search neural"]
     assert search(client) == search(embedded)
     lost.kill()
 
     answer = search(client)
     assert (answer.degraded, answer.method, service in answer.notice) == (True, "exact", True)
-    assert answer.idioms == embedded.search("re.sub", k=3, method="exact").idioms
+    assert answer.idioms == embedded.search("re.compile", k=3).idioms
+    assert not client.search("re.compile").degraded
     assert searcher.metric("idiomary_degraded_answers_total") == 1
     with pytest.raises(ModelUnavailable):
         client.like(SNIPPET)

@@ -92,5 +92,5 @@ def test_a_quiet_server_lets_go_of_the_segments_that_it_started_with(launch, ind
     first = mapped()
     assert first
     client.remove("email")  # and the rest are joined in a new segment
-    assert QUERIES["search"](client).idioms  # the matcher keeps what it last scanned
+    assert QUERIES["search neural"](client).idioms  # the matcher keeps what it last scanned
     until(lambda: not mapped() & first, seconds=60)

@@ -23,8 +23,8 @@ def register(commands: Commands) -> None:
     _add_apis(parser)
     add_count(parser, "idioms", 10)
     parser.add_argument(
-        "--method", metavar="hybrid|exact|neural",
-        help="hybrid, the default, is exact plus a count of near matches; neural is the paper's beam search",
+        "--method", metavar="exact|neural",
+        help="exact, the default, needs no model; neural is the paper's beam search",
     )  # fmt: skip
     parser.add_argument("--explain", action="store_true", help="also show reusability and diversity by size")
     parser = add_query(commands, "uses", uses)
@@ -117,8 +117,7 @@ def show_idiom(rank: int, idiom: "Idiom", total: int = 0, api: str = "") -> None
     """Headings are comments, so that the output can be pasted as it is."""
     mark = notation_of(idiom.sources[0].language).comment
     support = f"{idiom.support:,} of {counted(total, 'place')}" if total else counted(idiom.support, "place")
-    details = [f"{idiom.near_matches:,} more nearly"] if idiom.near_matches else []
-    details.append(counted(idiom.repository_count, "repository", "repositories"))
+    details = [counted(idiom.repository_count, "repository", "repositories")]
     if total:
         details.append(f"idiom {idiom.id}")
     say()

@@ -31,7 +31,7 @@ class Idiom:
     support: int  # distinct units that contain the pattern; copies count once
     repository_count: int
     sources: list[Place]  # the first is where `code` was cut from
-    near_matches: int = 0  # further units in which the matcher finds nearly all of it
+    near_matches: int = 0  # always 0; the wire keeps its fields
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from idiomary.errors import InvalidRequest, NotFound
 from idiomary.idioms.examples.rendering import Example
 from idiomary.idioms.guided.guide import Guide
 from idiomary.idioms.patterns import matching
-from idiomary.idioms.search.search import EXACT, HYBRID, METHODS, NEURAL, Search
+from idiomary.idioms.search.search import EXACT, METHODS, NEURAL, Search
 from idiomary.idioms.threads import on_owners
 from idiomary.idioms.uses import Uses, find_uses
 from idiomary.store.corpus import Corpus
@@ -33,7 +33,7 @@ def search(
     explain: bool = False,
 ) -> SearchResponse:
     check_range("k", k, MAX_IDIOMS)
-    method, notice = method or HYBRID, ""
+    method, notice = method if method and method != "hybrid" else EXACT, ""
     if method not in METHODS:
         raise InvalidRequest(f"there is no method {method[:40]!r}; choose from {', '.join(METHODS)}")
     if method != EXACT and not corpus.snapshot.manifest.model:
@@ -46,33 +46,28 @@ def search(
     if idiom_search.method != method:
         notice = f"Searched with the {idiom_search.method} method, since the {method} one needs calls."
         answer = replace(answer, method=idiom_search.method, notice=notice)
-    idioms = idioms_of(uses, list(islice(idiom_search.examples(), k)), None if method == EXACT else guide)
+    idioms = idioms_of(uses, list(islice(idiom_search.examples(), k)))
     return replace(
         answer, idioms=idioms, stages=[Stage(*stage) for stage in idiom_search.stages()] if explain else []
     )
 
 
-def idioms_of(uses: Uses, examples: list[Example], guide: Guide | None = None) -> list[Idiom]:
-    """Count each example's pattern at every use: exactly, and with a guide also nearly."""
+def idioms_of(uses: Uses, examples: list[Example]) -> list[Idiom]:
+    """Count each example's pattern at every use."""
     if not examples:
         return []
-    patterns = [example.pattern for example in examples]
-    exact = occurrences(patterns, uses)
-    near, seen = exact.copy(), [number for number, example in enumerate(examples) if example.is_embedded]
-    if guide and seen:
-        near[seen] |= guide.occurrences([patterns[number] for number in seen], uses, near=True)
+    exact = occurrences([example.pattern for example in examples], uses)
     return [
         Idiom(
             id=example.pattern.id,
             code=example.excerpt.code,
             shared=[Span(*span) for span in example.excerpt.shared],
             imports=example.excerpt.imports,
-            support=(support := matching.count_distinct(uses.originals, found)),
+            support=matching.count_distinct(uses.originals, found),
             repository_count=matching.count_distinct(uses.repositories, found),
             sources=[place(uses.corpus, location) for location in example.sources],
-            near_matches=matching.count_distinct(uses.originals, nearly) - support,
         )
-        for example, found, nearly in zip(examples, exact, near, strict=True)
+        for example, found in zip(examples, exact, strict=True)
     ]
 
 
@@ -96,7 +91,7 @@ def _found_again(
 ) -> tuple[Uses, Example]:
     """Searches are repeatable, so an idiom is found again by its id and nothing needs to be kept."""
     tried = [find(corpus, query)[1] for corpus in dict.fromkeys(searched)]
-    for method in [EXACT, NEURAL] if searched[0].snapshot.manifest.model else [EXACT]:  # hybrid's are exact's
+    for method in [EXACT, NEURAL] if searched[0].snapshot.manifest.model else [EXACT]:
         for uses in (each for each in tried if each.parts):
             for example in islice(Search(uses, method, guide).examples(), MAX_IDIOMS):
                 if example.pattern.id == idiom:

@@ -28,18 +28,17 @@ class Guide:
     embedder: Embedder
     matcher: Matcher
 
-    def occurrences(self, patterns: list[Pattern], uses: Uses, *, near: bool = False) -> Array:
+    def occurrences(self, patterns: list[Pattern], uses: Uses) -> Array:
         """Patterns x leads: whether the matcher finds there each of a pattern's trees."""
-        threshold = uses.corpus.snapshot.manifest.near if near else 0
-        return np.vstack(list(self._in_batches(patterns, uses, threshold)))
+        return np.vstack(list(self._in_batches(patterns, uses)))
 
-    def _in_batches(self, patterns: list[Pattern], uses: Uses, threshold: int) -> Iterator[Array]:
+    def _in_batches(self, patterns: list[Pattern], uses: Uses) -> Iterator[Array]:
         size = _PAIRS_PER_BATCH // uses.total + 1
         for start in range(0, len(patterns), size):
             deadlines.check()
-            yield self._compare(patterns[start : start + size], uses, threshold)
+            yield self._compare(patterns[start : start + size], uses)
 
-    def _compare(self, patterns: list[Pattern], uses: Uses, threshold: int) -> Array:
+    def _compare(self, patterns: list[Pattern], uses: Uses) -> Array:
         corpus, manifest = uses.corpus, uses.corpus.snapshot.manifest
         found = np.ones((len(patterns), len(uses.originals)), bool)
         for api in range(len(uses.apis)):
@@ -50,7 +49,7 @@ class Guide:
             ]
             calls = [rows[mask] for rows, mask in zip(sites, is_call, strict=True)]
             matches = np.zeros((len(patterns), sum(map(len, sites))), bool)
-            matches[:, np.concatenate(is_call)] = self.matcher.within(corpus, queries, calls, threshold)
+            matches[:, np.concatenate(is_call)] = self.matcher.within(corpus, queries, calls, 0)
             if api:
                 in_scope = _in_any(matches, uses.scopes_of(api), uses.scopes_of(0))
                 # An edge may lead to a use in another unit, but a root lies within the lead's bounds.
@@ -62,7 +61,7 @@ class Guide:
 
     def frequencies(self, patterns: list[Pattern], uses: Uses) -> Array:
         """At how many leads the matcher finds each pattern."""
-        return np.concatenate([found.sum(axis=1) for found in self._in_batches(patterns, uses, 0)])
+        return np.concatenate([found.sum(axis=1) for found in self._in_batches(patterns, uses)])
 
 
 def _is_joined(pattern: Pattern, api: int) -> bool:

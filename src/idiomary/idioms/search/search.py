@@ -21,7 +21,7 @@ from idiomary.idioms.search.topics import weigh
 from idiomary.idioms.uses import Uses
 from idiomary.sast.excerpts import Excerpt
 
-EXACT, HYBRID, NEURAL = METHODS = ("exact", "hybrid", "neural")
+EXACT, NEURAL = METHODS = ("exact", "neural")
 
 _MAX_COMPARED = 3  # excerpts, for one example
 _MAX_COMPARED_WITH_BRACES = (12, 12, 12)  # for the first examples, where the text reveals more
@@ -32,9 +32,9 @@ class Search:
     """The same uses always give the same examples in the same order."""
 
     def __init__(self, uses: Uses, method: str = EXACT, guide: Guide | None = None) -> None:
-        """Only the method `neural` needs a guide. Without calls to work on, it gives way to `hybrid`."""
+        """Only the method `neural` needs a guide. Without calls to work on, it gives way to `exact`."""
         self._uses, self._neighbourhoods = uses, explore(uses, sampling.draw(uses))
-        self.method = HYBRID if method == NEURAL and not beam.seeds_of(self._neighbourhoods) else method
+        self.method = EXACT if method == NEURAL and not beam.seeds_of(self._neighbourhoods) else method
         self._guide = guide if self.method == NEURAL else None
         self._has_braces = uses.corpus.language.conventions.has_braces
         self._topics = weigh(self._neighbourhoods, uses.corpus.language.conventions)
