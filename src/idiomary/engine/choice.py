@@ -19,7 +19,7 @@ from idiomary.store.corpus import Corpus
 # How much more a use counts if the query spells its API in full, as `path.join` does Node's and not Python's.
 _FULL_NAME_WEIGHT = 10
 # A language that has an answer fits by 1 or more. These decide whose message or suggestions are given.
-_HIDDEN, _HAS_MODULE, _WELL_FORMED = 0.3, 0.2, 0.1
+_HIDDEN, _OWN_LIBRARY, _HAS_MODULE, _WELL_FORMED = 0.4, 0.3, 0.2, 0.1
 
 
 def choose(request: requests.Request[Any], corpora: Sequence[Corpus]) -> tuple[Corpus, list[Corpus]]:
@@ -59,6 +59,8 @@ def _fit_of_names(query: str | Sequence[str], corpus: Corpus) -> float:
 
     def fit(name: str) -> float:
         if not (meanings := names.reader.read(name)):
+            if corpus.language.conventions.is_standard(name):
+                return _OWN_LIBRARY
             return _HAS_MODULE if corpus.aliases(root(name), "=") else _WELL_FORMED
         uses = sum(map(len, corpus.keep(names.reader.meanings.sites(meanings[0]))))
         is_in_full = meanings[0].key in (EXACTLY + name, EXACTLY + BUILTINS + name)

@@ -15,6 +15,7 @@ _STRING = r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')"""
 _TOKEN = re.compile(_STRING + "|.", re.DOTALL)
 _KEYWORD = re.compile(r"\s*(\w+)\s*=(?!=)\s*(.*?)\s*", re.DOTALL)
 _LITERAL_OR_NAME = re.compile(rf"[a-zA-Z]{{0,2}}{_STRING}|[-+]?\.?\w[\w.]*(?:(?<=\d[eE])[-+]\d+)?")
+_NUMBER = re.compile(r"\b\d")  # may begin a word of a module's path: `7zip`, `api/v1.2`
 _CALLED = "\0"  # stands for a call's arguments while the query is split
 
 
@@ -68,7 +69,9 @@ def is_name(text: str, conventions: Conventions) -> bool:
     if last_mark := max((text.rfind(mark) + 1 for mark in conventions.path_marks), default=0):
         if not re.fullmatch(rf"[\w.{re.escape(conventions.path_marks)}]+", text[:last_mark]):
             return False
-        text = "_" * (text[last_mark : last_mark + 1].isdigit()) + text[last_mark:]
+        text = "_" * text.startswith(".", last_mark) + text[last_mark:]  # as in `shop/.eslintrc.rules`
+    if conventions.path_marks:
+        text = _NUMBER.sub("_", text)
     return all(conventions.is_identifier(part.removesuffix("()")) for part in text.split("."))
 
 
