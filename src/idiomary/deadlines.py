@@ -23,9 +23,12 @@ class Deadline:
     def cancelled(self) -> bool:
         return bool(self.flag[0])
 
-    def remaining(self) -> float | None:
-        """In seconds."""
-        return None if self._end is None else max(self._end - time.monotonic(), 0)
+    def remaining(self, at_most: float | None = None) -> float | None:
+        """In seconds. None is no limit."""
+        if self._end is None:
+            return at_most
+        left = max(self._end - time.monotonic(), 0)
+        return left if at_most is None else min(left, at_most)
 
     def cancel(self) -> None:
         self.flag[0] = True

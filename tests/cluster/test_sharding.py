@@ -18,7 +18,7 @@ from idiomary import deadlines
 from idiomary.engine.embedded import Engine
 from idiomary.errors import DeadlineExceeded, IndexDamaged, StorageError
 from idiomary.serving import metrics
-from idiomary.serving.sharding import link, owners, wire
+from idiomary.serving.sharding import connecting, link, owners
 from idiomary.serving.sharding.owners import Owners
 from idiomary.store.opening import open_index
 from idiomary.store.sharding.placement import HOLDERS, deal
@@ -90,7 +90,7 @@ def test_the_snippet_that_is_compared_finds_something(whole):
 
 
 def test_without_owners_the_searcher_reads_the_index_itself(sharded, processes, scattered, whole):
-    strangers = [replace(address, key=b"not its key") for address in processes]
+    strangers = [replace(address, key=connecting.new_key()) for address in processes]
     assert sharded(scattered, strangers).search("len") == whole.search("len")
     assert whole_segments() == whole.status().segments
 
@@ -133,7 +133,7 @@ def test_answers_hold_while_owners_come_and_go(sharded, processes, scattered, wh
 
 def test_a_hung_or_killed_owner_costs_no_answer(sharded, processes, scattered, whole, monkeypatch):
     """It ends an owner, so it is the last test that uses them."""
-    monkeypatch.setattr(wire, "SILENT_SECONDS", 2)
+    monkeypatch.setattr(connecting, "SILENT_SECONDS", 2)
     searcher, expected = sharded(scattered, processes), whole.search("len")
     assert searcher.search("len") == expected
     first = next(iter(processes.values()))

@@ -90,8 +90,8 @@ class Peer:
 
     def _send(self, rpc: Any, request: Message) -> Any:
         served = calls.served()
-        limits = [each for each in (self.timeout, served.remaining() if served else None) if each is not None]
-        settings = {"timeout": min(limits, default=None), "metadata": self._metadata()}
+        timeout = served.remaining(at_most=self.timeout) if served else self.timeout
+        settings = {"timeout": timeout, "metadata": self._metadata()}
         if not served:
             return rpc(request, **settings)
         future = rpc.future(request, **settings)

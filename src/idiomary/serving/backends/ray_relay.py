@@ -16,7 +16,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from importlib.metadata import distribution
 from typing import Any, Self
@@ -27,6 +27,7 @@ from idiomary.engine.executors.local import Executor, Result, Task
 from idiomary.errors import IdiomaryError, Unavailable, needs_extra
 from idiomary.rpc import calls
 from idiomary.serving.backends.outages import Breaker
+from idiomary.serving.channel import GONE, Channel
 from idiomary.serving.logs import log, start_logging
 
 _START_SECONDS = 120  # for the first probe, which waits for a private Ray to start
@@ -60,25 +61,20 @@ class RayRelay:
     ) -> Iterator[Result]:
         """Raises `Unavailable` if Ray fails, or is silent for `timeout` seconds."""
         remaining = map(pickle.dumps, tasks)
-        ours, theirs = socket.socketpair()
-        with ours, theirs, ours.makefile("rb") as replies:
+        with closing(self._control.open()) as channel:
 
             def exchange(message: bytes | None) -> Any:
                 call = calls.current()
                 call.check()
-                limits = [each for each in (timeout, call.remaining()) if each is not None]
                 try:
-                    ours.settimeout(min(limits, default=None))
-                    with call.cancelling(partial(_hang_up, ours)):
-                        _send(ours, message)
-                        return pickle.load(replies)
-                except (OSError, EOFError, pickle.UnpicklingError) as error:
+                    channel.socket.settimeout(call.remaining(at_most=timeout))
+                    with call.cancelling(channel.hang_up):
+                        channel.send(message)
+                        return channel.receive()
+                except GONE as error:
                     call.check()
                     raise Unavailable(f"Ray does not answer: {error}") from error
 
-            with suppress(OSError):  # if the child has gone, the first exchange fails
-                socket.send_fds(self._control, [b"."], [theirs.fileno()])
-            theirs.close()
             kind, content = exchange(cloudpickle.dumps(function))
             while kind != "end":
                 if kind == "error":
@@ -101,8 +97,9 @@ class RayRelay:
             raise
 
     def _start(self) -> None:
-        self._control, theirs = socket.socketpair()
-        self._control.setblocking(False)
+        ours, theirs = socket.socketpair()
+        ours.setblocking(False)
+        self._control = Channel(ours)
         with theirs:
             # -P keeps the working directory, which may hold indexed code, off the import path.
             command = [sys.executable, "-P", "-m", __name__, str(theirs.fileno()), *self._arguments]
@@ -121,16 +118,7 @@ class RayRelay:
             self._stop()
 
 
-def _send(connection: socket.socket, message: object) -> None:
-    connection.sendall(pickle.dumps(message))
-
-
-def _hang_up(connection: socket.socket) -> None:
-    with suppress(OSError):
-        connection.shutdown(socket.SHUT_RDWR)
-
-
-def _serve(control: socket.socket, address: str, workers: int) -> None:
+def _serve(control: Channel, address: str, workers: int) -> None:
     """The child's life, which ends when the service closes `control` or dies."""
     from idiomary.engine.executors.ray import RayExecutor
 
@@ -138,30 +126,29 @@ def _serve(control: socket.socket, address: str, workers: int) -> None:
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the service, which drains first
     try:
         with RayExecutor(None if address == "local" else address, workers=workers or None) as executor:
-            while descriptors := socket.recv_fds(control, 1, 1)[1]:
-                connection = socket.socket(fileno=descriptors[0])
-                threading.Thread(target=_relay, args=[executor, connection], daemon=True).start()
+            for channel in control.accept():
+                threading.Thread(target=_relay, args=[executor, channel], daemon=True).start()
     except Exception as error:
         log("cannot connect to Ray", logging.WARNING, reason=str(error))
 
 
-def _relay(executor: Executor, connection: socket.socket) -> None:
+def _relay(executor: Executor, channel: Channel) -> None:
     """One `map`. If the service hangs up, the work that is left is dropped."""
-    with suppress(OSError, EOFError), connection, connection.makefile("rb") as messages:
+    with suppress(*GONE), closing(channel):
 
         def exchange(kind: str, content: object = None) -> Any:
-            _send(connection, (kind, content))
-            return pickle.load(messages)
+            channel.send((kind, content))
+            return channel.receive()
 
-        function = partial(_run, pickle.load(messages))
+        function = partial(_run, channel.receive())
         try:
             for result in executor.map(function, iter(partial(exchange, "task"), None)):
                 exchange("result", result)
-            _send(connection, ("end", None))
+            channel.send(("end", None))
         except IdiomaryError as error:
-            _send(connection, ("error", error))
+            channel.send(("error", error))
         except Exception as error:  # a failing Ray raises errors of many kinds
-            _send(connection, ("error", Unavailable(f"Ray cannot run the work: {error!r}")))
+            channel.send(("error", Unavailable(f"Ray cannot run the work: {error!r}")))
 
 
 def _run(function: bytes, task: bytes) -> bytes:
@@ -169,4 +156,4 @@ def _run(function: bytes, task: bytes) -> bytes:
 
 
 if __name__ == "__main__":
-    _serve(socket.socket(fileno=int(sys.argv[1])), sys.argv[2], int(sys.argv[3]))
+    _serve(Channel.inherited(int(sys.argv[1])), sys.argv[2], int(sys.argv[3]))

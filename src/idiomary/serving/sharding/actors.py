@@ -6,8 +6,8 @@ from typing import Any
 from idiomary.errors import Unavailable
 from idiomary.serving.backends.ray_relay import RayRelay
 from idiomary.serving.engines import warm_up
+from idiomary.serving.sharding.connecting import OwnerAddress
 from idiomary.serving.sharding.owner import Owner
-from idiomary.serving.sharding.wire import Address
 
 _NAMESPACE = "idiomary"
 _START_SECONDS = 60  # owners that start together are listed together, or the first would be dealt everything
@@ -21,13 +21,13 @@ class OwnerActor(Owner):
         super().__init__(name, host, port)
 
 
-def find_owners(ray: RayRelay, port: int) -> list[Address]:
+def find_owners(ray: RayRelay, port: int) -> list[OwnerAddress]:
     """Start those that are missing, and list those that are ready."""
     (addresses,) = ray.map(_owners, [port], _TASK_SECONDS)
     return addresses
 
 
-def _owners(port: int) -> list[Address]:
+def _owners(port: int) -> list[OwnerAddress]:
     """This runs on a worker, since a searcher has no connection of its own to Ray."""
     ray: Any = import_module("ray")
     nodes = [node for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]

@@ -5,12 +5,12 @@ import pickle
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from multiprocessing.connection import Connection
 from typing import Any
 
 from idiomary import __version__, deadlines
+from idiomary.serving.channel import GONE, Channel
 from idiomary.serving.logs import log
-from idiomary.serving.sharding import wire
+from idiomary.serving.sharding import connecting
 from idiomary.serving.sharding.owner import HOLD
 from idiomary.store.sharding.steps import Reference
 from idiomary.store.storage.interface import Storage
@@ -23,20 +23,20 @@ class OwnerFailed(Exception):
 
 
 class Link:
-    def __init__(self, address: wire.Address, storage: Storage) -> None:
+    def __init__(self, address: connecting.OwnerAddress, storage: Storage) -> None:
         self.address, self._greeting = address, pickle.dumps((__version__, storage))
         self.is_up = True
         self.held: set[str] = set()
-        self._idle: list[Connection] = []
+        self._idle: list[Channel] = []
 
     def is_still_up(self) -> bool:
         return self.is_up
 
     def hold(self, wanted: Sequence[Reference]) -> None:
         """This is also the probe: an owner answers it at once, whatever else it is doing."""
-        end = time.monotonic() + wire.SILENT_SECONDS
+        end = time.monotonic() + connecting.SILENT_SECONDS
         try:
-            with self.asking(HOLD + pickle.dumps(list(map(tuple, wanted)))) as reply:
+            with self.asking(HOLD, list(wanted)) as reply:
                 self.held = reply(lambda: time.monotonic() < end)
         except OwnerFailed as failure:
             self._lose(failure)
@@ -46,48 +46,48 @@ class Link:
         self.is_up = True
 
     @contextmanager
-    def asking(self, message: bytes) -> Iterator[Callable[[Callable[[], bool]], Any]]:
+    def asking(self, kind: str, content: object) -> Iterator[Callable[[Callable[[], bool]], Any]]:
         """Send a message, and give a function that waits for its result as long as a condition holds."""
         is_answered = False
 
         def reply(is_worth_waiting: Callable[[], bool]) -> Any:
             nonlocal is_answered
             with self._noticing():
-                while not wire.is_readable(connection, _POLL_SECONDS):
+                while not channel.is_readable(_POLL_SECONDS):
                     deadlines.check()
                     if not is_worth_waiting():
                         raise TimeoutError("it does not answer")
-                result, problem = pickle.loads(connection.recv_bytes())
+                result, problem = channel.receive()
             is_answered = True
             if problem:
                 raise OwnerFailed(problem)
             return result
 
         with self._noticing():
-            connection = self._connection()
+            channel = self._channel()
         try:
             with self._noticing():
-                connection.send_bytes(message)
+                channel.send((kind, content))
             yield reply
         finally:
             if is_answered:
-                self._idle.append(connection)
+                self._idle.append(channel)
             else:
-                connection.close()
+                channel.close()
 
-    def _connection(self) -> Connection:
+    def _channel(self) -> Channel:
         try:
             return self._idle.pop()
         except IndexError:
-            connection = wire.connect(self.address)
-            connection.send_bytes(self._greeting)
-            return connection
+            channel = connecting.connect(self.address)
+            channel.send(self._greeting)
+            return channel
 
     @contextmanager
     def _noticing(self) -> Iterator[None]:
         try:
             yield
-        except wire.FAILURES as error:
+        except GONE as error:
             self._lose(error)
             raise OwnerFailed(repr(error)) from error
 

@@ -6,21 +6,20 @@ waits hangs up, which cancels its step.
 """
 
 import pickle
-import secrets
 import socket
 import threading
 import time
-from contextlib import suppress
-from multiprocessing.connection import Connection
+from contextlib import closing, suppress
+from typing import Any
 
 from idiomary import __version__, deadlines
 from idiomary.errors import Unavailable
-from idiomary.serving.sharding import wire
+from idiomary.serving.channel import GONE, Channel
+from idiomary.serving.sharding.connecting import OwnerAddress, accept, new_key
 from idiomary.serving.sharding.share import Share
 from idiomary.store.index import StoredIndex
-from idiomary.store.sharding.steps import Reference
 
-STEP, HOLD = b"s", b"h"  # a message's first byte
+STEP, HOLD = "step", "hold"  # the kinds of message
 
 _WATCH_SECONDS = 0.2
 
@@ -30,13 +29,13 @@ class Owner:
         """It serves from now on. Port 0 takes any that is free."""
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         self._listener = socket.create_server((host, port), family=family)
-        self._address = wire.Address(name, host, self._listener.getsockname()[1], secrets.token_bytes(32))
+        self._address = OwnerAddress(name, host, self._listener.getsockname()[1], new_key())
         self._shares: dict[bytes, Share] = {}  # by greeting
-        self._running: dict[Connection, deadlines.Deadline] = {}
+        self._running: dict[Channel, deadlines.Deadline] = {}
         for work in (self._listen, self._watch):
             threading.Thread(target=work, daemon=True).start()
 
-    def address(self) -> wire.Address:
+    def address(self) -> OwnerAddress:
         return self._address
 
     def _listen(self) -> None:
@@ -45,24 +44,25 @@ class Owner:
                 threading.Thread(target=self._serve, args=[self._listener.accept()[0]], daemon=True).start()
 
     def _serve(self, client: socket.socket) -> None:
-        with suppress(*wire.FAILURES), wire.accept(client, self._address.key) as connection:
-            greeting = connection.recv_bytes()
-            while wire.is_readable(connection, None):
-                connection.send_bytes(self._reply(connection, greeting, connection.recv_bytes()))
+        with suppress(*GONE), closing(accept(client, self._address.key)) as channel:
+            greeting = channel.receive()
+            while True:
+                kind, content = channel.receive()
+                try:
+                    channel.send((self._answer(channel, self._share(greeting), kind, content), ""))
+                except Exception as error:
+                    channel.send((None, repr(error)))
 
-    def _reply(self, connection: Connection, greeting: bytes, message: bytes) -> bytes:
-        self._running[connection] = deadline = deadlines.Deadline()
+    def _answer(self, channel: Channel, share: Share, kind: str, content: Any) -> object:
+        if kind == HOLD:
+            share.hold(content)
+            return share.held
+        self._running[channel] = deadline = deadlines.Deadline()
         try:
-            share, kind, content = self._share(greeting), message[:1], message[1:]
-            if kind == HOLD:
-                share.hold([Reference(*each) for each in pickle.loads(content)])
-                return pickle.dumps((share.held, ""))
             with deadlines.within(deadline):
-                return pickle.dumps((share.run(content), ""), pickle.HIGHEST_PROTOCOL)
-        except Exception as error:
-            return pickle.dumps((None, repr(error)))
+                return share.run(content)
         finally:
-            del self._running[connection]
+            del self._running[channel]
 
     def _share(self, greeting: bytes) -> Share:
         if greeting not in self._shares:
@@ -75,9 +75,9 @@ class Owner:
     def _watch(self) -> None:
         while True:
             time.sleep(_WATCH_SECONDS)
-            for connection, deadline in self._running.copy().items():
+            for channel, deadline in self._running.copy().items():
                 with suppress(OSError, ValueError):  # its step has just ended, and it was closed
-                    if wire.is_readable(connection, 0):
+                    if channel.is_readable(0):
                         deadline.cancel()
             for share in self._shares.copy().values():
                 share.drop_unused()

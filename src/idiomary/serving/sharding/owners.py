@@ -14,7 +14,8 @@ from typing import Any, Self
 from idiomary.errors import IdiomaryError
 from idiomary.serving import metrics
 from idiomary.serving.logs import log
-from idiomary.serving.sharding import wire
+from idiomary.serving.sharding import pickling
+from idiomary.serving.sharding.connecting import OwnerAddress
 from idiomary.serving.sharding.link import Link, OwnerFailed
 from idiomary.serving.sharding.owner import STEP
 from idiomary.serving.sharding.share import Share
@@ -31,7 +32,7 @@ _START_SECONDS = 90  # that a new searcher waits for the list of owners, before 
 
 
 class Owners:
-    def __init__(self, index: StoredIndex, find: Callable[[], Sequence[wire.Address]]) -> None:
+    def __init__(self, index: StoredIndex, find: Callable[[], Sequence[OwnerAddress]]) -> None:
         """`find` lists the owners. While it fails, those that it last gave are still used."""
         self._storage, self._find = index.storage, find
         self._own = Share(index)
@@ -63,7 +64,7 @@ class Owners:
         self, step: Callable[..., Any], calls: Sequence[Sequence[Any]], *, threaded: bool = False
     ) -> list[Any]:
         def request(numbers: list[int]) -> bytes:
-            return wire.encode((step, [calls[number] for number in numbers], threaded))
+            return pickling.encode((step, [calls[number] for number in numbers], threaded))
 
         results: dict[int, Any] = {}
         failed: set[Link] = set()
@@ -77,7 +78,7 @@ class Owners:
             with ExitStack() as asked:
                 for link, numbers in groups.items():
                     with _passing_over(link, failed):
-                        replies[link] = asked.enter_context(link.asking(STEP + request(numbers)))
+                        replies[link] = asked.enter_context(link.asking(STEP, request(numbers)))
                 if own:
                     results.update(zip(own, self._own.run(request(own)), strict=True))
                 for link, reply in replies.items():
@@ -111,7 +112,7 @@ class Owners:
             self._started.set()
             self._closed.wait(_FIND_SECONDS)
 
-    def _adopt(self, addresses: Sequence[wire.Address]) -> None:
+    def _adopt(self, addresses: Sequence[OwnerAddress]) -> None:
         known = {link.address: link for link in self._links.values()}
         if set(addresses) != known.keys():
             new = {each: Link(each, self._storage) for each in addresses if each not in known}

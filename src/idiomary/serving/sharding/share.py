@@ -12,7 +12,7 @@ from typing import Any
 
 from idiomary.errors import IdiomaryError
 from idiomary.idioms.threads import threaded
-from idiomary.serving.sharding import wire
+from idiomary.serving.sharding import pickling
 from idiomary.store.index import StoredIndex
 from idiomary.store.manifest import SegmentEntry
 from idiomary.store.segment import Segment
@@ -39,7 +39,7 @@ class Share:
 
     def run(self, request: bytes) -> list[Any]:
         step: Callable[..., Any]
-        step, calls, is_threaded = wire.decode(request, self.segment)
+        step, calls, is_threaded = pickling.decode(request, self.segment)
         return threaded(lambda arguments: step(*arguments), calls, worthwhile=is_threaded)
 
     def hold(self, wanted: Sequence[Reference]) -> None:
