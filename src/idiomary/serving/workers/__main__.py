@@ -2,7 +2,6 @@
 
 import os
 import signal
-import socket
 import sys
 import threading
 import time
@@ -14,8 +13,9 @@ from idiomary import deadlines
 from idiomary.rpc import calls
 from idiomary.serving import heap, metrics
 from idiomary.serving.bugs import public_error
+from idiomary.serving.channel import GONE, Channel
 from idiomary.serving.logs import start_logging
-from idiomary.serving.workers.wire import GONE, Channel, Query, Reply, Setup
+from idiomary.serving.workers.wire import Query, Reply, Setup
 
 if TYPE_CHECKING:  # Arrow is imported only once the heap is set up
     from idiomary.engine.embedded import Engine
@@ -63,10 +63,8 @@ def _borrow(segments: Channel, entry: "SegmentEntry") -> "Segment":
 
 
 def _accept(control: Channel, started: Future["Engine"]) -> None:
-    with suppress(*GONE):
-        while (descriptor := control.receive_descriptor()) is not None:
-            channel = Channel(socket.socket(fileno=descriptor))
-            threading.Thread(target=_listen, args=[channel, started.result()], daemon=True).start()
+    for channel in control.accept():
+        threading.Thread(target=_listen, args=[channel, started.result()], daemon=True).start()
     os._exit(0)
 
 
@@ -90,4 +88,4 @@ def _answer(channel: Channel, engine: "Engine", query: Query, call: calls.Call) 
 
 
 if __name__ == "__main__":
-    _live(*(Channel(socket.socket(fileno=int(descriptor))) for descriptor in sys.argv[1:]))
+    _live(*(Channel.inherited(int(descriptor)) for descriptor in sys.argv[1:]))

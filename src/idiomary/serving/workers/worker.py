@@ -19,8 +19,9 @@ from idiomary.errors import IdiomaryError
 from idiomary.rpc import calls
 from idiomary.serving import metrics
 from idiomary.serving.bugs import public_error
+from idiomary.serving.channel import GONE, Channel
 from idiomary.serving.logs import log
-from idiomary.serving.workers.wire import GONE, Channel, Query, Reply, Setup
+from idiomary.serving.workers.wire import Query, Reply, Setup
 from idiomary.store.copies import descriptor_of
 from idiomary.store.index import StoredIndex
 from idiomary.store.manifest import SegmentEntry
@@ -85,10 +86,7 @@ class Worker:
     def _channel(self) -> Channel:
         with suppress(IndexError):
             return self._idle.pop()
-        ours, theirs = socket.socketpair()
-        with theirs:
-            self._control.send_descriptors(theirs.fileno())
-        return Channel(ours)
+        return self._control.open()
 
     def _attend(self, setup: Setup, segments: Channel) -> None:
         """Lend the worker segments for as long as it lives. It asks for None to say that it is ready."""
