@@ -14,7 +14,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from idiomary.languages.python import library
+from idiomary.languages import python
 from idiomary.languages.python.containers import ITERATOR, LIST
 from idiomary.languages.python.conventions import CONVENTIONS
 from idiomary.languages.python.modules import analyse
@@ -189,5 +189,5 @@ def rows() -> dict[str, str]:
 
 if __name__ == "__main__":
     lines = [f"{key}\t{value}\n" for key, value in sorted(rows().items())]
-    Path(library.__file__).with_name("library.tsv").write_text("".join(lines), "utf-8")
+    Path(python.__file__).with_name("library.tsv").write_text("".join(lines), "utf-8")
     print(f"{len(lines):,} lines")

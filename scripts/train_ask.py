@@ -39,7 +39,6 @@ from idiomary.ask.inventory import Inventory
 from idiomary.ask.model import SHIPPED, Model
 from idiomary.languages.python import documentation
 from idiomary.languages.python.conventions import CONVENTIONS
-from idiomary.languages.python.library import library_types
 from idiomary.sast.graph import Array
 from idiomary.sast.references import last_word, root
 from idiomary.store.corpus import Corpus
@@ -78,7 +77,7 @@ def read(corpus: Corpus) -> list[Texts]:
 def compiled_components() -> Iterator[Component]:
     """The standard library's and NumPy's docstrings, many of which are in no Python source."""
     warnings.simplefilter("ignore")
-    for name in sorted(name[:-2] for name in library_types() if name.endswith("()")):
+    for name in sorted(name[:-2] for name in CONVENTIONS.library_types() if name.endswith("()")):
         if (CONVENTIONS.is_standard(name) or root(name) == "numpy") and root(name) not in NOT_TO_IMPORT:
             found = pydoc.locate(name)
             if found is not None and (text := inspect.getdoc(found)):

@@ -22,7 +22,12 @@ VALID = {
 
 
 def filled(graph, node):
-    return "".join(part if isinstance(part, str) else filled(graph, part) for part in graph.template(node))
+    """The node's own text, with each child's in its place."""
+    (position, end), text = graph.span(node), ""
+    for child in graph.children(node):
+        text += graph.source[position : graph.span(child)[0]].decode() + filled(graph, child)
+        position = graph.span(child)[1]
+    return text + graph.source[position:end].decode()
 
 
 def labels(source):

@@ -8,6 +8,10 @@ MARK, END_MARK = "\ud800", "\ud801"
 MARKS = MARK + END_MARK
 
 
+class TooLong(Exception):
+    """What must be shown of a statement cannot be shortened, and is too long to read."""
+
+
 class Home(NamedTuple):
     """The file that an example is cut from."""
 

@@ -12,7 +12,7 @@ a unit's root to the statement that defines it.
 Links are distances, not positions, so graphs can be cut and joined without renumbering.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -25,7 +25,6 @@ from idiomary.sast.references import split
 
 Array = NDArray[Any]
 
-_MAX_HEADER = 20_000  # bytes after its last part
 
 # One record, not a column for each field: matching reads all fields of a few nodes at scattered places.
 NODE = np.dtype(
@@ -78,7 +77,6 @@ class Definition(NamedTuple):
     is_local: bool  # inside a function, so nothing can import it
     start: int  # of `def` or `class`
     body: int  # where its first statement, which may be a docstring, starts
-    first_statement_end: int
     end: int
     decorators: set[str]  # their last names
     is_private: bool = False  # a modifier hides it, and not its spelling
@@ -184,18 +182,6 @@ class Graph:
     def text(self, node: int) -> str:
         start, end = self.span(node)
         return self.source[start:end].decode()
-
-    def template(self, node: int, *, in_header: bool = False) -> Iterator[str | int]:
-        """The node's own text, with a child in each hole. Filling the holes gives back the source."""
-        position, end = self.span(node)
-        for child in self.children(node, in_header=in_header):
-            child_start, child_end = self.span(child)
-            yield self.source[position:child_start].decode()
-            yield child
-            position = child_end
-        yield self.source[position : min(end, position + _MAX_HEADER) if in_header else end].decode(
-            errors="ignore"
-        )
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ CONVENTIONS = Conventions(
     },
     standard_libraries=frozenset(PACKAGES),
     popular_libraries=frozenset(),
-    library_types=partial(read_table, "idiomary.languages.go"),
+    library_types=partial(read_table, __package__),
     library_of=import_path,
     is_identifier=str.isidentifier,
     is_class_name=lambda word: word[:1].isupper(),

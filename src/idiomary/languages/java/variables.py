@@ -84,6 +84,7 @@ class VariableWalker(DefinitionWalker):
             return self.name(syntax, parent, slot, match[0].decode())
         return self.member(syntax, owner, word, parent, slot)
 
+    @handles("enhanced_for_statement")
     def for_each(self, syntax: Syntax, parent: int, slot: int) -> str:
         fields, field = self.fields, syntax.child_by_field_id
         node = self.open_header(syntax, parent, slot, labels.FOR)

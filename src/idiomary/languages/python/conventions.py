@@ -3,9 +3,10 @@
 import builtins
 import re
 import sys
+from functools import partial
 
-from idiomary.languages.python.library import library_types
 from idiomary.sast.conventions import Conventions
+from idiomary.sast.library import read_table
 from idiomary.sast.references import root
 
 _PYTHON_2_BUILTINS = {"basestring", "cmp", "execfile", "long", "raw_input", "unichr", "unicode", "xrange"}
@@ -26,7 +27,7 @@ CONVENTIONS = Conventions(
     },
     standard_libraries=sys.stdlib_module_names,
     popular_libraries={"matplotlib", "numpy", "pandas", "requests", "torch", "yaml"},
-    library_types=library_types,
+    library_types=partial(read_table, __package__),  # made from type stubs by scripts/library_types.py
     library_of=root,
     is_identifier=str.isidentifier,
     is_class_name=lambda word: word[:1].isupper(),

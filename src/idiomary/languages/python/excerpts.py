@@ -10,12 +10,12 @@ from contextlib import suppress
 
 from idiomary.languages.python.examples import shortening, strings
 from idiomary.languages.python.examples.imports import needed_imports
-from idiomary.languages.python.examples.printing import Printer, TooLong
+from idiomary.languages.python.examples.printing import Printer
 from idiomary.languages.python.examples.tokens import GAP, OPERATORS, lines_of, without_parentheses
 from idiomary.languages.python.interpreter import syntax_tree
 from idiomary.sast import kinds, labels, layout
 from idiomary.sast.cutting import Row, outline
-from idiomary.sast.excerpts import MARK, Excerpt, Home, unmarked
+from idiomary.sast.excerpts import MARK, Excerpt, Home, TooLong, unmarked
 from idiomary.sast.graph import Graph, Import
 from idiomary.sast.labels import label_id
 from idiomary.sast.layout import INDENT, WIDTH, Tokens

@@ -115,9 +115,7 @@ class _ModuleWalker(FunctionWalker):
         start, end = definition.byte_range
         self.header_ends[node] = first.start_byte
         self.definitions.append(
-            Definition(
-                scope.name, is_class, self.scope.is_local, start, first.start_byte, first.end_byte, end, marks
-            )
+            Definition(scope.name, is_class, self.scope.is_local, start, first.start_byte, end, marks)
         )
         if is_class:
             self._class_header(definition, node, scope)

@@ -28,7 +28,7 @@ class Scope(scopes.Scope):
     def full_name(self, variable: str) -> str:
         if variable in self.globals:
             return f"{self.module.name}.{variable}"
-        return "" if self.is_local else f"{self.name}.{variable}"
+        return super().full_name(variable)
 
     def unbound(self, name: str) -> Binding:
         stars = self.module.stars

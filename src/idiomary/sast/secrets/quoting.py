@@ -103,9 +103,7 @@ class _JavaScript(_Go):
 
 
 # By the name of the language's lexer.
-QUOTINGS = {"python": Quoting(), "java": _Java(), "go": _Go()} | dict.fromkeys(
-    ("javascript", "typescript", "tsx"), _JavaScript()
-)
+QUOTINGS = {"python": Quoting(), "java": _Java(), "go": _Go(), "typescript": _JavaScript()}
 
 
 class Source:

@@ -10,8 +10,8 @@ from idiomary.languages.braces.examples.drafts import Draft
 from idiomary.languages.braces.examples.imports import needed_imports
 from idiomary.languages.braces.examples.lines import joins, tidied
 from idiomary.languages.braces.examples.shortening import STRINGS, shortenings
-from idiomary.languages.braces.examples.splicing import Splicer, TooLong
-from idiomary.sast.excerpts import Excerpt, Home, unmarked
+from idiomary.languages.braces.examples.splicing import Splicer
+from idiomary.sast.excerpts import Excerpt, Home, TooLong, unmarked
 from idiomary.sast.grammar import Grammar, Syntax
 from idiomary.sast.graph import Graph, Import
 from idiomary.sast.marks import Marks

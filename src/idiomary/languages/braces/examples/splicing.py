@@ -11,6 +11,7 @@ from itertools import groupby
 from idiomary.languages.braces.examples.drafts import ESSENTIAL, GAP, INSERTED, MARKED, Draft, Edit
 from idiomary.languages.braces.headers import header
 from idiomary.sast import kinds, slots
+from idiomary.sast.excerpts import TooLong
 from idiomary.sast.graph import Graph
 from idiomary.sast.marks import Marks
 
@@ -30,10 +31,6 @@ _KEYWORDS = re.compile(
 _TERMINATOR = re.compile(rb"(?:[ \t]*[;,])?")
 _ELSE = re.compile(rb"\s*(?:else\s*)?\Z")
 _INDENT = re.compile(rb"[ \t]*")
-
-
-class TooLong(Exception):
-    """What must be shown of a statement is too long to read."""
 
 
 class Splicer:

@@ -12,7 +12,6 @@ from idiomary.languages.braces.walker.names import OwnScope
 from idiomary.languages.braces.walker.statements import StatementWalker
 from idiomary.sast import kinds, labels, slots
 from idiomary.sast.grammar import Syntax, parts
-from idiomary.sast.references import ITEM
 from idiomary.sast.scopes import Changes
 from idiomary.sast.typed import notation
 
@@ -140,19 +139,6 @@ class BlockWalker(StatementWalker[OwnScope]):
         for part in parts(syntax):
             if part != body:
                 self.walk(part, node, slots.VALUE)
-        return self.finish_block(syntax, node)
-
-    @handles("enhanced_for_statement", "for_in_statement")
-    def for_each(self, syntax: Syntax, parent: int, slot: int) -> str:
-        fields, field = self.fields, syntax.child_by_field_id
-        node = self.open_header(syntax, parent, slot, labels.FOR)
-        origin = self.walk(field(fields.value) or field(fields.right), node, slots.VALUE)
-        origin = notation.member(origin, ITEM[1:])
-        if written := field(fields.type):
-            origin = self.type_of(written, node) or origin
-        elif (operator := field(fields.operator)) and operator.type == "in":
-            origin = self.string_type
-        self.declare(field(fields.name) or field(fields.left), node, slots.TARGET, origin)
         return self.finish_block(syntax, node)
 
     @handles("switch_statement", "switch_expression", "expression_switch_statement", "select_statement")

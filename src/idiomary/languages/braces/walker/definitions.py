@@ -43,9 +43,7 @@ class BraceWalker(BlockWalker[OwnScope]):
         self.header_ends[root] = inside = body.start_byte if body else end
         is_local = bool(self.scope.is_local or self.scope.blocks)
         self.definitions.append(
-            Definition(
-                scope.name, scope.is_class, is_local, start, inside, inside, end, set(decorators), is_private
-            )
+            Definition(scope.name, scope.is_class, is_local, start, inside, end, set(decorators), is_private)
         )
         self.functions += body is not None and not scope.is_class
 

@@ -1,6 +1,6 @@
 """Turn literals, operators, subscripts and collections into nodes."""
 
-from collections.abc import Sequence
+from abc import abstractmethod
 
 from idiomary.languages.braces.walker.dialect import handles
 from idiomary.languages.braces.walker.names import NameWalker, OwnScope
@@ -19,16 +19,13 @@ class ExpressionWalker(NameWalker[OwnScope]):
     def binary_result(self, operator: str, left: str, right: str) -> str:
         return self.string_type if operator == "+" and self.string_type in (left, right) else ""
 
+    @abstractmethod
     def unary_result(self, operator: str, operand: str) -> str:
-        return ""
+        """What an operator makes of one operand."""
 
     def element_of(self, container: str, index: Syntax) -> str:
         """What a subscript gives."""
         return member(container, ITEM[1:])
-
-    def collection_of(self, elements: Sequence[str]) -> str:
-        """What an array is that is written with these elements."""
-        return ""
 
     constant = handles(
         *("true", "false", "null", "null_literal", "nil", "undefined", "iota", "regex"),
@@ -89,10 +86,10 @@ class ExpressionWalker(NameWalker[OwnScope]):
 
     @handles("array", "array_initializer", "element_value_array_initializer")
     def collection(self, syntax: Syntax, parent: int, slot: int) -> str:
-        node, handlers = self.add(syntax, parent, slot, kinds.COLLECTION, "[#]"), self.handlers
-        elements = [handlers[each.kind_id](self, each, node, slots.ELEMENT) for each in parts(syntax)]
+        node = self.add(syntax, parent, slot, kinds.COLLECTION, "[#]")
+        self.collapse(syntax, node, slots.ELEMENT)
         self.fold_table(node)
-        return self.collection_of(elements)
+        return ""
 
     def keyword(self, syntax: Syntax, name: str, value: Syntax, parent: int, wanted: str = "") -> str:
         """Add a named part of a call: an option, a field's value or an annotation's element."""

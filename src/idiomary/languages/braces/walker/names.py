@@ -1,5 +1,6 @@
 """Turn names into nodes: where they are declared, assigned, read and called."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -26,9 +27,9 @@ class NameWalker(naming.NameWalker[OwnScope]):
 
     # What a language may say in its own way.
 
+    @abstractmethod
     def type_of(self, syntax: Syntax, parent: int) -> str:
         """Add the names in a written type, and return a reference to an instance of it."""
-        return notation.instance(self.walk(syntax, parent, slots.SIGNATURE))
 
     def result_of(self, callee: str, arguments: Sequence[str], syntax: Syntax) -> str:
         """What a call returns. `syntax` is the whole call."""

@@ -33,16 +33,6 @@ class StatementWalker(ExpressionWalker[OwnScope]):
         self.assign(target, node, slots.TARGET, origin)
         return origin
 
-    @handles("local_variable_declaration", "lexical_declaration", "variable_declaration")
-    def declaration(self, syntax: Syntax, parent: int, slot: int) -> str:
-        """The type stands before all the variables, as in Java, or after each, as in TypeScript."""
-        fields, node = self.fields, self.add(syntax, parent, slot, kinds.STATEMENT, labels.ASSIGNMENT)
-        common = self.type_of(written, node) if (written := syntax.child_by_field_id(fields.type)) else ""
-        for part in syntax.named_children:
-            if part.type == "variable_declarator":
-                self.declarator(part, node, common)
-        return ""
-
     def declarator(self, syntax: Syntax, parent: int, declared: str = "") -> str:
         """Add the `name`, `type` and `value` of one variable, and return what it holds."""
         fields = self.fields

@@ -12,7 +12,7 @@ from idiomary.languages.python.examples import strings
 from idiomary.languages.python.examples.tokens import CLOSERS, GAP, TOKEN, is_blank
 from idiomary.languages.python.parsing import STRING
 from idiomary.sast import kinds, labels, slots
-from idiomary.sast.excerpts import END_MARK, MARK
+from idiomary.sast.excerpts import END_MARK, MARK, TooLong
 from idiomary.sast.graph import Graph
 from idiomary.sast.labels import label_id
 from idiomary.sast.marks import Marks
@@ -35,10 +35,6 @@ _KEYWORDS = {
     **{label_id(f"{word} #"): (word,) for word in _STATEMENT_WORDS.split()},
     **{label_id(f"# {operator}= #"): (f"{operator}=",) for operator in _OPERATORS},
 }
-
-
-class TooLong(Exception):
-    """A part cannot be shortened, and is too long to show."""
 
 
 class Printer:

@@ -181,7 +181,7 @@ class DeclarationWalker(ClassWalker):
         if value and scope.is_shared and not name.child_count and self._is_made_function(value, declared):
             start, end = self.rows[parent][4:6]
             full_name, inside = scope.full_name(self.text(name)), value.start_byte
-            self.definitions.append(Definition(full_name, False, False, start, inside, inside, end, set()))
+            self.definitions.append(Definition(full_name, False, False, start, inside, end, set()))
         # What is declared with a type is a thing of its own, and not another name for its value.
         self.declare(name, parent, slots.TARGET, declared or (member(origin, VALUE) if written else origin))
         return origin

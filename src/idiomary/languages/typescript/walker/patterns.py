@@ -1,6 +1,7 @@
 """Declare variables, also by the patterns that take an object or an array apart."""
 
-from idiomary.languages.typescript.builtins import INDEX
+from idiomary.languages.braces.walker import handles
+from idiomary.languages.typescript.builtins import INDEX, ITEM, STRING
 from idiomary.languages.typescript.walker.narrowing import NarrowingWalker
 from idiomary.sast import kinds, labels, slots
 from idiomary.sast.grammar import Syntax
@@ -40,6 +41,16 @@ class PatternWalker(NarrowingWalker):
             self.declare(target.named_children[-1], parent, slot, origin)
         elif slot != slots.SIGNATURE:
             self.walk(target, parent, slot)
+
+    @handles("for_in_statement")
+    def _for_each(self, syntax: Syntax, parent: int, slot: int) -> str:
+        """`of` gives the items, and `in` the keys."""
+        fields, field = self.fields, syntax.child_by_field_id
+        node = self.open_header(syntax, parent, slot, labels.FOR)
+        item = member(self.walk(field(fields.value) or field(fields.right), node, slots.VALUE), ITEM)
+        is_over_keys = (operator := field(fields.operator)) and operator.type == "in"
+        self.declare(field(fields.left), node, slots.TARGET, STRING if is_over_keys else item)
+        return self.finish_block(syntax, node)
 
     def _take_apart(self, pattern: Syntax, parent: int, slot: int, origin: str) -> None:
         is_array, position = pattern.type == "array_pattern", 0
