@@ -84,3 +84,9 @@ def test_a_flipped_bit_in_the_catalog_changes_no_answer(old, new, write, tmp_pat
     assert [each.name for each in engine.uses("sortde").apis[0].suggestions] == ["sorted"]
     engine.index(source)
     assert new not in catalog.read_bytes()
+
+
+def test_an_annotation_with_no_name_is_a_syntax_error_and_no_more(indexed):
+    engine = indexed({"A.java": "public @@interface A {}\nclass B { int b = Math.abs(1); }"})
+    assert engine.uses("Math.abs").total == 1
+    assert [each.reason for each in engine.status().repositories[0].problems] == ["syntax error near line 1"]

@@ -51,7 +51,7 @@ class _FileWalker(PatternWalker):
         )
         # The scopes that may supply a name differ from file to file, and equal usage must look equal.
         rows = self.rows
-        for node in [node for node, row in enumerate(rows) if row[2][0] == "<"]:
+        for node in [node for node, row in enumerate(rows) if row[2].startswith("<")]:
             rows[node] = (*rows[node][:2], rows[node][2].rpartition("].")[2], *rows[node][3:])
 
     @handles("package_declaration", "import_declaration", "module_declaration", "modifiers", "dimensions")
