@@ -17,7 +17,7 @@ import httpx2
 import numpy as np
 
 from benchmarks.timing.figures import show_ratio
-from benchmarks.timing.searching import list_lines
+from benchmarks.timing.peers import list_lines
 from benchmarks.timing.workload import Workload, draw_workload
 from tests.services.launching import Service
 

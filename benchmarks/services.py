@@ -26,7 +26,7 @@ import numpy as np
 
 import idiomary
 from benchmarks.timing.figures import show_ratio
-from benchmarks.timing.searching import list_lines
+from benchmarks.timing.peers import list_lines
 from benchmarks.timing.workload import Workload, draw_workload
 from benchmarks.usage.corpus import repositories
 from idiomary.engine.interface import Queries

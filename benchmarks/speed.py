@@ -1,18 +1,19 @@
 """What does each feature cost through each interface, beside familiar tools in the same run?
 
     index    the whole corpus by the command, against `compileall`: time, size and memory
-    query    every query through the command, Python, gRPC, JSON and MCP, against `rg -n` and ast-grep
+    query    every query through the command, Python, gRPC, JSON and MCP, against `rg -n` and `csearch`
     change   adding, updating, compacting and removing one repository through the command, Python and gRPC
-    shape    only on request: the same code as thousands of repositories, before and after many updates
+    shape    only on request: the same Python as thousands of repositories, before and after many updates
 
 A corpus is a folder of repositories, and is never changed. Of several, the last is compared with the first.
-`--indexes DIR` keeps each index as DIR/NAME, after its corpus's folder. One that is there already serves the
-queries, and is left as it is. The modules in `benchmarks/timing` give each part's method.
+`--indexes DIR` keeps each index as DIR/NAME, after its corpus's folder, and that of `csearch` as
+DIR/NAME.csearch. One that is there already serves the queries, and is left as it is. The modules in
+`benchmarks/timing` give each part's method.
 
 Targets are for two cores: on a bigger machine, run under `taskset -c 0,1`.
 
-    python -m benchmarks.speed SMALL PAPER
-    python -m benchmarks.speed PAPER --indexes DIR --part query --feature search ask --interface Python
+    python -m benchmarks.speed SMALL HUGE
+    python -m benchmarks.speed HUGE --indexes DIR --part query --feature search ask --interface Python
 """
 
 import argparse
@@ -24,13 +25,15 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.timing.changing import CHANGE_FEATURES, modest_copy, time_changes, time_rerun
 from benchmarks.timing.features import QUERY_FEATURES, count_functions, plan_queries
-from benchmarks.timing.indexing import measure_large_indexing, source_megabytes, time_indexing
+from benchmarks.timing.files import is_python, source_megabytes
+from benchmarks.timing.indexing import Indexing, build, time_indexing
 from benchmarks.timing.interfaces import INTERFACES
-from benchmarks.timing.searching import match_calls, time_queries
+from benchmarks.timing.peers import index_trigrams, match_calls
+from benchmarks.timing.searching import IndexedGrep, time_queries
 from benchmarks.timing.shape import measure_shape
 from benchmarks.timing.table import show_slowest, show_table
 from benchmarks.timing.targets import Measured, show_scaling, show_targets
-from benchmarks.timing.workload import HEAVIEST, draw_workload
+from benchmarks.timing.workload import draw_workload
 from benchmarks.usage.corpus import repositories
 
 USUAL_PARTS = ("index", "query", "change")
@@ -54,7 +57,7 @@ def _measure(corpus: Path, scratch: Path, options: argparse.Namespace) -> Measur
     own = scratch / "index" if index.exists() else index  # The index that this run may write.
     indexing = time_indexing(corpus, own, options.rounds) if "index" in parts else None
     if not index.exists():
-        measure_large_indexing(corpus, index)
+        indexing = Indexing(None, build(corpus, index), None)
     measured = Measured(corpus.name, count_functions(index), source_megabytes(corpus), indexing)
     size = f"{measured.functions:,} functions, {measured.source_megabytes:,.0f} MB"
     print(f"\n== {corpus.name}: {len(repositories(corpus)):,} repositories, {size}", flush=True)
@@ -64,9 +67,13 @@ def _measure(corpus: Path, scratch: Path, options: argparse.Namespace) -> Measur
         features = plan_queries(index, workload, options.feature)
     if "query" in parts and features:
         columns = {name: (interface, index) for name, interface in interfaces.items()}
-        measured.table |= time_queries(corpus, features, columns, workload.single)
-        if "search" in features and not options.no_ast_grep:
-            measured.ast_grep_seconds = match_calls(corpus, *HEAVIEST[0])
+        if "search" in features and "Python" in columns:
+            trigrams = index.with_name(f"{index.name}.csearch")
+            index_trigrams(corpus, trigrams)
+            measured.csearch = IndexedGrep(trigrams, workload, features["search"].requests)
+        measured.table |= time_queries(corpus, features, columns, workload.single, measured.csearch or bool)
+        if options.ast_grep:
+            measured.ast_grep_seconds = match_calls(corpus, "isinstance")
     if "change" in parts and set(CHANGE_FEATURES) & set(options.feature):
         if not own.exists():
             print("Changes go to a copy of the index, which is checksummed whenever a process opens it.")
@@ -74,7 +81,7 @@ def _measure(corpus: Path, scratch: Path, options: argparse.Namespace) -> Measur
         with modest_copy(corpus) as repository:
             changes = time_changes(repository, own, interfaces, options.rounds)
             measured.table |= {name: row for name, row in changes.items() if name in options.feature}
-            measured.rerun_seconds = time_rerun(corpus, repository, own) if indexing else None
+            measured.rerun_seconds = time_rerun(corpus, repository, own) if "index" in parts else None
     if measured.table:
         show_table(measured.table, list(interfaces))
         show_slowest(measured.table)
@@ -93,7 +100,7 @@ def _read_options() -> argparse.Namespace:
     add("--part", nargs="+", choices=(*USUAL_PARTS, "shape"), default=USUAL_PARTS)
     add("--feature", nargs="+", choices=FEATURES, default=FEATURES, metavar="NAME", help=" ".join(FEATURES))
     add("--interface", nargs="+", choices=INTERFACES, default=list(INTERFACES))
-    add("--no-ast-grep", action="store_true", help="leave out the slowest peer of a search")
+    add("--ast-grep", action="store_true", help="add that peer, which is slow")
     add(
         "--queries",
         type=_count,
@@ -107,6 +114,8 @@ def _read_options() -> argparse.Namespace:
     options = parser.parse_args()
     if options.indexes and len({corpus.name for corpus in options.corpora}) < len(set(options.corpora)):
         parser.error("two corpora have the same name, so they would share an index")
+    if "shape" in options.part and not all(map(is_python, options.corpora)):
+        parser.error("only Python can be split into the other shape")
     return options
 
 

@@ -40,16 +40,29 @@ if [[ ! -d $target/lib/oidc/node_modules/oidc-provider ]]; then
         --ignore-scripts oidc-provider@9.16.1
 fi
 
+# Unpacks some of Debian's packages into $scratch/unpacked.
+unpack() {
+    local packages
+    packages=$(mktemp -d -p "$scratch")
+    chmod 777 "$packages"  # apt downloads as a user of its own
+    chmod 755 "$scratch"
+    (cd "$packages" && apt-get download -qq "$@")
+    for package in "$packages"/*.deb; do
+        dpkg --extract "$package" "$scratch/unpacked"
+    done
+}
+
 # conda-forge's Prometheus lacks promtool. Debian's is unpacked, since installing it would start it.
 if ! installed prometheus promtool; then
     refresh_apt
-    mkdir -m 777 "$scratch/packages"  # apt downloads as a user of its own
-    chmod 755 "$scratch"
-    (cd "$scratch/packages" && apt-get download -qq prometheus $(apt-cache pkgnames promtool))  # apart since Debian 13
-    for package in "$scratch"/packages/*.deb; do
-        dpkg --extract "$package" "$scratch/unpacked"
-    done
+    unpack prometheus $(apt-cache pkgnames promtool)  # apart since Debian 13
     install "$scratch"/unpacked/usr/bin/{prometheus,promtool} "$target/bin"
+fi
+
+if ! installed csearch cindex; then
+    refresh_apt
+    unpack codesearch
+    install "$scratch"/unpacked/usr/bin/{csearch,cindex} "$target/bin"
 fi
 
 if ! command -v chromium >/dev/null; then

@@ -1,6 +1,7 @@
 """Times changes to a corpus's index, against `compileall` on the repository that they concern.
 
-A scratch copy of one modest repository is added, updated after a change to one file, compacted and removed.
+A scratch copy of one modest Python repository is added, updated after a change to one file, compacted and
+removed.
 """
 
 import shutil
@@ -12,7 +13,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from uuid import uuid4
 
-from benchmarks.timing.indexing import compile_all, source_megabytes
+from benchmarks.timing.files import source_megabytes, sources_in
+from benchmarks.timing.indexing import compile_all
 from benchmarks.timing.interfaces import Interface, Request
 from benchmarks.timing.processes import IDIOMARY, run
 from benchmarks.timing.table import Row, Table
@@ -24,7 +26,10 @@ MODEST_MEGABYTES = 2
 
 @contextmanager
 def modest_copy(corpus: Path) -> Iterator[Path]:
-    original = min(repositories(corpus), key=lambda folder: abs(source_megabytes(folder) - MODEST_MEGABYTES))
+    sizes = {folder: size for folder in repositories(corpus) if (size := source_megabytes(folder, "python"))}
+    if not sizes:
+        raise SystemExit(f"changes are timed on a Python repository, and {corpus} has none")
+    original = min(sizes, key=lambda folder: abs(sizes[folder] - MODEST_MEGABYTES))
     with TemporaryDirectory() as scratch:
         yield shutil.copytree(original, Path(scratch, f"copy-of-{original.name}"), symlinks=True)
 
@@ -65,6 +70,6 @@ def add_function(file: Path) -> None:
 
 
 def _middling_file(repository: Path) -> Path:
-    files = (file for file in sorted(repository.rglob("*.py")) if not file.is_symlink())
+    files = (file for file in sources_in(repository) if file.suffix == ".py")
     by_size = sorted(files, key=lambda file: file.stat().st_size)
     return by_size[len(by_size) // 2]

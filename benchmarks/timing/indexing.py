@@ -1,7 +1,7 @@
 """Times `idiomary index` on a whole corpus against `compileall`, which also parses and writes every file.
 
 On a small corpus the two alternate for some rounds, so that drift in the machine's speed falls on both. A
-larger one is indexed once.
+larger one is indexed once, and one that is not Python has no peer.
 """
 
 import shutil
@@ -11,8 +11,9 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from benchmarks.timing.files import is_python, megabytes, source_megabytes
+from benchmarks.timing.peers import list_lines
 from benchmarks.timing.processes import IDIOMARY, Run, run
-from benchmarks.timing.searching import list_lines
 from benchmarks.usage.corpus import repositories
 
 SMALL_MEGABYTES = 150
@@ -26,7 +27,7 @@ class Build(NamedTuple):
 
 
 class Indexing(NamedTuple):
-    compileall_seconds: float
+    compileall_seconds: float | None
     full: Build
     bare: Build | None  # Without embeddings, on a small corpus.
 
@@ -41,25 +42,20 @@ def time_indexing(corpus: Path, index: Path, rounds: int) -> Indexing:
     for number in range(rounds if is_small else 1):
         if number:
             shutil.rmtree(index)
-        compiled.append(compile_all(corpus).seconds)
+        if is_python(corpus):
+            compiled.append(compile_all(corpus).seconds)
         if is_small:
             with TemporaryDirectory() as scratch:
                 bare.append(build(corpus, Path(scratch), "--no-embeddings"))
         full.append(build(corpus, index))
-    return Indexing(median(compiled), _typical(full), _typical(bare) if bare else None)
-
-
-def measure_large_indexing(corpus: Path, index: Path) -> None:
-    """Builds the index once, with no peer, for measurements that need one."""
-    print(f"indexed {corpus.name} in {build(corpus, index).seconds:.1f} s", flush=True)
+    return Indexing(median(compiled) if compiled else None, _typical(full), _typical(bare) if bare else None)
 
 
 def build(corpus: Path, index: Path, *options: str) -> Build:
     """Watching memory takes a little of a core, so only the default index, which needs most, has it."""
     ran = run(IDIOMARY, "index", *repositories(corpus), "--index", index, *options, watch_memory=not options)
-    return Build(
-        ran.seconds, _megabytes(list(index.rglob("*"))), ran.resident_bytes / 1e9, ran.anonymous_bytes / 1e9
-    )
+    size = megabytes([path for path in index.rglob("*") if path.is_file()])
+    return Build(ran.seconds, size, ran.resident_bytes / 1e9, ran.anonymous_bytes / 1e9)
 
 
 def compile_all(folder: Path) -> Run:
@@ -69,22 +65,6 @@ def compile_all(folder: Path) -> Run:
         run(*command, Path(__file__).parent, env=elsewhere)  # Its own modules are compiled anew there too.
         # Status 1 means that some file is newer than this interpreter.
         return run(*command, folder, env=elsewhere, accept=(0, 1))
-
-
-def sources_in(folder: Path) -> list[Path]:
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix in (".py", ".ipynb") and path.is_file() and not path.is_symlink()
-    )
-
-
-def source_megabytes(folder: Path) -> float:
-    return _megabytes(sources_in(folder))
-
-
-def _megabytes(paths: list[Path]) -> float:
-    return sum(path.stat().st_size for path in paths if path.is_file()) / 1e6
 
 
 def _typical(builds: list[Build]) -> Build:

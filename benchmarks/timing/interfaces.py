@@ -17,6 +17,7 @@ from tempfile import TemporaryDirectory, gettempdir
 from typing import Any, NamedTuple
 
 import idiomary
+from benchmarks.timing.files import LANGUAGE_OF
 from benchmarks.timing.processes import IDIOMARY, run
 from tests.services.launching import Service
 
@@ -25,34 +26,51 @@ class Call(NamedTuple):
     argument: str = ""
     results: str = ""  # The field of its answer that may be empty.
     tool: str = ""  # Its name in MCP.
+    is_command: bool = True
 
 
 QUERIES = {
     "search": Call("apis", "idioms", "get_examples"),
     "uses": Call("apis", "uses", "list_uses"),
+    "show": Call("api", "definitions", "get_definition"),
+    "profile": Call("apis", "repositories", is_command=False),
+    "source": Call(results="text", tool="read_source", is_command=False),
     "like": Call("code", "places"),
     "mine": Call(results="idioms"),
     "ask": Call("question", "matches", "find_apis"),
     "context": Call("task", "text", "get_context"),
-    "complete": Call("prefix", "apis"),
+    "complete": Call("prefix", "apis", is_command=False),
     "status": Call(results="repositories"),
 }
 CALLS = QUERIES | {"index": Call("sources"), "remove": Call("name"), "compact": Call()}
+FLAGS = {"repositories": "repo", "paths": "path", "kinds": "kind", "no_tests": "no-tests"}
+KEEP_BYTECODE = {"PYTHONDONTWRITEBYTECODE": ""}  # An installed package has it.
+CITATION = re.compile(rf"({'|'.join(map(re.escape, LANGUAGE_OF))})\b")
 
 
 class Request(NamedTuple):
     call: str
     subject: tuple[str, ...] | str = ()
-    method: str = ""  # Of a search; empty for the default.
+    options: tuple[tuple[str, Any], ...] = ()  # Further arguments, by their names in Python.
 
     @property
     def arguments(self) -> dict[str, Any]:
-        given = {CALLS[self.call].argument: self.subject, "method": self.method}
-        return {name: value for name, value in given.items() if value}
+        return dict(self.options) | ({CALLS[self.call].argument: self.subject} if self.subject else {})
 
     @property
     def words(self) -> tuple[str, ...]:
         return (self.subject,) if isinstance(self.subject, str) else self.subject
+
+    @property
+    def flags(self) -> Iterator[str]:
+        for name, value in self.options:
+            flag = f"--{FLAGS.get(name, name)}"
+            for each in value if isinstance(value, tuple) else [value]:
+                yield flag if each is True else f"{flag}={each}"
+
+
+def request(call: str, subject: tuple[str, ...] | str = (), **options: Any) -> Request:
+    return Request(call, subject, tuple((name, value) for name, value in options.items() if value))
 
 
 class Timing(NamedTuple):
@@ -68,8 +86,8 @@ Timer = Callable[[Request], Timing]
 def _command(index: Path) -> Iterator[Timer]:
     def timer(request: Request) -> Timing:
         text, words = (request.subject, ["-"]) if request.call == "like" else ("", request.words)
-        flags = ["--json"] * (request.call in QUERIES) + ["--method", request.method] * bool(request.method)
-        ran = run(IDIOMARY, request.call, *words, "--index", index, *flags, text=text, accept=(0, 1))
+        command = IDIOMARY, request.call, *words, "--index", index, *request.flags
+        ran = run(*command, text=text, accept=(0, 1), env=KEEP_BYTECODE)
         return Timing(request, ran.seconds, empty=ran.status == 1)
 
     yield timer
@@ -112,7 +130,7 @@ def _mcp(index: Path) -> Iterator[Timer]:
         result = loop.call(client.call_tool, CALLS[request.call].tool, request.arguments)
         if result.is_error:
             raise RuntimeError(f"{request} failed over MCP: {result.content}")
-        return bool(re.search(r"\.(py|ipynb)\b", result.content[0].text))  # Every result cites a file.
+        return bool(CITATION.search(result.content[0].text))  # Every result cites a file.
 
     server = StdioServerParameters(
         command=str(IDIOMARY), args=["mcp", f"--index={index}"], env={**os.environ}
@@ -156,9 +174,11 @@ class Interface(NamedTuple):
 
 
 INTERFACES = {
-    "CLI": Interface(_command, lambda request: request.call != "complete", is_warm=False),
+    "CLI": Interface(_command, lambda request: CALLS[request.call].is_command, is_warm=False),
     "Python": Interface(_python, lambda request: True),
     "gRPC": Interface(_grpc, lambda request: True),
     "JSON": Interface(_json, lambda request: request.call in QUERIES),
-    "MCP": Interface(_mcp, lambda request: bool(CALLS[request.call].tool) and not request.method),
+    "MCP": Interface(
+        _mcp, lambda request: bool(CALLS[request.call].tool) and "method" not in request.arguments
+    ),
 }

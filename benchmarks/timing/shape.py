@@ -16,7 +16,8 @@ import idiomary
 from benchmarks.timing.changing import add_function
 from benchmarks.timing.features import Feature, count_functions
 from benchmarks.timing.figures import show, show_ratio
-from benchmarks.timing.indexing import build, source_megabytes, sources_in
+from benchmarks.timing.files import source_megabytes, sources_in
+from benchmarks.timing.indexing import build
 from benchmarks.timing.interfaces import INTERFACES, Request
 from benchmarks.timing.searching import time_queries
 from benchmarks.timing.table import median_ms, show_slowest, show_table

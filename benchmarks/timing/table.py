@@ -62,7 +62,7 @@ def show_slowest(table: Table) -> None:
         )
         print(f"{feature}, empty answers: {', '.join(empty)}")
         for request, seconds, _ in slowest:
-            if subject := textwrap.shorten(" ".join(request.words), 80):
+            if subject := textwrap.shorten(" ".join([*request.flags, *request.words]), 90):
                 print(f"  {1000 * seconds:8.1f} ms  {fullest}  {subject}")
     print()
 

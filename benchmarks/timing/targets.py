@@ -5,12 +5,27 @@ from statistics import median
 
 from benchmarks.timing.figures import show, show_ratio
 from benchmarks.timing.indexing import Indexing
+from benchmarks.timing.searching import IndexedGrep
 from benchmarks.timing.table import Cell, Table, median_ms, tail_ms
-from benchmarks.timing.workload import HEAVIEST
 
-# From this many functions on, the default search's median has this target. Below, `rg` is mostly start-up.
-SEARCH_LIMITS = {1_000_000: 0.15, 300_000: 0.2}
-MEMORY_GIGABYTES = 4
+# The targets of queries hold from this many functions on. On a small corpus, the peers are mostly start-up.
+FULL_SCALE = 3_000_000
+# A feature, an interface, a figure, and its most in times `rg -n`.
+QUERY_TARGETS = (
+    ("search", "Python", "median", 0.04),
+    ("search", "Python", "p99", 0.5),
+    ("search-get", "Python", "slowest", 0.5),
+    ("search-several", "Python", "median", 0.15),
+    ("search-several", "Python", "slowest", 1),
+    ("search-neural", "Python", "slowest", 10),
+    ("ask", "Python", "median", 0.5),
+    ("context", "Python", "median", 0.5),
+    ("mine", "Python", "median", 1),
+    ("search", "CLI", "median", 1),
+    ("ask", "CLI", "median", 1),
+)
+CSEARCH_LIMIT, GRPC_LIMIT = 0.5, 0.03
+MEMORY_GIGABYTES = 3
 SCALING_LIMIT = 1.3
 
 
@@ -21,6 +36,7 @@ class Measured:
     source_megabytes: float
     indexing: Indexing | None
     table: Table = field(default_factory=dict)
+    csearch: IndexedGrep | None = None
     ast_grep_seconds: float | None = None
     rerun_seconds: float | None = None
 
@@ -32,14 +48,7 @@ class Measured:
 def show_targets(measured: Measured) -> None:
     if measured.indexing:
         _show_indexing(measured, measured.indexing)
-    _show_warm_queries(measured)
-    for feature, label, figure, limit in (
-        ("search", "median", median_ms, 1.5),
-        ("search", "slowest", tail_ms, 1.5),
-        ("ask", "median", median_ms, 2),
-    ):
-        if cell := measured.cell(feature, "CLI"):
-            show(f"one-shot {feature}, {label}", figure(cell) / 1000, "s", limit=limit)
+    _show_queries(measured)
 
 
 def show_scaling(first: Measured, last: Measured) -> None:
@@ -65,9 +74,10 @@ def _show_indexing(measured: Measured, indexing: Indexing) -> None:
         ("index", indexing.full, 4, 2.5),
     ):
         if built:
-            show_ratio(
-                f"{label} / compileall", built.seconds, indexing.compileall_seconds, "s", limit=time_limit
-            )
+            if peer := indexing.compileall_seconds:
+                show_ratio(f"{label} / compileall", built.seconds, peer, "s", limit=time_limit)
+            else:
+                show(label, built.seconds, "s")
             show_ratio(
                 f"size of {label} / source",
                 built.megabytes,
@@ -83,32 +93,24 @@ def _show_indexing(measured: Measured, indexing: Indexing) -> None:
         )
 
 
-def _show_warm_queries(measured: Measured) -> None:
-    search_limit = next((limit for size, limit in SEARCH_LIMITS.items() if measured.functions >= size), None)
+def _show_queries(measured: Measured) -> None:
+    def against(label: str, milliseconds: float, peer_ms: float, limit: float) -> None:
+        show_ratio(
+            label, milliseconds, peer_ms, "ms", limit=limit if measured.functions >= FULL_SCALE else None
+        )
 
-    def against_rg(label: str, feature: str, milliseconds: float, limit: float | None) -> None:
-        rg = measured.table[feature].peer_ms
-        show_ratio(f"{label} / rg", milliseconds, rg, "ms", limit=limit if search_limit else None)
-
-    for feature, label, figure, limit in (
-        ("search", "median", median_ms, search_limit),
-        ("search", "tail", tail_ms, 1),
-        ("search-several", "median", median_ms, search_limit),
-        ("search-several", "tail", tail_ms, 1),
-        ("search-neural", "median", median_ms, 10),
-        ("search-neural", "tail", tail_ms, 10),
-        ("ask", "median", median_ms, 0.5),
-        ("context", "median", median_ms, 0.5),
-    ):
-        if cell := measured.cell(feature, "Python"):
-            against_rg(f"warm {feature}, {label}", feature, figure(cell), limit)
+    for feature, interface, figure, limit in QUERY_TARGETS:
+        if cell := measured.cell(feature, interface):
+            label = f"{'one-shot' if interface == 'CLI' else 'warm'} {feature}, {figure} / rg"
+            milliseconds = median_ms(cell) if figure == "median" else tail_ms(cell)
+            against(label, milliseconds, measured.table[feature].peer_ms, limit)
     local, remote = (measured.cell("search", interface) for interface in ("Python", "gRPC"))
+    if local and (csearch := measured.csearch) and csearch.requests:
+        ours = {timing.request: timing.seconds for timing in local}
+        medians = (1000 * median(map(times.get, csearch.requests)) for times in (ours, csearch.seconds))
+        against(f"warm search, median of {len(csearch.requests)} / csearch", *medians, CSEARCH_LIMIT)
     if local and remote:
         added = median(far.seconds - near.seconds for near, far in zip(local, remote, strict=True))
-        against_rg("what gRPC adds to a search", "search", 1000 * added, 0.03)
-    if measured.ast_grep_seconds:
-        for column, cell in measured.table["search"].cells.items():
-            (seconds,) = {timing.seconds for timing in cell if timing.request.subject == HEAVIEST[0]}
-            show_ratio(
-                f"search {HEAVIEST[0][0]}, {column} / ast-grep", seconds, measured.ast_grep_seconds, "s"
-            )
+        against("what gRPC adds to a search / rg", 1000 * added, measured.table["search"].peer_ms, GRPC_LIMIT)
+    if local and measured.ast_grep_seconds:
+        show_ratio("warm search, p99 / ast-grep", tail_ms(local) / 1000, measured.ast_grep_seconds, "s")

@@ -1,39 +1,44 @@
 """Draws queries in proportion to use: each is a random call from a random sample of the corpus's files.
 
-Imported names, builtins and methods (as ".name") all count. A multi-API query is two or three names called
-in one random function, and a snippet is up to three of such a function's statements. A query drawn twice is
-kept twice, so that percentiles weigh it by its use.
+A multi-API query is two or three names called in one random function. A query drawn twice is kept twice, so
+that percentiles weigh it by its use. The hardest queries are always added, in each of the corpus's languages:
+its commonest names, and the `get` of a standard class and of one of the corpus's own.
 """
 
-import ast
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 from pathlib import Path
 
-from benchmarks.usage import syntax
-from benchmarks.usage.calls import Site, find_sites
-from benchmarks.usage.corpus import parse, source_files
-from benchmarks.usage.names import Kind
+from benchmarks.timing.files import LANGUAGE_OF, sources_in
+from benchmarks.timing.material import Material, read_material
 from benchmarks.usage.questions import load_questions
-from idiomary.ask.words import words
 
 Apis = tuple[str, ...]
 
 SAMPLED_FILES = 1000
 WARM_UP_QUERIES = 20
-SNIPPET_STATEMENTS, STATEMENT_LINES = 3, 10
-HEAVIEST = [("isinstance",), ("len",)]
+LEAST_SHARE = 0.02  # Of the sampled files, for a language to count as one of the corpus's.
+COMMONEST = 2
+STANDARD_GETTERS = {
+    "python": "dict.get",
+    "java": "java.util.Map.get",
+    "go": "net/http.Header.Get",
+    "typescript": "Map.get",
+}
 
 
 @dataclass(frozen=True)
 class Workload:
-    single: list[Apis]
+    languages: list[str]
+    single: list[Apis]  # It begins with `getters`, so that no other query has prepared them.
+    getters: list[Apis]
+    commonest: list[Apis]
     multi: list[Apis]
-    warm_up: list[Apis]  # None of these is in another list.
+    warm_up: list[Apis]  # None of these is in another list, or has a `get`.
     spare: list[Apis]  # A second draw like `single`.
+    written: dict[Apis, str]  # How each drawn call was spelled.
     # The rest hold nothing twice, and are in random order.
     seldom: list[Apis]  # Called once in the sampled files.
     snippets: list[str]
@@ -44,22 +49,14 @@ class Workload:
 
 def draw_workload(corpus: Path, queries: int, seed: int) -> Workload:
     rng = random.Random(seed)
-    files = source_files(corpus)
-    calls: list[Apis] = []
-    requests: list[str] = []
-    functions: dict[tuple[Path, int], list[Site]] = defaultdict(list)
-    for file in rng.sample(files, min(SAMPLED_FILES, len(files))):
-        tree = parse(file.read_bytes())
-        requests += _requests(tree)
-        for site in find_sites(tree):
-            if site.kind is not Kind.LOCAL:
-                calls.append((site.name,))
-                if site.function is not None:
-                    functions[file, site.function].append(site)
+    by_language = _sample(corpus, rng)
+    files = list(chain(*by_language.values()))
+    calls = [(call.name,) for file in files for call in file.calls]
     together = [
         tuple(sorted(rng.sample(names, min(len(names), rng.choice((2, 3))))))
-        for sites in functions.values()
-        if len(names := sorted({site.name for site in sites})) > 1
+        for file in files
+        for names in file.functions
+        if len(names) > 1
     ]
 
     def draw(population, count):
@@ -69,46 +66,55 @@ def draw_workload(corpus: Path, queries: int, seed: int) -> Workload:
         distinct = list(dict.fromkeys(filter(None, items)))
         return rng.sample(distinct, len(distinct))
 
-    single, spare = draw(calls, queries), draw(calls, queries)
-    single += [query for query in HEAVIEST if query not in single]
+    getters, commonest = [], []
+    for language, own in by_language.items():
+        defined = [(name,) for file in own for name in file.getters]
+        getters += [(STANDARD_GETTERS[language],), *draw(defined, 1)]
+        counts = Counter((call.name,) for file in own for call in file.calls)
+        commonest += [query for query, _ in counts.most_common(COMMONEST)]
+    single, spare = shuffled(getters) + draw(calls, queries), draw(calls, queries)
+    single += [query for query in dict.fromkeys(commonest) if query not in single]
     multi = draw(together, max(queries // 3, 1))
     timed = {*single, *spare, *multi}
     warm_up = [
         query
         for population in (calls, together)
-        for query in draw([query for query in population if query not in timed], WARM_UP_QUERIES)
+        for query in draw(
+            [each for each in population if not (each in timed or _gets(each))], WARM_UP_QUERIES
+        )
     ]
     questions = shuffled(question for question, answers in load_questions().items() if answers)
+    requests = shuffled(task for file in files for task in file.tasks)
     return Workload(
+        list(by_language),
         single,
+        getters,
+        commonest,
         multi,
         warm_up,
         spare,
+        written={(call.name,): call.written for file in files for call in file.calls},
         seldom=shuffled(
             query for query, count in Counter(calls).items() if count == 1 and query not in warm_up
         ),
-        snippets=shuffled(_snippet(sites, rng) for sites in draw(list(functions.values()), queries)),
+        snippets=shuffled(snippet for file in files for snippet in file.snippets),
         prefixes=shuffled(name[: rng.randint(2, max(len(name), 2))] for (name,) in spare),
         questions=questions,
-        tasks=list(filter(None, chain(*zip_longest(shuffled(requests), reversed(questions))))),
+        tasks=list(filter(None, chain(*zip_longest(requests, reversed(questions))))),
     )
 
 
-def _requests(tree: ast.Module) -> Iterator[str]:
-    for node in tree.body:
-        if isinstance(node, ast.ClassDef) and node.bases:
-            base = ast.unparse(node.bases[0]).partition("[")[0].rpartition(".")[2]
-            yield f"write a {' '.join(words(base))} that handles {' '.join(words(node.name))}"
+def _sample(corpus: Path, rng: random.Random) -> dict[str, list[Material]]:
+    files = [file for file in sources_in(corpus) if file.suffix != ".ipynb"]
+    sampled, by_language = rng.sample(files, min(SAMPLED_FILES, len(files))), defaultdict(list)
+    for file in sampled:
+        by_language[LANGUAGE_OF[file.suffix]].append(file)
+    return {
+        language: [read_material(file, rng) for file in own]
+        for language, own in sorted(by_language.items())
+        if len(own) >= LEAST_SHARE * len(sampled)
+    }
 
 
-def _snippet(sites: list[Site], rng: random.Random) -> str:
-    """Empty if it would call only imported bare names, which may mean nothing without their imports."""
-    statements = [
-        statement
-        for statement in dict.fromkeys(site.statement for site in sites)
-        if not syntax.blocks(statement) and statement.end_lineno - statement.lineno < STATEMENT_LINES
-    ]
-    start = rng.randint(0, max(len(statements) - SNIPPET_STATEMENTS, 0))
-    chosen = statements[start : start + SNIPPET_STATEMENTS]
-    named = (site for site in sites if site.kind is Kind.BUILTIN or isinstance(site.call.func, ast.Attribute))
-    return "\n".join(map(ast.unparse, chosen)) if any(site.statement in chosen for site in named) else ""
+def _gets(query: Apis) -> bool:
+    return any(name.lower().endswith(".get") for name in query)

@@ -3,6 +3,7 @@
 import importlib
 import os
 import pkgutil
+import random
 import re
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from servers import program
 import benchmarks
 import idiomary
 from benchmarks.timing.indexing import Build, Indexing
+from benchmarks.timing.material import read_material
 from benchmarks.timing.targets import Measured, show_scaling
 
 ROOT = Path(benchmarks.__file__).parents[1]
@@ -21,12 +23,45 @@ MODULES = [module.name for module in pkgutil.walk_packages(benchmarks.__path__, 
 LEAST = "--queries", 3, "--rounds", 1, "--seed", 0
 
 EVERY = ["CLI", "Python", "gRPC", "JSON", "MCP"]
+SEARCHES = [
+    "get",
+    "commonest",
+    "python",
+    "go",
+    "rare",
+    "middling",
+    "common",
+    "several",
+    "unknown",
+    "filtered",
+]
 CELLS = {
-    **dict.fromkeys(["search", "search-rare", "search-middling", "search-common", "search-several"], EVERY),
-    **dict.fromkeys(["uses", "ask", "context"], EVERY),
+    **dict.fromkeys(["search", *(f"search-{name}" for name in SEARCHES)], EVERY),
+    **dict.fromkeys(["uses", "uses-possible", "uses-idiom", "show", "ask", "context"], EVERY),
     **dict.fromkeys(["search-exact", "search-neural", "like", "mine", "status"], EVERY[:4]),
-    "complete": ["Python", "gRPC", "JSON"],
+    **dict.fromkeys(["complete", "profile"], EVERY[1:4]),
+    "source": EVERY[1:],
     **dict.fromkeys(["index", "update", "compact", "remove"], EVERY[:3]),
+}
+GO = """package page
+
+import "net/http"
+
+func Kind(header http.Header) string {
+	kind := header.Get("Content-Type")
+	return http.CanonicalHeaderKey(kind)
+}
+"""
+BRACES = {
+    "Store.java": """class Store extends BaseCache {
+    // Calls old.name() no more.
+    Item get(String key) {
+        log.info("see docs.page()");
+        return items.find(key).first();
+    }
+}
+""",
+    "store.go": "func (s *Store) Get(key string) Item {\n\treturn items.find(key).first()\n}\n",
 }
 
 
@@ -52,13 +87,15 @@ def corpus(write, tmp_path):
     for kit in range(2):
         files = {f"kit{kit}/part{number}.py": module_text(number) for number in range(5 * kit, 5 * kit + 5)}
         write({f"kit{kit}/__init__.py": "", **files}, f"corpus/kit{kit}")
+    tools = "".join(f"def step_{step}(items, number):\n    pass\n" for step in range(40))
+    write({"kit0/tools.py": tools}, "corpus/kit0")
     return tmp_path / "corpus"
 
 
 @pytest.fixture
 def speed():
     path = os.pathsep.join(
-        [*(str(Path(program(peer)).parent) for peer in ("rg", "ast-grep")), os.environ["PATH"]]
+        [*(str(Path(program(peer)).parent) for peer in ("rg", "csearch", "ast-grep")), os.environ["PATH"]]
     )
 
     def speed(*arguments):
@@ -92,14 +129,23 @@ def test_a_benchmark_imports(module):
     importlib.import_module(module)
 
 
-def test_every_feature_is_timed_through_every_interface_that_has_it(speed, corpus):
+def test_calls_are_drawn_from_code_but_not_from_its_comments_or_strings(write):
+    folder = write(BRACES)
+    java, go = (read_material(folder / name, random.Random(0)) for name in BRACES)
+    assert [call.name for call in java.calls] == ["log.info", "items.find", ".first"]
+    assert (java.getters, go.getters) == (["Store.get"], ["Store.Get"])
+    assert java.tasks == ["write a base cache that handles store"]
+
+
+def test_every_feature_is_timed_through_every_interface_that_has_it(speed, corpus, write):
+    write({"page.go": GO}, "corpus/page")
     before = stamps(corpus)
-    output = speed(corpus)
+    output = speed(corpus, "--ast-grep")
     assert measured_cells(output) == CELLS
     assert re.search(
         r"^search, empty answers: " + ", ".join(rf"{name} 0 of \d" for name in EVERY), output, re.M
     )
-    for label in ("index / compileall", "one-file update", "peak memory", "gRPC adds", "/ ast-grep"):
+    for label in ("index / compileall", "one-file update", "peak memory", "gRPC adds", "csearch", "ast-grep"):
         assert label in output
     assert stamps(corpus) == before
 
