@@ -30,23 +30,8 @@ PRIMITIVES = {"B": "byte", "C": "char", "D": "double", "F": "float", "I": "int",
 PRIMITIVES |= {"Z": "boolean", "V": ""}
 UNSUPPORTED = re.compile(r"jdk\.(internal|incubator)\.|sun\.(?!misc)")
 TEXT, CLASS, LONG, DOUBLE = 1, 7, 5, 6  # tags of the constant pool
-SIZES = {
-    3: 4,
-    4: 4,
-    LONG: 8,
-    DOUBLE: 8,
-    8: 2,
-    9: 4,
-    10: 4,
-    11: 4,
-    12: 4,
-    15: 3,
-    16: 2,
-    17: 4,
-    18: 4,
-    19: 2,
-    20: 2,
-}
+TAGS_BY_SIZE = {2: (8, 16, 19, 20), 3: (15,), 4: (3, 4, 9, 10, 11, 12, 17, 18), 8: (LONG, DOUBLE)}
+SIZES = {tag: size for size, tags in TAGS_BY_SIZE.items() for tag in tags}  # in bytes, of the other entries
 
 
 class Member(NamedTuple):
@@ -65,7 +50,8 @@ class ClassFile:
                 self._pool.append(self._stream.read(self._number()).decode(errors="replace"))
             else:
                 self._pool.append(self._number() if tag == CLASS else self._stream.read(SIZES[tag]))
-                self._pool += [None] * (tag in (LONG, DOUBLE))
+                if tag in (LONG, DOUBLE):  # these take two entries
+                    self._pool.append(None)
         self.flags, self.name = self._number(), dotted(self._class())
         bases = [self._class(), *(self._class() for _ in range(self._number()))]
         self.fields, self.methods = self._members(), self._members()

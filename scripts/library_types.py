@@ -37,6 +37,7 @@ INTERNAL_CLASSES = re.compile(r"torch\.\w+(Storage|Tensor|Type)|yaml\..*")
 SEQUENCES = {"builtins.list()": LIST, f"{ITERATOR}()": ITERATOR, "collections.abc.Generator()": ITERATOR}
 PROTOCOLS = ("__enter__", "__truediv__")
 
+PATH_FUNCTIONS = "abspath basename dirname expanduser join normpath realpath relpath"
 # Stubs leave these open, as they depend on arguments. This is what they nearly always are.
 USUAL = {
     "matplotlib.pyplot.subplots()": "builtins.tuple[matplotlib.figure.Figure(),matplotlib.axes.Axes()]()",
@@ -56,19 +57,7 @@ USUAL = {
     "re.finditer()": "collections.abc.Iterator[re.Match()]()",
     "re.sub()": "builtins.str()",
     "tempfile.TemporaryDirectory.__enter__()": "builtins.str()",
-    **{
-        f"os.path.{name}()": "builtins.str()"
-        for name in (
-            "abspath",
-            "basename",
-            "dirname",
-            "expanduser",
-            "join",
-            "normpath",
-            "realpath",
-            "relpath",
-        )
-    },
+    **{f"os.path.{name}()": "builtins.str()" for name in PATH_FUNCTIONS.split()},
 }
 
 

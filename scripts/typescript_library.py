@@ -126,7 +126,9 @@ def join_statics(rows: Rows) -> None:
             statics = {last_word(each): rows[each] for each in members[held]}
         elif held.startswith(RECORD):
             fields = (field.partition("=") for field in arguments_of(held))
-            statics = {word + "()" * type_.startswith(FUNCTION): type_ for word, _, type_ in fields}
+            statics = {
+                f"{word}()" if type_.startswith(FUNCTION) else word: type_ for word, _, type_ in fields
+            }
         for word, declared in statics.items():
             if word == CALL + "()":
                 _add(rows, name + "()", declared)

@@ -48,7 +48,7 @@ def marked_part(idiom: Idiom) -> str:
             lines.append("".join(text if is_marked else _blanked(text) for is_marked, text in pieces))
             last_indent = len(line[1])
     text = "; ".join(lines).replace(":; ", ": ").replace("(; ", "(").replace(",; ", ", ")
-    text = re.sub(r"(?<=[;{]); |; (?=[}.])", lambda joint: " " * (joint.string[joint.end()] != "."), text)
+    text = re.sub(r"(?<=[;{]); |; (?=})", " ", text.replace("; .", "."))
     return text if len(text) <= _MAX_MARKED else text[:_MAX_MARKED] + " ..."
 
 

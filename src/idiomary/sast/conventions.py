@@ -29,9 +29,7 @@ class Conventions:
     no_result: str  # ends the signature of a function that returns nothing
 
     # Prose
-    stop_words: frozenset[
-        str
-    ]  # too common in this language's code, and in questions about it, to say anything
+    stop_words: frozenset[str]  # too common in its code, and in questions about it, to say anything
 
     # Files, by their path. None of these sets an example, so they have less say and are shown last.
     test_support: Pattern[str]

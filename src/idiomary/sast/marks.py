@@ -23,7 +23,7 @@ class Marks:
         self.kept: dict[int, set[int]] = defaultdict(set)
         for node in self.nodes:
             is_new = node not in self.kept
-            self.kept[node]
+            self.kept.setdefault(node, set())
             while is_new and graph.slot(node) > slots.CLAUSE:
                 child, node = node, graph.parent(node)
                 is_new = node not in self.kept

@@ -51,7 +51,7 @@ class NameWalker(Analyser[OwnScope]):
         self.rows.append((kinds.ATTRIBUTE, slot, "#" + step, parent, start, end, -1))
         origin, static = self.receiver(owner, node)
         if static:
-            self.rows[node] = (kinds.NAME, slot, origin + step, parent, start, end, -1)
+            self.relabel(node, kinds.NAME, origin + step)
         if (reference := origin and self.member_of(origin, word)) not in self.modules:
             receiver = "" if static else self.variable_name(owner)
             self.other_uses.append((node, word, reference, receiver, REFERENCE))

@@ -42,9 +42,7 @@ class Scope(ABC):
         self.members: dict[str, Binding] = {}  # of a class: what its methods leave in the instance
         self.results: set[str] = set()  # references to what it returns, apart from a null
         self._replaced: list[dict[str, Binding | None]] = []
-        self.narrowed: list[
-            tuple[Binding, str]
-        ] = []  # what a test has told more about, and its origin before
+        self.narrowed: list[tuple[Binding, str]] = []  # each that a test has narrowed, and its former origin
 
     @abstractmethod
     def unbound(self, name: str) -> Binding:

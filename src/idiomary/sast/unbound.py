@@ -1,7 +1,7 @@
 """The names that a piece of code leaves to its surroundings."""
 
 from idiomary.sast import kinds, slots
-from idiomary.sast.graph import Analysis, Use, UseKind
+from idiomary.sast.graph import Analysis, Graph, Use, UseKind
 
 
 def unbound_in(analysis: Analysis) -> dict[str, list[Use]]:
@@ -11,16 +11,18 @@ def unbound_in(analysis: Analysis) -> dict[str, list[Use]]:
     bound = {graph.text(node) for node in nodes if graph.kind(node) == kinds.BINDING}
     found: dict[str, list[Use]] = {}
     for node in nodes:
-        if (
-            graph.kind(node) == kinds.VARIABLE
-            and (name := graph.text(node)).isidentifier()
-            and name not in bound
-        ):
-            top = node
-            while (
-                graph.slot(top) == slots.RECEIVER and graph.kind(top := graph.parent(top)) == kinds.ATTRIBUTE
-            ):
-                pass
+        name = graph.text(node) if graph.kind(node) == kinds.VARIABLE else ""
+        if name.isidentifier() and name not in bound:
+            top = _applied_to(graph, node)
             if top != node and graph.kind(top) == kinds.CALL:
                 found.setdefault(name, []).append(calls.get(top) or Use(top, name, "", "", UseKind.CALL))
     return found
+
+
+def _applied_to(graph: Graph, node: int) -> int:
+    """The first node above that is applied to this one and is no attribute, such as the call in `a.b.c()`."""
+    while graph.slot(node) == slots.RECEIVER:
+        node = graph.parent(node)
+        if graph.kind(node) != kinds.ATTRIBUTE:
+            break
+    return node

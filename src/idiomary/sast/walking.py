@@ -51,6 +51,11 @@ class Walker(Generic[OwnScope]):
         self.rows.append((kind, slot, label, parent, start, end, -1))
         return len(self.rows) - 1
 
+    def relabel(self, node: int, kind: int, label: str) -> None:
+        """For a node whose meaning shows only once its parts are walked."""
+        _, slot, _, parent, start, end, ring = self.rows[node]
+        self.rows[node] = (kind, slot, label, parent, start, end, ring)
+
     def walk(self, syntax: Syntax, parent: int, slot: int) -> str:
         kind: int = syntax.kind_id
         return self.handlers[kind](self, syntax, parent, slot)

@@ -9,24 +9,8 @@ from idiomary.sast.conventions import Conventions
 from idiomary.sast.library import read_table
 
 _NUMBERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in ("", 8, 16, 32, 64)]
-BASIC_TYPES = frozenset(
-    [
-        *_NUMBERS,
-        *[
-            "any",
-            "bool",
-            "byte",
-            "comparable",
-            "complex64",
-            "complex128",
-            "float32",
-            "float64",
-            "rune",
-            "string",
-            "uintptr",
-        ],
-    ]
-)
+_OTHER_TYPES = "any bool byte comparable complex64 complex128 float32 float64 rune string uintptr"
+BASIC_TYPES = frozenset([*_NUMBERS, *_OTHER_TYPES.split()])
 _FUNCTIONS = "append cap clear close complex copy delete imag len make max min new panic real recover"
 _COMMONPLACE = {
     0.5: ("builtins.append", "builtins.string", "builtins.int", "fmt.Sprintf", "fmt.Println", "fmt.Printf"),

@@ -59,9 +59,9 @@ class _FileWalker(StatementWalker):
         # No one should copy generated code. Its mark may follow a long licence.
         self.outdated = bool(_GENERATED.search(self.source, 0, max(self.source.find(b"\npackage "), 0)))
         # Which package supplies such a name is settled later, and must not keep equal code apart.
-        for node, row in enumerate(self.rows) if self.scope.has_open_names else ():
-            if row[2].startswith("<") and (end := row[2].find("].")) > 0:
-                self.rows[node] = (*row[:2], row[2][end + 2 :], *row[3:])
+        for node, (kind, _, label, *_) in enumerate(self.rows) if self.scope.has_open_names else ():
+            if label.startswith("<") and (end := label.find("].")) > 0:
+                self.relabel(node, kind, label[end + 2 :])
 
     def _scope_of(self, full_name: str, syntax: Syntax) -> Scope:
         scope = self._types.get(full_name)
@@ -153,7 +153,7 @@ class _FileWalker(StatementWalker):
             outer.bind(word, Binding(scope.name, static=True))
         root = self.define(syntax, syntax.child_by_field_id(self.fields.body), parent, slot, scope)
         if receiver and scope.owner:
-            self.rows[root - 1] = (kinds.DEFINITION, slot, f"def {word}:", *self.rows[root - 1][3:])
+            self.relabel(root - 1, kinds.DEFINITION, f"def {word}:")
             self.override(root, scope.owner.name, word)
         variables = self._type_parameters(syntax, root, by_position=False)
         parameters, result, named = self.signature(syntax, root)

@@ -75,7 +75,7 @@ class ExpressionWalker(TypeWalker):
         node, rows, uses = self.add(syntax, parent, slot, kinds.COLLECTION, "[#]"), self.rows, self.other_uses
         made = self.type_of(written, node)
         if written.type in NAMED_TYPES and len(rows) == node + 2 and rows[-1][0] == kinds.NAME:
-            rows[node] = (kinds.CALL, slot, rows.pop()[2] + "{#}", *rows[node][3:])
+            self.relabel(node, kinds.CALL, rows.pop()[2] + "{#}")
             if uses and uses[-1][0] > node:
                 uses[-1] = (node, *uses[-1][1:])
         return node, made
@@ -147,7 +147,7 @@ class ExpressionWalker(TypeWalker):
         node, made = self.made(syntax, written, parent, slot)
         self.calls.append((node, "new", _NEW, "", CALL))
         if self.rows[node][0] != kinds.CALL:
-            self.rows[node] = (kinds.CALL, slot, _NEW + "(#)", *self.rows[node][3:])
+            self.relabel(node, kinds.CALL, _NEW + "(#)")
         return made
 
     @handles("type_conversion_expression")

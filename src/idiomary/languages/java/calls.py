@@ -30,12 +30,12 @@ class CallWalker(VariableWalker):
             origin, is_static = self.receiver(before[0], node)
             if len(before) > 1 and before[1].type == "super":  # `Interface.super.run()`
                 is_outer = any(origin == each.name for each in self.scope.classes)
-                origin, is_static = origin + "()" + SUPER * is_outer, False
+                origin, is_static = origin + ("()" + SUPER if is_outer else "()"), False
             reference = member(origin, word)
         else:
             reference, is_static = self.scope.method_named(word)
         if is_static:
-            rows[node] = (kinds.CALL, slot, reference + "(#)", parent, start, end, -1)
+            self.relabel(node, kinds.CALL, reference + "(#)")
         receiver = self.variable_name(before[0]) if before and not is_static else ""
         self.calls.append((node, word, reference, receiver, CALL))
         if len(before) > 1 and before[-1].type == "type_arguments":
@@ -55,9 +55,6 @@ class CallWalker(VariableWalker):
 
     def _types(self, written: Syntax, node: int) -> list[str]:
         return list(map(self.scope.erased, self.type_arguments(written, node)))
-
-    def _relabel(self, node: int, kind: int, label: str) -> None:
-        self.rows[node] = (kind, self.rows[node][1], label, *self.rows[node][3:])
 
     @handles("explicit_constructor_invocation")
     def constructor_invocation(self, syntax: Syntax, parent: int, slot: int) -> str:
@@ -84,7 +81,7 @@ class CallWalker(VariableWalker):
         if (first := syntax.child(0)).is_named:  # `outer.new Inner()`
             name = member(self.walk(first, node, slots.RECEIVER), last_word(self.class_named(written)))
         else:
-            self._relabel(node, kinds.CALL, (name := self.class_named(written)) + "(#)")
+            self.relabel(node, kinds.CALL, (name := self.class_named(written)) + "(#)")
         self.calls.append((node, last_word(name), name, "", CALL))
         is_generic = written.type == "generic_type"
         types = self._types(written.children[-1], node) if is_generic else []
@@ -114,7 +111,7 @@ class CallWalker(VariableWalker):
         node = self.add(syntax, parent, slot, kinds.ATTRIBUTE, "#::" + word)
         origin, is_static = self.receiver(owner, node)
         if is_static:
-            self._relabel(node, kinds.NAME, f"{origin}::{word}")
+            self.relabel(node, kinds.NAME, f"{origin}::{word}")
         if word == "new":
             return member(origin, NEW)
         reference = member(origin, word)

@@ -31,7 +31,7 @@ class Imports:
         else:
             self.types[word] = name
         if not is_wildcard:
-            self.note(name, "static " * is_static + name)
+            self.note(name, f"static {name}" if is_static else name)
 
     def note(self, target: str, imported: str) -> None:
         """Remember what an example would have to import to use a name."""
@@ -63,7 +63,7 @@ class Imports:
         """The classes of which a static import surely brings a field or a method of this name."""
         if word not in self.members:
             for owner in self.classes:
-                if f"{owner}.{word}{'()' * is_called}" in self._library:
+                if (f"{owner}.{word}()" if is_called else f"{owner}.{word}") in self._library:
                     self.note(f"{owner}.{word}", f"static {owner}.{word}")
                     return [owner]
         return self.members.get(word, [])

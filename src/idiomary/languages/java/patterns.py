@@ -15,9 +15,8 @@ class PatternWalker(CallWalker):
     def __init__(self, dialect: Dialect, source: bytes, scope: Scope) -> None:
         super().__init__(dialect, source, scope)
         self._subject = ""  # of the innermost switch
-        self._negated: list[
-            tuple[int, str, Binding]
-        ] = []  # where a pattern under `!` declares which variable
+        # For each variable that a pattern under `!` declares: the offset of the test, its name and binding.
+        self._negated: list[tuple[int, str, Binding]] = []
 
     @handles("instanceof_expression")
     def instance_test(self, syntax: Syntax, parent: int, slot: int) -> str:

@@ -33,8 +33,8 @@ class Scope(BlockScope):
         self.imports: Imports = parent.imports if parent else imports  # type: ignore[assignment]
         self.instance = "this" if parent else ""
         self.is_private: bool = bool(parent and parent.is_private)
-        # The classes round it, the innermost first.
-        self.classes: list[Self] = [self] * is_class + (parent.classes[:_MAX_CLASSES] if parent else [])
+        outer_classes = parent.classes[:_MAX_CLASSES] if parent else []
+        self.classes: list[Self] = [self, *outer_classes] if is_class else outer_classes  # innermost first
         self.types: dict[str, str] = {}  # the classes and the type variables that it declares
         self.variables: dict[str, str] = {}  # its own type variables, with their bounds
         self.bounds: dict[str, str] = parent.bounds if parent else {}  # of all those in reach
@@ -71,9 +71,8 @@ class Scope(BlockScope):
         imports = self.imports
         packages, classes = imports.unlisted(imports.packages), imports.unlisted(imports.classes)
         if len(packages + classes) == 1:
-            imports.note(
-                f"{(packages + classes)[0]}.{word}", f"{'static ' * len(classes)}{(packages + classes)[0]}.*"
-            )
+            (owner,) = packages + classes
+            imports.note(f"{owner}.{word}", f"static {owner}.*" if classes else f"{owner}.*")
         heirs = [each.name for each in self.classes if each.bases]
         return f"{first_of([*heirs, imports.package, *packages, *classes])}.{word}"
 

@@ -9,9 +9,7 @@ STR, BYTES = "builtins.str()", "builtins.bytes()"
 ITERATOR, CALLABLE = "collections.abc.Iterator", "collections.abc.Callable"
 CONTEXT_MANAGER = "contextlib.AbstractContextManager"
 ALIAS = "typing.TypeAliasType"  # in an annotation, an instance of it stands for its argument
-SLICE = (
-    ".__getslice__()"  # not a real method any longer, but a slice gives something other than an index does
-)
+SLICE = ".__getslice__()"  # no longer a real method, but a slice gives another type than an index
 
 _ITEM = ITEM[1:]
 _ITERABLE = {_ITEM: "{0}", "__next__()": "{0}", "__anext__()": "{0}"}

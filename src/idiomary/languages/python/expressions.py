@@ -70,7 +70,7 @@ class ExpressionWalker(NarrowingWalker):
                 self.walk(expression, node, slots.ELEMENT)
         else:
             short = len(body) <= SHORT_LITERAL_BYTES and b"\n" not in body
-            label = f'{"b" * is_bytes}"{body[1:-1].decode()}"' if short else LONG_LITERAL
+            label = f'{"b" if is_bytes else ""}"{body[1:-1].decode()}"' if short else LONG_LITERAL
             self.rows.append((kinds.LITERAL, slot, label, parent, start, end, -1))
         return BYTES if is_bytes else STR
 

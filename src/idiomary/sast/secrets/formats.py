@@ -55,25 +55,9 @@ _ANY = re.compile(
     "|".join([_TOKEN.pattern, _CONTEXT.pattern, _KEY_HEADER.pattern, re.escape(_ADDRESS)]), re.ASCII
 )
 
-STEMS = (
-    *" ".join(_TOKENS).split(),
-    *(
-        "://",
-        _ADDRESS,
-        "bearer",
-        "basic",
-        "hooks",
-        "/webhooks",
-        ":AA",
-        "sshpass",
-        "curl",
-        "<password",
-        "?sig",
-        "&sig",
-        "identified",
-        "private",
-    ),
-)
+# Every pattern above begins with one of these.
+_OTHER_STEMS = ":// bearer basic hooks /webhooks :AA sshpass curl <password ?sig &sig identified private"
+STEMS = (*" ".join(_TOKENS).split(), *_OTHER_STEMS.split(), _ADDRESS)
 
 
 def find(source: Source, places: list[int]) -> Iterator[Span]:

@@ -50,41 +50,11 @@ _PLAIN = re.compile(
 
 # Every name and function above holds one of these.
 STEMS = (
-    *(
-        "pass",
-        "pwd",
-        "_pw",
-        " pw ",
-        "(pw=",
-        " pw=",
-        "secret",
-        "token",
-        "key",
-        "auth",
-        "creds",
-        "appid",
-        "app_id",
-        "onid",
-        "credential",
-    ),
-    *(
-        "login",
-        "bind",
-        "FTP",
-        "Fernet",
-        "AES.",
-        "hmac",
-        "jwt",
-        "signedS",
-        "hpw",
-        "kpw",
-        "e_us",
-        "e_su",
-        "getC",
-        "sqldb",
-        "pymy",
-    ),
-)
+    "pass", "pwd", "_pw", " pw ", "(pw=", " pw=", "secret", "token", "key", "auth", "creds", "appid",
+    "app_id", "onid", "credential",
+    "login", "bind", "FTP", "Fernet", "AES.", "hmac", "jwt", "signedS", "hpw", "kpw", "e_us", "e_su", "getC",
+    "sqldb", "pymy",
+)  # fmt: skip
 
 
 @lru_cache(maxsize=4096)

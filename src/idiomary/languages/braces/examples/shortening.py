@@ -66,7 +66,7 @@ def _beginning(string: bytes) -> bytes:
         position = piece.end()
     shown += b"..." if position < len(body) else b""
     if quotes == b'"""':  # a Java text block begins with a line break
-        return quotes + b"\n    " + shown + b" " * shown.endswith(b'"') + quotes
+        return quotes + b"\n    " + shown + (b" " if shown.endswith(b'"') else b"") + quotes
     return quotes + shown + quotes
 
 

@@ -16,7 +16,7 @@ from idiomary.sast.walking import CALL, REFERENCE
 
 OwnScope = TypeVar("OwnScope", bound=BlockScope)
 
-_MAX_TOLD = 32  # arguments, of those that settle what type another must have
+_MAX_TYPED_ARGUMENTS = 32  # of those that settle what type another argument must have
 
 
 class NameWalker(naming.NameWalker[OwnScope]):
@@ -124,11 +124,11 @@ class NameWalker(naming.NameWalker[OwnScope]):
             start, end = callee.child_by_field_id(self.fields.member).byte_range
             owner = callee.child_by_field_id(self.fields.object)
             return self.call_member(syntax, owner, self.source[start:end].decode(), arguments, parent, slot)
-        rows, node = self.rows, self.add(syntax, parent, slot, kinds.CALL, UNNAMED_CALL)
+        node = self.add(syntax, parent, slot, kinds.CALL, UNNAMED_CALL)
         wanted = self.wanted(syntax)
         reference, static = self.receiver(callee, node)
         if static:
-            rows[node] = (kinds.CALL, slot, reference + "(#)", *rows[node][3:])
+            self.relabel(node, kinds.CALL, reference + "(#)")
             self.calls.append((node, last_word(reference), reference, "", CALL))
             self.unrefer(node)
         elif kind in self.dialect.identifiers and (name := self.scope.read(self.text(callee)).name):
@@ -146,7 +146,7 @@ class NameWalker(naming.NameWalker[OwnScope]):
         origin, static = self.receiver(owner, node)
         if static:
             reference = f"{origin}.{word}"
-            rows[node] = (kinds.CALL, slot, reference + "(#)", parent, start, end, -1)
+            self.relabel(node, kinds.CALL, reference + "(#)")
             self.calls.append((node, word, reference, "", CALL))
         else:
             reference = notation.member(origin, word)
@@ -166,8 +166,8 @@ class NameWalker(naming.NameWalker[OwnScope]):
             if (kind := argument.kind_id) in dialect.comments:
                 continue
             if kind in dialect.inferred and callee:
-                count = sum(each.kind_id not in dialect.comments for each in written[:_MAX_TOLD])
-                known = [*origins[:_MAX_TOLD], *[""] * (count - len(origins))]
+                count = sum(each.kind_id not in dialect.comments for each in written[:_MAX_TYPED_ARGUMENTS])
+                known = [*origins[:_MAX_TYPED_ARGUMENTS], *[""] * (count - len(origins))]
                 self._wanted = argument, notation.expected(callee, known, len(origins), wanted)
             origins.append(handlers[kind](self, argument, call, position))
             position += position < slots.LAST

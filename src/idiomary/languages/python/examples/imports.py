@@ -19,6 +19,7 @@ from idiomary.sast.references import root
 
 _DOTTED = re.compile(rb"[\w\x80-\xff.]*")
 _MAX_SCANNED = 200  # nodes of a statement, or reads of a variable
+_RECEIVER = bytes([slots.RECEIVER])
 _PROGRAMS = {"__main__", "setup", "manage", "noxfile"}
 _PROGRAM_FOLDERS = {"benchmarks", "bin", "demo", "demos", "doc", "docs", "example", "examples", "scripts"}
 
@@ -61,27 +62,24 @@ def _names(graph: Graph, printed: list[int]) -> Iterator[tuple[int, str]]:
                 yield end, _DOTTED.match(graph.source, graph.span(end)[0])[0].decode()  # type: ignore[index]
 
 
-_RECEIVER = bytes([slots.RECEIVER])
-
-
 def _in_force(graph: Graph, node: int, dotted: str, options: list[Import]) -> list[Import]:
-    offset, (name, dot, rest) = graph.span(node)[0], dotted.partition(".")
+    offset = graph.span(node)[0]
     visible = [each for each in options if each.start <= offset < each.end]
     is_star = bool(visible) and visible[0].name == "*"
     if len(visible) < 2 and not is_star:
         return visible
-    ending = dot + rest + "(#)" * (graph.kind(node) == kinds.CALL)
-    label = graph.label(node)
-    meant = [each for each in visible if label_id(each.target + f".{name}" * is_star + ending) == label]
+    ending = f".{dotted}" if is_star else dotted.removeprefix(root(dotted))
+    if graph.kind(node) == kinds.CALL:
+        ending += "(#)"
+    meant = [each for each in visible if label_id(each.target + ending) == graph.label(node)]
     if is_star:
-        return meant or ([] if name in CONVENTIONS.builtins else visible)
-    # `import a.b` is wanted for `a.b.c`, and `import a` for any other name in `a`.
-    return [
-        max(
-            reversed(meant or visible),
-            key=lambda each: (f"{dotted}.".startswith(f"{each.name}.") * len(each.name), each.start),
-        )
-    ]
+        return meant or ([] if root(dotted) in CONVENTIONS.builtins else visible)
+
+    def fit(each: Import) -> tuple[int, int]:
+        """`import a.b` is wanted for `a.b.c`, and `import a` for any other name in `a`."""
+        return len(each.name) if f"{dotted}.".startswith(f"{each.name}.") else 0, each.start
+
+    return [max(reversed(meant or visible), key=fit)]
 
 
 def _is_global(graph: Graph, read: int, name: str, printed: list[int]) -> bool:

@@ -71,7 +71,8 @@ def _expression(tokens: Tokens, room: int) -> Tokens:
             continue
         else:
             found.append("..." if token == GAP else token)
-        run *= token == " "
+        if token != " ":
+            run = 0
     return _first_operands(found, WIDTH) if width(found) > max(room, WIDTH) + WIDTH else found
 
 

@@ -59,7 +59,8 @@ def beginning(string: str, room: int, *, goes_on: bool = False) -> str:
     shown = shown.rstrip().removesuffix("\\") if not shown.rstrip().endswith("\\\\") else shown.rstrip()
     if " " in shown[room // 2 :] and is_cut and MARK not in shown and "{" not in shown:
         shown = shown.rpartition(" ")[0]
-    return f"{prefix}{quotes}{shown}{' ' * (' ' in body and bool(shown))}...{quotes}"
+    ellipsis = " ..." if shown and " " in body else "..."
+    return f"{prefix}{quotes}{shown}{ellipsis}{quotes}"
 
 
 def first_line(docstring: str, room: int) -> str:

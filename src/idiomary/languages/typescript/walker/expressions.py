@@ -242,7 +242,7 @@ class ExpressionWalker(TypeWalker):
         node = self.add(syntax, parent, slot, kinds.CALL, labels.UNNAMED_CALL)
         reference, static = self.receiver(name, node)
         if static:
-            self.rows[node] = (kinds.CALL, slot, reference + "(#)", *self.rows[node][3:])
+            self.relabel(node, kinds.CALL, reference + "(#)")
         uses = self.other_uses
         if uses and uses[-1][0] == (node if static else node + 1):
             self.calls.append((node, *uses.pop()[1:4], CALL))

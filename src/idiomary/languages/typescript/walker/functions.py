@@ -161,7 +161,9 @@ class FunctionWalker(PatternWalker):
         if result or (wanted and slot == slots.SIGNATURE):
             type_ = scope.erased(result) if result else notation.call(wanted, [notation.SPREAD])
             scope.result_type = member(type_, AWAITED) if is_async else type_
-        return Header(variables, parameters, result or "" if b"*" in before else result, is_async)
+        if b"*" in before:  # what a generator's body returns is not what a call gives
+            result = result or ""
+        return Header(variables, parameters, result, is_async)
 
     def _parameter(
         self, syntax: Syntax, position: int, node: int, wanted: str, tags: Sequence[Tag]

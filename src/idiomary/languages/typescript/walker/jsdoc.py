@@ -40,7 +40,9 @@ def declaring_comments(source: bytes) -> Iterator[str]:
     """Those that define or import a type."""
     end = 0
     for found in _DECLARING.finditer(source):
-        if found.start() > end and (end := source.find(b"*/", found.end()) % (len(source) + 1)) < len(source):
+        if found.start() > end:  # or it lies in the comment that was just given
+            if (end := source.find(b"*/", found.end())) < 0:
+                return
             yield _comment(source, end)
 
 
