@@ -246,7 +246,7 @@ def test_tls_outside_and_mutual_tls_with_a_token_inside(certificates, launch, in
     searcher = launch("searcher", index=index, service_token=SERVICE, matcher=matcher.address, **ours)
     assert idiomary.connect(searcher.address, tls_ca=ours["tls_ca"]).like(SNIPPET) == embedded.like(SNIPPET)
     for settings in ({}, {"tls": True}, {"tls_ca": theirs["tls_ca"]}):
-        with pytest.raises(Unavailable):
+        with pytest.raises(Unavailable, match="--tls-ca" if settings else None):
             idiomary.connect(searcher.address, **settings).status()
 
     trusted, foreign = (Tls.load(ours["tls_ca"], each["tls_key"], each["tls_cert"]) for each in certificates)

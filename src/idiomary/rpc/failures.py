@@ -10,6 +10,12 @@ from idiomary.errors import IdiomaryError
 from idiomary.rpc.convert import snake_case
 from idiomary.sources import redact
 
+# What gRPC's own words usually mean for someone who has just set a server up.
+_ADVICE = {
+    "CERTIFICATE_VERIFY_FAILED": "give the authority that signed the server's certificate with --tls-ca",
+    "WRONG_VERSION_NUMBER": "the server does not seem to use TLS",
+    "Socket closed": "if the server uses TLS, add --tls or --tls-ca, and any client certificate",
+}
 _MAX_MESSAGE = 600  # characters; gRPC hides a status that outgrows its metadata behind RESOURCE_EXHAUSTED
 # A status without a reason, such as one from gRPC itself, is read as the first error with its code.
 _CODES: dict[type[IdiomaryError], StatusCode] = {
@@ -64,7 +70,9 @@ def from_status(failure: grpc.RpcError, address: str) -> IdiomaryError:
             f"the server at {address} does not do this; queries go to a searcher, changes to the indexer"
         )
     kind = next((kind for kind, code in _CODES.items() if code == failure.code()), IdiomaryError)
-    return kind(f"the call to {address} failed: {failure.details()}")
+    details = failure.details() or ""
+    advice = next((f"; {advice}" for sign, advice in _ADVICE.items() if sign in details), "")
+    return kind(f"the call to {address} failed: {details}{advice}")
 
 
 def is_unreachable(failure: grpc.RpcError) -> bool:
