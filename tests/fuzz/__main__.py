@@ -21,7 +21,7 @@ import traceback
 import warnings
 from pathlib import Path
 
-from tests.fuzz import braces, damage, queries, resolution, sources
+from tests.fuzz import braces, damage, projects, queries, resolution, sources
 
 # Each target is set up in a folder, and returns the function that runs one case. Then its cases by default.
 TARGETS = {
@@ -31,8 +31,11 @@ TARGETS = {
     "archive": (sources.archive, 300),
     "gitignore": (sources.gitignore, 40),
     "repository": (sources.repository, 3),
+    "configuration": (projects.configuration, 100),
+    "project": (projects.project, 4),
     "resolution": (resolution.resolution, 10),
     "query": (queries.query, 200),
+    "snippet": (queries.snippet, 40),
     "damage": (damage.damage, 40),
 }
 HANG_SECONDS = 120  # of the processor's time, which a first case may spend on compiling kernels

@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 import idiomary
 from tests import programs
-from tests.fuzz import grammar
+from tests.fuzz import braces, grammar, projects
 from tests.fuzz.mutations import ODD_CHARACTERS, mutate_text, showing
 
 LIBRARY = '''
@@ -32,8 +32,25 @@ NAMES += [
     "np.mean(axis=)",
     "json",
 ]
+NAMES += [
+    "List#add", "List::add", "new ArrayList<>()", "Map$Entry", "@Test(timeout=)", "System.out.println",
+    "List<String>.add", "int[]", "net/http.Get", "(*http.Client).Do", "crypto/rand.Int", "strings.ToUpper",
+    "gopkg.in/yaml.v3.Marshal", "slices.Sort[T]", "<Button />", "node:fs.existsSync", "fetch(method=)",
+    "@acme/money.Wallet.deposit", "Array.prototype.push", "a?.b", "$.ajax", "new Map<K, V>", "7zip.v1.2",
+]  # fmt: skip
+LANGUAGES = ["", "", "", "python", "java", "ts", "go"]
 QUESTIONS = ["read the settings from a file", "`json.load` 'it' with np", "the", "读取 文件", "joinPath_2"]
-PIECES = [*"()[]{}.,;:*+?|^$\\'\"`@%_=-/ \n0", "()", ".0", "..", "().", "self", "builtins.", "None", *NAMES]
+PIECES = [
+    *"()[]{}<>#!&~.,;:*+?|^$\\'\"`@%_=-/ \n0",
+    "()",
+    ".0",
+    "..",
+    "().",
+    "self",
+    "builtins.",
+    "None",
+    *NAMES,
+]
 
 
 def small_index(folder):
@@ -46,8 +63,22 @@ def small_index(folder):
     return folder / "index"
 
 
-def query(folder):
+def mixed_engine(folder):
     engine = idiomary.open(small_index(folder))
+    engine.index(projects.PROJECTS)
+    return engine
+
+
+def check_answer(ask):
+    try:
+        answer = asdict(ask())
+    except idiomary.IdiomaryError as error:
+        answer = str(error)
+    json.dumps(answer, ensure_ascii=False).encode()
+
+
+def query(folder):
+    engine = mixed_engine(folder)
     idiom = engine.search("json.load").idioms[0].id
 
     def run_case(rng):
@@ -75,6 +106,7 @@ def query(folder):
                 "page_token": odd("", "", "2", "9" * 11, rate=0.3),
                 "idiom": odd(*[""] * 20, idiom, rate=0.03),
             },
+            "show": lambda: {"api": odd(*NAMES)},
             "profile": lambda: {"apis": odd(*NAMES), "k": number()},
             "complete": lambda: {
                 "prefix": odd(*(name[: rng.randint(0, 12)] for name in NAMES)),
@@ -86,12 +118,30 @@ def query(folder):
             "source": lambda: {"repository": odd("shop", rate=0.3), "path": odd("store.py")},
         }
         name = rng.choice(list(requests))
-        request = requests[name]() | {"repositories": [odd("shop", rate=0.3)] * (rng.random() < 0.2)}
+        request = requests[name]() | {
+            "repositories": [odd("shop", "*-*", rate=0.3)] * (rng.random() < 0.2),
+            "paths": [odd("*.go", "src/**/[a-z]*.java")] * (rng.random() < 0.1),
+            "language": odd(*LANGUAGES, rate=0.02),
+        }
         with showing((name, request)):
-            try:
-                answer = asdict(getattr(engine, name)(**request))
-            except idiomary.IdiomaryError as error:
-                answer = str(error)
-            json.dumps(answer, ensure_ascii=False).encode()
+            check_answer(lambda: getattr(engine, name)(**request))
+
+    return run_case
+
+
+def snippet(folder):
+    """A few lines from anywhere in a file, as they are pasted, whether or not their language is given."""
+    engine = mixed_engine(folder)
+    texts = [path.read_text("utf-8") for each in projects.PROJECTS for path in projects.code_in(each)]
+
+    def run_case(rng):
+        lines = (rng.choice(texts) if rng.random() < 0.8 else grammar.module(rng)).split("\n")
+        start = rng.randrange(len(lines))
+        code = "\n".join(lines[start : start + rng.choice([1, 3, 8, 100])])
+        for _ in range(rng.choice([0, 0, 1, 2, 6])):
+            code = mutate_text(rng, code, [*braces.PIECES, "\n```\n", "\n>>> ", "\u201c"])
+        language = rng.choice(LANGUAGES)
+        with showing((language, code)):
+            check_answer(lambda: engine.like(code, language=language))
 
     return run_case
