@@ -10,13 +10,14 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 from idiomary.errors import InvalidRequest
 from idiomary.serving.bugs import public_error
 from idiomary.serving.logs import log
+from idiomary.serving.plain_http import QuietHandler, serving_http
 from idiomary.serving.settings import Address
 from idiomary_indexer.pushes import Push, is_genuine, read_push
 
@@ -24,8 +25,6 @@ PATH = "/webhook"
 MAX_BODY_BYTES = 25 << 20  # the most that GitHub sends
 # A body is held before its signature can be checked, so only a few large ones are read at a time.
 _LARGE_BODY_BYTES, _LARGE_AT_ONCE = 256 << 10, 4
-_READ_SECONDS = 10  # Hosts wait no longer for an answer.
-_BACKLOG = 128
 
 
 @contextmanager
@@ -33,38 +32,18 @@ def receiving(
     address: Address, secrets: Sequence[str], tls: ssl.SSLContext | None, accept: Callable[[Push], str]
 ) -> Iterator[None]:
     """Serve during the block. `accept` returns the id of the operation that will follow a push, or ""."""
-    try:
-        server = _Server(address, secrets, accept)
-    except OSError as error:
-        raise InvalidRequest(f"cannot listen on {address}: {error.strerror}") from error
-    if tls:  # The handshake is left to each request's thread, so that a silent caller holds up no other.
-        server.socket = tls.wrap_socket(server.socket, server_side=True, do_handshake_on_connect=False)
-    with server:
-        threading.Thread(target=server.serve_forever, name="webhook", daemon=True).start()
-        log(
-            "webhook", url=f"{'https' if tls else 'http'}://{Address(address.host, server.server_port)}{PATH}"
-        )
-        try:
-            yield
-        finally:
-            server.shutdown()
+    handler = partial(_Handler, secrets, accept, threading.Semaphore(_LARGE_AT_ONCE))
+    with serving_http(address, handler, tls) as taken:
+        log("webhook", url=f"{'https' if tls else 'http'}://{taken}{PATH}")
+        yield
 
 
-class _Server(ThreadingHTTPServer):
-    request_queue_size = _BACKLOG
-
-    def __init__(self, address: Address, secrets: Sequence[str], accept: Callable[[Push], str]) -> None:
-        self.address_family, self.secrets, self.accept = address.family, secrets, accept
-        self.large_bodies = threading.Semaphore(_LARGE_AT_ONCE)
-        super().__init__(address, _Handler)
-
-    def handle_error(self, *_: Any) -> None:
-        log("webhook connection lost", logging.DEBUG)
-
-
-class _Handler(BaseHTTPRequestHandler):
-    server: _Server
-    timeout = _READ_SECONDS
+class _Handler(QuietHandler):
+    def __init__(
+        self, secrets: Sequence[str], accept: Callable[[Push], str], large: threading.Semaphore, *request: Any
+    ) -> None:
+        self._secrets, self._accept, self._large_bodies = secrets, accept, large
+        super().__init__(*request)  # which handles it
 
     def do_GET(self) -> None:
         self._reply(*((HTTPStatus.OK, "ok") if self.path == "/healthz" else self._elsewhere()))
@@ -83,8 +62,8 @@ class _Handler(BaseHTTPRequestHandler):
             return HTTPStatus.LENGTH_REQUIRED, "the request needs a Content-Length"
         if len(length) > 20 or int(length) > MAX_BODY_BYTES:
             return HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"the body is over {MAX_BODY_BYTES >> 20} MiB"
-        end = time.monotonic() + _READ_SECONDS
-        with self.server.large_bodies if int(length) > _LARGE_BODY_BYTES else nullcontext():
+        end = time.monotonic() + self.timeout
+        with self._large_bodies if int(length) > _LARGE_BODY_BYTES else nullcontext():
             body = bytearray()
             while (missing := int(length) - len(body)) > 0:
                 if time.monotonic() > end or not (more := self.rfile.read1(missing)):
@@ -93,7 +72,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self._deliver(bytes(body))
 
     def _deliver(self, body: bytes) -> tuple[HTTPStatus, str]:
-        if not is_genuine(self.headers, body, self.server.secrets):
+        if not is_genuine(self.headers, body, self._secrets):
             return HTTPStatus.UNAUTHORIZED, "the signature is missing or wrong; check the webhook's secret"
         try:
             push = read_push(self.headers, body)
@@ -102,7 +81,7 @@ class _Handler(BaseHTTPRequestHandler):
         if not push:
             return HTTPStatus.OK, "ignored: not a push"
         try:
-            operation = self.server.accept(push)
+            operation = self._accept(push)
         except Exception as error:  # Its text may name other repositories, and the host shows the answer.
             log("push not accepted", logging.ERROR, reason=str(public_error(error)))
             return HTTPStatus.SERVICE_UNAVAILABLE, "the indexer cannot take it now; its log says why"
@@ -120,6 +99,3 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(body := f"{text}\n".encode())))
         self.end_headers()
         self.wfile.write(body)
-
-    def log_message(self, format: str, *arguments: Any) -> None:
-        pass

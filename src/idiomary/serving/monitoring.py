@@ -1,25 +1,19 @@
 """Metrics and probes over plain HTTP, for Prometheus and a kubelet, whose gRPC probes cannot speak TLS."""
 
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from http import HTTPStatus
-from http.server import ThreadingHTTPServer
-from typing import Any
 
 from prometheus_client import MetricsHandler
 
-from idiomary.errors import InvalidRequest
+from idiomary.serving.plain_http import QuietHandler, serving_http
 from idiomary.serving.settings import Address
 
 
-@contextmanager
-def monitoring(address: Address, is_ready: Callable[[], bool]) -> Iterator[int]:
-    """Serve /metrics, /livez and /readyz during the block, which gets the port."""
+def monitoring(address: Address, is_ready: Callable[[], bool]) -> AbstractContextManager[Address]:
+    """Serve /metrics, /livez and /readyz during the block."""
 
-    class Handler(MetricsHandler):
-        timeout = 10
-
+    class Handler(QuietHandler, MetricsHandler):
         def do_GET(self) -> None:
             path = self.path.partition("?")[0]
             if path == "/metrics":
@@ -29,19 +23,4 @@ def monitoring(address: Address, is_ready: Callable[[], bool]) -> Iterator[int]:
             self.send_response(status if path in probes else HTTPStatus.NOT_FOUND)
             return self.end_headers()
 
-        def log_message(self, format: str, *arguments: Any) -> None:
-            pass
-
-    class Server(ThreadingHTTPServer):
-        address_family = address.family
-
-    try:
-        server = Server(address, Handler)
-    except OSError as error:
-        raise InvalidRequest(f"cannot listen on {address}: {error.strerror}") from error
-    with server:
-        threading.Thread(target=server.serve_forever, name="monitoring", daemon=True).start()
-        try:
-            yield server.server_port
-        finally:
-            server.shutdown()
+    return serving_http(address, Handler)

@@ -108,8 +108,8 @@ class Process:
         with self.cleanup:
             # This port opens first, so that a probe sees that a slowly starting process is alive.
             if options.metrics:
-                port = self.cleanup.enter_context(monitoring(options.metrics, lambda: self.ready))
-                log("monitoring", address=str(Address(options.metrics.host, port)))
+                address = self.cleanup.enter_context(monitoring(options.metrics, lambda: self.ready))
+                log("monitoring", address=str(address))
             for start in starts:
                 start(self)
             # Ray installs signal handlers too, so ours go in after it has started.
