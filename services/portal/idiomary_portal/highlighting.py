@@ -9,9 +9,9 @@ from markupsafe import Markup
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Keyword, Name, Number, Operator, String, Text
 
-from idiomary.cli.terminal import safe
 from idiomary.engine.answers import Span
 from idiomary.engine.notation import notation_of
+from idiomary.engine.wording import printable
 
 # Pygments takes about a second for this much.
 _MAX_COLOURED = 300_000
@@ -30,7 +30,7 @@ _lexer = cache(get_lexer_by_name)
 
 def highlight(code: str, language: str, shared: Sequence[Span] = ()) -> Markup:
     """Colour the code, and put each shared span in a `mark`."""
-    code = safe(code).plain
+    code = printable(code)
     bounds = [0, *(edge for span in shared for edge in (span.start, span.end)), len(code)]
     runs = list(_runs(code, language))
     pieces = [
@@ -44,7 +44,7 @@ def highlight(code: str, language: str, shared: Sequence[Span] = ()) -> Markup:
 
 def highlight_lines(code: str, language: str) -> list[Markup]:
     """Each line is complete HTML, even inside a long string."""
-    code = safe(code.replace("\f", " ")).plain.removesuffix("\n")
+    code = printable(code.replace("\f", " ")).removesuffix("\n")
     html = "".join(
         "\n".join(_coloured(line, name) for line in code[start:end].split("\n"))
         for start, end, name in _runs(code, language)

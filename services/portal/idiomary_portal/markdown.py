@@ -16,9 +16,9 @@ from idiomary.engine.answers import (
     Use,
     UsesResponse,
 )
-from idiomary.engine.context.text import Budget, cite, count_tokens, describe_api, describe_example, fenced
+from idiomary.engine.context.text import Budget, count_tokens, describe_api, describe_example, fenced
 from idiomary.engine.notation import notation_of
-from idiomary.engine.wording import language_note, marked_part
+from idiomary.engine.wording import cite, language_note, marked_part, role_of
 from idiomary.errors import NotFound
 
 _LEAST_COST_OF_A_USE = 15
@@ -82,10 +82,8 @@ def uses(page: Callable[[int], UsesResponse], budget: int) -> str:
 
 
 def _use(use: Use) -> str:
-    kind = f"possible {use.kind}" if use.possible else use.kind
-    about = f"{kind} in {use.function}" if use.function else kind
     mark = notation_of(use.language).comment
-    return f"{cite(replace(use, line=use.name_line))}: {use.text}  {mark} {about}\n"
+    return f"{cite(replace(use, line=use.name_line))}: {use.text}  {mark} {role_of(use)}\n"
 
 
 def _choice(answer: InOneLanguage) -> list[str]:

@@ -11,8 +11,8 @@ from markupsafe import Markup
 from starlette.responses import HTMLResponse
 from xxhash import xxh32_hexdigest
 
-from idiomary.cli.terminal import counted, safe
 from idiomary.engine.notation import notation_of
+from idiomary.engine.wording import counted, printable
 from idiomary.sast.graph import UseKind
 from idiomary_portal.highlighting import highlight
 
@@ -33,7 +33,7 @@ def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
-        finalize=_printable,
+        finalize=_finalised,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -57,9 +57,9 @@ def _environment() -> Environment:
     return environment
 
 
-def _printable(value: object) -> object:
+def _finalised(value: object) -> object:
     """Escaping leaves in the marks that reorder text, with which a path could pass for another."""
-    return safe(value).plain if type(value) is str and not value.isprintable() else value
+    return printable(value) if type(value) is str and not value.isprintable() else value
 
 
 @cache
@@ -76,7 +76,7 @@ def _age(moment: str) -> str:
 
 
 def _breakable(name: str, separator: str = "/") -> Markup:
-    return Markup("{}<wbr>").format(separator).join(safe(name).plain.split(separator))
+    return Markup("{}<wbr>").format(separator).join(printable(name).split(separator))
 
 
 def _percent(part: int, whole: int) -> str:
@@ -87,7 +87,7 @@ def _percent(part: int, whole: int) -> str:
 
 def _sentence(message: str) -> Markup:
     """An error's message, with its `code` set as such."""
-    parts = safe(message[:1].upper() + message[1:].rstrip(".") + ".").plain.split("`")
+    parts = printable(message[:1].upper() + message[1:].rstrip(".") + ".").split("`")
     return Markup().join(
         Markup("<code>{}</code>").format(part) if n % 2 else part for n, part in enumerate(parts)
     )

@@ -4,13 +4,12 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from idiomary.cli.options import FOUND, NOTHING, Commands, add_count, add_query, querying, report
-from idiomary.cli.terminal import counted, example, place, safe, say
+from idiomary.cli.terminal import example, place, safe, say
 from idiomary.engine.notation import notation_of
+from idiomary.engine.wording import clipped, counted
 
 if TYPE_CHECKING:
     from idiomary.engine.answers import AskResponse, ContextResponse, Match
-
-_MAX_SIGNATURE = 160
 
 
 def register(commands: Commands) -> None:
@@ -67,8 +66,7 @@ def _show_match(rank: int, match: "Match", mark: str) -> None:
     is_possible = match.possible_uses and not match.uses
     uses = counted(match.possible_uses, "possible use") if is_possible else counted(match.uses, "use")
     say(safe(f"{mark} {rank}. {match.api}", "bold yellow"), safe(f", {uses}", "yellow"))
-    cut = " ..." if len(match.signature) > _MAX_SIGNATURE else ""
-    for line in filter(None, [match.signature[:_MAX_SIGNATURE] + cut, match.summary]):
+    for line in filter(None, [clipped(match.signature), match.summary]):
         say(f"{mark} {line}")
     if match.source:
         say(safe(f"{mark} defined at ", "blue"), place(match.source, "blue"))

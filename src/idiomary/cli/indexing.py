@@ -17,7 +17,8 @@ from idiomary.cli.options import (
     report,
     server_of,
 )
-from idiomary.cli.terminal import counted, progress_bar, safe, say
+from idiomary.cli.terminal import progress_bar, safe, say
+from idiomary.engine.wording import counted
 from idiomary.errors import InvalidRequest
 from idiomary.kernel_cache import is_compiled, kernel_folder
 

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from idiomary.cli.options import FOUND, NOTHING, Commands, add_query, querying, report
 from idiomary.cli.searching import listed_apis
-from idiomary.cli.terminal import counted, place, safe, say
+from idiomary.cli.terminal import place, safe, say
 from idiomary.engine.notation import notation_of
+from idiomary.engine.wording import counted
 
 if TYPE_CHECKING:
     from idiomary.engine.answers import Definition, Member, ShowResponse

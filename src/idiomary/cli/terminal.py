@@ -5,7 +5,6 @@ Rich is imported only for a terminal: it would add a tenth to the time of a pipe
 
 import logging
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,14 +13,13 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from idiomary.engine.notation import notation_of
+from idiomary.engine.wording import cite, counted, printable
 
 if TYPE_CHECKING:
     from rich.console import Console
 
     from idiomary.engine.answers import Idiom, Place
 
-# Control characters, and the marks that reorder text. Each is replaced by one character, so spans stay right.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _COLOURS = {
     "Keyword": "magenta",
     "Operator.Word": "magenta",
@@ -37,7 +35,7 @@ class Styled(NamedTuple):
 
 
 def safe(text: str, style: str = "") -> Styled:
-    return Styled(_UNSAFE.sub("\N{REPLACEMENT CHARACTER}", text), style)
+    return Styled(printable(text), style)
 
 
 def say(*parts: str | Styled, stderr: bool = False) -> None:
@@ -71,22 +69,16 @@ class Notices(logging.Handler):
         say(safe("idiomary: ", "dim"), f"{record.msg} at {fields['index']}{count}{reason}", stderr=True)
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def place(where: "Place", style: str = "") -> Styled:
-    cell = f"cell {where.cell}:" if where.cell else ""
-    text = f"{where.repository}/{where.path}:{cell}{where.line}".replace("\n", "\\n")
-    link = where.url if where.url and not _UNSAFE.search(where.url) else None
-    return safe(text, style)._replace(link=link)
+    link = where.url if where.url and printable(where.url) == where.url else None
+    return Styled(printable(cite(where)), style, link)
 
 
 def example(idiom: "Idiom") -> Iterator[Styled]:
     """An idiom's imports and code, with the shared pattern bold and the place's own names quiet."""
     for statement in idiom.imports:
         yield safe(f"{statement}\n", "dim")
-    code = safe(idiom.code).plain
+    code = printable(idiom.code)
     shared = {position for span in idiom.shared for position in range(span.start, span.end)}
     lexer = notation_of(idiom.sources[0].language).lexer
     for start, word, colour in _coloured(code, lexer) if _is_terminal(sys.stdout) else [(0, code, "")]:
@@ -112,7 +104,7 @@ def progress_bar(label: str = "Opening") -> Iterator[Callable[[str, int, int], N
     with progress.Progress(*columns, console=_console(sys.stderr), transient=True) as bar:
         task = bar.add_task(label, total=None)
         yield lambda step, done, total: bar.update(
-            task, description=safe(step).plain, completed=done, total=total
+            task, description=printable(step), completed=done, total=total
         )
 
 

@@ -1,15 +1,41 @@
-"""What the command, the pages and the MCP tools all say about examples. A client loads this without NumPy."""
+"""What the command, the pages and the MCP tools all say about answers. A client loads this without NumPy."""
 
 import re
 from itertools import groupby
 
-from idiomary.engine.answers import Idiom, InOneLanguage, SimilarPlace
+from idiomary.engine.answers import Idiom, InOneLanguage, Place, SimilarPlace, Use
 from idiomary.engine.notation import notation_of
 
 _MAX_LACKS = 5
-_MAX_MARKED = 160  # characters
+_MAX_LINE = 160  # characters, of a signature or of an example's marked part
+# Control characters, and the marks that reorder text. Each is replaced by one character, so spans stay right.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _WORD = re.compile(r""""[^"]*"|'[^']*'|\w+""")
 _JOINED = re.compile(r"_[^][(){}_]*_|_[([{][^][(){}]*[])}]")
+
+
+def printable(text: str) -> str:
+    """Source code or a user's text, as it may be shown."""
+    return _UNSAFE.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def clipped(line: str) -> str:
+    return line if len(line) <= _MAX_LINE else line[:_MAX_LINE] + " ..."
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def cite(place: Place) -> str:
+    cell = f"cell {place.cell}:" if place.cell else ""
+    return f"{place.repository}/{place.path}:{cell}{place.line}".replace("\n", "\\n")
+
+
+def role_of(use: Use) -> str:
+    """Such as "possible call in Shop.open"."""
+    kind = f"possible {use.kind}" if use.possible else use.kind
+    return f"{kind} in {use.function}" if use.function else kind
 
 
 def order_of(method: str) -> str:
@@ -49,7 +75,7 @@ def marked_part(idiom: Idiom) -> str:
             last_indent = len(line[1])
     text = "; ".join(lines).replace(":; ", ": ").replace("(; ", "(").replace(",; ", ", ")
     text = re.sub(r"(?<=[;{]); |; (?=})", " ", text.replace("; .", "."))
-    return text if len(text) <= _MAX_MARKED else text[:_MAX_MARKED] + " ..."
+    return clipped(text)
 
 
 def _blanked(code: str) -> str:

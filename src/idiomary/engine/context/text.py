@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from idiomary.engine.answers import ContextEntry, Idiom, Match, Place, Skeleton
 from idiomary.engine.names.parsing import check_range
 from idiomary.engine.notation import notation_of
+from idiomary.engine.wording import cite, clipped
 
 MAX_BUDGET = 100_000
-_MAX_SIGNATURE = 160
 
 # A tokeniser seldom splits these runs, so each counts as one token. So does any other byte.
 _TOKEN = re.compile(rb" ?[A-Z]?[a-z]{1,5}| ?[A-Z]{1,2}| {1,4}|.", re.DOTALL)
@@ -34,10 +34,8 @@ def count_tokens(text: str) -> int:
 
 
 def describe_api(match: Match | ContextEntry) -> str:
-    signature = match.signature
-    if len(signature) > _MAX_SIGNATURE:
-        signature = signature[:_MAX_SIGNATURE] + "..."
-    return "".join(f"{line}\n" for line in (f"## {match.api}", signature, match.summary) if line)
+    lines = f"## {match.api}", clipped(match.signature), match.summary
+    return "".join(f"{line}\n" for line in lines if line)
 
 
 def describe_example(idiom: Idiom, remark: str = "") -> str:
@@ -67,8 +65,3 @@ def fenced(text: str, lexer: str) -> str:
     """A block of Markdown that nothing in the text can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{lexer}\n{text}\n{fence}\n"
-
-
-def cite(place: Place) -> str:
-    cell = f"cell {place.cell}:" if place.cell else ""
-    return f"{place.repository}/{place.path}:{cell}{place.line}".replace("\n", "\\n")
