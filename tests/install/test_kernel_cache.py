@@ -10,6 +10,14 @@ from idiomary.neural.callee import answer
 def call():
     return answer()
 """
+ARRAY_CALLER = """
+import numpy as np
+from idiomary.compiled import kernel
+
+@kernel
+def call():
+    return np.argmax(np.arange(3))
+"""
 CALLEE = "from idiomary.compiled import subroutine\n\n@subroutine\ndef answer():\n    return {}\n"
 CALL = "from idiomary.idioms.caller import call; print(call(), len(call.stats.cache_hits))"
 
@@ -59,3 +67,10 @@ def test_a_change_to_a_callee_in_another_file_renews_the_kernel(installation):
     add_kernel(installation, 22)
     assert installation.python("-c", CALL).stdout == "22 0\n"
     assert not outdated.exists()
+
+
+def test_a_kept_kernel_runs_without_the_compilers_library(installation):
+    (installation.site / "idiomary/idioms/caller.py").write_text(ARRAY_CALLER)
+    script = f"import sys; {CALL}; print('numba.np.arraymath' in sys.modules)"
+    assert installation.python("-c", script).stdout == "2 0\nTrue\n"
+    assert installation.python("-c", script).stdout == "2 1\nFalse\n"
