@@ -4,14 +4,18 @@ import pickle
 import select
 import socket
 import ssl
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 
+import psutil
 import pytest
 
 from idiomary.serving.channel import GONE
 from idiomary.serving.sharding.connecting import OwnerAddress, accept, connect, new_key
+from tests.services.launching import until
 
 SECRET = "a line of private source"
 
@@ -77,3 +81,26 @@ def test_an_owner_reads_nothing_from_a_caller_without_its_key(owner, caller, tmp
         with suppress(*GONE):
             connection.sendall(pickle.dumps(SECRET))
         assert isinstance(message.exception(), ssl.SSLError)
+
+
+SHORT_OF_FILES = """
+import pickle, resource, sys
+from idiomary.serving.sharding.owner import Owner
+address = Owner("owner", "127.0.0.1", 0).address()
+resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32))
+pickle.dump(address, sys.stdout.buffer)
+sys.stdout.flush()
+sys.stdin.read()
+"""
+
+
+def test_an_owner_listens_again_after_running_out_of_descriptors():
+    command = [sys.executable, "-c", SHORT_OF_FILES]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        address = pickle.load(process.stdout)
+        connect(address).close()
+        with ExitStack() as crowd:
+            for _ in range(40):
+                crowd.enter_context(socket.create_connection((address.host, address.port)))
+            until(lambda: psutil.Process(process.pid).num_fds() == 32)
+        connect(address).close()

@@ -10,6 +10,7 @@ import socket
 import threading
 import time
 from contextlib import closing, suppress
+from socketserver import ThreadingTCPServer
 from typing import Any
 
 from idiomary import __version__, deadlines
@@ -27,23 +28,23 @@ _WATCH_SECONDS = 0.2
 class Owner:
     def __init__(self, name: str, host: str, port: int) -> None:
         """It serves from now on. Port 0 takes any that is free."""
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        self._listener = socket.create_server((host, port), family=family)
-        self._address = OwnerAddress(name, host, self._listener.getsockname()[1], new_key())
+
+        class Listener(ThreadingTCPServer):
+            address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+            allow_reuse_address, daemon_threads, request_queue_size = True, True, 128
+
+        serve: Any = self._serve  # in place of a handler class
+        listener = Listener((host, port), serve)
+        self._address = OwnerAddress(name, host, listener.server_address[1], new_key())
         self._shares: dict[bytes, Share] = {}  # by greeting
         self._running: dict[Channel, deadlines.Deadline] = {}
-        for work in (self._listen, self._watch):
+        for work in (listener.serve_forever, self._watch):
             threading.Thread(target=work, daemon=True).start()
 
     def address(self) -> OwnerAddress:
         return self._address
 
-    def _listen(self) -> None:
-        while True:
-            with suppress(ConnectionError):
-                threading.Thread(target=self._serve, args=[self._listener.accept()[0]], daemon=True).start()
-
-    def _serve(self, client: socket.socket) -> None:
+    def _serve(self, client: socket.socket, *_: object) -> None:
         with suppress(*GONE), closing(accept(client, self._address.key)) as channel:
             greeting = channel.receive()
             while True:
