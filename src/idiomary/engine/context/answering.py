@@ -10,7 +10,7 @@ from dataclasses import replace
 from idiomary.engine.answers import ContextEntry, ContextResponse
 from idiomary.engine.ask import MAX_MATCHES, ExampleSource, Inquiry
 from idiomary.engine.context.collection import Collection
-from idiomary.engine.context.entries import bought, entry_for
+from idiomary.engine.context.entries import entry_for, fitted
 from idiomary.engine.context.phrasing import DEFINING, REQUEST
 from idiomary.engine.context.ranking import Ranking
 from idiomary.engine.context.recipes import recipe
@@ -49,7 +49,7 @@ def _with_examples(corpus: Corpus, apis: list[str], tokens: Budget) -> list[Cont
     entries, further = [], []
     for api in apis:
         examples = ExampleSource(corpus, api)
-        if entry := bought(replace(entry_for(corpus, api), examples=examples.take(1)), tokens):
+        if entry := fitted(replace(entry_for(corpus, api), examples=examples.take(1)), tokens):
             entries.append(entry)
             further.append(examples)
     for rank, (entry, examples) in enumerate(zip(entries, further, strict=True), 1):

@@ -28,7 +28,7 @@ def needed_apis(
     total = sum(score**_SHARPNESS for score in voters.values())
     votes: dict[str, float] = defaultdict(float)
     for voter, score in voters.items():
-        for api, share in _ballot(corpus, voter).items():
+        for api, share in _votes_of(corpus, voter).items():
             votes[resolver.public(api)] += share * score**_SHARPNESS / total
     for api in set(shown) & set(votes):
         votes[api] += _SHOWN_VOTE
@@ -48,9 +48,10 @@ def _is_indexed(corpus: Corpus, name: str) -> bool:
     return library in corpus.modules.packages and not corpus.language.conventions.is_standard(library)
 
 
-def _ballot(corpus: Corpus, voter: Neighbour) -> dict[str, float]:
+def _votes_of(corpus: Corpus, voter: Neighbour) -> dict[str, float]:
+    """The project's APIs that a definition uses, each with the share of a vote that it gets."""
     deadlines.check()
-    resolver, modules, ballot = corpus.resolver, corpus.modules, defaultdict[str, float](float)
+    resolver, modules, votes = corpus.resolver, corpus.modules, defaultdict[str, float](float)
     for mention in {each[1:]: each for each in voter.mentions if each.is_telling}.values():
         api = voter.api(mention) if _is_indexed(corpus, mention.reference) else ""
         if (
@@ -60,5 +61,5 @@ def _ballot(corpus: Corpus, voter: Neighbour) -> dict[str, float]:
             and not modules.outline(api)
         ):
             share = _REFERENCE_SHARE if mention.kind == UseKind.REFERENCE else 1
-            ballot[api] = max(ballot[api], share * (_MEMBER_SHARE if "()" in mention.reference else 1))
-    return ballot
+            votes[api] = max(votes[api], share * (_MEMBER_SHARE if "()" in mention.reference else 1))
+    return votes

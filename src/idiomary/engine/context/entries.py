@@ -27,8 +27,8 @@ def with_example(corpus: Corpus, entry: ContextEntry) -> ContextEntry:
     return replace(entry, examples=ask.ExampleSource(corpus, entry.api).take(1))
 
 
-def bought(entry: ContextEntry, tokens: Budget) -> ContextEntry | None:
-    """The entry if it fits, with its examples or else without."""
+def fitted(entry: ContextEntry, tokens: Budget) -> ContextEntry | None:
+    """The entry if it fits, with its examples or else without. Its tokens are spent."""
     return next(
         (each for each in (entry, replace(entry, examples=[])) if tokens.spend(describe_entry(each))), None
     )

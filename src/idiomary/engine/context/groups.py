@@ -9,15 +9,15 @@ from functools import cached_property
 from idiomary.engine.context.neighbours import Neighbour
 from idiomary.engine.context.task import Task
 
-# A model's merit, beside its score, which counts up to 1.
-_SIBLING_NEARNESS, _CALLER_NEARNESS = (
-    0.5,
-    0.2,
-)  # or up to this, where all of a group do the right kind of thing
-_COVERAGE_WEIGHT, _QUALITY_WEIGHT = 1.2, 0.3
-_MEMBERS_WEIGHT, _WORDS_WEIGHT = 0.8, 0.6  # for having what its siblings have
-_LENGTH_COST, _LONG = 0.25, 30  # a longer one, in uses of APIs, loses more of itself in a skeleton
-_STUB_COST, _STUB = 0.4, 3  # and one with fewer shows nothing
+# A definition's merit as a model is the sum of these parts, each of which is scaled from 0 to 1.
+# Its search score has a weight of 1, or less in a group whose members all do the right kind of thing.
+_SIBLING_SCORE_WEIGHT, _CALLER_SCORE_WEIGHT = 0.5, 0.2
+_COVERAGE_WEIGHT = 1.2  # for the share of the task's words that it has
+_QUALITY_WEIGHT = 0.3  # for its file's quality
+_MEMBERS_WEIGHT, _WORDS_WEIGHT = 0.8, 0.6  # for defining and using what the others in its group do
+# Its length, counted in uses of APIs, takes merit away at both ends.
+_LENGTH_COST, _LONG = 0.25, 30  # a skeleton leaves out much of a long one
+_STUB_COST, _STUB = 0.4, 3  # and a short one shows nothing
 
 
 class Shares(Counter[str]):
@@ -79,8 +79,8 @@ class Group:
 
     def _merit(self, neighbour: Neighbour) -> float:
         length, file = len(neighbour.mentions), neighbour.file
-        nearness = _CALLER_NEARNESS if self.called else _SIBLING_NEARNESS if self.family else 1
-        merit = self.scores[neighbour] / max(self.scores.values()) * nearness
+        weight = _CALLER_SCORE_WEIGHT if self.called else _SIBLING_SCORE_WEIGHT if self.family else 1
+        merit = self.scores[neighbour] / max(self.scores.values()) * weight
         merit += _COVERAGE_WEIGHT * self.coverage(neighbour)
         merit += _QUALITY_WEIGHT * float(file.segment.files["quality"][file.file])
         merit -= _LENGTH_COST * math.log1p(length / _LONG) + _STUB_COST / (1 + length / _STUB)
@@ -95,6 +95,5 @@ class Group:
         return self._typicality(members, neighbour.words - after.words)
 
     def _typicality(self, members: set[str], words: set[str]) -> float:
-        return _MEMBERS_WEIGHT * self.usual_members.held_by(
-            members
-        ) + _WORDS_WEIGHT * self.usual_words.held_by(words)
+        defined, used = self.usual_members.held_by(members), self.usual_words.held_by(words)
+        return _MEMBERS_WEIGHT * defined + _WORDS_WEIGHT * used

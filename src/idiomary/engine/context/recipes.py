@@ -2,7 +2,7 @@
 
 from idiomary.engine.answers import ContextEntry, ContextResponse, Skeleton
 from idiomary.engine.context.apis import needed_apis
-from idiomary.engine.context.entries import bought, entry_for, with_example
+from idiomary.engine.context.entries import entry_for, fitted, with_example
 from idiomary.engine.context.groups import Group
 from idiomary.engine.context.neighbours import Neighbour
 from idiomary.engine.context.ranking import Ranking
@@ -45,17 +45,15 @@ def recipe(corpus: Corpus, ranking: Ranking, note: str, budget: int) -> ContextR
     needed.sort(key=lambda api: not (leads and api == asked[0]))
     text = "".join(map(describe_skeleton, skeletons))
     tokens = Budget(max(budget - count_tokens(text) - int(budget * _NAMES_SHARE), 1))
-    examples, called = (
-        min(budget // _TOKENS_PER_EXAMPLE, _MAX_EXAMPLES),
-        corpus.resolver.public(groups[0].called),
-    )
+    examples = min(budget // _TOKENS_PER_EXAMPLE, _MAX_EXAMPLES)
+    called = corpus.resolver.public(groups[0].called)
     entries: list[ContextEntry] = []
     for api in needed[:_MAX_ENTRIES]:
         entry = entry_for(corpus, api)
         # A skeleton is an example already of the APIs in it.
         if sum(len(each.examples) for each in entries) < examples and (api not in shown or api == called):
             entry = with_example(corpus, entry)
-        if not (fitting := bought(entry, tokens)):
+        if not (fitting := fitted(entry, tokens)):
             break
         entries.append(fitting)
     text = _in_order(text, entries, leads)
@@ -82,8 +80,10 @@ def _skeletons(corpus: Corpus, groups: list[Group], budget: int) -> tuple[list[S
         limit = min(max(int(budget * share), 0 if last else _MIN_FIRST_SKELETON), left)
         for model in group.models(after=last)[:_MODELS_TRIED]:
             if cut := _skeleton(corpus, model, group, limit):
-                skeletons.append(cut[0])
-                last, shown, left = model, shown | cut[1], left - count_tokens(describe_skeleton(cut[0]))
+                skeleton, apis = cut
+                skeletons.append(skeleton)
+                shown |= apis
+                last, left = model, left - count_tokens(describe_skeleton(skeleton))
                 break
     return skeletons, shown
 
@@ -91,10 +91,8 @@ def _skeletons(corpus: Corpus, groups: list[Group], budget: int) -> tuple[list[S
 def _skeleton(corpus: Corpus, model: Neighbour, group: Group, limit: int) -> tuple[Skeleton, set[str]] | None:
     """The largest that fits, and the APIs that it shows."""
     source = place(corpus, model.file.locate(model.file.header(model.unit).start))
-    cutter, family = (
-        Cutter(model, group, corpus.resolver),
-        group.family and corpus.resolver.public(group.family),
-    )
+    cutter = Cutter(model, group, corpus.resolver)
+    family = group.family and corpus.resolver.public(group.family)
     lines = min(limit // _TOKENS_PER_LINE, _MAX_LINES)
     while lines >= _MIN_LINES:
         excerpt, mentions = cutter.cut(lines)

@@ -78,9 +78,8 @@ class Cutter:
                 or self._graph.parent(self._graph.in_body(statement)) == model.unit
             ):
                 start, end = self._graph.span(statement)
-                usual = self._group.usual_members[name] + _USUAL_WORD_WEIGHT * self._most_usual_word(
-                    start, end
-                )
+                usual = self._group.usual_members[name]
+                usual += _USUAL_WORD_WEIGHT * self._most_usual_word(start, end)
                 said = self._task.share_in(model.terms_in(start, end))
                 is_constructor = name == self._file.language.conventions.constructor
                 values[statement] = usual + _USUAL * said
@@ -102,9 +101,8 @@ class Cutter:
         while pending and len(found) < _MAX_STATEMENTS:
             root = pending.pop()
             end = file.units[file.units.searchsorted(root, "right")]
-            for node in (
-                root + 1 + np.flatnonzero(graph.nodes["slot"][root + 1 : end] <= slots.CLAUSE)
-            ).tolist():
+            is_statement = graph.nodes["slot"][root + 1 : end] <= slots.CLAUSE
+            for node in (root + 1 + np.flatnonzero(is_statement)).tolist():
                 if graph.kind(node) == kinds.DEFINITION:
                     pending.append(node := graph.twin(node))
                 if graph.kind(node) != kinds.LITERAL:
@@ -174,8 +172,8 @@ class Cutter:
         for mention in self._mentions.get(statement, []):
             if mention.is_telling:
                 usual = self._group.usual_words[mention.word]
-                is_call = mention.kind == UseKind.CALL
-                yield mention.word, usual + _CALL_VALUE * (is_call and bool(mention.reference))
+                is_known_call = mention.kind == UseKind.CALL and mention.reference
+                yield mention.word, usual + _CALL_VALUE if is_known_call else usual
         start, end = graph.span(statement)
         if graph.kind(statement) in (kinds.BLOCK, kinds.UNIT):
             end = max(
@@ -228,6 +226,5 @@ class Cutter:
             for node in self._own_nodes(statement)
             if graph.kind(node) != kinds.BINDING
         )
-        return set(
-            list(dict.fromkeys(assignments[name] for name in names if name in assignments))[:_MAX_VARIABLES]
-        )
+        needed = dict.fromkeys(assignments[name] for name in names if name in assignments)
+        return set(list(needed)[:_MAX_VARIABLES])
