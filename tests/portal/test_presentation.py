@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from idiomary_portal.highlighting import highlight, highlight_lines
-from idiomary_portal.links import NAMES, QUESTION, at_line, reading_of
+from idiomary_portal.links import at_line
 from idiomary_portal.plot import plot
+from idiomary_portal.readings import NAMES, QUESTION, reading_of
 from markupsafe import Markup
 
 from idiomary.engine.answers import Span, Stage

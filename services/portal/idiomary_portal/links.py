@@ -1,45 +1,17 @@
 """The pages' addresses. All state is in the address, so every view can be shared."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from starlette.datastructures import QueryParams
 
 from idiomary.engine.answers import Place, Use
-from idiomary.engine.context.phrasing import REQUEST
-from idiomary.engine.names.parsing import names_in
 from idiomary.engine.requests import Filters, SearchFilters
-from idiomary.errors import InvalidRequest
-from idiomary.languages import LANGUAGES
+from idiomary_portal.readings import NAMES, reading_of
 
-NAMES, QUESTION, TASK = "names", "question", "task"
 _ABOUT_APIS = ("/search", "/uses", "/growth", "/show")  # elsewhere, kinds of use mean nothing
 _UNFILTERED = "all"
-
-
-def _as_names(query: str) -> list[str]:
-    """Its names in the first language that can read it so, or none."""
-    for language in LANGUAGES.values():
-        with suppress(InvalidRequest):
-            return names_in(query, language.conventions)
-    return []
-
-
-def are_names(query: str) -> bool:
-    return bool(_as_names(query))
-
-
-def reading_of(query: str) -> str:
-    """Several words are a question unless each looks like code or is a builtin. Some are a task."""
-    names = _as_names(query)
-    words = names or query.split()
-    plain = {name for name in names if name.isalpha() and name[1:] == name[1:].lower()}
-    is_plain = not names or not any(plain <= each.conventions.builtins for each in LANGUAGES.values())
-    if len(words) < 2 or not is_plain:
-        return NAMES
-    return TASK if REQUEST.match(query) else QUESTION
 
 
 @dataclass(frozen=True)

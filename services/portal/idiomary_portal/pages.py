@@ -20,8 +20,9 @@ from idiomary.rpc import failures
 from idiomary.serving.bugs import public_error
 from idiomary_portal.access import Access, admit
 from idiomary_portal.highlighting import highlight_lines
-from idiomary_portal.links import QUESTION, TASK, are_names, at_line, reading_of
+from idiomary_portal.links import at_line
 from idiomary_portal.plot import plot
+from idiomary_portal.readings import QUESTION, TASK, are_names, reading_of
 from idiomary_portal.sign_on import CALLBACK, START
 from idiomary_portal.signing_in import account, begin_sign_on, finish_sign_on, sign_in, sign_out, turned_away
 from idiomary_portal.statuses import status_of
