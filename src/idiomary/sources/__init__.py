@@ -1,6 +1,6 @@
 """Turns folders, git repositories and archives into source files. It knows no language."""
 
-from idiomary.sources.document import Document, as_text
+from idiomary.sources.document import Document, as_text, decode_utf8
 from idiomary.sources.links import permalink
 from idiomary.sources.listing import Skipped
 from idiomary.sources.opening import location_of, open_source
@@ -22,6 +22,7 @@ __all__ = [
     "Skipped",
     "Source",
     "as_text",
+    "decode_utf8",
     "location_of",
     "open_source",
     "permalink",

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from idiomary.errors import UnreadableFile
 from idiomary.sources import limits
-from idiomary.sources.document import as_text
+from idiomary.sources.document import decode_utf8
 from idiomary.sources.listing import Listing
 from idiomary.sources.project import Root
 from idiomary.sources.reading import read_file
@@ -22,11 +22,11 @@ def read_configuration(listing: Listing, root: Root, reader: Callable[[str, int]
     texts = {}
     for path, file in _beyond(root, is_wanted):
         with contextlib.suppress(UnreadableFile):
-            texts[path] = _decoded(read_file(file, limits.MAX_CONFIGURATION_BYTES))
+            texts[path] = decode_utf8(read_file(file, limits.MAX_CONFIGURATION_BYTES)).text
     for path in listing.configuration:
         if is_wanted(path.rpartition("/")[2]):
             try:
-                texts[path] = _decoded(reader(path, limits.MAX_CONFIGURATION_BYTES))
+                texts[path] = decode_utf8(reader(path, limits.MAX_CONFIGURATION_BYTES)).text
             except UnreadableFile as error:
                 listing.skip(path, str(error))
     return texts
@@ -44,9 +44,3 @@ def _beyond(root: Root, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str,
             yield from (("../" * height + name, f"{folder}/{name}") for name in filter(is_wanted, names))
         if ".git" in names:
             return
-
-
-def _decoded(data: bytes) -> str:
-    if b"\0" in data:
-        raise UnreadableFile("holds null bytes: it is binary, or UTF-16; save it as UTF-8")
-    return as_text(data.decode("utf-8-sig", errors="replace"))

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Collection, Mapping
 
-from idiomary.languages.braces.decoding import decode
 from idiomary.languages.go.packages import has_host
-from idiomary.sources import Document, FileRules, Project, Root
+from idiomary.sources import Document, FileRules, Project, Root, decode_utf8
 
 _MODULE = re.compile(r"""^[ \t]*module\b\s*(?:\(\s*)?["`]?([\w.~/-]+)""", re.MULTILINE)
 _EXTERNAL_TESTS = re.compile(r"(?>\s|//[^\n]*|/\*.*?\*/)*+package\s+\w+_test\b", re.DOTALL)
@@ -21,7 +20,7 @@ class GoFiles(FileRules):
         return GoProject(name, root, paths)
 
     def document(self, path: str, data: bytes) -> Document:
-        document = decode(data)
+        document = decode_utf8(data)
         # Go allows the last line to have no end, but the grammar does not.
         return document if document.text.endswith("\n") else document._replace(text=document.text + "\n")
 

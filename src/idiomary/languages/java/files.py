@@ -4,8 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from idiomary.languages.braces.decoding import decode
-from idiomary.sources import Document, FileRules, Project, Root
+from idiomary.sources import Document, FileRules, Project, Root, decode_utf8
 
 # For each build file, the folders beside it that its tool writes.
 _OUTPUT = {
@@ -39,7 +38,7 @@ class JavaFiles(FileRules):
         return _Layout(name, root, paths)
 
     def document(self, path: str, data: bytes) -> Document:
-        return decode(data)
+        return decode_utf8(data)
 
     def is_configuration(self, name: str) -> bool:
         return name in _OUTPUT

@@ -4,10 +4,9 @@ import re
 from collections.abc import Collection
 
 from idiomary.errors import UnreadableFile
-from idiomary.languages.braces.decoding import decode
 from idiomary.languages.typescript.files.paths import DECLARATIONS, JAVASCRIPT, TYPESCRIPT
 from idiomary.languages.typescript.files.project import Workspace
-from idiomary.sources import Document, FileRules, Project, Role, Root
+from idiomary.sources import Document, FileRules, Project, Role, Root, decode_utf8
 
 _CONFIGURATION = re.compile(r"package\.json|[jt]sconfig(\.[\w.-]+)?\.json")
 _SHEBANG = re.compile(rb"#![^\n]*[/ ](node|ts-node|tsx|bun|deno)(?!\S)")
@@ -32,7 +31,7 @@ class TypeScriptFiles(FileRules):
         return _CONFIGURATION.fullmatch(name) is not None
 
     def document(self, path: str, data: bytes) -> Document:
-        document = decode(data)
+        document = decode_utf8(data)
         if path.endswith(".ts") and document.text.startswith(("<?xml", "<!DOCTYPE")):
             raise UnreadableFile("is a Qt translation, not TypeScript")
         if not path.endswith(TYPESCRIPT) and _is_minified_or_bundled(document.text):
