@@ -7,7 +7,6 @@ from google.protobuf import descriptor_pool
 from servers import program
 
 from idiomary.engine import answers, requests
-from idiomary.engine.answerer import Answerer
 from idiomary.engine.embedded import Engine
 from idiomary.engine.interface import Index, Queries
 from idiomary.rpc import convert
@@ -47,9 +46,9 @@ def test_each_request_has_the_parameters_of_its_query(method):
     assert {field.name: field.has_presence for field in method.input_type.fields} == optional
 
 
-@pytest.mark.parametrize("name", [name for name in dir(Queries) if not name.startswith("_")])
+@pytest.mark.parametrize("name", [name for name in dir(Queries) if name != "answer" and name[0] != "_"])
 def test_each_query_passes_on_its_parameters_and_shares_its_requests_defaults(name):
-    class Echo(Answerer):
+    class Echo(Queries):
         def answer(self, request):
             return request
 

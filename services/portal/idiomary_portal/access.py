@@ -7,7 +7,6 @@ from functools import cache
 
 from starlette.requests import HTTPConnection
 
-from idiomary.engine.answerer import Answerer
 from idiomary.engine.interface import Queries
 from idiomary.errors import IdiomaryError, PermissionDenied, Unauthenticated
 from idiomary.rpc.client import Client
@@ -20,7 +19,7 @@ from idiomary_portal.sign_on import SignOn
 COOKIE = "idiomary_token"
 CALLER = "idiomary.caller"  # in a request's scope, for the log
 
-Backend = Callable[[str], Answerer]  # from a token, which may be empty, to what it may see
+Backend = Callable[[str], Queries]  # from a token, which may be empty, to what it may see
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Access:
     visitor_token: str = ""  # for whoever brings none
     sign_on: SignOn | None = None
 
-    def engine(self, request: HTTPConnection) -> Answerer:
+    def engine(self, request: HTTPConnection) -> Queries:
         engine = self.engine_for(token_of(request) or self.visitor_token)
         if isinstance(engine.engine, Limited):
             request.scope[CALLER] = engine.engine.permissions.name
@@ -62,7 +61,7 @@ def admit(engine: Queries) -> None:
     engine.complete("")
 
 
-def embedded(engine: Answerer, tokens: Tokens) -> Backend:
+def embedded(engine: Queries, tokens: Tokens) -> Backend:
     return lambda token: tokens.check(token).limit(engine)
 
 
@@ -77,7 +76,7 @@ def remote(client: Client, *, exposed: bool) -> Backend:
             return
         raise PermissionDenied("the portal's searcher lets anyone in; it needs --tokens or --oidc-issuer")
 
-    def backend(token: str) -> Answerer:
+    def backend(token: str) -> Queries:
         if exposed:
             require_guard()
         return client.with_token(token)

@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from idiomary import errors
-from idiomary.engine.answerer import Answerer
 from idiomary.engine.answers import SearchResponse
+from idiomary.engine.interface import Queries
 from idiomary.engine.requests import Answer, Request
 from idiomary.errors import IdiomaryError
 from idiomary.rpc import calls, failures
@@ -35,8 +35,8 @@ _PLAIN: dict[type[IdiomaryError], str] = {
 
 
 @dataclass(frozen=True)
-class ForVisitors(Answerer):
-    engine: Answerer
+class ForVisitors(Queries):
+    engine: Queries
 
     def answer(self, request: Request[Answer]) -> Answer:
         with plainly():

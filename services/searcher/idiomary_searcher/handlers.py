@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from google.protobuf.message import Message
 
-from idiomary.engine.answerer import Answerer
+from idiomary.engine.interface import Queries
 from idiomary.rpc.convert import to_request
 from idiomary.serving.access import Permissions
 
 
 @dataclass(frozen=True)
 class Searcher:
-    engine: Answerer
+    engine: Queries
 
     def answer(self, message: Message, permissions: Permissions) -> object:
         return permissions.limit(self.engine).answer(to_request(message))

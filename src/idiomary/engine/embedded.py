@@ -8,7 +8,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from idiomary.engine.answerer import Answerer
 from idiomary.engine.answers import (
     IndexResponse,
     RepositoryChange,
@@ -20,7 +19,7 @@ from idiomary.engine.indexing.models import adopt, embed_the_rest
 from idiomary.engine.indexing.specs import SourceLike, specs_of
 from idiomary.engine.indexing.updating import Progress, Update, remove
 from idiomary.engine.indexing.upgrading import Upgrader
-from idiomary.engine.interface import IndexingIncomplete
+from idiomary.engine.interface import Index, IndexingIncomplete
 from idiomary.engine.queries.status import repository_statuses
 from idiomary.engine.requests import Answer, InOneLanguage, Request
 from idiomary.languages import LANGUAGES
@@ -39,7 +38,7 @@ if TYPE_CHECKING:
     from idiomary.neural.model import Model
 
 
-class Engine(Answerer):
+class Engine(Index):
     """Each query sees the latest whole snapshot. One engine may serve many threads."""
 
     def __init__(

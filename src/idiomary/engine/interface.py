@@ -2,11 +2,13 @@
 
 import os
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from fnmatch import fnmatchcase, translate
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol, Unpack
+from typing import TYPE_CHECKING, Unpack
 
+from idiomary.engine import requests
 from idiomary.engine.answers import (
     AskResponse,
     CompleteResponse,
@@ -21,7 +23,7 @@ from idiomary.engine.answers import (
     StatusResponse,
     UsesResponse,
 )
-from idiomary.engine.requests import Filters, SearchFilters
+from idiomary.engine.requests import Answer, Filters, Request, SearchFilters
 from idiomary.errors import IdiomaryError, InvalidRequest, NotFound, SourceError
 
 if TYPE_CHECKING:
@@ -56,8 +58,17 @@ class Only(frozenset[str]):
         return re.compile("|".join(map(translate, sorted(self))) or "(?!)")
 
 
-class Queries(Protocol):
-    """Everything that reads an index."""
+class Queries(ABC):
+    """Everything that reads an index: the engine, and whatever stands in front of one.
+
+    Each method makes a request and hands it to `answer`. A remote search goes through that method of
+    `Client`, then on the server of `Searcher`, `Limited` (permissions), `Queued` and `Engine`, and ends in
+    `requests.Search.run`.
+    """
+
+    @abstractmethod
+    def answer(self, request: Request[Answer]) -> Answer:
+        """Answer the request, or pass it on."""
 
     def search(
         self,
@@ -70,6 +81,7 @@ class Queries(Protocol):
         **filters: Unpack[Filters],
     ) -> SearchResponse:
         """The `k` idioms that best explain how the APIs are used together, in some or all repositories."""
+        return self.answer(requests.Search(apis, k, method, explain, kinds=kinds, **filters))
 
     def uses(
         self,
@@ -87,26 +99,35 @@ class Queries(Protocol):
 
         `possible` adds those on receivers of unknown class. `idiom_filters` are those of the idiom's search.
         """
+        return self.answer(
+            requests.Uses(apis, limit, idiom, page_token, possible, idiom_filters, kinds=kinds, **filters)
+        )
 
     def show(self, api: str, **filters: Unpack[Filters]) -> ShowResponse:
         """An API's definition: its signature, documentation, source, bases, members and fields."""
+        return self.answer(requests.Show(api, **filters))
 
     def like(self, code: str, *, k: int = 5, **filters: Unpack[Filters]) -> LikeResponse:
         """The `k` places most like a snippet, and what such places usually add to it."""
+        return self.answer(requests.Like(code, k, **filters))
 
     def mine(self, *, k: int = 20, **filters: Unpack[Filters]) -> MineResponse:
         """The `k` top idioms, with no query."""
+        return self.answer(requests.Mine(k, **filters))
 
     def ask(
         self, question: str, *, k: int = 10, libraries: Collection[str] = (), **filters: Unpack[Filters]
     ) -> AskResponse:
         """The APIs that best answer a question in plain language, each with its best idiom."""
+        return self.answer(requests.Ask(question, k, libraries, **filters))
 
     def context(self, task: str, *, budget: int = 2000, **filters: Unpack[Filters]) -> ContextResponse:
         """Code to adapt, APIs and examples for a task, for a language model, in at most `budget` tokens."""
+        return self.answer(requests.Context(task, budget, **filters))
 
     def complete(self, prefix: str, *, k: int = 10, **filters: Unpack[Filters]) -> CompleteResponse:
         """The most used APIs that a partly typed name could become."""
+        return self.answer(requests.Complete(prefix, k, **filters))
 
     def profile(
         self,
@@ -117,17 +138,21 @@ class Queries(Protocol):
         **filters: Unpack[Filters],
     ) -> ProfileResponse:
         """The APIs often used with these, and how often each keyword argument is passed."""
+        return self.answer(requests.Profile(apis, k, kinds=kinds, **filters))
 
     def source(self, repository: str, path: str, **filters: Unpack[Filters]) -> SourceResponse:
         """The text of one indexed file."""
+        return self.answer(requests.Source(repository, path, **filters))
 
     def status(self, *, verify: bool = False, **filters: Unpack[Filters]) -> StatusResponse:
         """What the index holds, or some repositories of it. `verify` checks every byte of its segments."""
+        return self.answer(requests.Status(verify, **filters))
 
 
-class Index(Queries, Protocol):
+class Index(Queries):
     """Everything that reads or changes an index."""
 
+    @abstractmethod
     def index(
         self,
         sources: "SourceLike | Sequence[SourceLike]",
@@ -137,14 +162,18 @@ class Index(Queries, Protocol):
         progress: "Progress | None" = None,
     ) -> IndexResponse: ...
 
+    @abstractmethod
     def embed(
         self, model: str | os.PathLike[str] | None = None, *, progress: "Progress | None" = None
     ) -> str: ...
 
+    @abstractmethod
     def train(self, settings: "Training | None" = None, *, progress: "Progress | None" = None) -> "Model": ...
 
+    @abstractmethod
     def remove(self, name: str) -> None: ...
 
+    @abstractmethod
     def compact(self) -> None: ...
 
 

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from idiomary.engine import requests
-from idiomary.engine.answerer import Answerer
 from idiomary.engine.answers import IndexResponse, StatusResponse
-from idiomary.engine.interface import IndexingIncomplete, Only, listed, repositories_matching
+from idiomary.engine.interface import Index, IndexingIncomplete, Only, listed, repositories_matching
 from idiomary.engine.requests import Answer, Request
 from idiomary.errors import IdiomaryError, ModelError, NameConflict, NotFound, SourceError
 from idiomary.rpc.channels import Peer
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
     from idiomary.neural.model import Model
 
 
-class Client(Answerer):
+class Client(Index):
     """Raises the errors that the engine would. One client may serve many threads."""
 
     def __init__(self, searcher: Peer, indexer: Peer) -> None:

@@ -16,8 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeGuard, TypeVar, cast
 
 from idiomary.engine import requests
-from idiomary.engine.answerer import Answerer
-from idiomary.engine.interface import Only, listed
+from idiomary.engine.interface import Only, Queries, listed
 from idiomary.engine.requests import Answer, Request
 from idiomary.errors import (
     InvalidRequest,
@@ -64,14 +63,14 @@ class Permissions:
             raise NotFound(f"no repository is named {forbidden[0]!r}; `idiomary status` lists them")
         return names or self.repositories
 
-    def limit(self, engine: Answerer) -> "Limited":
+    def limit(self, engine: Queries) -> "Limited":
         """The engine's queries, as far as these permissions reach. Cheap enough to make for each request."""
         return Limited(engine, self)
 
 
 @dataclass(frozen=True)
-class Limited(Answerer):
-    engine: Answerer
+class Limited(Queries):
+    engine: Queries
     permissions: Permissions
 
     def answer(self, request: Request[Answer]) -> Answer:

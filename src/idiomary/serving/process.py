@@ -20,7 +20,7 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
 
-from idiomary.engine.answerer import Answerer
+from idiomary.engine.interface import Queries
 from idiomary.errors import InvalidRequest, NoIndex
 from idiomary.rpc.channels import Peer
 from idiomary.rpc.tls import Tls
@@ -40,7 +40,7 @@ class Process:
     def __init__(self, name: str, options: Namespace) -> None:
         self.name, self.options = name, options
         self.cleanup = ExitStack()  # unwound after the drain
-        self.engine: Answerer | None = None  # the searcher's, if it runs in this process
+        self.engine: Queries | None = None  # the searcher's, if it runs in this process
         self.ready = False
         self.stopping = False  # once the drain has begun, a call with no end of its own should end
         self._checks: list[Callable[[], object]] = []

@@ -5,15 +5,15 @@ from contextvars import copy_context
 from functools import partial
 from typing import Any
 
-from idiomary.engine.answerer import Answerer
 from idiomary.engine.answers import SearchResponse
+from idiomary.engine.interface import Queries
 from idiomary.engine.requests import Answer, Request
 from idiomary.serving import metrics
 from idiomary.serving.batching import Batcher
 
 
-class Queued(Answerer):
-    def __init__(self, engine: Answerer, *, threads: int, queue: int) -> None:
+class Queued(Queries):
+    def __init__(self, engine: Queries, *, threads: int, queue: int) -> None:
         self._engine = engine
         self._searches, self._lookups = (
             Batcher[Callable[[], Any], Any](name, _run, threads=threads, queue=queue)

@@ -15,8 +15,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from idiomary import deadlines
-from idiomary.engine.answerer import Answerer
 from idiomary.engine.embedded import Engine
+from idiomary.engine.interface import Queries
 from idiomary.engine.requests import Answer, Request
 from idiomary.serving import metrics
 from idiomary.serving.logs import log
@@ -33,7 +33,7 @@ _PROCESS_BYTES, _UNIT_BYTES = 300 << 20, 2000
 _MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
-class Pool(Answerer):
+class Pool(Queries):
     def __init__(self, engine: Engine, directory: StoredIndex, setup: Setup, processes: int) -> None:
         """`processes` counts the server's own, whose `engine` reads `directory`."""
         self._engine, self._directory, self._setup, self._most = engine, directory, setup, processes
