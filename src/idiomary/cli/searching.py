@@ -7,9 +7,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from idiomary.cli.options import FOUND, NOTHING, Commands, add_count, add_query, querying, report
-from idiomary.cli.terminal import counted, example, place, safe, say, shows_styles
+from idiomary.cli.terminal import example, place, safe, say, shows_styles
 from idiomary.engine.notation import notation_of
-from idiomary.engine.wording import marked_part, order_of
+from idiomary.engine.wording import counted, marked_part, order_of, role_of
 
 if TYPE_CHECKING:
     from idiomary.engine.answers import ApiCount, Idiom, Interpretation, SearchResponse, Stage, UsesResponse
@@ -135,10 +135,8 @@ def _show_uses(answer: "UsesResponse", *, with_possible: bool) -> None:
     _explain(answer.apis, found=bool(answer.total or answer.possible_total or answer.idiom))
     mark = notation_of(answer.language).comment
     for use in answer.uses:
-        kind = f"possible {use.kind}" if use.possible else use.kind
-        about = f"{kind} in {use.function}" if use.function else kind
         where = place(replace(use, line=use.name_line), "blue")
-        say(where, ": ", use.text, safe(f"  {mark} {about}", "yellow" if use.possible else "dim"))
+        say(where, ": ", use.text, safe(f"  {mark} {role_of(use)}", "yellow" if use.possible else "dim"))
     notes = []
     if answer.idiom:
         places = f"{answer.idiom.support:,} of {counted(answer.total_units, 'place')}"
