@@ -10,9 +10,10 @@ from idiomary.errors import ModelError
 from idiomary.sast.graph import Array
 
 _BATCH = 128
+_MAX_TOKENS = 256
 
 
-def encode(texts: Sequence[str], name: str, *, device: str = "cpu", max_tokens: int = 256) -> Array:
+def encode(texts: Sequence[str], name: str, *, device: str = "cpu") -> Array:
     """A unit vector for each text: the mean of the encoder's last layer."""
     try:
         tokenizer = AutoTokenizer.from_pretrained(name)
@@ -29,7 +30,7 @@ def encode(texts: Sequence[str], name: str, *, device: str = "cpu", max_tokens: 
                 [texts[index] for index in chosen],
                 padding=True,
                 truncation=True,
-                max_length=max_tokens,
+                max_length=_MAX_TOKENS,
                 return_tensors="pt",
             ).to(device)
             summed = (model(**batch).last_hidden_state * batch["attention_mask"][..., None]).sum(dim=1)

@@ -50,9 +50,9 @@ class _FileWalker(PatternWalker):
             (each.name, each.target) for each in self.imports if not each.target.endswith("*")
         )
         # The scopes that may supply a name differ from file to file, and equal usage must look equal.
-        rows = self.rows
-        for node in [node for node, row in enumerate(rows) if row[2].startswith("<")]:
-            rows[node] = (*rows[node][:2], rows[node][2].rpartition("].")[2], *rows[node][3:])
+        for node, row in enumerate(self.rows):
+            if row[2][0] == "<":
+                self.relabel(node, row[0], row[2].rpartition("].")[2])
 
     @handles("package_declaration", "import_declaration", "module_declaration", "modifiers", "dimensions")
     def skip(self, syntax: Syntax, parent: int, slot: int) -> str:

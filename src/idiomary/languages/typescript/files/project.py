@@ -25,9 +25,8 @@ _SPECIFIERS = [
 ]
 _PACKAGE_NAME = re.compile(r"(@[\w.-]+/)?\w[\w.-]*")
 _MINIFIED = re.compile(r"[.-](min|bundle|chunk)\.[cm]?js$|(^|/)\.pnp\.[\w.]+$")
-_SOURCE_ALIAS = re.compile(
-    r"[@~]/"
-)  # Bundlers are set up in code, and nearly always to mean `src/` by these.
+# Bundlers are set up in code, and nearly always take `@/` and `~/` to mean `src/`.
+_SOURCE_ALIAS = re.compile(r"[@~]/")
 
 
 class Workspace(Project):
