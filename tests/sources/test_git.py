@@ -12,6 +12,7 @@ import pytest
 from idiomary.errors import SourceError, UnreadableFile
 from idiomary.languages import FILE_RULES
 from idiomary.sources import limits, open_source
+from idiomary.sources.git import Repository
 
 PASSWORD = "hunter2/secret@9"
 
@@ -270,3 +271,8 @@ def test_a_silent_server_meets_the_time_limit(contents, scratch, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(SourceError, match="did not finish"):
         contents(f"http://127.0.0.1:{silent.getsockname()[1]}/project")
     assert list(scratch.iterdir()) == []
+
+
+def test_many_warnings_do_not_stall_git(tmp_path):
+    noisy = "alias.noisy=!yes warning | head -n 20000 >&2; echo done"
+    assert Repository(tmp_path).run("-c", noisy, "noisy", seconds=10) == "done\n"

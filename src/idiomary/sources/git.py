@@ -45,6 +45,7 @@ _ENVIRONMENT = {
 }
 # Git's other variables point it at another repository (as inside a hook), or log URLs.
 _INHERITED = ("GIT_SSH", "GIT_SSL", "GIT_PROXY", "GIT_HTTP", "GIT_CONFIG_", "GIT_EXEC_PATH")
+_PIPE_BYTES = 1 << 16
 _DISTRUSTED = (
     "the repository belongs to another user; name its top folder and use git 2.38 or later, "
     "or set safe.directory in the file that $GIT_CONFIG_GLOBAL names"
@@ -103,13 +104,7 @@ class Repository:
         """Return a command's output. `may_find_nothing` accepts status 1, which is git's "no match"."""
         seconds = seconds or limits.LOCAL_GIT_SECONDS
         with self.start(*arguments, environment=environment) as process, _time_limit(process, seconds):
-            assert process.stdout and process.stderr
-            while not wait([process.stdout.fileno()], STEP_SECONDS):
-                self.waiting()
-            output = process.stdout.read(limits.MAX_GIT_OUTPUT_BYTES + 1)
-            if len(output) > limits.MAX_GIT_OUTPUT_BYTES:
-                raise SourceError("the repository lists too many files")
-            complaint = process.stderr.read(1 << 16).decode(errors="replace")
+            output, complaint = self._drained(process)
             status = process.wait()
         if status == -signal.SIGKILL:
             raise SourceError(f"git did not finish within {seconds:g} seconds")
@@ -118,6 +113,24 @@ class Repository:
         if status and not (may_find_nothing and status == 1):
             raise GitFailed(redact(" ".join(complaint.split())) or f"git ended with status {status}")
         return os.fsdecode(output)
+
+    def _drained(self, process: subprocess.Popen[bytes]) -> tuple[bytes, str]:
+        """Its output, and the start of its errors. Both are read as they come, or a pipe could fill."""
+        assert process.stdout and process.stderr
+        output, errors = bytearray(), bytearray()
+        pipes = {process.stdout.fileno(): output, process.stderr.fileno(): errors}
+        while pipes:
+            if not (ready := wait(list(pipes), STEP_SECONDS)):
+                self.waiting()
+            for pipe in pipes.keys() & ready:
+                if data := os.read(pipe, _PIPE_BYTES):
+                    pipes[pipe] += data
+                else:
+                    del pipes[pipe]
+            del errors[_PIPE_BYTES:]
+            if len(output) > limits.MAX_GIT_OUTPUT_BYTES:
+                raise SourceError("the repository lists too many files")
+        return bytes(output), errors.decode(errors="replace")
 
     @contextlib.contextmanager
     def start(
