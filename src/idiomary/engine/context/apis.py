@@ -52,7 +52,7 @@ def _votes_of(corpus: Corpus, voter: Neighbour) -> dict[str, float]:
     """The project's APIs that a definition uses, each with the share of a vote that it gets."""
     deadlines.check()
     resolver, modules, votes = corpus.resolver, corpus.modules, defaultdict[str, float](float)
-    for mention in {each[1:]: each for each in voter.mentions if each.is_telling}.values():
+    for mention in {each[1:]: each for each in voter.mentions if each.is_distinctive}.values():
         api = voter.api(mention) if _is_indexed(corpus, mention.reference) else ""
         if (
             _is_indexed(corpus, api)

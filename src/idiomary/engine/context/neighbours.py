@@ -29,7 +29,7 @@ class Mention(NamedTuple):
     reference: str
 
     @property
-    def is_telling(self) -> bool:
+    def is_distinctive(self) -> bool:
         """Any code uses builtins, and every member of a subclass is stored as an override."""
         return self.kind != UseKind.OVERRIDE and not self.reference.startswith(BUILTINS)
 
@@ -71,7 +71,7 @@ class Neighbour:
     @cached_property
     def words(self) -> set[str]:
         """The last names of what it uses."""
-        return {each.word for each in self.mentions if each.is_telling}
+        return {each.word for each in self.mentions if each.is_distinctive}
 
     @cached_property
     def terms(self) -> set[int]:

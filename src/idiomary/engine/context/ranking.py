@@ -32,18 +32,18 @@ _DEPRECATED_SHARE = 0.5
 _CALLER_WEIGHT = 0.3  # for a definition that uses all of the APIs that `ask` gives
 _POPULAR = 10  # the callers that make a definition something to call, not something to copy
 
-# A family's strength. Its nearest members count up to 1, and a family of fewer loses the difference.
-_LEADERS = 4
+# A family's strength starts from the mean score of this many top members. A missing one scores 0.
+_TOP_MEMBERS = 4
 _MEAN_WEIGHT, _NAME_WEIGHT, _PRIVATE_COST = 0.6, 0.5, 0.2
 _SUBJECT_BONUS, _GENERAL_BONUS = 0.3, 0.4
-_SAID_OF_BASES = "base mixin abstract"
+_BASE_WORDS = "base mixin abstract"  # in a name, these say nothing of what the class is for
 _BASE_BONUS = 0.15  # subclasses have more in common than definitions with one decorator do
 _SIZE_WEIGHT, _LARGE = 0.1, 30
 _STRONG, _RIVAL = 1.1, 0.5  # the least strength, and the share of the best one's that earns a skeleton too
 
-# The share of the task that the model must say.
+# The share of the task's words that the best definition must have, by where it was found.
 _IN_NAMED_PROJECT, _IN_OWN_TOPIC, _IN_NAMED_FAMILY, _ELSEWHERE = 0.2, 0.2, 0.4, 0.4
-_SAMPLED, _AT_HOME = 10, 8  # of the nearest definitions, how many in one project make a task its own topic
+_SAMPLED, _SAME_PROJECT = 10, 8  # if 8 of the 10 nearest lie in one project, the task is its own topic
 _BESIDE_LIBRARY = 0.5  # the score with which existing code is preferred to a library's API
 
 
@@ -61,7 +61,7 @@ class Ranking:
         self._conventions = corpus.language.conventions
         self._names, self._neighbours = Names(corpus), Neighbours(corpus, collection)
         self._scores = (task.weights[:, None] * task.matches).sum(axis=0)  # BLAS would round by position
-        for api in filter(self._is_telling, asked):
+        for api in filter(self._is_distinctive, asked):
             self._scores[self._users(api)] *= 1 + _CALLER_WEIGHT / len(asked)
         self._scores[collection.is_private] *= _PRIVATE_SHARE
         self._scores[collection.is_deprecated] *= _DEPRECATED_SHARE
@@ -99,7 +99,7 @@ class Ranking:
         nearest = dict(zip(self._neighbours.read(eligible[chosen]), scores.tolist(), strict=True))
         return Group(self._task, nearest, family, len(numbers) if family else 0, called)
 
-    def _is_telling(self, api: str) -> bool:
+    def _is_distinctive(self, api: str) -> bool:
         """Any code calls the methods of well-known classes, and finding all such calls is slow."""
         is_member = self._corpus.resolver.is_class(owner_of(api))
         return not (is_member and self._conventions.is_known_library(self._conventions.library_of(api)))
@@ -136,7 +136,7 @@ class Ranking:
             if self._collection.is_used[each.number]
         ]
         found = []
-        for api in dict.fromkeys([*voted, *bases, *filter(self._is_telling, self.asked)]):
+        for api in dict.fromkeys([*voted, *bases, *filter(self._is_distinctive, self.asked)]):
             if (
                 not api.startswith(BUILTINS)
                 and np.count_nonzero(self._scores[members := self._members(api)]) > 1
@@ -157,20 +157,23 @@ class Ranking:
     def _strength(self, api: str, members: Array) -> float:
         """A decorator that is on everything has near members too, but its name and most members are far."""
         scores = np.sort(self._scores[members[self._is_eligible[members]]])[::-1]
-        nearness = scores[:_LEADERS].sum() / _LEADERS + _MEAN_WEIGHT * scores.mean()
-        return float(
+        nearness = scores[:_TOP_MEMBERS].sum() / _TOP_MEMBERS + _MEAN_WEIGHT * scores.mean()
+        strength = (
             nearness / max(self.nearest.scores.values())
             + _NAME_WEIGHT * self._task.share_in(set(terms(api, self._conventions.stop_words)))
             + self._subject_bonus(api)
-            + _BASE_BONUS * self._corpus.resolver.is_class(api)
             + _SIZE_WEIGHT * np.log(min(len(scores), _LARGE))
-            - _PRIVATE_COST * self._conventions.is_private(last_word(api))
         )
+        if self._corpus.resolver.is_class(api):
+            strength += _BASE_BONUS
+        if self._conventions.is_private(last_word(api)):
+            strength -= _PRIVATE_COST
+        return float(strength)
 
     def _subject_bonus(self, api: str) -> float:
         """For a name that ends as the subject does. `Operation` is more general than `IndexOperation`."""
         name = terms(last_word(api), self._conventions.stop_words)
-        name = [term for term in name if term not in terms(_SAID_OF_BASES)]
+        name = [term for term in name if term not in terms(_BASE_WORDS)]
         if name[-1:] != [self._task.subject]:
             return 0
         return _SUBJECT_BONUS if name[:-1] else _GENERAL_BONUS
@@ -185,8 +188,10 @@ class Ranking:
             return coverage > _IN_NAMED_FAMILY
         nearest, score = next(iter(self.nearest.scores.items()))
         # What any program does is done all over the corpus, and a project's own topic only there.
-        homes = [conventions.library_of(each.name) for each in self.nearest.scores][:_SAMPLED]
-        if homes.count(conventions.library_of(model.name)) >= _AT_HOME and self._is_project(model.name):
+        libraries = [conventions.library_of(each.name) for each in self.nearest.scores][:_SAMPLED]
+        if libraries.count(conventions.library_of(model.name)) >= _SAME_PROJECT and self._is_project(
+            model.name
+        ):
             return coverage > _IN_OWN_TOPIC
         in_library = [not self._is_project(api) for api in self.asked[:2]]
         if in_library and in_library[0] and (all(in_library) or score < _BESIDE_LIBRARY):

@@ -92,7 +92,7 @@ class Cutter:
     def _most_usual_word(self, start: int, end: int) -> float:
         """Siblings may do one thing under different names, as with a decorator that marks a hook."""
         inside = (each for each in self._model.mentions if start <= self._graph.span(each.node)[0] < end)
-        return max((self._group.usual_words[each.word] for each in inside if each.is_telling), default=0)
+        return max((self._group.usual_words[each.word] for each in inside if each.is_distinctive), default=0)
 
     def _statements(self, unit: int) -> list[int]:
         """A function's statements and blocks, and those of the functions inside it, without docstrings."""
@@ -170,7 +170,7 @@ class Cutter:
         if graph.label(statement) in _RESULTS:
             yield "result", _RESULT_VALUE
         for mention in self._mentions.get(statement, []):
-            if mention.is_telling:
+            if mention.is_distinctive:
                 usual = self._group.usual_words[mention.word]
                 is_known_call = mention.kind == UseKind.CALL and mention.reference
                 yield mention.word, usual + _CALL_VALUE if is_known_call else usual
