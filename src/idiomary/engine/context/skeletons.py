@@ -78,8 +78,8 @@ class Cutter:
                 or self._graph.parent(self._graph.in_body(statement)) == model.unit
             ):
                 start, end = self._graph.span(statement)
-                usual = self._group.usual_members[name]
-                usual += _USUAL_WORD_WEIGHT * self._most_usual_word(start, end)
+                usual_word = self._most_usual_word(start, end)
+                usual = self._group.usual_members[name] + _USUAL_WORD_WEIGHT * usual_word
                 said = self._task.share_in(model.terms_in(start, end))
                 is_constructor = name == self._file.language.conventions.constructor
                 values[statement] = usual + _USUAL * said
