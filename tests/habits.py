@@ -22,6 +22,7 @@ HABITS = {
     "sleep": (20, "await net.sleep({n})", ""),
     "clean": (20, "return net.clean({n})", ""),
     "retry": (20, "net.retry({n}, attempts=3)", ""),
+    "post": (18, "net.post({n}, queue=x)", "net.post({n})"),
     "sort": (12, "net.sort({n}, reverse=True)", "net.sort({n})"),
 }
 PLUGIN = """

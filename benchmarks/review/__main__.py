@@ -114,19 +114,23 @@ def measure_deletions(corpus, files, rankers, options, rng) -> None:
             wanted = deletion.line, deletion.kind
             if any((each.line, each.kind) == wanted and deletion.name in each.step for each in found):
                 hits.update(groups)
-            elif options.misses:
+            elif options.verbose:
                 print(f"{name} missed {file.path}:{deletion.line}", *deletion[:3], f"{share:.2f}")
         shares = (f"{group} {hits[group]} of {count}" for group, count in totals.most_common())
         print(f"{name}: {hits['all'] / len(cases):.0%} of deleted steps reported: {', '.join(shares)}")
 
 
 def measure_untouched(corpus, files, rankers, options, rng) -> None:
-    shuffled = rng.sample(files, len(files))
-    totals = np.cumsum([file.text.count("\n") for file in shuffled])
-    chosen = shuffled[: totals.searchsorted(options.lines) + 1]
-    found, lines = {}, totals[len(chosen) - 1]
+    chosen, taken = [], Counter()
+    for file in rng.sample(files, len(files)):
+        if taken[repository := file.path.partition("/")[0]] < options.lines:
+            taken[repository] += file.text.count("\n")
+            chosen.append(file)
+    found, lines = {}, taken.total()
     for name, by_file in reviewed(corpus, chosen, rankers).items():
         found[name] = [(file, each) for file, own in zip(chosen, by_file, strict=True) for each in own]
+        for _, each in found[name] if options.verbose else ():
+            print(f"{name}: {each.path}:{each.line}: {each.message} {each.text}")
         count = len(found[name])
         print(f"{name}: {count} findings in {lines:,} lines, or {1000 * count / lines:.2f} in 1,000")
     if options.sheet:
@@ -158,10 +162,13 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, help="the folder that was indexed; with it, speed is measured")
     parser.add_argument("--deletions", type=int, default=300)
     parser.add_argument("--surveyed", type=int, default=3000, help="files in which usual steps are sought")
-    parser.add_argument("--misses", action="store_true", help="list the deleted steps that were not reported")
-    parser.add_argument("--lines", type=int, default=500_000, help="of untouched code")
+    parser.add_argument("--verbose", action="store_true", help="list the findings, and the steps missed")
+    parser.add_argument("--lines", type=int, default=150_000, help="of untouched code, in each repository")
     parser.add_argument("--sheet", type=Path)
     parser.add_argument("--marks", type=Path, help="the answers to --sheet; nothing else is measured")
+    parser.add_argument(
+        "--no-overlap", action="store_true", help="measure only the matcher, which is quicker"
+    )
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     if options.marks:
@@ -175,6 +182,8 @@ def main() -> None:
         "matcher": Timed(partial(nearest_calls, engine.guide)),
         "label overlap": Timed(by_label_overlap),
     }
+    if options.no_overlap:
+        del rankers["label overlap"]
     if options.corpus:
         measure_speed(
             corpus, files, partial(nearest_calls, engine.guide), options, random.Random(options.seed)

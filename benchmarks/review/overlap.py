@@ -11,6 +11,7 @@ import numpy as np
 from idiomary.engine.review.similar import SCANNED, Search
 from idiomary.idioms.guided.matcher import Nearest
 from idiomary.idioms.guided.unfolding import unfold_sites
+from idiomary.sast.labels import label_id
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
 
@@ -27,8 +28,9 @@ def _labels(segment: Segment, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
 
 def _ranked(corpus: Corpus, search: Search) -> Nearest:
-    query_of, wanted = _labels(search.code, search.rows)
-    queries = [wanted[query_of == query] for query in range(len(search.rows))]
+    trees = search.trees
+    wanted = np.array([label_id(each) for each in trees.vocabulary])[trees.labels]
+    queries = np.split(wanted, trees.starts[1:-1])
     keys = []
     for segment, rows in zip(corpus.segments, search.among, strict=True):
         if len(rows):
@@ -36,9 +38,7 @@ def _ranked(corpus: Corpus, search: Search) -> Nearest:
             shared = np.array(
                 [np.bincount(sites[np.isin(labels, each)], minlength=len(rows)) for each in queries]
             )
-            union = np.bincount(sites) + np.array(list(map(len, queries)))[:, None] - shared
-            distance = (1_000_000 * (1 - shared / union)).astype(np.int64)  # Jaccard's
-            keys.append(distance << 32 | segment.random_keys[rows])
+            keys.append(-shared << 32 | segment.random_keys[rows])
     joined = np.hstack(keys)
     best = np.argsort(joined, axis=1)[:, :SCANNED]
     positions = np.repeat(np.arange(len(search.among)), list(map(len, search.among)))

@@ -10,10 +10,10 @@ import idiomary
 def folder(tmp_path_factory):
     root = tmp_path_factory.mktemp("review")
     for n in range(20):
-        path = root / f"team{n % 2}" / f"part{n}.py"
+        path = root / f"team{n % 3}" / f"part{n}.py"
         path.parent.mkdir(exist_ok=True)
         path.write_text(usual_code(n))
-    idiomary.open(root / "index").index([root / "team0", root / "team1"])
+    idiomary.open(root / "index").index([root / f"team{n}" for n in range(3)])
     return root
 
 

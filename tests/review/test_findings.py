@@ -54,6 +54,8 @@ def test_a_subclass_is_held_to_the_usual_overrides(review):
         "link = net.connect(x)\nwith link:\n    link.send(x)",
         "if x:\n    link = net.connect(1)\nelse:\n    link = net.connect(2)\nlink.send()\nlink.close()",
         "link = net.connect(x)\ndef later():\n    link.send()\n    link.close()\nreturn later",
+        "with net.connect(x) if x else x as link:\n    link.send(x)",
+        "link = net.connect(x)\nlink.send(x)\nx.at_exit(link.close)",
         "return net.fetch(x, **x)",
         "return net.fetch(x, 5)",
         "try:\n    net.clean(x)\nexcept ValueError:\n    return",
@@ -62,6 +64,18 @@ def test_a_subclass_is_held_to_the_usual_overrides(review):
 )
 def test_it_stays_quiet_where_the_step_may_be_taken_in_another_way_or_is_not_usual(review, body):
     assert review(module(body)) == []
+
+
+def test_an_ordinary_keyword_that_some_leave_out_needs_a_sign_of_a_slip(review):
+    expected = [(3, "keyword", "queue=", 18, 20)]
+    assert review(module("net.post(x)")) == []
+    assert steps(review(module("net.post(x)\nnet.post(1, queue=x)"))) == expected
+    assert steps(review(module("net.post(x)").replace("mine(x)", "mine(x, queue)"))) == expected
+    assert review(module("net.post(x)\nnet.post(2)\nnet.post(1, queue=x)")) == []
+
+
+def test_a_dropped_result_needs_the_word_of_several_repositories(review):
+    assert review(module("net.clean(x)"), visible=["team0", "team1"]) == []
 
 
 def test_a_result_that_is_kept_in_the_instance_may_be_closed_by_its_owner(review):
@@ -80,7 +94,7 @@ def test_the_files_own_indexed_copy_is_never_counted(review):
 def test_copies_count_once_and_hidden_repositories_not_at_all(indexed):
     files = {f"part{n}.py": usual_code(n) for n in range(10)}
     engine = indexed(first=files, second=files, hidden={"a.py": usual_code(10)})
-    mine = module("net.retry(x)")
+    mine = module("net.fetch(x)")
     assert steps(reviewed(engine, mine))[0][3:] == (11, 11)
     assert steps(reviewed(engine, mine, visible=["first", "second"]))[0][3:] == (10, 10)
     assert reviewed(engine, mine, visible=["hidden"]) == []

@@ -16,6 +16,7 @@ from idiomary import deadlines
 from idiomary.engine.like.parts import Part
 from idiomary.engine.review.similar import SCANNED, Ranker, Search
 from idiomary.idioms.guided.matcher import Nearest
+from idiomary.idioms.guided.unfolding import unfold_sites
 from idiomary.sast.graph import Array, UseKind
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
@@ -96,7 +97,8 @@ def candidates(
     gains = _narrow(corpus, anchors, reach)
     embedded = sorted((each for each in anchors if each.rows and each.count), key=lambda each: each.count)
     searches = [
-        Search(snippet, np.array(each.rows[:_MAX_EMBEDDED]), each.sites) for each in embedded[:_MAX_EMBEDDED]
+        Search(unfold_sites(snippet, np.array(each.rows[:_MAX_EMBEDDED]))[0], each.sites)
+        for each in embedded[:_MAX_EMBEDDED]
     ]
     promise: Counter[Candidate] = Counter()
     for anchor, nearest in zip(embedded, rank(corpus, searches), strict=False):

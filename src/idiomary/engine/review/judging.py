@@ -11,10 +11,10 @@ from idiomary.engine.review.steps import Step
 from idiomary.engine.review.unseen import is_out_of_sight
 
 NEARLY_ALL = 0.9  # of the similar places
-# The shares of all uses that take an ordinary step: at least the first, and the second unless its own file
-# speaks for it. Most calls whose result is dropped were made for an effect.
-_USUAL, _UNIVERSAL, _ALWAYS_USED = 0.9, 0.97, 0.99
-_SLIPS = 2  # so many uses may lack a step by mistake; more make that a practice
+_USUAL = 0.8  # the least share of all uses that take an ordinary step
+_SEVERAL = 20  # uses without an exception make a rule
+# Most calls whose result is dropped were made for an effect, so it takes much to show that an API has none.
+_ALWAYS_USED, _MANY, _INDEPENDENT = 0.99, 100, 3  # a share of uses, and their number or their repositories
 _ARGUMENTS = (steps.KEYWORD, steps.POSITION)
 _TRAITS = (
     *_ARGUMENTS,
@@ -30,6 +30,7 @@ _STAND_INS = {
     steps.USED: _ARGUMENTS,
     steps.ON_RESULT: (steps.ON_RESULT,),
     steps.ON_RECEIVER: (steps.ON_RECEIVER,),
+    steps.MEMBER: (steps.MEMBER,),
 }
 
 
@@ -38,6 +39,7 @@ class Home(NamedTuple):
 
     is_test: bool
     agrees: bool  # it has other uses of the API, and each of them takes the step
+    has_value: bool  # the step is a keyword, and the function round the use has a parameter of that name
 
 
 def judge(
@@ -75,7 +77,7 @@ def judge(
     if len(takers) < max(MIN_SUPPORT, NEARLY_ALL * total, len(similar) / 2):
         return None
     everywhere, sampled = _count(code, sample, replacements)
-    return (takers, total) if _is_expected(step, len(everywhere), sampled, home) else None
+    return (takers, total) if _is_expected(step, taken, everywhere, sampled, home) else None
 
 
 def _count(code: int, places: list[Peer], replacements: set[int]) -> tuple[list[Peer], int]:
@@ -87,14 +89,17 @@ def _count(code: int, places: list[Peer], replacements: set[int]) -> tuple[list[
     )
 
 
-def _is_expected(step: Step, takers: int, total: int, home: Home) -> bool:
-    """Whether a step that similar places take is also expected of this use, going by all uses of its API."""
+def _is_expected(step: Step, taken: Set[int], takers: list[Peer], total: int, home: Home) -> bool:
+    """Whether its lack is likely to be a slip. `takers` and `total` are of a sample of all the API's uses."""
     if step.kind == steps.USED:
-        return takers >= _ALWAYS_USED * total and not home.is_test
-    if step.kind in (steps.CLOSE, steps.AWAIT):
+        is_well_known = total >= _MANY or len({each.repository for each in takers}) >= _INDEPENDENT
+        return len(takers) >= _ALWAYS_USED * total and is_well_known and not home.is_test
+    if step.kind == steps.CLOSE and home.is_test:
+        return any(steps.code_of(steps.CLOSED_BY_HAND, step.part, 0) in each.steps for each in takers)
+    if step.kind == steps.AWAIT or (is_safeguard(step) and not home.is_test):
         return True
-    if is_safeguard(step) and not home.is_test:
-        return True
-    return takers >= _USUAL * total and (
-        (home.agrees and step.kind != steps.MEMBER) or takers >= min(_UNIVERSAL * total, total - _SLIPS)
-    )
+    if len(takers) < (1 if home.is_test else _USUAL) * total:  # tests often leave steps out on purpose
+        return False
+    if step.kind == steps.CHECK:  # it matters if the code goes on to rely on the result
+        return not home.is_test and any(Step.of(each).kind == steps.ON_RESULT for each in taken)
+    return home.agrees or home.has_value or (len(takers) == total >= _SEVERAL and not home.is_test)

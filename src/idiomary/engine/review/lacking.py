@@ -15,9 +15,18 @@ from idiomary import deadlines
 from idiomary.engine.review import steps
 from idiomary.engine.review.copies import OwnCopy
 from idiomary.engine.review.judging import Home, judge
-from idiomary.engine.review.peers import MIN_SUPPORT, Peer, Peers, Subject, described, peers_of, subjects_of
+from idiomary.engine.review.peers import (
+    MIN_SUPPORT,
+    Peer,
+    Peers,
+    Subject,
+    described,
+    peers_of,
+    repositories_at,
+    subjects_of,
+)
 from idiomary.engine.review.safeguards import is_safeguard
-from idiomary.engine.review.similar import SCANNED, Ranker, Search, distinct_places
+from idiomary.engine.review.similar import SCANNED, Ranker, Search, distinct_places, inputs_of
 from idiomary.engine.review.steps import Step
 from idiomary.engine.review.tracing import steps_at
 from idiomary.engine.review.unseen import OF_THE_RESULT, Surroundings, is_out_of_sight
@@ -63,7 +72,9 @@ def lacks(corpus: Corpus, pieces: Sequence[Segment], rank: Ranker) -> list[Lack]
     groups = list(filter(None, suspects))
     calls = [group for group in groups if group[0].subject.kind == UseKind.CALL]
     searches = [
-        Search(pieces[group[0].piece], np.array([each.row for each in group]), group[0].peers.sites)
+        Search(
+            inputs_of(pieces[group[0].piece], np.array([each.row for each in group])), group[0].peers.sites
+        )
         for group in calls
     ]
     ranked = [
@@ -101,11 +112,18 @@ def _suspects(
     """Among one piece's uses of one API."""
     if not (peers := peers_of(corpus, subject)).habits:
         return []
-    uses, found = described(0, rows, steps_at(around.code, rows, subject.kind, subject.word)), []
+    uses, found = (
+        described(0, rows, np.zeros_like(rows), steps_at(around.code, rows, subject.kind, subject.word)),
+        [],
+    )
     takers = Counter(code for use in uses for code in use.steps)
-    for _, row, nodes in uses:
+    for _, row, _, nodes in uses:
         lacked = {
-            habit: Home(around.is_test, agrees=0 < takers[habit] == len(uses) - 1)
+            habit: Home(
+                around.is_test,
+                agrees=0 < takers[habit] == len(uses) - 1,
+                has_value=around.has_value(row, step),
+            )
             for habit, step in zip(peers.habits, peers.steps, strict=True)
             if habit not in nodes
             and not is_out_of_sight(step, nodes.keys())
@@ -141,7 +159,10 @@ def _described(corpus: Corpus, subject: Subject, sites: list[tuple[int, int]]) -
     for position in {position for position, _ in sites}:
         rows = np.array([row for at, row in sites if at == position])
         taken = steps_at(corpus.segments[position], rows, subject.kind, subject.word)
-        found |= {(position, peer.row): peer for peer in described(position, rows, taken)}
+        found |= {
+            (position, peer.row): peer
+            for peer in described(position, rows, repositories_at(corpus, position, rows), taken)
+        }
     return [found[site] for site in sites]
 
 
@@ -151,7 +172,7 @@ def _without_repeats(found: list[Lack], pieces: Sequence[Segment]) -> list[Lack]
     said, kept = set(), []
     for lack in sorted(found, key=lambda each: (each.step.kind, each.suspect.piece, each.suspect.row)):
         suspect, step = lack.suspect, lack.step
-        is_ordinary = step.kind != steps.CHECK and not is_safeguard(step)
+        is_ordinary = step.kind != steps.USED and not is_safeguard(step)
         if is_ordinary and in_file[suspect.piece, suspect.subject.word, lack.code] >= _DELIBERATE:
             continue
         key = suspect.piece, pieces[suspect.piece].sites["unit"].item(suspect.row), step.label

@@ -22,10 +22,8 @@ from idiomary.store.words import Sites
 MIN_SUPPORT = 8  # similar places that take a step
 _MAX_PEERS = 8192  # more are sampled, which bounds a scan to about a millisecond
 _SAMPLE = 128  # from which habits are learned
-_HABIT, _SAFEGUARD_HABIT = (
-    0.7,
-    0.2,
-)  # the least share of the sample that takes a step, for it to be looked into
+# The least share of the sample that takes a step, for it to be looked into.
+_HABIT, _SAFEGUARD_HABIT = 0.7, 0.2
 _MAX_RESOLVED = 1000  # spellings of one method's name; those of `get` would take seconds to resolve
 _KEPT = 20_000  # words and APIs
 
@@ -48,6 +46,7 @@ class Peer(NamedTuple):
 
     position: int
     row: int
+    repository: int
     steps: dict[int, int]
 
 
@@ -164,7 +163,7 @@ def _find(corpus: Corpus, subject: Subject, terms: Terms) -> Peers:
     for position, rows in enumerate(_drawn(corpus.segments, sites, _SAMPLE)):
         if len(rows):
             steps = steps_at(corpus.segments[position], rows, subject.kind, subject.word)
-            sample += described(position, rows, steps)
+            sample += described(position, rows, repositories_at(corpus, position, rows), steps)
             acts.update(steps["code"][steps["is_act"]].tolist())
     habits = [
         code
@@ -174,8 +173,13 @@ def _find(corpus: Corpus, subject: Subject, terms: Terms) -> Peers:
     return Peers(sites, sample, habits) if habits else _NO_PEERS
 
 
-def described(position: int, rows: Array, steps: Array) -> list[Peer]:
-    peers = [Peer(position, row, {}) for row in rows.tolist()]
+def repositories_at(corpus: Corpus, position: int, rows: Array) -> Array:
+    return np.asarray(corpus.owners[position][corpus.segments[position].site_files[rows]])
+
+
+def described(position: int, rows: Array, repositories: Array, steps: Array) -> list[Peer]:
+    pairs = zip(rows.tolist(), repositories.tolist(), strict=True)
+    peers = [Peer(position, row, repository, {}) for row, repository in pairs]
     for code, site, node, _ in steps.tolist():
         peers[site].steps[code] = node
     return peers

@@ -10,7 +10,7 @@ from idiomary.sast.labels import label_id
 
 # They guard against hangs, silent failures, unsafe input and dependence on the machine.
 _KEYWORDS = """
-    timeout check verify strict exc_info stacklevel
+    timeout check verify strict exc_info
     encoding newline map_location
     weights_only allow_pickle Loader filter autoescape usedforsecurity
 """
@@ -27,4 +27,4 @@ _LABELS = {label_id(f"{word}=#") for word in _KEYWORDS.split()} | {
 def is_safeguard(step: Step) -> bool:
     if step.kind in (steps.KEYWORD, steps.ON_RESULT, steps.ON_RECEIVER):
         return step.label in _LABELS
-    return step.kind in (steps.AWAIT, steps.CLOSE)
+    return step.kind in (steps.AWAIT, steps.CLOSE) or step.part == steps.ERROR

@@ -26,7 +26,8 @@ from idiomary.compiled import subroutine
     OPAQUE,  # the argument at this position may be an object of options that is made elsewhere
     ESCAPES,  # the result is returned, stored or passed on
     RECEIVER_ESCAPES,
-) = range(16)
+    CLOSED_BY_HAND,  # and this, that a result is a resource, and not a mere setting for a block
+) = range(17)
 
 ERROR = 0xFF  # the part of a result that says whether the call failed
 

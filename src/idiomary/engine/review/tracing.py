@@ -31,7 +31,9 @@ _YES, _NO = cast(bool, np.True_), cast(bool, np.False_)
 _MAX_STEPS = 192  # of one use
 _MAX_READS = 256  # of one variable
 _CLOSERS = tuple(
-    label_id(f"#.{word}(#)") for word in ("close", "Close", "aclose", "dispose", "cleanup", "shutdown")
+    label_id(f"#.{word}{call}")
+    for word in ("close", "Close", "aclose", "dispose", "cleanup", "shutdown")
+    for call in ("(#)", "")  # one that is not called here is handed to something that will call it
 )
 _SPREADS = tuple(map(label_id, ("*#", "**#", "...#", "#...")))
 _ASSIGNMENT, _AWAIT, _BOUND = map(label_id, (labels.ASSIGNMENT, labels.AWAIT, labels.BOUND))
@@ -153,6 +155,8 @@ def _result(nodes: Array, node: int, found: Array) -> None:
         _targets(nodes, parent, found)
         return
     _value(nodes, node, wide(0), found)
+    while nodes[parent]["kind"] == kinds.OPERATOR:  # `with open(path) if path else default as file`
+        node, parent = parent, parent - nodes[parent]["parent"]
     target = _next_sibling(nodes, node)
     if nodes[parent]["label"] == _WITH and target and nodes[target]["slot"] == slots.TARGET:
         _variable(nodes, target, wide(0), found)
@@ -210,13 +214,16 @@ def _value(nodes: Array, node: int, part: int, found: Array) -> None:
     label = wide(nodes[parent]["label"])
     if nodes[node]["slot"] <= slots.CLAUSE or label == _FOR:
         return
-    if label == _WITH or label in _AWAITERS:
-        _note(found, steps.CLOSE if label == _WITH else steps.AWAIT, part, parent)
+    if nodes[top]["label"] == _WITH:
+        _note(found, steps.CLOSE, part, top)
+    elif label in _AWAITERS:
+        _note(found, steps.AWAIT, part, parent)
     elif nodes[node]["slot"] == slots.RECEIVER:
         above = parent - nodes[parent]["parent"]
         is_held = nodes[parent]["kind"] == kinds.ATTRIBUTE and nodes[parent]["slot"] == slots.RECEIVER
         if label in _CLOSERS or (is_held and nodes[above]["label"] in _CLOSERS):  # `response.Body.Close()`
             _note(found, steps.CLOSE, part, parent if label in _CLOSERS else above)
+            _note(found, steps.CLOSED_BY_HAND, part, parent)
         else:
             is_act = nodes[parent]["kind"] == kinds.CALL and _is_discarded(nodes, parent)
             _add(found, code_of(wide(steps.ON_RESULT), part, label), parent, is_act)

@@ -19,6 +19,7 @@ from idiomary.store.segment import Segment
 OF_THE_RESULT = (steps.AWAIT, steps.CLOSE, steps.CHECK, steps.ON_RESULT, steps.PASSED)
 _ASSIGNMENT, _AWAIT, _TRY, _WITH = map(label_id, (labels.ASSIGNMENT, labels.AWAIT, labels.TRY, labels.WITH))
 _GLOBAL = label_id("global #")
+_PARAMETERS = re.compile(rb"\(.*?[:{]\s*$", re.DOTALL | re.MULTILINE)  # up to the line that opens the body
 WORD = re.compile(r"[\w$]+")
 
 
@@ -48,8 +49,8 @@ class Surroundings:
         node, unit, _ = self.code.sites.item(row)
         nodes = np.arange(*self.code.unit_bounds[unit : unit + 2])
         conventions = self._corpus.language.conventions
-        if not subject.api and not is_safeguard(step):  # variables of one name may hold anything
-            return True
+        if not subject.api and (step.kind == steps.AWAIT or not is_safeguard(step)):
+            return True  # variables of one name may hold anything
         if step.kind == steps.USED or (step.kind == steps.CHECK and self.is_test):
             return self._is_guarded(node) or (
                 step.kind == steps.CHECK and self._result_is_lost(node, nodes, step.part)
@@ -67,6 +68,17 @@ class Surroundings:
             word = WORD.findall(self._corpus.label(step.label))[-1]
             return word == conventions.constructor or self._is_subclassed(int(nodes[0]))
         return False
+
+    def has_value(self, row: int, step: Step) -> bool:
+        """Whether the function round a call has a parameter that is named like a keyword which it lacks."""
+        unit = self.code.sites["unit"].item(row)
+        if step.kind != steps.KEYWORD or not unit:
+            return False
+        source, (start, end) = self.graph.source, self.graph.span(self.code.unit_bounds.item(unit))
+        header = self._corpus.language.documentation.header(source, start)
+        found = None if header.is_class else _PARAMETERS.search(source, header.name_start, end)
+        parameters = found[0].decode() if found else ""
+        return self._corpus.label(step.label).removesuffix("=#") in WORD.findall(parameters)
 
     @cached_property
     def is_test(self) -> bool:
