@@ -7,7 +7,7 @@ from habits import usual_code
 
 import idiomary
 from idiomary.engine.embedded import Engine
-from idiomary.engine.executors.local import InlineExecutor
+from idiomary.engine.executors.local import ThreadExecutor
 from idiomary.engine.indexing import updating
 from idiomary.store import writer
 
@@ -24,7 +24,7 @@ def scattered(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(writer, "SEGMENT_NODES", 1000)
         patch.setattr(updating, "_BATCH_BYTES", 20_000)
-        Engine(root / "index", executor=InlineExecutor()).index(sorted(root.iterdir()))
+        Engine(root / "index", executor=ThreadExecutor()).index(sorted(root.iterdir()))
     assert idiomary.open(root / "index").status().segments > 12
     return root / "index"
 

@@ -195,6 +195,14 @@ def test_mine_puts_the_teams_own_conventions_first_and_leaves_tests_out(indexed)
     assert [each.api for each in indexed(files).mine().idioms] == ["shop.db.session", "os.path.join"]
 
 
+def test_mining_puts_generated_code_last(indexed):
+    use = "from shop.db import {0}\ndef f{1}(order):\n    with {0}() as db:\n        db.{2}(order)\n"
+    files = {"shop/__init__.py": "", "shop/db.py": "def session(): ...\ndef stub(): ..."}
+    files |= {f"shop/m{n}.py": use.format("session", n, "add") for n in range(4)}
+    files |= {f"shop/s{n}.py": "# DO NOT EDIT\n" + use.format("stub", n, "send") for n in range(40)}
+    assert [each.api for each in indexed(files).mine().idioms] == ["shop.db.session", "shop.db.stub"]
+
+
 def test_a_rarer_form_with_a_step_does_not_displace_the_usual_one(indexed):
     usual = "def read{0}(path):\n    with open(path) as file:\n        return json.load(file)\n"
     rarer = "def read{0}(file):\n    data = json.load(file, parse_int=int)\n    data.pop('key')\n"

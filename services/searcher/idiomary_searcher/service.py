@@ -6,7 +6,7 @@ from functools import partial
 import loky
 
 from idiomary.engine.embedded import Engine
-from idiomary.engine.executors.local import InlineExecutor
+from idiomary.engine.executors.local import ThreadExecutor
 from idiomary.idioms.guided.matcher import Matcher
 from idiomary.serving.backends import from_settings
 from idiomary.serving.backends.remote_matcher import RemoteMatcher
@@ -66,7 +66,7 @@ def _engine(process: Process, directory: StoredIndex) -> Engine:
     return Engine(
         directory,
         device=options.device,
-        executor=WatchedExecutor(FallbackExecutor(ray) if ray else InlineExecutor()),
+        executor=WatchedExecutor(FallbackExecutor(ray) if ray else ThreadExecutor()),
         embedder=from_settings.embedder(process),
         matcher=_matcher(process, directory),
     )

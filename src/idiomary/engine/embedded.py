@@ -13,7 +13,7 @@ from idiomary.engine.answers import (
     RepositoryChange,
 )
 from idiomary.engine.corpora import Corpora
-from idiomary.engine.executors.local import Executor, InlineExecutor, LocalExecutor
+from idiomary.engine.executors.local import Executor, LocalExecutor, ThreadExecutor
 from idiomary.engine.indexing.discovery import Discovery, repositories_named
 from idiomary.engine.indexing.models import adopt, embed_the_rest
 from idiomary.engine.indexing.specs import SourceLike, specs_of
@@ -190,7 +190,7 @@ class Engine(Index):
     @property
     def query_executor(self) -> Executor:
         """What a query may spread its work over. Other machines cannot see a private copy of the index."""
-        return self._executor if self._executor and not self._upgrader.copy else InlineExecutor()
+        return self._executor if self._executor and not self._upgrader.copy else ThreadExecutor()
 
     @property
     def guide(self) -> "Guide":

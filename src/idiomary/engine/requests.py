@@ -160,8 +160,7 @@ class Mine(InOneLanguage[MineResponse]):
     def run(self, engine: "Engine") -> MineResponse:
         from idiomary.engine.queries.mine import mine
 
-        corpus = self.corpus(engine)
-        return mine(corpus, self.k, engine.query_executor)
+        return mine(replace(self, no_tests=True).corpus(engine), self.k, engine.query_executor)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Protocol, TypeVar
 
+from idiomary.idioms.threads import threaded
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
@@ -16,14 +18,14 @@ _WORTH_WORKERS = 4  # tasks; starting the workers takes as long as two batches o
 
 class Executor(Protocol):
     def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
-        """Results in the order of the tasks. Tasks are drawn only as workers need them."""
+        """Results in the order of the tasks. Processes draw tasks only as they need them."""
 
 
-class InlineExecutor:
-    """For work that is over sooner than a process could start."""
+class ThreadExecutor:
+    """For a few tasks that are over sooner than a process could start, and spend much of it in kernels."""
 
     def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
-        return map(function, tasks)
+        return iter(threaded(function, tasks, worthwhile=True))
 
 
 class LocalExecutor:

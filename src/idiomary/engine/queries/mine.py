@@ -1,12 +1,12 @@
 """A team's conventions, with no query: the best idiom of each API that many of its files use.
 
-Tests are left out, since their fixtures are nobody's convention. The organisation's own APIs go before
-libraries, which any programmer can look up elsewhere, and an idiom counts for more the more it says.
+Tests are left out, since their fixtures are nobody's convention, and generated code has next to no say. The
+organisation's own APIs go before libraries, which any programmer can look up elsewhere, and an idiom counts
+for more the more it says.
 """
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -23,15 +23,17 @@ from idiomary.sast.graph import Array, UseKind
 from idiomary.sast.references import BUILTINS
 from idiomary.store.corpus import Corpus
 
-_NAMES_READ = 2000
+_FILES_READ, _NAMES_READ = 8000, 2000  # to choose the APIs
 _OWN_APIS_PER_IDIOM, _OTHER_APIS_PER_IDIOM, _SPARE_APIS = 2, 1, 5  # how many are searched
 _LIBRARY_WEIGHT, _STANDARD_LIBRARY_WEIGHT = 0.3, 0.1
 _MIN_SUPPORT = 2
+# A file weighs its quality to this power: 1 for ordinary code, 1/16 if vendored and 1/625 if generated.
+_QUALITY_POWER = 4
 
 
 def mine(corpus: Corpus, k: int, executor: Executor) -> MineResponse:
+    """The corpus must leave out tests."""
     check_range("k", k, MAX_IDIOMS)
-    corpus = corpus.filtered(replace(corpus.filter, no_tests=True))
     names = list(islice(_widely_used(corpus), _NAMES_READ))
     own = [name for name in names if _is_own(corpus, name)][: _OWN_APIS_PER_IDIOM * k + _SPARE_APIS]
     others = [name for name in names if not _is_own(corpus, name)][: _OTHER_APIS_PER_IDIOM * k + _SPARE_APIS]
@@ -59,15 +61,27 @@ def _widely_used(corpus: Corpus) -> Iterator[str]:
 
 
 def _labels_by_files(corpus: Corpus) -> Array:
-    """The labels of calls, decorators and base classes, those in the most files first."""
-    found = [np.empty(0, np.int64)]
+    """The labels of calls, decorators and base classes, those in the most files first.
+
+    In a large corpus, a sample of the files tells as much. They are chosen by a hash of their paths.
+    """
+    step = 1 + sum(np.count_nonzero(owner >= 0) for owner in corpus.owners) // _FILES_READ
+    labels, qualities = [np.empty(0, np.int64)], [np.empty(0, np.float32)]
     for segment, owner in zip(corpus.segments, corpus.owners, strict=True):
-        rows = np.flatnonzero(owner[segment.site_files[: segment.kind_starts[UseKind.OVERRIDE]]] >= 0)
-        found.append(
-            np.unique(segment.label_at(rows).astype(np.int64) << 31 | segment.site_files[rows]) >> 31
-        )
-    labels, files = np.unique(np.concatenate(found), return_counts=True)
-    return labels[np.argsort(-files, kind="stable")]
+        is_read = (owner >= 0) & (segment.files["place"] % np.uint64(step) == 0)
+        if is_read.any():
+            rows = np.flatnonzero(is_read[segment.site_files[: segment.kind_starts[UseKind.OVERRIDE]]])
+            pairs = np.sort(segment.label_at(rows).astype(np.int64) << 31 | segment.site_files[rows])
+            found, files = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], 1 << 31)
+            labels.append(found)
+            qualities.append(segment.files["quality"][files])
+    distinct, numbers = np.unique(np.concatenate(labels), return_inverse=True)
+    return distinct[np.argsort(-np.bincount(numbers, _weights(np.concatenate(qualities))), kind="stable")]
+
+
+def _weights(qualities: Array) -> Array:
+    """Integers, so that their sums do not depend on how the index is stored."""
+    return np.asarray(np.rint(10_000 * qualities**_QUALITY_POWER), np.int64)
 
 
 def _is_own(corpus: Corpus, name: str) -> bool:
@@ -84,7 +98,8 @@ def _best_idiom(corpus: Corpus, name: str) -> tuple[float, MinedIdiom] | None:
     (idiom,) = idioms_of(uses, [example])
     if idiom.support < _MIN_SUPPORT:
         return None
-    score = example.value * idiom.support**0.5
+    qualities = np.concatenate([part.segment.files["quality"][part.units["file"]] for part in uses.parts])
+    score = example.value * idiom.support**0.5 * _weights(qualities).sum() / len(qualities)
     if not _is_own(corpus, name):
         score *= (
             _STANDARD_LIBRARY_WEIGHT if corpus.language.conventions.is_standard(name) else _LIBRARY_WEIGHT
