@@ -26,7 +26,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
-class _KernelEntries(CompileResultCacheImpl):
+class _KernelEntries(CompileResultCacheImpl):  # type: ignore[misc]
     def reduce(self, cres: Any) -> Any:
         """An entry lists the Python objects of each function that it calls, and imports its module to load.
 
@@ -36,7 +36,7 @@ class _KernelEntries(CompileResultCacheImpl):
         return *code, tuple(each for each in environments if each.consts)
 
 
-class _KernelCache(FunctionCache):
+class _KernelCache(FunctionCache):  # type: ignore[misc]
     """Loads a kernel without the compiler's library, whose import takes a quarter of a second."""
 
     _impl_class = _KernelEntries

@@ -18,7 +18,7 @@ from idiomary.errors import IdiomaryError
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
-_BRIEF = {"search", "uses", "show", "ask", "context", "like", "status", "index"}
+_BRIEF = {"search", "uses", "show", "ask", "context", "like", "mine", "status", "index"}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -44,8 +44,18 @@ def _run_briefly(arguments: Sequence[str]) -> int:
             os._exit(status)
 
     gc.set_threshold(1_000_000)
+    sys.meta_path.insert(0, _WithoutPandas())
     status = _run(arguments)
     return status
+
+
+class _WithoutPandas:
+    """Arrow tries once to import pandas, merely to recognise its values. That takes a quarter of a second."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            sys.meta_path.remove(self)
+            raise ModuleNotFoundError(name)
 
 
 def _run(arguments: Sequence[str]) -> int:
