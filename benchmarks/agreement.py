@@ -20,10 +20,10 @@ from pathlib import Path
 
 import numpy as np
 
-from idiomary.engine.names.terms import paths_to
 from idiomary.languages.python.modules import analyse
 from idiomary.sast import kinds
 from idiomary.sast.graph import UseKind
+from idiomary.sast.references import paths_to
 
 
 def header_uses(tree: ast.AST) -> dict[UseKind, tuple[Counter[int], Counter[int]]]:

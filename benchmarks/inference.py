@@ -25,6 +25,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import jedi
+import numpy as np
 
 import idiomary
 from idiomary.sast.graph import UseKind
@@ -107,11 +108,10 @@ def filed_under(project: Path, calls: list[Call]) -> dict[Call, str]:
         corpus, apis = engine.corpus(), {}
         for word in {call.word for call in calls}:
             uses = corpus.word(word)
-            for position, (rows, terms) in enumerate(zip(uses.sites, uses.term_of_site, strict=True)):
-                for row, term in zip(rows.tolist(), terms.tolist(), strict=True):
-                    if uses.kinds[term] == UseKind.CALL:
-                        place = corpus.locate(position, row)
-                        apis[place.path, place.line, word] = uses.apis(term, corpus.resolver)
+            for term in np.flatnonzero(uses.kinds == UseKind.CALL)[:, None]:
+                for position, rows in enumerate(uses.select(term)):
+                    for place in (corpus.locate(position, row) for row in rows.tolist()):
+                        apis[place.path, place.line, word] = uses.apis(term)[0]
         return {call: next(iter(apis.get(call[:3], ())), "") for call in calls}
 
 

@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
+
 from idiomary.sast.graph import UseKind
 from idiomary.store.corpus import Corpus
 
@@ -73,12 +75,14 @@ def indexed_calls(corpus: Corpus, *, by_end: bool) -> dict[Key, list[tuple[Names
 
     for word in corpus.words():
         uses = corpus.word(word)
-        for position, (rows, terms) in enumerate(zip(uses.sites, uses.term_of_site, strict=True)):
-            for row, term in zip(rows.tolist(), terms.tolist(), strict=True):
-                if uses.kinds[term] == UseKind.CALL:
-                    place, apis = corpus.locate(position, row), uses.apis(term, corpus.resolver)
-                    mark = str(_end(position, row)) if by_end else word
-                    found[place.path, place.line, mark].append((apis, uses.references[term]))
+        for term in np.flatnonzero(uses.kinds == UseKind.CALL)[:, None]:
+            meaning = uses.apis(term)[0], uses.references(term)[0].as_py()
+            for position, rows in enumerate(uses.select(term)):
+                for row in rows.tolist():
+                    place = corpus.locate(position, row)
+                    found[place.path, place.line, str(_end(position, row)) if by_end else word].append(
+                        meaning
+                    )
     return found
 
 

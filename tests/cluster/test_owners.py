@@ -16,7 +16,8 @@ pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="Ray is not install
 
 def mapped(process, index):
     """The segments that a process maps, which only their sizes tie to a matcher's private copies."""
-    by_pages = {-(-path.stat().st_size // 4096): path for path in (index / "segments").iterdir()}
+    segments = (path for path in (index / "segments").iterdir() if ".links" not in path.name)
+    by_pages = {-(-path.stat().st_size // 4096): path for path in segments}
     maps = [each for each in process.memory_maps() if "idiomary-" in each.path]
     return {by_pages[each.size // 4096] for each in maps if each.size // 4096 in by_pages}
 

@@ -158,8 +158,8 @@ def test_a_hidden_repository_lends_nothing(indexed, index_folder):
 
     def apis(repositories):
         corpus = Corpus(snapshot, repositories)
-        terms = corpus.word("encode")
-        return {api for term in range(len(terms.counts)) for api in terms.apis(term, corpus.resolver)[:1]}
+        uses = corpus.word("encode")
+        return {api for apis in uses.apis(uses.every) for api in apis[:1]}
 
     assert (apis(None), apis(["mailer"])) == ({"json.dumps"}, {"app.wire.encode"})
 

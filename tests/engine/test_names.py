@@ -3,8 +3,8 @@
 import pytest
 
 from idiomary.engine.names.finding import find
+from idiomary.engine.names.meanings import Meanings
 from idiomary.engine.names.readings import Names
-from idiomary.engine.names.terms import Known
 from idiomary.store.filters import Filter
 
 FRAMEWORK = {
@@ -124,7 +124,8 @@ def test_what_is_inferred_for_parameters_is_never_offered_as_a_name(indexed):
             def test_it(self, cart, stream): _fill(stream), self._check(cart), cart.seek(0)
     """})  # fmt: skip
     assert meaning(engine, "io.BytesIO.write") == ("io.BytesIO.write", 1)
-    assert Known(engine.corpus()).public_methods("test_shop.TestCart") == ["cart", "test_it"]
+    known = Meanings(engine.corpus()).known
+    assert known.public_methods("test_shop.TestCart") == ["cart", "test_it"]
     for name in ("test_shop", "test_shop._fill", "test_shop.TestCart", "TestCart._check", "stream", "cart"):
         offers = [engine.complete(name + end).apis for end in ("", ".", "._")]
         offers += [read(engine, name + end).suggestions for end in ("", "x", ".stream", ".car")]

@@ -126,9 +126,7 @@ def test_every_shape_gets_short_examples_and_no_match_is_missed(indexed, shape):
         assert len(idiom.code) < 1000
     _, uses = find(engine.corpus(), "json.dumps")
     for example in Search(uses).examples():
-        exact = matching.occurrences([example.pattern], uses)
-        assert exact.any()
-        assert not example.is_embedded or engine.guide.occurrences([example.pattern], uses)[exact].all()
+        assert matching.occurrences([example.pattern], uses).any()
 
 
 @pytest.mark.parametrize("shape", ["list", "block", "reads"])

@@ -1,7 +1,7 @@
 """Two small indexes in each earlier format, and the sources that they hold.
 
 An archive is made by running this file with an earlier `src` on PYTHONPATH: commit 3b0aac8's for format 1,
-and ed09951's for format 2.
+ed09951's for format 2, and 381636b's for format 3.
 """
 
 import json

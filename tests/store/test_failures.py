@@ -40,7 +40,7 @@ def paths(index):
 
 
 def segment(index):
-    return next(index.glob("segments/*.arrow"))
+    return next(path for path in index.glob("segments/*") if ".links" not in path.name)
 
 
 def flip_a_bit(path):
@@ -49,7 +49,7 @@ def flip_a_bit(path):
     path.write_bytes(data)
 
 
-@pytest.mark.parametrize("wait", [1, 2, 3])
+@pytest.mark.parametrize("wait", [1, 2, 3, 4, 5])
 def test_a_killed_writer_leaves_the_index_whole(wait, index, source, write):
     write({"b.py": "len(b)\n"})
     killed = subprocess.run([sys.executable, "-c", KILLED_WRITER, index, source, str(wait)], check=False)
@@ -58,7 +58,7 @@ def test_a_killed_writer_leaves_the_index_whole(wait, index, source, write):
     engine = idiomary.open(index)
     engine.index(source)
     assert paths(index) == ["a.py", "b.py"]
-    assert len(list(index.glob("segments/*"))) == engine.status().segments
+    assert len(list(index.glob("segments/*"))) == 2 * engine.status().segments  # each has its links
 
 
 @pytest.mark.parametrize("wait", [1, 3])

@@ -4,6 +4,7 @@ import itertools
 import os
 import pickle
 import time
+from pathlib import Path
 
 import pytest
 from servers import free_port
@@ -43,9 +44,8 @@ def publish(write):
 
 
 def stored(directory):
-    return {
-        key.removeprefix("segments/").removesuffix(".arrow") for key in directory.storage.sizes("segments")
-    }
+    """The segments, without their links."""
+    return {Path(key).stem for key in directory.storage.sizes("segments") if ".links" not in key}
 
 
 def test_another_machine_answers_as_a_local_index_does(machine, write, tmp_path):
@@ -92,7 +92,7 @@ def test_a_retired_segment_goes_after_its_grace_period(machine, publish):
     assert stored(writer) == {old, new}
     time.sleep(1.1)
     Engine(writer).compact()
-    assert stored(writer) == {new}
+    assert (stored(writer), len(writer.storage.sizes("segments"))) == ({new}, 2)
 
 
 def test_a_local_folder_deletes_at_once(publish, tmp_path):
@@ -140,7 +140,7 @@ def test_a_corpus_travels_by_reference_and_keeps_its_snapshot_and_scope(machine,
     assert len(sent) < 3000
     assert pickle.loads(sent) is pickle.loads(sent)
     assert pickle.loads(sent).words() == {"len"}
-    assert pickle.loads(sent).word("len").counts == [5000]
+    assert pickle.loads(sent).word("len").counts.tolist() == [5000]
 
 
 @in_a_bucket
@@ -156,7 +156,7 @@ def test_the_cache_keeps_only_what_is_open_once_it_is_full(machine, publish, tmp
     for number in range(4):
         names.append(publish(writer, f"len(a{number})\n"))
         reader.snapshot()
-    assert {path.stem for path in tmp_path.glob("small/segments/*")} == set(names[-2:])
+    assert {path.stem for path in tmp_path.glob("small/segments/*")} & {*names} == set(names[-2:])
     assert reader.segment(names[0]).source(0) == b"len(a0)\n"
 
 

@@ -109,7 +109,9 @@ def test_a_released_index_answers_as_a_fresh_one(version, old, fresh):
     after = stored(old)
     assert (after["format"], after["repositories"].keys()) == (manifest.FORMAT, {"shop", "lab"})
     assert after["model"] == released.own_model().name
-    assert [path.stem for path in old.glob("segments/*")] == [each["name"] for each in after["segments"]]
+    assert {path.stem for path in old.glob("segments/*")} == {
+        after["segments"][0][key] for key in ("name", "links")
+    }
     assert not [path for path in [old, *old.rglob("*")] if path.stat().st_mode & 0o077]
 
 

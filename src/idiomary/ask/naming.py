@@ -10,11 +10,15 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+import numpy as np
+import pyarrow.compute as pc
+
 from idiomary.ask.assistant import Candidate
 from idiomary.ask.components import Trait, callee
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import UseKind
 from idiomary.sast.resolution import Resolver
+from idiomary.store.arrays import marks
 from idiomary.store.corpus import Corpus
 from idiomary.store.words import WordUses
 
@@ -76,7 +80,7 @@ def _used(
     The second result counts the uses that show an API to be a function or a class: all but references.
     An inherited member goes by the class that defines it.
     """
-    terms, wanted = read(word), callee(library, word)
+    uses, wanted = read(word), callee(library, word)
 
     def is_in_library(name: str) -> bool:
         return conventions.namespace_of(name) == library and "()" not in name
@@ -86,13 +90,21 @@ def _used(
 
     found: dict[str, Counter[str]] = defaultdict(Counter)
     calls: Counter[str] = Counter()
-    for term, reference in enumerate(terms.references):
-        if reference.startswith(library) and callee(conventions.namespace_of(reference), word) == wanted:
-            for api in map(resolver.definer, terms.apis(term, resolver)[:1]):
-                is_member = resolver.is_class(api.rpartition(".")[0])
-                spellings = [resolver.public(api)] if is_member else [resolver.public(api), reference]
-                if names := list(filter(is_in_library, spellings)):
-                    found[api][min(names, key=public_and_short_first)] += terms.counts[term]
-                    if terms.kinds[term] != UseKind.REFERENCE:
-                        calls[api] += terms.counts[term]
+    references = uses.references(uses.every)
+    terms = np.flatnonzero(marks(pc.starts_with(references, library)))
+    columns = (
+        references.take(terms).to_pylist(),
+        uses.apis(terms),
+        uses.counts[terms].tolist(),
+        uses.kinds[terms].tolist(),
+    )
+    for reference, apis, count, kind in zip(*columns, strict=True):
+        if apis and callee(conventions.namespace_of(reference), word) == wanted:
+            api = resolver.definer(apis[0])
+            is_member = resolver.is_class(api.rpartition(".")[0])
+            spellings = [resolver.public(api)] if is_member else [resolver.public(api), reference]
+            if names := list(filter(is_in_library, spellings)):
+                found[api][min(names, key=public_and_short_first)] += count
+                if kind != UseKind.REFERENCE:
+                    calls[api] += count
     return dict(found), calls

@@ -15,6 +15,7 @@ from idiomary.engine.answers import (
 from idiomary.engine.corpora import Corpora
 from idiomary.engine.executors.local import Executor, LocalExecutor, ThreadExecutor
 from idiomary.engine.indexing.discovery import Discovery, repositories_named
+from idiomary.engine.indexing.linking import linker
 from idiomary.engine.indexing.models import adopt, embed_the_rest
 from idiomary.engine.indexing.specs import SourceLike, specs_of
 from idiomary.engine.indexing.updating import Progress, Update, remove
@@ -91,7 +92,7 @@ class Engine(Index):
         `replace` lets a source take over another's name.
         """
         specs, organisations = specs_of(sources)
-        with self._writing() as writer:
+        with self._writing(progress) as writer:
             found = Discovery(writer.repositories, progress).run(organisations)
             model = writer.model
             if embeddings is False:
@@ -121,7 +122,7 @@ class Engine(Index):
 
     def embed(self, model: str | os.PathLike[str] | None = None, *, progress: Progress | None = None) -> str:
         """Give every call site the embedding of a model file, or of the shipped model. Returns its name."""
-        with self._writing(existing=True) as writer:
+        with self._writing(progress, existing=True) as writer:
             adopt(writer, model)
             embed_the_rest(writer, self._embedder, progress or _silent)
         return writer.model
@@ -207,11 +208,13 @@ class Engine(Index):
 
         return LocalMatcher(open_device(self._device), all_cores=self._device == "cpu")
 
-    def _writing(self, *, existing: bool = False) -> AbstractContextManager[Writer]:
+    def _writing(
+        self, progress: Progress | None = None, *, existing: bool = False
+    ) -> AbstractContextManager[Writer]:
         if existing:
             self._directory.manifest()
         self._upgrader.upgrade()
-        return writing(self._directory)
+        return writing(self._directory, linker(progress))
 
 
 def _silent(label: str, done: int, total: int) -> None:

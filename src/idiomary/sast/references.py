@@ -7,7 +7,8 @@ One that starts with a *generic* instance says what that holds, as references in
 `builtins.dict[builtins.str(),shop.Cart()]().values`. A value that may be one of several is written likewise.
 """
 
-from itertools import zip_longest
+from collections.abc import Iterator
+from itertools import accumulate, zip_longest
 
 BUILTINS = "builtins."  # where the names live that a language declares by itself
 RECEIVER = "<self>"  # in a return type: the instance on which the method was called
@@ -86,6 +87,15 @@ def split(text: str, separator: str, brackets: str = "[]") -> list[str]:
 
 def last_word(name: str) -> str:
     return name.rpartition(".")[2]
+
+
+def owner_of(name: str) -> str:
+    return name.rpartition(".")[0]
+
+
+def paths_to(name: str) -> Iterator[str]:
+    """`a`, `a.b` and `a.b.c`."""
+    return accumulate(name.split("."), "{}.{}".format)
 
 
 def root(name: str) -> str:

@@ -1,8 +1,8 @@
 """What a resolver answers about references. `inferred` and `typed` each supply the method.
 
 A value is the name under which something is defined, followed by `()` for an instance of it, or "" if
-unknown. The arguments of a generic instance stay references until something is taken out of it. Only what a
-query touches is evaluated, and remembered, so a changed file costs the others nothing.
+unknown. The arguments of a generic instance stay references until something is taken out of it. Indexes store
+the answers (see `store/links.py`), so a change to them needs a new version of the language.
 """
 
 import re

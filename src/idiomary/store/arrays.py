@@ -14,6 +14,11 @@ def numbers(array: pa.Array, dtype: np.typing.DTypeLike) -> Array:
     return np.frombuffer(array.buffers()[1] or b"", dtype, len(array), array.offset * size)
 
 
+def marks(booleans: pa.Array) -> Array:
+    """Arrow's booleans, which are bits, as NumPy's."""
+    return np.asarray(booleans.to_numpy(zero_copy_only=False))
+
+
 def opaque(array: Array) -> pa.Array:
     """View records as an Arrow array, which `numbers` turns back."""
     data = pa.py_buffer(np.ascontiguousarray(array).view(np.uint8))

@@ -60,28 +60,24 @@ class SegmentBuilder:
         hashes, traits = _hashes(record), (record.analyser, record.role, bool(record.root))
         lasting = {"cells": record.cells, "role": record.role, "targets": dict(record.targets)}
         if analysis is None:
-            self._files.append((*hashes, 0, 0, 0, 0, 0, *traits))
+            self._files.append((record.digest, 0, *hashes, 0, 0, 0, 0, 0, *traits))
             source = b"" if record.text is None else self._compress(record.text.encode())
             context = self._compress(json.dumps(lasting).encode())
             self._texts.append((*names, "", source, b"", context, b""))
             return
         graph, file = analysis.graph, len(self._files)
         context = json.dumps({"imports": analysis.imports, **lasting}).encode()
-        blobs = (
-            graph.source,
-            pack_ranges(graph.ranges, graph.nodes),
-            context,
-            json.dumps(vars(analysis.outline)).encode(),
-        )
-        counts = len(graph.nodes), analysis.functions, len(analysis.calls), len(record.cells)
-        self._files.append((*hashes, *counts, record.quality, *traits))
         targets = [target for _, target in analysis.aliases] + analysis.outline.stars
         targets += [
             each.target for each in analysis.imports if not each.target.startswith(record.module + ".")
         ]
-        self._texts.append(
-            (*names, " ".join(sorted(set(map(head_of, targets)))), *map(self._compress, blobs))
-        )
+        imported = " ".join(sorted(set(map(head_of, targets))))
+        outline = json.dumps(vars(analysis.outline)).encode()
+        digests = record.digest, xxh3_64_intdigest(outline, seed=name_hash(imported))
+        counts = len(graph.nodes), analysis.functions, len(analysis.calls), len(record.cells)
+        self._files.append((*digests, *hashes, *counts, record.quality, *traits))
+        blobs = graph.source, pack_ranges(graph.ranges, graph.nodes), context, outline
+        self._texts.append((*names, imported, *map(self._compress, blobs)))
         roots = np.flatnonzero(graph.nodes["kind"] == kinds.UNIT)
         uses = analysis.calls + analysis.other_uses
         self._sites.append(self._locate(graph, [use.node for use in uses], roots))
@@ -132,12 +128,12 @@ class SegmentBuilder:
 
 
 def _hashes(record: FileRecord) -> tuple[int, ...]:
-    """The first fields of a `FILE`."""
+    """The fields of a `FILE` that follow from where it lies."""
     module, folder = record.module, record.path.rpartition("/")[0]
     parent = module.rpartition(".")[0]
     names = module, last_word(module), head_of(module), parent
     places = (f"{record.repository}\0{each}" for each in (record.root, f"{folder}\0{parent}", record.path))
-    return record.digest, *map(name_hash, (*names, *places))
+    return tuple(map(name_hash, (*names, *places)))
 
 
 def merge(parts: Sequence[tuple[Segment, Array]]) -> Segment:

@@ -9,12 +9,11 @@ A filtered corpus has fewer files to take results from. Names still mean what th
 import threading
 from collections import Counter
 from collections.abc import Callable, Collection
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-import pyarrow.compute as pc
 
 from idiomary.errors import NotFound, Unavailable
 from idiomary.languages import DEFAULT, LANGUAGES, Language
@@ -25,15 +24,17 @@ from idiomary.store.index import SegmentMissing, StoredIndex
 from idiomary.store.manifest import Manifest
 from idiomary.store.memory import Memory
 from idiomary.store.modules import Imports, Modules
+from idiomary.store.reading import ScopedLinks, WordReader
 from idiomary.store.segment import Segment
 from idiomary.store.snapshot import Snapshot
 from idiomary.store.stamps import Stamps
 from idiomary.store.storage.interface import Storage
-from idiomary.store.words import Sites, read_word, recall_word
+from idiomary.store.words import Sites
 
 Table = TypeVar("Table")
 
-_MAX_REMEMBERED = 1_000_000  # names; `dict.get` in 1.4 million functions takes 170,000
+_MAX_REMEMBERED = 200_000  # names; a query takes tens of them
+_WORDS_KEPT = 128
 
 
 class Location(NamedTuple):
@@ -70,18 +71,16 @@ class Corpus:
             np.where(chosen[owner] & self._wanted(segment), owner, -1)
             for segment, owner in zip(self.segments, snapshot.owners, strict=True)
         ]
-        self.imports: Imports = (
-            self._unfiltered.imports
-            if self._unfiltered
-            else Imports(snapshot, self.owners, language, self.memory)
-        )
+        self.imports: Imports
+        self._links: ScopedLinks
         if self._unfiltered:
+            self.imports, self._links = self._unfiltered.imports, self._unfiltered._links
             self.stamps = Stamps(snapshot, self.owners, self.imports.roots)
-            read = partial(read_word, snapshot, self.owners, self.imports)
         else:
+            self.imports = Imports(snapshot, self.owners, language, self.memory.outlines)
+            self._links = ScopedLinks(snapshot, self.imports, self.memory.links, is_whole=all(chosen[:-1]))
             self.stamps = self.imports.stamps
-            read = partial(recall_word, self.memory.words, snapshot, self.owners, self.imports)
-        self.word = lru_cache(maxsize=512)(read)
+        self.word = lru_cache(_WORDS_KEPT)(WordReader(snapshot, self.owners, self._links))
         self._resolving: tuple[Modules, Resolver] | None = None
         self._tables: dict[object, Any] = {}
         self._locks: dict[object, threading.Lock] = {}
@@ -97,9 +96,10 @@ class Corpus:
         )
 
     def _wanted(self, segment: Segment) -> Array:
-        in_language = pc.equal(segment.texts.field("language"), self.language.name)
-        passes = self.filter.passes(segment.texts.field("path"), self.language.conventions)
-        return np.asarray(in_language.to_numpy(zero_copy_only=False) & passes)
+        in_language = segment.in_language(self.language.name)
+        return np.asarray(
+            in_language & self.filter.passes(segment.texts.field("path"), self.language.conventions)
+        )
 
     @property
     def unfiltered(self) -> "Corpus":
@@ -154,8 +154,9 @@ class Corpus:
         if known is None or known[1].remembered > _MAX_REMEMBERED:
             if known:
                 self._tables = {}  # some hold on to the full resolver
-                self.memory.resolvers.clear()
-            known = self._resolving = self.imports.resolving()
+            modules = self.imports.modules()
+            resolver = self.language.resolver(modules.outline, modules.script, self.language.conventions)
+            known = self._resolving = modules, resolver
         return known
 
     @cached_property

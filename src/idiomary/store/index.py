@@ -1,4 +1,4 @@
-"""An index wherever it lies: a manifest, the segments and models that it names, and a catalog."""
+"""An index wherever it lies: a manifest, the segments, links and models that it names, and a catalog."""
 
 import hashlib
 import re
@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 from weakref import WeakValueDictionary
 
 import pyarrow as pa
@@ -23,7 +24,8 @@ from idiomary.errors import (
     Unavailable,
 )
 from idiomary.store.catalog import Catalog, SqliteCatalog
-from idiomary.store.copies import read_copy
+from idiomary.store.copies import Mapped, read_copy
+from idiomary.store.links import Links
 from idiomary.store.manifest import Manifest, SegmentEntry
 from idiomary.store.segment import Segment
 from idiomary.store.snapshot import Snapshot
@@ -58,10 +60,10 @@ class StoredIndex:
         self.location = storage.location
         self.model_folder = storage.root / MODELS
         self.versions: Mapping[str, int] | None = None  # those that an engine writes, and needs to read
-        self.borrow: Callable[[SegmentEntry], Segment] | None = None  # maps another process's copy
-        self._detached = detached
+        self.borrow: Callable[[type, str, str], Any] | None = None  # maps another process's copy
+        self.detached = detached
         self._current: tuple[str, Snapshot] | None = None
-        self._open: WeakValueDictionary[str, Segment] = WeakValueDictionary()
+        self._open: WeakValueDictionary[str, Any] = WeakValueDictionary()
         self._models: frozenset[str] = frozenset()
         self._opening, self._advancing = threading.Lock(), threading.Lock()
 
@@ -126,7 +128,8 @@ class StoredIndex:
         if manifest.model:
             with suppress(NotFound):  # only some queries need it, and they say what to do
                 self.model_path(manifest.model)
-        return Snapshot(manifest, segments, self.catalog, self.storage)
+        links = [self.open_links(entry, verify=verify) for entry in manifest.segments]
+        return Snapshot(manifest, segments, self.catalog, self.storage, links)
 
     def segment(self, name: str) -> Segment:
         """A segment of the latest snapshot, or of one within its grace period."""
@@ -148,35 +151,46 @@ class StoredIndex:
         return path
 
     def open_segment(self, entry: SegmentEntry, *, verify: bool = False) -> Segment:
-        key = _segment_key(entry.name)
-        if (segment := self._open.get(key)) is None or verify:
+        return self.open_file(Segment, entry.name, entry.stamp, verify=verify)
+
+    def open_links(self, entry: SegmentEntry, *, verify: bool = False) -> Links:
+        if not entry.links:
+            return Links.empty()
+        return self.open_file(Links, entry.links, entry.links_stamp, verify=verify)
+
+    def open_file(self, kind: type[Mapped], name: str, when_whole: str, *, verify: bool = False) -> Mapped:
+        """`when_whole` is the stamp that it had when it was last known to be whole."""
+        key = _segment_key(name)
+        mapped: Mapped | None = self._open.get(key)
+        if mapped is None or verify:
             with self._opening, self._reading():
-                if segment is None and self._detached and self.borrow:
-                    segment = self.borrow(entry)
-                if segment is None or verify:
-                    with self._whole(entry, verify) as (path, stamp):
-                        if not self._detached:
-                            segment = Segment.read(path, stamp)
-                        elif segment is None:
-                            segment = read_copy(path, stamp)
-                self._open[key] = segment
+                if mapped is None and self.detached and self.borrow:
+                    mapped = self.borrow(kind, name, when_whole)
+                if mapped is None or verify:
+                    with self._whole(name, when_whole, verify) as (path, stamp):
+                        if not self.detached:
+                            mapped = kind.read(path, stamp)
+                        elif mapped is None:
+                            mapped = read_copy(kind, path, stamp)
+                self._open[key] = mapped
                 self.storage.trim({*self._open, *self._models})
-        return segment
+        return mapped
 
     def texts(self, entry: SegmentEntry) -> Texts:
         """The files in a segment of any format."""
         try:
-            with self._reading(), self._whole(entry, verify=True) as (path, _):
+            with self._reading(), self._whole(entry.name, entry.stamp, verify=True) as (path, _):
                 return Texts(path, entry.dead)
         except IndexDamaged as damage:
             raise IndexDamaged(self._damaged(str(damage))) from damage
 
-    def write_segment(self, segment: Segment) -> SegmentEntry:
+    def write_file(self, content: Segment | Links) -> tuple[str, str]:
+        """Its name, which begins with its checksum, and its stamp."""
         with self.storage.draft() as draft:
             with pa.OSFile(str(draft), "wb") as sink:
-                segment.write(sink)
-            name = _checksum(draft)
-            return SegmentEntry(name, stamp(self.storage.install(draft, _segment_key(name)).stat()))
+                content.write(sink)
+            name = _checksum(draft) + (".links" if isinstance(content, Links) else "")
+            return name, stamp(self.storage.install(draft, _segment_key(name)).stat())
 
     def write_model(self, name: str, data: bytes) -> None:
         """The index keeps its own copy, so that its embeddings outlive the file and the release."""
@@ -188,28 +202,28 @@ class StoredIndex:
     def sweep(self) -> None:
         """Delete the segments and catalog entries that the manifest neither names nor keeps in retirement."""
         version, manifest = self.manifest()
-        names = {*(entry.name for entry in manifest.segments), *manifest.retired}
+        names = {*manifest.files, *manifest.retired}
         self.storage.sweep(set(map(_segment_key, names)), version)
         if self.catalog:
             with suppress(StorageError, Unavailable):  # stale entries are harmless until the next writer
                 self.catalog.retain(names)
 
     @contextmanager
-    def _whole(self, entry: SegmentEntry, verify: bool) -> Iterator[tuple[Path, str]]:
-        """A segment's file and stamp. Kernels trust what they read, so a touched file is checksummed."""
+    def _whole(self, name: str, when_whole: str, verify: bool) -> Iterator[tuple[Path, str]]:
+        """A file's path and stamp. Kernels trust what they read, so a touched file is checksummed."""
         try:
             for anew in (False, True):  # the damage may be only in the local copy
-                with self.storage.local(_segment_key(entry.name), anew=anew) as path:
+                with self.storage.local(_segment_key(name), anew=anew) as path:
                     now = stamp(path.stat())
-                    is_untouched = now == entry.stamp and not verify
-                    if is_untouched or entry.name == (
+                    is_untouched = now == when_whole and not verify
+                    if is_untouched or name.startswith(
                         _checksum(path) if verify else _checksum_as_of(path, now)
                     ):
                         yield path, now
                         return
         except FileNotFoundError:
-            raise SegmentMissing(f"segment {entry.name} is missing") from None
-        raise IndexDamaged(f"segment {entry.name} fails its checksum")
+            raise SegmentMissing(f"segment {name} is missing") from None
+        raise IndexDamaged(f"segment {name} fails its checksum")
 
     def _version(self) -> str:
         if version := self.storage.version():

@@ -8,7 +8,7 @@ from xxhash import xxh3_64_hexdigest
 
 from idiomary.errors import IndexDamaged, IndexTooNew
 
-FORMAT = 3  # raise it with any change to what a segment holds; `texts` says what must stay
+FORMAT = 4  # raise it with any change to what segments or links hold; `texts` says what must stay
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,8 @@ class SegmentEntry:
     name: str  # also the checksum of its bytes
     stamp: str  # its size and change time when it was last known to be whole
     dead: list[int] = field(default_factory=list)  # files that were since changed or removed
+    links: str = ""  # the name of its links; "" only until they are made
+    links_stamp: str = ""
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,8 @@ class Manifest:
     segments: list[SegmentEntry] = field(default_factory=list)
     repositories: dict[str, Repository] = field(default_factory=dict)
     model: str = ""  # whose embeddings every segment holds; "" if they are not to be used
-    near: int = 0  # that model's threshold for a near match
     generation: int = 0  # how many manifests came before it
-    retired: dict[str, float] = field(default_factory=dict)  # segments kept for slow readers, and until when
+    retired: dict[str, float] = field(default_factory=dict)  # files kept for slow readers, and until when
     versions: dict[str, int] = field(default_factory=dict)  # of each analyser, and of the embedding policy
     format: int = FORMAT
 
@@ -52,6 +53,11 @@ class Manifest:
         """The checksum is that of the same bytes with an empty one."""
         data = json.dumps({"format": self.format, "checksum": "", **vars(self)}, default=vars).encode()
         return data.replace(b'""', b'"%s"' % xxh3_64_hexdigest(data).encode(), 1)
+
+    @property
+    def files(self) -> list[str]:
+        """The names of its segments and their links."""
+        return [name for entry in self.segments for name in (entry.name, entry.links) if name]
 
     def holds_same_code(self, other: "Manifest") -> bool:
         """Whether the two differ at most in when and from where the code was read."""
@@ -92,7 +98,6 @@ class Manifest:
                 [SegmentEntry(**entry) for entry in content["segments"]],
                 {name: Repository(**entry) for name, entry in content["repositories"].items()},
                 content["model"],
-                content["near"],
                 content["generation"],
                 content["retired"],
                 content.get("versions", {}),

@@ -33,15 +33,9 @@ class Cache:
             while self._size > self._limit:
                 self._size -= self._entries.popitem(last=False)[1][1]
 
-    def clear(self) -> None:
-        with self._lock:
-            self._entries.clear()
-            self._size = 0
-
 
 class Memory:
     def __init__(self) -> None:
-        self.outlines = Cache(400)  # of modules, with their imports followed
-        self.resolvers = Cache(600)  # one for each library
-        self.words = Cache(400)  # the uses of each
+        self.outlines = Cache(200)  # of modules, with their imports followed
+        self.links = Cache(200)  # those made again for callers who may not see everything
         self.tables = Cache(300)  # what queries derive from single segments

@@ -10,10 +10,8 @@ from typing import Any, cast
 from idiomary.languages import Language
 from idiomary.sast.graph import Array, Outline
 from idiomary.sast.references import root as head_of
-from idiomary.sast.resolution import Resolver
 from idiomary.sources import Role
-from idiomary.store.memory import Cache, Memory
-from idiomary.store.resolvers import Resolvers
+from idiomary.store.memory import Cache
 from idiomary.store.roots import DOTTED_NAME, Module, Roots, plain, qualifier
 from idiomary.store.snapshot import Snapshot
 from idiomary.store.stamps import Stamps
@@ -23,49 +21,34 @@ _OUTLINE_BYTES, _NAME_BYTES = 1000, 240
 
 
 class Imports:
-    """Resolves the references of indexed files, each from where its file is."""
+    """Where the imports of one scope's files lead."""
 
-    def __init__(
-        self, snapshot: Snapshot, owners: Sequence[Array], language: Language, memory: Memory
-    ) -> None:
-        self.roots, self._language = Roots(snapshot.segments, owners, language), language
-        self.stamps, self._memory = Stamps(snapshot, owners, self.roots), memory
+    def __init__(self, snapshot: Snapshot, owners: Sequence[Array], language: Language, kept: Cache) -> None:
+        self.owners, self.language, self._kept = owners, language, kept
+        self.roots = Roots(snapshot.segments, owners, language)
+        self.stamps = Stamps(snapshot, owners, self.roots)
 
-    def apis(self, reference: str) -> tuple[str, ...]:
-        """As `Resolver.apis`, for a reference that may be qualified. The names that it gives are plain."""
-        found = self._resolver.apis(reference)
-        return tuple(dict.fromkeys(map(plain, found))) if "@" in "".join(found) else found
-
-    def resolving(self, *, qualifies: bool = False) -> tuple["Modules", Resolver]:
-        """New ones, which start from what the memory holds."""
-        modules = Modules(self.roots, self.stamps, self._memory.outlines, qualifies=qualifies)
-        return modules, Resolvers(modules, self._language, self._memory.resolvers)
-
-    @cached_property
-    def _resolver(self) -> Resolver:
-        return self.resolving(qualifies=True)[1]
+    def modules(self, *, qualifies: bool = False) -> "Modules":
+        """New ones, which start from the outlines that are kept."""
+        return Modules(self.roots, self.stamps, self._kept, qualifies=qualifies)
 
 
 class Modules:
     """A plain name stands for its namesakes in all roots. Unless it `qualifies`, it gives plain names too."""
 
     def __init__(self, roots: Roots, stamps: Stamps, kept: Cache, *, qualifies: bool) -> None:
-        self._roots, self.stamps, self._kept, self.qualifies = roots, stamps, kept, qualifies
-        self._outlines: dict[str, tuple[Outline | None, int, int | None]] = {}
+        self._roots, self._stamps, self._kept, self._qualifies = roots, stamps, kept, qualifies
+        self._outlines: dict[str, Outline | None] = {}
         self._scripts: dict[str, str] = {}
 
     def outline(self, module: str) -> Outline | None:
-        return self.stamped_outline(module)[0]
-
-    def stamped_outline(self, module: str) -> tuple[Outline | None, int, int | None]:
-        """An outline, its module's group and the stamp of that."""
         if module not in self._outlines:
-            stamp = self.stamps.of_groups.get(group := self.stamps.group_of(module))
-            self._outlines[module] = None if stamp is None else self._recall(module, stamp), group, stamp
+            stamp = self._stamps.of_module(module)
+            self._outlines[module] = self._recall(module, stamp) if stamp else None
         return self._outlines[module]
 
     def _recall(self, module: str, stamp: int) -> Outline | None:
-        key = module, self.qualifies, self._roots.conventions
+        key = module, self._qualifies, self._roots.conventions
         if (kept := self._kept.get(key)) and kept[1] == stamp:
             return cast(Outline, kept[0])
         by_root = defaultdict(list)
@@ -139,7 +122,7 @@ class Modules:
             if match[0].startswith(own_module):
                 return asked + match[0][len(own) :]
             found = self._roots.reach(match[0], module.segment, module.file)
-            return found if self.qualifies else plain(found)
+            return found if self._qualifies else plain(found)
 
         @cache
         def rewritten(text: str) -> str:

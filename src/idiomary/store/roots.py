@@ -24,7 +24,7 @@ from idiomary.sast.graph import Array
 from idiomary.sast.references import last_word
 from idiomary.sast.references import root as head_of
 from idiomary.sources import Role
-from idiomary.store.arrays import concatenate
+from idiomary.store.arrays import concatenate, positions, take
 from idiomary.store.segment import FILE, Segment, name_hash
 
 _QUALIFIER = re.compile(r"@([0-9a-f]{16})")
@@ -46,6 +46,15 @@ class Module(NamedTuple):
         """Whether it imports its own bare name, which then must mean something else."""
         name = self.text("module")
         return last_word(name) != head_of(name) and last_word(name) in self.text("imported").split()
+
+
+class Table(NamedTuple):
+    """The readable files of a scope, in the order of their names' hashes."""
+
+    files: Array  # their records
+    positions: Array  # of their segments
+    numbers: Array  # in those
+    owners: Array
 
 
 class Route(NamedTuple):
@@ -234,11 +243,15 @@ class Roots:
         return [module for module in self.named(name) if module.root == root]
 
     @cached_property
-    def _loose(self) -> Array:
-        """The rows of the modules whose folder is neither a root nor a package."""
+    def is_loose(self) -> Array:
+        """For each row of `table`, whether the module's folder is neither a root nor a package."""
         files = self._files
-        in_package = np.isin(files["parent"] ^ files["root"], self._names ^ files["root"])
-        return np.flatnonzero(~in_package & (self._names != files["top"]))
+        in_package = positions(np.sort(self._names ^ files["root"]), files["parent"] ^ files["root"]) >= 0
+        return np.asarray(~in_package & (self._names != files["top"]))
+
+    @cached_property
+    def _loose(self) -> Array:
+        return np.flatnonzero(self.is_loose)
 
     @cached_property
     def _loose_folders(self) -> set[tuple[int, str]]:
@@ -255,19 +268,20 @@ class Roots:
         return {*self._files["stem"][self._loose].tolist(), *map(name_hash, folders)}
 
     @cached_property
-    def _table(self) -> tuple[Array, Array, Array]:
-        """The records of the readable files in the order of their names' hashes, and where each lies."""
-        parts = list(zip(self._segments, self._owners, strict=True))
-        files = [np.flatnonzero((owner >= 0) & (segment.files["nodes"] > 0)) for segment, owner in parts]
-        chosen = [segment.files.take(each) for segment, each in zip(self._segments, files, strict=True)]
-        records = concatenate([np.empty(0, FILE), *chosen])
-        order = np.argsort(records["module"])
-        positions = np.repeat(np.arange(len(files)), list(map(len, files)))
-        return records.take(order), positions[order], np.concatenate([np.empty(0, int), *files])[order]
+    def table(self) -> Table:
+        parts = [Table(np.empty(0, FILE), *np.empty((3, 0), int))]
+        for position, (segment, owner) in enumerate(zip(self._segments, self._owners, strict=True)):
+            if len(files := np.flatnonzero((owner >= 0) & (segment.files["nodes"] > 0))):
+                parts.append(
+                    Table(take(segment.files, files), np.full(len(files), position), files, owner[files])
+                )
+        records, *others = zip(*parts, strict=True)
+        order = np.argsort((joined := concatenate(records))["module"])
+        return Table(take(joined, order), *(np.concatenate(each)[order] for each in others))
 
     @property
     def _files(self) -> Array:
-        return self._table[0]
+        return self.table.files
 
     @cached_property
     def _names(self) -> Array:
@@ -278,8 +292,8 @@ class Roots:
         return self._files["stem"].copy()
 
     def _at(self, rows: Iterable[int]) -> list[Module]:
-        _, positions, files = self._table
-        return [_module(self._segments[positions[row]], int(files[row])) for row in rows]
+        table = self.table
+        return [_module(self._segments[table.positions[row]], int(table.numbers[row])) for row in rows]
 
 
 def _parents(name: str) -> list[str]:

@@ -1,7 +1,7 @@
 """A segment: the graphs, use sites and compressed source of some files.
 
-On disk it is one Arrow IPC file with a single row, whose list columns are the arrays below, so it is mapped
-into memory and used as it lies. Segments share nothing with each other. `site_files` and `packages` follow
+On disk it is one file of `columns`, which is mapped into memory and used as it lies. Segments share nothing
+with each other: what their uses mean is in their `links`. `site_files` and `packages` follow
 from the rest, and are stored so that no reader has to pass over a whole segment.
 """
 
@@ -20,6 +20,7 @@ from xxhash import xxh3_64_intdigest
 
 from idiomary.sast.graph import NODE, Array, Graph, Import, Outline, UseKind
 from idiomary.store.arrays import numbers, opaque
+from idiomary.store.columns import read_columns, write_columns
 from idiomary.store.glossary import Glossary
 from idiomary.store.postings import Postings
 from idiomary.store.ranges import unpack_ranges
@@ -29,7 +30,8 @@ from idiomary.store.terms import PackedTerms
 FILE = np.dtype(
     [
         ("digest", "<u8"),  # of the file's bytes and module name
-        ("module", "<u8"),  # a hash of that name
+        ("outline", "<u8"),  # a hash of its outline, and of what it imports
+        ("module", "<u8"),  # of its module's name
         ("stem", "<u8"),  # and of its last word
         ("top", "<u8"),  # of its first word
         ("parent", "<u8"),  # of all but its last word
@@ -137,7 +139,20 @@ class Segment:
     @cached_property
     def repositories(self) -> tuple[list[str], Array]:
         """Their names, and which one each file is in."""
-        encoded = self.texts.field("repository").dictionary_encode()
+        return self._encoded("repository")
+
+    def in_language(self, name: str) -> Array:
+        """Whether each file is."""
+        names, of_file = self.languages
+        return np.asarray(of_file == (names.index(name) if name in names else -1))
+
+    @cached_property
+    def languages(self) -> tuple[list[str], Array]:
+        """As `repositories`."""
+        return self._encoded("language")
+
+    def _encoded(self, name: str) -> tuple[list[str], Array]:
+        encoded = self.texts.field(name).dictionary_encode()
         return encoded.dictionary.to_pylist(), numbers(encoded.indices, np.int32)
 
     def word_at(self, row: int) -> str:
@@ -210,14 +225,11 @@ class Segment:
         for name in ("aliases", "packages"):
             arrays |= getattr(self, name).arrays(name)
         arrays |= self.glossary.arrays()
-        row = pa.record_batch({name: pa.ListArray.from_arrays([0, len(a)], a) for name, a in arrays.items()})
-        with pa.ipc.new_file(sink, row.schema) as writer:
-            writer.write(row)
+        write_columns(arrays, sink)
 
     @classmethod
     def read(cls, path: Path, stamp: str) -> "Segment":
-        row = pa.ipc.open_file(pa.memory_map(str(path))).get_batch(0)
-        arrays = {name: row[name].values for name in row.schema.names}
+        arrays = read_columns(path)
         segment = cls(
             files=numbers(arrays["files"], FILE),
             texts=arrays["texts"],

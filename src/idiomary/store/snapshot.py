@@ -1,6 +1,6 @@
 """One whole state of the index, which never changes once it is open."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +10,7 @@ import numpy as np
 from idiomary.errors import StorageError, Unavailable
 from idiomary.sast.graph import Array
 from idiomary.store.catalog import Catalog, CatalogIncomplete
+from idiomary.store.links import Links
 from idiomary.store.manifest import Manifest
 from idiomary.store.segment import Segment
 from idiomary.store.storage.interface import Storage
@@ -24,6 +25,7 @@ class Snapshot:
     segments: list[Segment]  # in the manifest's order
     catalog: Catalog | None
     storage: Storage
+    links: Sequence[Links] = ()  # of each segment; what only compares embeddings does without
 
     def holding(self, word: str, segments: Collection[str]) -> set[str]:
         """Those of the segments that may hold calls of this name."""

@@ -64,15 +64,14 @@ class PackedTerms:
         return self.take(np.array([term]))[0]
 
     def take(self, terms: Array) -> pa.Array:
-        chosen = np.empty((len(terms), len(_PIECES)), np.int32)
-        for piece, codes in enumerate(self.codes):
-            chosen[:, piece] = codes[terms]
-        chosen += self.firsts[:-1]
-        pieces = self.pieces.take(indices(chosen))
-        # Each term's pieces now lie end to end, so the terms are the same bytes with fewer boundaries.
-        _, offsets, data = pieces.buffers()
-        bounds = np.frombuffer(offsets, np.int32, chosen.size + 1)[:: len(_PIECES)].copy()
-        return pa.StringArray.from_buffers(len(terms), pa.py_buffer(bounds), data)
+        return self._joined(terms, range(len(_PIECES)))
+
+    def references(self, terms: Array) -> pa.Array:
+        return self._joined(terms, range(1, len(_PIECES) - 1))
+
+    def receivers(self, terms: Array) -> pa.Array:
+        """Each follows a space."""
+        return self.pieces.take(indices(self.codes[-1][terms] + self.firsts[-2:-1]))
 
     def span(self, prefix: str) -> range:
         """The terms that begin so. The prefix may not go past the space after the word."""
@@ -84,6 +83,16 @@ class PackedTerms:
         """Whether each term ends in this receiver."""
         code = pc.index(self.pieces[self.firsts[-2] :], " " + receiver).as_py()
         return self.codes[-1] == code if code >= 0 else np.zeros(len(self), bool)
+
+    def _joined(self, terms: Array, wanted: range) -> pa.Array:
+        chosen = np.empty((len(terms), len(wanted)), np.int32)
+        for column, piece in enumerate(wanted):
+            chosen[:, column] = self.codes[piece][terms]
+        chosen += self.firsts[wanted.start : wanted.stop]
+        # Each term's pieces now lie end to end, so the terms are the same bytes with fewer boundaries.
+        _, offsets, data = self.pieces.take(indices(chosen)).buffers()
+        bounds = np.frombuffer(offsets, np.int32, chosen.size + 1)[:: len(wanted)].copy()
+        return pa.StringArray.from_buffers(len(terms), pa.py_buffer(bounds), data)
 
     @cached_property
     def _heads(self) -> SortedTexts:

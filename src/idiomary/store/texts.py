@@ -10,18 +10,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 import zstandard
 
 from idiomary.sources import Role
 from idiomary.store.building import FileRecord
+from idiomary.store.columns import read_columns
 
 _FORMAT_1_LANGUAGE = "python"
 
 
 class Texts:
     def __init__(self, path: Path, dead: list[int]) -> None:
-        self._texts = pa.ipc.open_file(pa.memory_map(str(path))).get_batch(0)["texts"].values
+        self._texts = read_columns(path)["texts"]
         self._live: list[int] = np.setdiff1d(np.arange(len(self._texts)), dead).tolist()
 
     def __len__(self) -> int:

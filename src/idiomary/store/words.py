@@ -1,166 +1,154 @@
 """A word is the last name of something that is used. Every query starts from the uses of some words."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
-from itertools import compress
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple, cast
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from idiomary.sast.graph import Array, UseKind
-from idiomary.sast.resolution import Resolver
-from idiomary.store.arrays import indices, numbers
-from idiomary.store.memory import Cache
-from idiomary.store.modules import Imports
+from idiomary.sast.graph import Array
+from idiomary.store.arrays import concatenate, indices, marks, numbers, rows, spans, take
+from idiomary.store.links import RUN, Links, Reach, api_of, stem_of
 from idiomary.store.segment import Segment
-from idiomary.store.snapshot import Snapshot
+from idiomary.store.terms import PackedTerms
 
 Sites = list[Array]  # for each segment, rows of its site table in node order
 
-_NONE = np.empty(0, int)
-_COLUMNS = ("kinds", "references", "receivers", "counts", "meanings")  # which have an entry for each term
-_SEGMENT_BYTES, _TERM_BYTES, _SITE_BYTES = 100, 200, 12
+_NONE, _NO_TEXTS = np.empty(0, int), pa.nulls(0, pa.string())
 
 
-@dataclass(frozen=True)
+class Piece(NamedTuple):
+    """One word's runs in some links of one segment."""
+
+    position: int
+    links: Links
+    runs: slice
+    apis: slice
+    counts: Array  # the visible sites of each run; 0 if it is to be left out
+
+
 class WordUses:
-    """All uses of one word, and the terms under which they were written. Two terms may be alike."""
+    """All uses of one word. A *term* is the number of a run of them, and two terms may be alike."""
 
-    kinds: list[int]  # for each term, the kind of use
-    references: list[str]  # how the thing was reached
-    receivers: list[str]  # the variable that it is a member of
-    counts: list[int]  # and how often
-    sites: Sites
-    term_of_site: list[Array]
-    meanings: list[str]  # each reference as it is meant where it was written; see `roots`
-    imports: Imports
+    def __init__(
+        self, word: str, pieces: Sequence[Piece], segments: Sequence[Segment], owners: Sequence[Array]
+    ) -> None:
+        """The pieces are in the order of their segments. `owners` is negative for hidden files."""
+        self.word, self._pieces, self._segments, self._owners = word, pieces, segments, owners
+        runs = concatenate([np.empty(0, RUN), *(each.links.runs[each.runs] for each in pieces)])
+        counts = np.concatenate([_NONE, *(each.counts for each in pieces)])
+        used = np.flatnonzero(counts)
+        self._runs, self.counts = take(runs, used), counts[used]
+        self.kinds: Array = self._runs["kind"]
+        positions = np.array([each.position for each in pieces], int)
+        self._positions = positions.repeat([len(each.counts) for each in pieces])[used]
+        # Each term's APIs are *entries*, which lie in the order of the terms.
+        self._is_used_entry = None if len(used) == len(runs) else np.repeat(counts > 0, runs["apis"])
+        self._first_entries = np.append(0, np.cumsum(self._runs["apis"], dtype=int))
 
-    def apis(self, term: int, resolver: Resolver) -> tuple[str, ...]:
-        """What a term is a use of; nothing if its receiver is unknown."""
-        written, meaning = self.references[term], self.meanings[term]
-        found = self.imports.apis(meaning) if self.imports.roots.contested else resolver.apis(meaning)
-        if not found or written == meaning:
-            return found
-        # Typed with no file around it, a name that leads elsewhere in each root stands for all of those.
-        owner, _, word = written.rpartition(".")
-        typed = f"{owner.removesuffix('()')}.{word}"
-        is_ambiguous = typed not in found and "()" not in typed and resolver.apis(written)[:1] == (typed,)
-        return (*found, typed) if is_ambiguous else found
+    @property
+    def every(self) -> Array:
+        return np.arange(len(self.counts))
 
-    def select(self, terms: Collection[int]) -> Sites:
-        wanted = np.zeros(len(self.counts), bool)
-        wanted[list(terms)] = True
-        return [rows[wanted[term]] for rows, term in zip(self.sites, self.term_of_site, strict=True)]
+    def count(self, terms: Array) -> int:
+        return int(self.counts[terms].sum())
 
+    def reached(self, reach: Reach, among: Array | None = None) -> Array:
+        """The terms that reach their API in this way."""
+        if among is None:
+            return np.flatnonzero(self._runs["reach"] & reach.value)
+        return among.compress(self._runs["reach"][among] & reach.value)
 
-def recall_word(
-    kept: Cache, snapshot: Snapshot, owners: Sequence[Array], imports: Imports, word: str
-) -> WordUses:
-    """As `read_word`, but segments are not read again if the word was last read from the same ones."""
-    key, stamps = (word, imports.roots.conventions), imports.stamps.of_uses
-    if earlier := kept.get(key):
-        uses, earlier_stamps = WordUses(**earlier[0], imports=imports), earlier[1]
-        if earlier_stamps == stamps:
-            return uses
-        positions = {stamp: position for position, stamp in enumerate(earlier_stamps)}
-        reused = list(map(positions.get, stamps))
-        unread = [owner if each is None else _NONE for owner, each in zip(owners, reused, strict=True)]
-        uses = _joined(uses, reused, read_word(snapshot, unread, imports, word))
-    else:
-        uses = read_word(snapshot, owners, imports, word)
-    fields = {name: value for name, value in vars(uses).items() if name != "imports"}
-    size = _SEGMENT_BYTES * len(stamps) + _TERM_BYTES * len(uses.counts) + _SITE_BYTES * sum(uses.counts)
-    kept.put(key, (fields, stamps), size)
-    return uses
+    def unresolved(self, among: Array) -> Array:
+        return among.compress(self._runs["apis"][among] == 0)
 
+    def of(self, api: str) -> Array:
+        """The terms that are uses of one API. What resolves to nothing is still found as it is written."""
+        if not len(self.counts):
+            return _NONE
+        entries = np.flatnonzero(
+            marks(pc.equal(self._stems, pa.scalar(stem_of(api, self.word), pa.string())))
+        )
+        found = self._first_entries.searchsorted(entries, "right") - 1
+        others = self.unresolved(self.every if "()" in api else self.reached(Reach.DIRECT))
+        return np.union1d(found, self.written_as(api, others)) if len(others) else found
 
-def _joined(earlier: WordUses, reused: list[int | None], fresh: WordUses) -> WordUses:
-    """For each segment, `reused` gives its position in `earlier`, or None if its uses are in `fresh`."""
-    gone = [earlier.term_of_site[each] for each in set(range(len(earlier.sites))).difference(reused)]
-    term_of_site, columns = earlier.term_of_site, vars(earlier)
-    if any(map(len, gone)):
-        counts = earlier.counts - np.bincount(np.concatenate(gone), minlength=len(earlier.counts))
-        renumbering, is_left = np.cumsum(counts > 0, dtype=np.int32) - 1, (counts > 0).tolist()
-        term_of_site = [renumbering[terms] if len(terms) else terms for terms in term_of_site]
-        columns = columns | {"counts": counts.tolist()}
-        columns = {name: list(compress(columns[name], is_left)) for name in _COLUMNS}
-    first = len(columns["counts"])
-    return replace(
-        fresh,
-        **{name: columns[name] + vars(fresh)[name] for name in _COLUMNS},
-        sites=[
-            rows if old is None else earlier.sites[old] for rows, old in zip(fresh.sites, reused, strict=True)
-        ],
-        term_of_site=[
-            terms + first if old is None else term_of_site[old]
-            for terms, old in zip(fresh.term_of_site, reused, strict=True)
-        ],
-    )
+    def written_as(self, reference: str, among: Array) -> Array:
+        return among[marks(pc.equal(self.references(among), reference))]
 
+    def on_variable(self, name: str) -> Array:
+        return np.flatnonzero(marks(pc.equal(self._receivers, " " + name))) if len(self.counts) else _NONE
 
-def read_word(snapshot: Snapshot, owners: Sequence[Array], imports: Imports, word: str) -> WordUses:
-    """`owners` is negative for each segment's hidden files. Terms that only they use are left out."""
-    entries = list(zip(snapshot.manifest.segments, owners, strict=True))
-    holders = snapshot.holding(word, [entry.name for entry, owner in entries if owner.max(initial=-1) >= 0])
-    terms, sites, written, count = [pa.nulls(0, pa.string())], [], [], 0
-    for entry, segment, owner in zip(snapshot.manifest.segments, snapshot.segments, owners, strict=True):
-        if entry.name not in holders:
-            sites.append(_NONE)
-            written.append(_NONE)
-            continue
-        rows, numbered, chosen = [_NONE], [_NONE], [_NONE]
-        for span in filter(None, (segment.uses.span(f"{kind:d} {word} ") for kind in UseKind)):
-            starts = segment.uses.starts[span.start : span.stop + 1]
-            kept = np.flatnonzero(owner[segment.site_files[starts[0] : starts[-1]]] >= 0)
-            rows.append(kept + starts[0])
-            numbered.append(np.repeat(np.arange(count, count + len(span)), np.diff(starts))[kept])
-            chosen.append(np.arange(span.start, span.stop))
-            count += len(span)
-        terms.append(segment.uses.terms.take(np.concatenate(chosen)))
-        found = np.concatenate(rows)
-        order = np.argsort(segment.sites["node"][found], kind="stable")
-        sites.append(found[order])
-        written.append(np.concatenate(numbered)[order])
-    totals = np.bincount(np.concatenate([_NONE, *written]), minlength=count)
-    used = np.flatnonzero(totals)
-    distinct = pa.concat_arrays(terms).take(indices(used)).dictionary_encode()
-    number = np.zeros(count, np.int32)
-    number[used] = numbers(distinct.indices, np.int32)
-    fields = pc.split_pattern(distinct.dictionary, " ").flatten().to_pylist()
-    counts = np.bincount(number[used], totals[used]).astype(int).tolist()
-    kinds = list(map(int, fields[::4]))
-    references, numbered = fields[2::4], [number[each] for each in written]
-    uses = WordUses(kinds, references, fields[3::4], counts, sites, numbered, references, imports)
-    return _split_by_root(uses, snapshot.segments)
+    def apis(self, terms: Array) -> list[tuple[str, ...]]:
+        """What each term is a use of, the nearest first; nothing if its receiver is unknown."""
+        entries, _ = rows(self._first_entries, terms)
+        names = [api_of(stem, self.word) for stem in self._stems.take(indices(entries)).to_pylist()]
+        ends = np.cumsum(self._runs["apis"][terms], dtype=int).tolist()
+        return [tuple(names[first:end]) for first, end in pairwise([0, *ends])]
 
+    def references(self, terms: Array) -> pa.Array:
+        """How some ascending terms reached their API."""
+        return self._texts(PackedTerms.references, terms)
 
-def _split_by_root(uses: WordUses, segments: Sequence[Segment]) -> WordUses:
-    """Make several terms of one whose reference means different things in different files."""
-    roots = uses.imports.roots
-    varies = np.array(list(map(roots.is_relative, uses.references)), bool)
-    if not varies.any():
-        return uses
-    fixed = np.flatnonzero(~varies).tolist()
-    meanings = {(term, uses.references[term]): number for number, term in enumerate(fixed)}
-    renumbering, term_of_site = np.cumsum(~varies) - 1, []
-    for segment, rows, terms in zip(segments, uses.sites, uses.term_of_site, strict=True):
-        term_of_site.append(renumbering[terms])
-        if len(chosen := np.flatnonzero(varies[terms])):
-            files, terms = segment.site_files[rows[chosen]], terms[chosen]
-            pairs = segment.files["folder"][files] ^ terms.astype(np.uint64)
-            _, firsts, pair_of_site = np.unique(pairs, return_index=True, return_inverse=True)
-            numbered = [
-                meanings.setdefault((term, roots.reach(uses.references[term], segment, file)), len(meanings))
-                for term, file in zip(terms[firsts].tolist(), files[firsts].tolist(), strict=True)
-            ]
-            term_of_site[-1][chosen] = np.take(numbered, pair_of_site)
-    return replace(
-        uses,
-        kinds=[uses.kinds[term] for term, _ in meanings],
-        receivers=[uses.receivers[term] for term, _ in meanings],
-        counts=np.bincount(np.concatenate(term_of_site)).tolist(),
-        term_of_site=term_of_site,
-        references=[uses.references[term] for term, _ in meanings],
-        meanings=[meaning for _, meaning in meanings],
-    )
+    def receivers(self, terms: Array) -> pa.Array:
+        """The variables that they are members of."""
+        return pc.utf8_ltrim(self._texts(PackedTerms.receivers, terms), " ")
+
+    def tally(self, texts: pa.Array, terms: Array) -> Counter[str]:
+        """Add up the uses of some terms by a text that each has."""
+        encoded = texts.dictionary_encode()
+        totals = np.bincount(numbers(encoded.indices, np.int32), self.counts[terms]).astype(int)
+        return Counter(dict(zip(encoded.dictionary.to_pylist(), totals.tolist(), strict=True)))
+
+    def by_api(self, terms: Array, ending: str = "") -> Counter[str]:
+        """The uses of each API among some terms, or of those whose names end so."""
+        entries, causes = rows(self._first_entries, terms)
+        stems = self._stems.take(indices(entries))
+        if ending:
+            is_chosen = pc.ends_with(stems, stem_of(ending, self.word))
+            stems, causes = stems.filter(is_chosen), causes[marks(is_chosen)]
+        totals = self.tally(stems, terms[causes])
+        return Counter({api_of(stem, self.word): total for stem, total in totals.items()})
+
+    def select(self, terms: Array) -> Sites:
+        """The sites of some ascending terms."""
+        sites: Sites = [_NONE] * len(self._segments)
+        runs = take(self._runs, terms)
+        found, _ = spans(runs["row"], runs["count"])
+        ends = np.append(0, np.cumsum(runs["count"]))
+        hidden = np.append(0, np.cumsum(runs["count"] - self.counts[terms]))
+        for position, first, end in self._by_segment(terms):
+            segment, chosen = self._segments[position], found[ends[first] : ends[end]]
+            if hidden[end] > hidden[first]:
+                chosen = chosen[self._owners[position][segment.site_files[chosen]] >= 0]
+            sites[position] = chosen[segment.sites["node"][chosen].argsort(kind="stable")]
+        return sites
+
+    @cached_property
+    def _stems(self) -> pa.Array:
+        parts = (each.links.stems.take(indices(each.links.apis[each.apis])) for each in self._pieces)
+        stems = pa.concat_arrays([_NO_TEXTS, *parts])
+        return (
+            stems if self._is_used_entry is None else stems.take(indices(np.flatnonzero(self._is_used_entry)))
+        )
+
+    @cached_property
+    def _receivers(self) -> pa.Array:
+        return self._texts(PackedTerms.receivers, self.every)
+
+    def _texts(self, read: Callable[[PackedTerms, Array], pa.Array], terms: Array) -> pa.Array:
+        parts, first_rows = [_NO_TEXTS], self._runs["row"][terms]
+        for position, first, end in self._by_segment(terms):
+            uses = self._segments[position].uses
+            stored = uses.starts.searchsorted(first_rows[first:end], "right") - 1
+            parts.append(read(cast(PackedTerms, uses.terms), stored))
+        return pa.concat_arrays(parts)
+
+    def _by_segment(self, terms: Array) -> Iterator[tuple[int, int, int]]:
+        """Each segment's position, and where its terms begin and end among some ascending ones."""
+        bounds = self._positions[terms].searchsorted(np.arange(len(self._segments) + 1)).tolist()
+        return ((position, *each) for position, each in enumerate(pairwise(bounds)) if each[0] < each[1])

@@ -4,7 +4,7 @@ import time
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,7 +12,9 @@ from idiomary.errors import IndexBusy, StorageError
 from idiomary.sast.graph import Array
 from idiomary.store.building import merge
 from idiomary.store.index import StoredIndex
+from idiomary.store.links import Links
 from idiomary.store.manifest import Manifest, SegmentEntry
+from idiomary.store.relinking import Runner, relink
 from idiomary.store.segment import Segment
 from idiomary.store.snapshot import Snapshot
 
@@ -27,6 +29,7 @@ class _Held:
     entry: SegmentEntry
     segment: Segment
     live: Array
+    links: Links = field(default_factory=Links.empty)
 
     @property
     def size(self) -> int:
@@ -45,19 +48,20 @@ class StoredFile:
 
 
 class Writer:
-    def __init__(self, directory: StoredIndex, version: str | None, snapshot: Snapshot) -> None:
-        """Begin from a snapshot, to replace that version of the manifest."""
-        self.directory, self._version, self._snapshot = directory, version, snapshot
-        self.replaced = list(snapshot.by_name)  # segments that readers may be using
+    def __init__(self, directory: StoredIndex, version: str | None, snapshot: Snapshot, run: Runner) -> None:
+        """Begin from a snapshot, to replace that version of the manifest. `run` does the linking."""
+        self.directory, self._version, self._snapshot, self._run = directory, version, snapshot, run
+        self.replaced = snapshot.manifest.files  # which readers may be using
         self.repositories = dict(snapshot.manifest.repositories)
-        self.model, self.near = snapshot.manifest.model, snapshot.manifest.near
+        self.model = snapshot.manifest.model
         self._held = [
-            _Held(entry, segment, owner >= 0)
-            for entry, segment, owner in zip(
-                snapshot.manifest.segments, snapshot.segments, snapshot.owners, strict=True
+            _Held(entry, segment, owner >= 0, links)
+            for entry, segment, owner, links in zip(
+                snapshot.manifest.segments, snapshot.segments, snapshot.owners, snapshot.links, strict=True
             )
         ]
         self._unwritten: list[tuple[Segment, Array]] = []
+        self._changed: set[str] = set()  # the languages in which files came or went
 
     def files(self, repository: str) -> dict[str, StoredFile]:
         """A repository's files by path, as they were when writing began."""
@@ -76,9 +80,12 @@ class Writer:
         return found
 
     def drop(self, file: StoredFile) -> None:
-        self._held[file.segment].live[file.number] = False
+        held = self._held[file.segment]
+        held.live[file.number] = False
+        self._changed.add(held.segment.text("language", file.number))
 
     def add(self, segment: Segment, live: Array | None = None) -> None:
+        self._changed.update(segment.languages[0])
         self._unwritten.append((segment, np.ones(len(segment.files), bool) if live is None else live))
         if sum(_size(*part) for part in self._unwritten) >= SEGMENT_NODES:
             self._flush()
@@ -98,23 +105,35 @@ class Writer:
         self._rewrite([held for held in self._held if held.dead_share or held.size < SEGMENT_NODES // 2])
 
     def publish(self) -> None:
-        """Segments first, then the catalog, then the manifest."""
+        """Segments first, then their links, then the catalog, then the manifest."""
         self._flush()
         self._rewrite(self._worth_rewriting())
-        entries = [
-            SegmentEntry(held.entry.name, held.segment.stamp, np.flatnonzero(~held.live).tolist())
-            for held in self._held
-        ]
-        generation = self._snapshot.manifest.generation + 1
-        retired, versions = self._retired(), dict(self.directory.versions or {})
-        manifest = Manifest(entries, self.repositories, self.model, self.near, generation, retired, versions)
-        replace(
-            self._snapshot, manifest=manifest, segments=[held.segment for held in self._held]
-        ).fill_catalog()
+        for position, links in relink(self._pending(), self._changed, self._run):
+            held, (name, stamp) = self._held[position], self.directory.write_file(links)
+            held.entry = replace(held.entry, links=name, links_stamp=stamp)
+            held.links = self.directory.open_links(held.entry)
+        snapshot = self._pending()
+        snapshot.fill_catalog()
+        manifest = replace(snapshot.manifest, retired=self._retired(snapshot.manifest.files))
         self.directory.storage.write_manifest(manifest.encode(), self._version)
 
-    def _retired(self) -> dict[str, float]:
-        now, live = time.time(), {held.entry.name for held in self._held}
+    def _pending(self) -> Snapshot:
+        entries = [
+            replace(
+                held.entry,
+                stamp=held.segment.stamp,
+                dead=np.flatnonzero(~held.live).tolist(),
+                links_stamp=held.links.stamp,
+            )
+            for held in self._held
+        ]
+        generation, versions = self._snapshot.manifest.generation + 1, dict(self.directory.versions or {})
+        manifest = Manifest(entries, self.repositories, self.model, generation, versions=versions)
+        segments, links = [held.segment for held in self._held], [held.links for held in self._held]
+        return replace(self._snapshot, manifest=manifest, segments=segments, links=links)
+
+    def _retired(self, live: list[str]) -> dict[str, float]:
+        now = time.time()
         ends = self._snapshot.manifest.retired | dict.fromkeys(self.replaced, now + self.directory.grace)
         return {name: end for name, end in ends.items() if end > now and name not in live}
 
@@ -145,7 +164,7 @@ class Writer:
     def _flush(self) -> None:
         if self._unwritten:
             merged, self._unwritten = merge(self._unwritten), []
-            entry = self.directory.write_segment(merged)
+            entry = SegmentEntry(*self.directory.write_file(merged))
             # The mapped copy takes the place of the one in memory.
             self._held.append(
                 _Held(entry, self.directory.open_segment(entry), np.ones(len(merged.files), bool))
@@ -158,12 +177,12 @@ def _size(segment: Segment, live: Array) -> int:
 
 
 @contextmanager
-def writing(directory: StoredIndex) -> Iterator[Writer]:
+def writing(directory: StoredIndex, run: Runner = map) -> Iterator[Writer]:
     """Lock the index, making it if need be, and publish the changes if the block ends well."""
     with locked(directory):
         if not directory.exists() and not directory.holds_segments():
             directory.storage.write_manifest(Manifest(versions=dict(directory.versions or {})).encode(), None)
-        writer = Writer(directory, *directory.latest())
+        writer = Writer(directory, *directory.latest(), run)
         try:
             yield writer
             writer.publish()

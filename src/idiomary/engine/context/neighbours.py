@@ -16,7 +16,9 @@ from idiomary.engine.queries.files import StoredFile
 from idiomary.sast import kinds, slots
 from idiomary.sast.graph import UseKind
 from idiomary.sast.references import BUILTINS, last_word
+from idiomary.sast.resolution import Resolver
 from idiomary.store.corpus import Corpus
+from idiomary.store.roots import plain
 
 _MAX_USES = 800  # of one definition; generated code has millions
 _MAX_TEXT = 20_000  # bytes
@@ -94,10 +96,12 @@ class Neighbour:
 
     def api(self, mention: Mention) -> str:
         """What a mention is of, under the name that defines it, or "" if that is unknown."""
-        imports, resolver = self.corpus.imports, self.corpus.resolver
-        meant = imports.roots.reach(mention.reference, self.file.segment, self.file.file)
-        apis = imports.apis(meant) if imports.roots.contested else resolver.apis(meant)
-        return resolver.definer(apis[0]) if apis else ""
+        corpus = self.corpus.unfiltered
+        meant = corpus.imports.roots.reach(mention.reference, self.file.segment, self.file.file)
+        apis = (corpus.derived(_qualifying) if corpus.imports.roots.contested else corpus.resolver).apis(
+            meant
+        )
+        return corpus.resolver.definer(plain(apis[0])) if apis else ""
 
     def owns(self, api: str) -> bool:
         return f"{api}.".startswith(f"{self.name}.")
@@ -151,3 +155,9 @@ class Neighbours:
             ]
             root, *detached = (segment.units["root"][parts] - first).tolist()
             self._read[number] = Neighbour(self._corpus, number, file, root, detached, mentions)
+
+
+def _qualifying(corpus: Corpus) -> Resolver:
+    """It tells apart the packages of one name in several import roots."""
+    modules, language = corpus.imports.modules(qualifies=True), corpus.language
+    return language.resolver(modules.outline, modules.script, language.conventions)

@@ -19,10 +19,9 @@ from idiomary.engine.context.groups import Group
 from idiomary.engine.context.neighbours import Neighbours
 from idiomary.engine.context.task import Task
 from idiomary.engine.names.readings import Names
-from idiomary.engine.names.terms import owner_of
 from idiomary.sast import slots
 from idiomary.sast.graph import Array, UseKind
-from idiomary.sast.references import BUILTINS, last_word
+from idiomary.sast.references import BUILTINS, last_word, owner_of
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
 

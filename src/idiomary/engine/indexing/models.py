@@ -16,7 +16,7 @@ def adopt(writer: Writer, file: str | os.PathLike[str] | None = None) -> None:
     path = Path(file or SHIPPED)
     model = Model.load(path)
     writer.directory.write_model(model.name, path.read_bytes())
-    writer.model, writer.near = model.name, model.near
+    writer.model = model.name
 
 
 def embed_the_rest(writer: Writer, embedder: Embedder, progress: Progress) -> None:

@@ -18,6 +18,7 @@ from xxhash import xxh3_64_hexdigest
 
 from idiomary.engine.executors.local import LocalExecutor
 from idiomary.engine.indexing.extraction import extract_stored
+from idiomary.engine.indexing.linking import linker
 from idiomary.engine.indexing.models import adopt
 from idiomary.engine.indexing.updating import batches, prepare
 from idiomary.errors import (
@@ -106,8 +107,8 @@ def _upgrade(origin: StoredIndex, target: StoredIndex) -> None:
         version, manifest = origin.manifest()
         # With no catalog, so that one which is down or read-only cannot hold the upgrade up.
         empty = Snapshot(replace(manifest, segments=[]), [], None, target.storage)
-        writer = Writer(target, version if target is origin else None, empty)
-        writer.replaced += [entry.name for entry in manifest.segments]
+        writer = Writer(target, version if target is origin else None, empty, linker())
+        writer.replaced += manifest.files
         try:
             _analyse_again(origin, version, manifest, writer)
             writer.publish()

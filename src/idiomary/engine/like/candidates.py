@@ -79,7 +79,7 @@ def anchors_of(corpus: Corpus, snippet: Segment, parts: list[Part]) -> list[Anch
         label = snippet.nodes["label"].item(part.node)
         if (part.word, label) not in found:
             uses = corpus.word(part.word)
-            sites = uses.select([term for term, kind in enumerate(uses.kinds) if kind == part.kind])
+            sites = uses.select(np.flatnonzero(uses.kinds == part.kind))
             pairs = zip(corpus.segments, sites, strict=True)
             alike = [rows[each.label_at(rows) == label] if len(rows) else rows for each, rows in pairs]
             is_foreign = not (snippet.label(label) or "").startswith(("#", "snippet."))

@@ -12,11 +12,11 @@ import numpy as np
 from idiomary.engine.names.definitions import defined_names
 from idiomary.engine.names.meanings import Meaning, Meanings, most, used
 from idiomary.engine.names.parsing import EXACTLY, is_name
-from idiomary.engine.names.terms import owner_of
 from idiomary.sast import kinds
 from idiomary.sast.graph import UseKind
-from idiomary.sast.references import BUILTINS, last_word, root
+from idiomary.sast.references import BUILTINS, last_word, owner_of, root
 from idiomary.store.corpus import Corpus
+from idiomary.store.links import Reach
 
 # A bare name means a function, unless members of that name are used this many times as often.
 _MEMBER_MAJORITY = 3
@@ -82,10 +82,7 @@ class Reader:
         rest, imports = query[len(head) :], self.meanings.aliases(head, "=")
         exact = self._in_full([query])
         if head not in self._usual and (
-            exact
-            or head in imports
-            or self._conventions.is_known_library(head)
-            or self._known.is_indexed(head)
+            exact or head in imports or self._conventions.is_known_library(head) or self._is_indexed(head)
         ):
             return self._in_package(query, exact, imports)
         builtin = [BUILTINS + head] * (head in self._conventions.builtins)
@@ -116,13 +113,16 @@ class Reader:
         if "." in rest or self._known.is_module(query):
             return exact
         # Some module is named `ax` or `model`, but far more variables are.
-        terms = self.meanings.terms(rest)
-        on_variables = terms.count(terms.on_variables.get(head, []))
-        is_missing = not exists and self._known.is_indexed(head) and not exact
+        uses = self.meanings.word(rest)
+        on_variables = uses.count(uses.on_variable(head))
+        is_missing = not exists and self._is_indexed(head) and not exact
         if on_variables <= (0 if is_missing else min(_VARIABLE_MAJORITY * imports[head], SURELY_VARIABLE)):
             return exact
         variable = self.meanings.on_variable(head, rest)
         return (exact and exact + variable[:1]) if exists else self._rivals(exact, variable)
+
+    def _is_indexed(self, name: str) -> bool:
+        return self._conventions.library_of(name) in self._corpus.modules.packages
 
     def _rivals(self, imported: list[Meaning], variable: list[Meaning]) -> list[Meaning]:
         return used([*self._by_use(imported[:1] + variable[:1]), *imported, *variable]) or imported
@@ -133,8 +133,8 @@ class Reader:
         )
 
     def _bare(self, word: str) -> list[Meaning]:
-        terms = self.meanings.terms(word)
-        counts = {api: terms.count(numbers) for api, numbers in terms.functions.items()}
+        uses = self.meanings.word(word)
+        counts = uses.by_api(of_functions := uses.reached(Reach.FUNCTION))
         builtin = [BUILTINS + word] if BUILTINS + word in counts else []
         named = [each for each in map(self.meanings.api, most(counts)) if not self.meanings.is_module(each)]
         named = used([*map(self.meanings.api, builtin), *self._by_use(named)])
@@ -146,12 +146,9 @@ class Reader:
             key=lambda each: not (each.calls or each.name in imports or each.name == word),
         )
 
-        of_functions = {term for numbers in terms.functions.values() for term in numbers}
-        weight = sum(
-            terms.uses.counts[term] * (1 if terms.uses.kinds[term] == UseKind.CALL else _READ_WEIGHT)
-            for term in terms.members
-            if term not in of_functions
-        )
+        on_objects = np.setdiff1d(uses.reached(Reach.MEMBER), of_functions, True)
+        calls = uses.count(on_objects[uses.kinds[on_objects] == UseKind.CALL])
+        weight = calls + _READ_WEIGHT * (uses.count(on_objects) - calls)
         members = [self.meanings.on_any(word)] if weight else []
         if not functions:
             renamed = self._in_full(name for name in most(imports) if last_word(name) != word)

@@ -50,7 +50,7 @@ class Names:
         if isinstance(api, Reading):
             for meaning in self.reader.read(api.key)[:1]:
                 if meaning.member_of:
-                    return self._wanted(meaning.member_of.uses.select(meaning.possible), api.keywords)
+                    return self._wanted(meaning.member_of.select(meaning.possible), api.keywords)
         return [np.empty(0, int) for _ in self._corpus.segments]
 
     def offered(self, meanings: Iterable[Meaning], keywords: Sequence[Keyword] = ()) -> Iterator[ApiCount]:

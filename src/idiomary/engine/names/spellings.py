@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from idiomary.sast.graph import Array, UseKind
 from idiomary.sast.references import SUPER, root
-from idiomary.store.arrays import numbers, rows
+from idiomary.store.arrays import marks, numbers, rows
 from idiomary.store.corpus import Corpus
 from idiomary.store.memory import Cache
 from idiomary.store.segment import Segment
@@ -67,7 +67,7 @@ class Spellings:
         terms = self._in_package(root(name))
         chosen = np.zeros(len(terms.uses), bool)
         for owner in (name, name + "()"):
-            chosen |= _marks(pc.equal(terms.references, pc.binary_join_element_wise(owner, terms.words, ".")))
+            chosen |= marks(pc.equal(terms.references, pc.binary_join_element_wise(owner, terms.words, ".")))
         return _under(name, _most(terms.words, terms.uses, limit, chosen & _begin(terms.words, start)))
 
 
@@ -113,9 +113,9 @@ def _read(segment: Segment, owner: Array, terms: Array) -> _Terms:
         uses = np.bincount(of_term[owner[segment.site_files[sites]] >= 0], minlength=len(terms))
     fields = pc.split_pattern(segment.uses.terms.take(terms[uses > 0]), " ")
     words, references, receivers = (pc.list_element(fields, field) for field in range(1, 4))
-    is_member = _marks(pc.match_substring(references, "(")) | _is_empty(references)
+    is_member = marks(pc.match_substring(references, "(")) | _is_empty(references)
     # Most definitions in subclasses override nothing, and only resolving them would tell which do.
-    is_override = _marks(pc.match_substring(references, SUPER))
+    is_override = marks(pc.match_substring(references, SUPER))
     is_function = ~is_member & _is_empty(receivers)
     return _Terms(words, references, uses[uses > 0], is_function, is_member & ~is_override)
 
@@ -135,12 +135,8 @@ def _under(owner: str, tally: Tally) -> Tally:
 
 
 def _begin(texts: pa.Array, start: str) -> Array:
-    return _marks(pc.starts_with(pc.utf8_lower(texts), start.lower()))
+    return marks(pc.starts_with(pc.utf8_lower(texts), start.lower()))
 
 
 def _is_empty(texts: pa.Array) -> Array:
     return np.asarray(pc.binary_length(texts).to_numpy() == 0)
-
-
-def _marks(booleans: pa.Array) -> Array:
-    return np.asarray(booleans.to_numpy(zero_copy_only=False))

@@ -9,6 +9,7 @@ from idiomary.engine.names.meanings import Meaning
 from idiomary.engine.names.parsing import EXACTLY
 from idiomary.sast.references import last_word, root
 from idiomary.store.corpus import Corpus
+from idiomary.store.links import Reach
 
 _NEAR_ENOUGH = 0.65
 _MAX_COMPARED = 12
@@ -28,7 +29,7 @@ def suggestions(corpus: Corpus, reader: Reader, name: str) -> Iterator[Meaning]:
         yield from sorted(begun, key=lambda meaning: len(meaning.name))
     words, folded = corpus.unfiltered.derived(_vocabulary)
     candidates = (words[number] for number in _nearest(word, folded))
-    near = list(islice((each for each in candidates if corpus.word(each).counts), _MAX_COMPARED))
+    near = list(islice((each for each in candidates if len(corpus.word(each).counts)), _MAX_COMPARED))
     if dot:
         yield from (meaning for other in near for meaning in reader.read(f"{owner}.{other}")[:1])
     if owner:
@@ -39,9 +40,11 @@ def suggestions(corpus: Corpus, reader: Reader, name: str) -> Iterator[Meaning]:
 
 def _under_near_owners(reader: Reader, owner: str, word: str) -> Iterator[Meaning]:
     """For `jsno.load`: the word is right, and what stands before it is mistyped."""
-    terms, length = reader.meanings.terms(word), owner.count(".") + 1
-    apis = {api for term in terms.real for api in terms.apis(term)}
-    owners = sorted({".".join(api.split(".")[-length - 1 : -1]) for api in apis} | {*terms.on_variables})
+    uses, length = reader.meanings.word(word), owner.count(".") + 1
+    owners = sorted(
+        {".".join(api.split(".")[-length - 1 : -1]) for api in uses.by_api(uses.reached(Reach.REAL))}
+        | {*uses.receivers(uses.every).unique().to_pylist()}
+    )
     for number in _nearest(owner, [each.lower() for each in owners])[:_MAX_ELSEWHERE]:
         yield from reader.read(f"{owners[number]}.{word}")[:1]
 

@@ -5,18 +5,20 @@ import textwrap
 from collections import Counter
 from itertools import islice
 
+import numpy as np
+
 from idiomary import deadlines
 from idiomary.engine.indexing.extraction import extract_stored
 from idiomary.engine.like.parts import Part, Parts
-from idiomary.engine.names.terms import paths_to
 from idiomary.engine.queries.pasting import unwrapped, with_plain_spaces, with_straight_quotes
 from idiomary.errors import InvalidRequest, UnreadableFile
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import Use, UseKind
-from idiomary.sast.references import last_word
+from idiomary.sast.references import last_word, paths_to
 from idiomary.sast.secrets import mask
 from idiomary.store.building import FileRecord
 from idiomary.store.corpus import Corpus
+from idiomary.store.links import Reach
 from idiomary.store.segment import Segment
 
 MAX_LENGTH = 100_000
@@ -61,7 +63,7 @@ def fit_of_snippet(code: str, corpus: Corpus) -> float:
         return 0
     parts = Parts(segment, 0).between(0, len(segment.nodes))
     uses = {part.word: part for part in islice((part for part in parts if part.word), _USES_TRIED)}
-    known = sum(bool(corpus.unfiltered.word(word).counts) for word in uses)
+    known = sum(len(corpus.unfiltered.word(word).counts) > 0 for word in uses)
     known += sum(_is_of_a_library(use, corpus.language.conventions) for use in uses.values())
     return known / (2 * len(uses) + 1) + (bool(uses) and not segment.text("problem", 0))
 
@@ -100,13 +102,11 @@ def _usual_meaning(name: str, calls: list[Use], corpus: Corpus) -> str:
     votes: Counter[str] = Counter()
     for word, variable in {(call.word, call.receiver) for call in calls}:
         deadlines.check()
-        terms = corpus.unfiltered.word(word)
-        columns = terms.kinds, terms.references, terms.receivers, terms.counts
-        for kind, reference, receiver, count in zip(*columns, strict=True):
-            if kind != UseKind.CALL:
-                continue
-            if receiver and receiver == variable:
-                votes[""] += count
-            elif "()" not in reference:
-                votes.update({path: count for path in paths_to(reference) if path in meanings})
+        uses = corpus.unfiltered.word(word)
+        called = np.flatnonzero(uses.kinds == UseKind.CALL)
+        on_variable = np.intersect1d(called, uses.on_variable(variable), True) if variable else called[:0]
+        votes[""] += uses.count(on_variable)
+        direct = uses.reached(Reach.DIRECT, np.setdiff1d(called, on_variable, True))
+        for reference, count in uses.tally(uses.references(direct), direct).items():
+            votes.update({path: count for path in paths_to(reference) if path in meanings})
     return min([*meanings, ""], key=lambda target: (-votes[target], -meanings[target], target))

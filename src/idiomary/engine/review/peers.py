@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from idiomary import deadlines
-from idiomary.engine.names.terms import Terms, terms_reader
 from idiomary.engine.review.safeguards import is_safeguard
 from idiomary.engine.review.steps import Step
 from idiomary.engine.review.tracing import steps_at
@@ -17,7 +16,7 @@ from idiomary.sast.graph import Array, Outline, UseKind
 from idiomary.sast.resolution import Resolver
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
-from idiomary.store.words import Sites
+from idiomary.store.words import Sites, WordUses
 
 MIN_SUPPORT = 8  # similar places that take a step
 _MAX_PEERS = 8192  # more are sampled, which bounds a scan to about a millisecond
@@ -106,7 +105,7 @@ class _Names:
 
 def peers_of(corpus: Corpus, subject: Subject) -> Peers:
     """Reading a word takes most of a review's time, so what is learned outlasts the corpus's own cache."""
-    kept, terms = corpus.derived(_Kept), corpus.unfiltered.derived(terms_reader)
+    kept, terms = corpus.derived(_Kept), corpus.unfiltered.word
     if len(kept.peers) + len(kept.spellings) >= _KEPT:
         kept.peers, kept.spellings = {}, {}
     if (spellings := kept.spellings.get(subject.word)) is None:
@@ -134,27 +133,25 @@ class _Kept:
         self.spellings: dict[str, _Spellings] = {}
 
 
-def _spellings(terms: Terms) -> _Spellings:
+def _spellings(uses: WordUses) -> _Spellings:
     deadlines.check()
-    uses, totals = terms.uses, Counter[str]()
-    for reference, receiver, count in zip(uses.references, uses.receivers, uses.counts, strict=True):
-        totals[reference] += count
-        totals[receiver] += count
+    totals = uses.tally(uses.references(uses.every), uses.every) + uses.tally(
+        uses.receivers(uses.every), uses.every
+    )
     common = {spelling for spelling, total in totals.items() if total >= MIN_SUPPORT}
-    return _Spellings(sum(uses.counts) >= MIN_SUPPORT, len(uses.counts) <= _MAX_RESOLVED, common)
+    return _Spellings(uses.count(uses.every) >= MIN_SUPPORT, len(uses.counts) <= _MAX_RESOLVED, common)
 
 
-def _find(corpus: Corpus, subject: Subject, terms: Terms) -> Peers:
+def _find(corpus: Corpus, subject: Subject, uses: WordUses) -> Peers:
     deadlines.check()
-    uses = terms.uses
     if not subject.written:
-        chosen = terms.of(subject.api)
+        chosen = uses.of(subject.api)
     elif subject.api:
-        chosen = [term for term, reference in enumerate(uses.references) if reference == subject.written]
+        chosen = uses.written_as(subject.written, uses.every)
     else:
-        chosen = terms.on_variables.get(subject.written, [])
-    chosen = [term for term in chosen if uses.kinds[term] == subject.kind]
-    if terms.count(chosen) < MIN_SUPPORT:
+        chosen = uses.on_variable(subject.written)
+    chosen = chosen[uses.kinds[chosen] == subject.kind]
+    if uses.count(chosen) < MIN_SUPPORT:
         return _NO_PEERS
     sites = corpus.keep(uses.select(chosen))
     sites = _drawn(corpus.segments, sites, _MAX_PEERS)

@@ -9,7 +9,6 @@ import numpy as np
 from idiomary.idioms.examples.cutting import FileCutter
 from idiomary.idioms.examples.flaws import cost_of_text
 from idiomary.idioms.examples.marking import Marking
-from idiomary.idioms.guided.distances import is_embedded
 from idiomary.idioms.patterns.pattern import Pattern
 from idiomary.idioms.search.neighbourhoods import Neighbourhoods
 from idiomary.idioms.uses import Uses
@@ -30,7 +29,6 @@ class Example:
     excerpt: Excerpt
     sources: list[Location]  # the first is where the excerpt was cut from
     value: float  # of what its pattern says beyond the use itself
-    is_embedded: bool  # whether the model sees all of its pattern
 
 
 class Renderer:
@@ -73,9 +71,8 @@ class Renderer:
         self._shown.update([marking.pattern.id, excerpt.shape, _marked_words(excerpt)])
         self._lines.append(_lines_of(excerpt))
         self._words.append(_words_of(excerpt))
-        tree = self._neighbourhoods.tree(row)
-        value, embedded = tree["value"][marking.entries].sum(), is_embedded(tree)[marking.entries].all()
-        return Example(marking.pattern, excerpt, self._sources([row, *others]), float(value), bool(embedded))
+        value = self._neighbourhoods.tree(row)["value"][marking.entries].sum()
+        return Example(marking.pattern, excerpt, self._sources([row, *others]), float(value))
 
     def _sources(self, rows: list[int]) -> list[Location]:
         """The first row, then other good ones, from as many repositories as possible."""

@@ -6,8 +6,9 @@ package imports. It satisfies one if it has all its methods, with the same types
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 
+from idiomary.sast.conventions import Conventions
 from idiomary.sast.references import SUPER, class_of
 from idiomary.sast.trail import Trail
 from idiomary.sast.typed.resolution import TypedResolver
@@ -18,10 +19,6 @@ IMPORTS = "<imports>"  # of a package, beyond the standard library
 
 
 class InterfaceResolver(TypedResolver):
-    @cached_property
-    def _listed_interfaces(self) -> Mapping[str, list[str]]:
-        return _by_method(self._library.items())
-
     @cached_property
     def _indexed_interfaces(self) -> dict[str, Mapping[str, list[str]]]:
         return {}
@@ -46,7 +43,7 @@ class InterfaceResolver(TypedResolver):
                     (name, each[0]) for name, each in values.items() if each
                 )
             yield from self._indexed_interfaces[path].get(word, ())
-        yield from self._listed_interfaces.get(word, ())
+        yield from _listed_interfaces(self._conventions).get(word, ())
 
     def _satisfies(self, owner: str, interface: str, trail: Trail) -> bool:
         for part in self._lineage(interface, trail):
@@ -64,6 +61,11 @@ class InterfaceResolver(TypedResolver):
             for each in declared.signatures[:1]:
                 return [self._value(type_, trail) for type_ in (each.result, *each.parameters)]
         return None
+
+
+@cache
+def _listed_interfaces(conventions: Conventions) -> Mapping[str, list[str]]:
+    return _by_method(conventions.library_types().items())
 
 
 def _by_method(values: Iterable[tuple[str, str]]) -> Mapping[str, list[str]]:

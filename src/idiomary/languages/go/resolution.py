@@ -47,7 +47,7 @@ class GoResolver(InterfaceResolver):
         if self._declared(f"{own}.{word}") is not NOTHING:
             return ""
         named = [path for path in paths if self.defines(f"{self._indexed_as(path)}.{PACKAGE}.{word}")]
-        unknown = [path for path in paths if not self._outline(self._indexed_as(path))]
+        unknown = [path for path in paths if not self.outline(self._indexed_as(path))]
         found = named or [path for path in unknown if word in likely_names(path)] or unknown
         return found[0] if len(found) == 1 else ""
 
@@ -56,10 +56,10 @@ class GoResolver(InterfaceResolver):
 
     def _indexed_as(self, path: str) -> str:
         """A project that does not say its import path is indexed under the end of it: its own name."""
-        if has_host(path) and "/" in path and not self._outline(path):
+        if has_host(path) and "/" in path and not self.outline(path):
             steps = path.split("/")
             for ending in ("/".join(steps[start:]) for start in (1, 2) if start < len(steps)):
-                if self._outline(ending) and ending not in self._conventions.standard_libraries:
+                if self.outline(ending) and ending not in self._conventions.standard_libraries:
                     return ending
         return path
 

@@ -1,6 +1,7 @@
 """Evaluate references across modules: re-exports, return types, attributes, containers and inheritance."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
 
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import Outline
@@ -31,7 +32,7 @@ class Evaluator(Resolver):
     ) -> None:
         super().__init__(outline, script, conventions)
         self._rules = rules
-        self._libraries = set(map(root, self._library))
+        self._libraries = _libraries(conventions)
         self._ancestries: dict[str, list[str]] = {}
 
     def _listed(self, name: str, trail: Trail) -> str:
@@ -68,7 +69,7 @@ class Evaluator(Resolver):
     def _owner(self, reference: str, trail: Trail) -> str:
         """What stands before the last dot. A submodule goes before a function that is named like it."""
         path = reference.rpartition(".")[0]
-        if "()" not in path and self._outline(path) and self.defines(reference):
+        if "()" not in path and self.outline(path) and self.defines(reference):
             return path
         return self._value(path.removesuffix(SUPER), trail)
 
@@ -204,3 +205,8 @@ class Evaluator(Resolver):
             ):
                 order += self._ancestry(base, trail)
         return [name, *(each for each in list(dict.fromkeys(reversed(order)))[::-1] if each != name)]
+
+
+@cache
+def _libraries(conventions: Conventions) -> set[str]:
+    return set(map(root, conventions.library_types()))

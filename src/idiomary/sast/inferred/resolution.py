@@ -25,10 +25,7 @@ class InferringResolver(Evaluator):
         # Of several classes, those that lack the member are ruled out, and the others must share it.
         classes = [class_of(option) for option in options_of(owner)]
         is_super = path.endswith(SUPER)
-        lineages = [
-            [name for name in self._ancestry(each, trail)[is_super:] if self._may_have(name, word, trail)]
-            for each in classes
-        ]
+        lineages = [self._holders(each, word, trail, is_super=is_super) for each in classes]
         first, *others = list(filter(None, lineages)) or [[]]
         if (
             not first
@@ -39,14 +36,20 @@ class InferringResolver(Evaluator):
             first = classes
         return tuple(f"{name}.{word}" for name in first if all(name in other for other in others))
 
-    def _may_have(self, class_name: str, word: str, trail: Trail) -> bool:
-        words = (word, self._rules.fallback_method)
-        return any(
-            any(self.defines(f"{name}.{each}") for each in words)
-            if self._is_indexed(name)
-            else not self._rules.lacks(name, word)
-            for name in self._ancestry(class_name, trail)
-        )
+    def _holders(self, class_name: str, word: str, trail: Trail, *, is_super: bool) -> list[str]:
+        """Those of a class and its ancestors that may have a member, of their own or by inheritance."""
+        classes = self._ancestry(class_name, trail)[is_super:]
+        definers = {name for name in classes if self._may_define(name, word)}
+        return [
+            name
+            for name in (classes if definers else ())
+            if name in definers or not definers.isdisjoint(self._ancestry(name, trail))
+        ]
+
+    def _may_define(self, class_name: str, word: str) -> bool:
+        if not self._is_indexed(class_name):
+            return not self._rules.lacks(class_name, word)
+        return any(self.defines(f"{class_name}.{each}") for each in (word, self._rules.fallback_method))
 
     def _may_be_attached(self, path: str, owner: str, word: str, trail: Trail) -> bool:
         """Whether a class may have a member that it seems to lack. If not, it was inferred wrongly."""
@@ -72,7 +75,7 @@ class InferringResolver(Evaluator):
             origins = self._home(name).values.get(name, ())
             if len(origins) != 1 or "()" in origins[0]:
                 break
-            if not self._outline(owner := self._owner(origins[0], trail)):
+            if not self.outline(owner := self._owner(origins[0], trail)):
                 return name if value.endswith("()") else value
             name = self._member_of_module(owner, last_word(origins[0]))
         return name

@@ -142,7 +142,7 @@ class Evaluator(Hierarchy):
 
     def _owner(self, path: str, word: str, trail: Trail) -> str:
         """The value whose member a word is. A module goes before a variable that is named like it."""
-        if is_name(path) and (self._outline(path) or self._declared(f"{path}.{word}") is not NOTHING):
+        if is_name(path) and (self.outline(path) or self._declared(f"{path}.{word}") is not NOTHING):
             return path
         owner = self._value(path.removesuffix(SUPER), trail)
         return self._supplier(owner, word, trail) if owner.startswith(FIRST) else owner
@@ -164,7 +164,7 @@ class Evaluator(Hierarchy):
         unknown = [
             each
             for each in modules
-            if not self._outline(each) and not self._conventions.is_known_library(each)
+            if not self.outline(each) and not self._conventions.is_known_library(each)
         ]
         if self._conventions.is_class_name(word):
             # Few classes are inherited, and a package may have some that a build generates.

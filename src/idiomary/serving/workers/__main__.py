@@ -7,6 +7,7 @@ import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from idiomary import deadlines
@@ -19,8 +20,7 @@ from idiomary.serving.workers.wire import Query, Reply, Setup
 
 if TYPE_CHECKING:  # Arrow is imported only once the heap is set up
     from idiomary.engine.embedded import Engine
-    from idiomary.store.manifest import SegmentEntry
-    from idiomary.store.segment import Segment
+    from idiomary.store.copies import Mapped
 
 
 _FOLLOW_SECONDS = 0.5
@@ -40,7 +40,7 @@ def _live(control: Channel, segments: Channel) -> None:
     start_logging(setup.name, setup.options.log_level)
     process = Process(setup.name, setup.options)
     directory = from_settings.directory(process, for_queries=True)
-    directory.borrow = lambda entry: _borrow(segments, entry)
+    directory.borrow = partial(_borrow, segments)
     started.set_result(setup.make_engine(process, directory))
     process.follower.engines.append(started.result())
     warm_up(setup.options.device)
@@ -52,14 +52,14 @@ def _live(control: Channel, segments: Channel) -> None:
         time.sleep(_FOLLOW_SECONDS)
 
 
-def _borrow(segments: Channel, entry: "SegmentEntry") -> "Segment":
+def _borrow(segments: Channel, kind: "type[Mapped]", name: str, when_whole: str) -> "Mapped":
     from idiomary.store.copies import read_descriptor
 
-    segments.send(entry)
+    segments.send((kind, name, when_whole))
     descriptor, stamp_or_error = segments.receive_descriptor(), segments.receive()
     if descriptor is None:
         raise stamp_or_error
-    return read_descriptor(descriptor, stamp_or_error)
+    return read_descriptor(kind, descriptor, stamp_or_error)
 
 
 def _accept(control: Channel, started: Future["Engine"]) -> None:

@@ -22,9 +22,8 @@ from idiomary.serving.bugs import public_error
 from idiomary.serving.channel import GONE, Channel
 from idiomary.serving.logs import log
 from idiomary.serving.workers.wire import Query, Reply, Setup
-from idiomary.store.copies import descriptor_of
+from idiomary.store.copies import Mapped, descriptor_of
 from idiomary.store.index import StoredIndex
-from idiomary.store.manifest import SegmentEntry
 
 _STOP_SECONDS = 30  # a worker that is still silent this long after a deadline hangs, and is killed
 
@@ -89,12 +88,12 @@ class Worker:
         return self._control.open()
 
     def _attend(self, setup: Setup, segments: Channel) -> None:
-        """Lend the worker segments for as long as it lives. It asks for None to say that it is ready."""
+        """Lend the worker files for as long as it lives. It asks for None to say that it is ready."""
         with suppress(*GONE), closing(segments):
             segments.send(setup)
             while True:
-                if entry := segments.receive():
-                    self._lend(entry, segments)
+                if wanted := segments.receive():
+                    self._lend(segments, *wanted)
                 else:
                     self.has_started = True
                     log("worker ready", pid=self._child.pid)
@@ -108,15 +107,15 @@ class Worker:
             while True:
                 self._idle.pop().close()
 
-    def _lend(self, entry: SegmentEntry, segments: Channel) -> None:
+    def _lend(self, segments: Channel, kind: type[Mapped], name: str, when_whole: str) -> None:
         """Send a descriptor of the server's copy and then its stamp, or none and then an error."""
         with suppress(IdiomaryError):
             self._directory.snapshot()  # which holds on to the copy, so that no second one is made
         try:
-            segment = self._directory.open_segment(entry)
+            copy = self._directory.open_file(kind, name, when_whole)
         except Exception as error:
             segments.send_descriptors()
             segments.send(public_error(error))
         else:
-            segments.send_descriptors(descriptor_of(segment))
-            segments.send(segment.stamp)
+            segments.send_descriptors(descriptor_of(copy))
+            segments.send(copy.stamp)

@@ -18,6 +18,7 @@ import pyarrow as pa
 from idiomary.errors import StorageError
 from idiomary.sast.graph import NODE, Array
 from idiomary.store.index import StoredIndex
+from idiomary.store.links import Links
 from idiomary.store.manifest import Manifest, SegmentEntry
 from idiomary.store.segment import TEXT, Segment
 from idiomary.store.sharding.steps import Owners, Reference
@@ -38,7 +39,7 @@ class Cluster(Owners, Protocol):
 
 class ShardedIndex(StoredIndex):
     def __init__(self, index: StoredIndex, cluster: Cluster) -> None:
-        super().__init__(index.storage, index.catalog, grace=index.grace)
+        super().__init__(index.storage, index.catalog, grace=index.grace, detached=index.detached)
         self._cluster = cluster
         self._remote: WeakValueDictionary[str, RemoteSegment] = WeakValueDictionary()
 
@@ -48,13 +49,14 @@ class ShardedIndex(StoredIndex):
         references = [Reference(entry.name, entry.stamp) for entry in manifest.segments]
         if verify:
             self._cluster.run(bool, [[each._replace(verify=True)] for each in references])
-        return replace(empty, manifest=manifest, segments=list(map(self._segment, references)))
+        links = [self.open_links(entry, verify=verify) for entry in manifest.segments]
+        return replace(empty, manifest=manifest, segments=list(map(self._segment, references)), links=links)
 
-    def write_segment(self, segment: Segment) -> SegmentEntry:
+    def write_file(self, content: Segment | Links) -> tuple[str, str]:
         """An upgrade may write, since it starts from the stored texts. A merge would lose the source."""
-        if segment.texts.type != TEXT:
+        if isinstance(content, Segment) and content.texts.type != TEXT:
             raise StorageError(f"the index at {self.location} cannot be changed through its owners")
-        return super().write_segment(segment)
+        return super().write_file(content)
 
     def _segment(self, reference: Reference) -> Segment:
         if (segment := self._remote.get(reference.name)) is None:

@@ -18,7 +18,8 @@ JOURNAL = "indexer"  # where an indexer keeps its state, unless it is given anot
 # What a folder without an index may hold: the remains of a first run that was killed, and what an indexer
 # writes after its index was deleted.
 _OWN_FILES = re.compile(
-    rf"\.gitignore|lock|manifest\.draft|{SEGMENTS}(/(draft|[0-9a-f]+\.arrow))?|{MODELS}(/[0-9a-f]+\.safetensors)?"
+    rf"\.gitignore|lock|manifest\.draft|{SEGMENTS}(/(draft|[0-9a-f]+(\.links)?\.arrow))?"
+    rf"|{MODELS}(/[0-9a-f]+\.safetensors)?"
     rf"|{JOURNAL}(/(added\.json|declared\.json|[\w-]+\.(operation|request))(\.draft)?)?"
 )
 

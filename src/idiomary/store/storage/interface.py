@@ -1,4 +1,4 @@
-"""An index's files, by key: `manifest.json`, `segments/NAME.arrow` and `models/NAME.safetensors`."""
+"""An index's files: `manifest.json`, `segments/NAME[.links].arrow` and `models/NAME.safetensors`."""
 
 from collections.abc import Collection
 from contextlib import AbstractContextManager

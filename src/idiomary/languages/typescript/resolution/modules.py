@@ -62,7 +62,7 @@ class ModuleResolver(TypedResolver):
         except TooDeep:
             return written
         module, _, word = public.rpartition(".")
-        if not self._outline(module) or not written.target.startswith(module + "/"):
+        if not self.outline(module) or not written.target.startswith(module + "/"):
             return written
         is_commonjs = keywords[0] == "const"
         listed = word if word == written.name else f"{word}{': ' if is_commonjs else ' as '}{written.name}"
@@ -90,7 +90,7 @@ class ModuleResolver(TypedResolver):
         names = {self._target(package, Trail()): package}
         pending, seen = [package], {package}
         while pending:
-            if outline := self._outline(module := pending.pop()):
+            if outline := self.outline(module := pending.pop()):
                 for owner, _, word in sorted(name.rpartition(".") for name in outline.values):
                     if owner == module and word != DEFAULT and outline.offers(word):
                         names.setdefault(self._target(f"{module}.{word}", Trail()), f"{package}.{word}")
