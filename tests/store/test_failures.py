@@ -58,7 +58,7 @@ def test_a_killed_writer_leaves_the_index_whole(wait, index, source, write):
     engine = idiomary.open(index)
     engine.index(source)
     assert paths(index) == ["a.py", "b.py"]
-    assert len(list(index.glob("segments/*"))) == 2 * engine.status().segments  # each has its links
+    assert {path.stem for path in index.glob("segments/*")} == {*engine.corpus().snapshot.manifest.files}
 
 
 @pytest.mark.parametrize("wait", [1, 3])
