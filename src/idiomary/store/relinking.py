@@ -23,7 +23,10 @@ class Task(NamedTuple):
     position: int
     stale: Array | None  # the runs that they were in; None if the segment is new
 
-    def rows(self) -> Array:
+    def link(self) -> Draft:
+        return link(self.corpus.segments[self.position], self._rows(), self.corpus.imports)
+
+    def _rows(self) -> Array:
         segment, owner = self.corpus.segments[self.position], self.corpus.owners[self.position]
         if self.stale is None:
             return np.flatnonzero(owner[segment.site_files] >= 0)
@@ -37,7 +40,7 @@ class Task(NamedTuple):
         return len(self.corpus.segments[self.position].uses.terms if self.stale is None else self.stale)
 
 
-Runner = Callable[[Callable[[Task], Draft], Sequence[Task]], Iterator[Draft]]  # like `map`
+Runner = Callable[[Sequence[Task]], Iterator[Draft]]  # links each in turn
 
 
 def relink(snapshot: Snapshot, changed: Collection[str], run: Runner) -> Iterator[tuple[int, Links]]:
@@ -50,7 +53,7 @@ def relink(snapshot: Snapshot, changed: Collection[str], run: Runner) -> Iterato
         for corpus in corpora
         if (task := _task(corpus, position))
     ]
-    for position, done in groupby(zip(tasks, run(_draft, tasks), strict=True), lambda each: each[0].position):
+    for position, done in groupby(zip(tasks, run(tasks), strict=True), lambda each: each[0].position):
         earlier, drafts = snapshot.links[position], []
         is_kept = np.ones(len(earlier.runs), bool)
         routes = np.resize(earlier.routes, len(snapshot.segments[position].files))
@@ -73,7 +76,3 @@ def _task(corpus: Corpus, position: int) -> Task | None:
     stale = np.flatnonzero(is_stale)
     stale = stale[segment.in_language(corpus.language.name)[segment.site_files[links.runs["row"][stale]]]]
     return Task(corpus, position, stale) if len(stale) else None
-
-
-def _draft(task: Task) -> Draft:
-    return link(task.corpus.segments[task.position], task.rows(), task.corpus.imports)

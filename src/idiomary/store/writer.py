@@ -177,7 +177,7 @@ def _size(segment: Segment, live: Array) -> int:
 
 
 @contextmanager
-def writing(directory: StoredIndex, run: Runner = map) -> Iterator[Writer]:
+def writing(directory: StoredIndex, run: Runner) -> Iterator[Writer]:
     """Lock the index, making it if need be, and publish the changes if the block ends well."""
     with locked(directory):
         if not directory.exists() and not directory.holds_segments():

@@ -1,6 +1,5 @@
 """What a worker does while indexing: turn a batch of files into a small segment."""
 
-import gc
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -8,6 +7,7 @@ from itertools import starmap
 
 from idiomary.ask.extraction import Extraction
 from idiomary.ask.indexing import GlossaryBuilder
+from idiomary.engine.indexing.garbage import uncollected
 from idiomary.errors import UnreadableFile
 from idiomary.languages import LANGUAGES
 from idiomary.sast.graph import Analysis
@@ -36,8 +36,7 @@ def extract_stored(batch: StoredBatch) -> Segment:
 
 def _build(files: Iterable[tuple[FileRecord, Analysis | None]]) -> Segment:
     builder, glossary = SegmentBuilder(), GlossaryBuilder()
-    gc.disable()  # the walk makes millions of tuples, and collecting them takes a quarter of the time
-    try:
+    with uncollected():
         for file, (record, analysis) in enumerate(files):
             language = LANGUAGES[record.language]
             root = language.files.import_root(record.path, record.module)
@@ -46,8 +45,6 @@ def _build(files: Iterable[tuple[FileRecord, Analysis | None]]) -> Segment:
                 is_test = bool(language.conventions.tests.search(record.path))
                 glossary.add(file, Extraction(analysis, record.module, language), is_test=is_test)
         return builder.build(glossary.build())
-    finally:
-        gc.enable()
 
 
 def _read_stored(record: FileRecord, text: str | None) -> tuple[FileRecord, Analysis | None]:

@@ -1,8 +1,9 @@
 """Where a writer's linking runs: on this machine, which surely can read the index."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from idiomary.engine.executors.local import InlineExecutor, LocalExecutor
+from idiomary.engine.indexing.garbage import uncollected
 from idiomary.engine.indexing.updating import Progress
 from idiomary.store.links import Draft
 from idiomary.store.relinking import Runner, Task
@@ -11,12 +12,17 @@ _WORTH_WORKERS = 200_000  # runs; each worker must first open the index and read
 
 
 def linker(progress: Progress | None = None) -> Runner:
-    def run(work: Callable[[Task], Draft], tasks: Sequence[Task]) -> Iterator[Draft]:
+    def run(tasks: Sequence[Task]) -> Iterator[Draft]:
         is_long = sum(task.size for task in tasks) > _WORTH_WORKERS
-        drafts = (LocalExecutor() if is_long else InlineExecutor()).map(work, tasks)
+        drafts = (LocalExecutor() if is_long else InlineExecutor()).map(_link, tasks)
         for done, draft in enumerate(drafts, 1):
             if progress and is_long:
                 progress("Linking", done, len(tasks))
             yield draft
 
     return run
+
+
+def _link(task: Task) -> Draft:
+    with uncollected():
+        return task.link()
