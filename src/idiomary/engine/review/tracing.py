@@ -155,8 +155,6 @@ def _result(nodes: Array, node: int, found: Array) -> None:
         _targets(nodes, parent, found)
         return
     _value(nodes, node, wide(0), found)
-    while nodes[parent]["kind"] == kinds.OPERATOR:  # `with open(path) if path else default as file`
-        node, parent = parent, parent - nodes[parent]["parent"]
     target = _next_sibling(nodes, node)
     if nodes[parent]["label"] == _WITH and target and nodes[target]["slot"] == slots.TARGET:
         _variable(nodes, target, wide(0), found)
@@ -216,6 +214,8 @@ def _value(nodes: Array, node: int, part: int, found: Array) -> None:
         return
     if nodes[top]["label"] == _WITH:
         _note(found, steps.CLOSE, part, top)
+        if top != parent:  # as in `with open(path) if path else default as file`, which is not followed
+            _note(found, steps.ESCAPES, part, top)
     elif label in _AWAITERS:
         _note(found, steps.AWAIT, part, parent)
     elif nodes[node]["slot"] == slots.RECEIVER:
