@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from idiomary.engine.executors.local import InlineExecutor, LocalExecutor
+from idiomary.engine.executors.local import LocalExecutor
 from idiomary.engine.indexing.garbage import uncollected
 from idiomary.engine.indexing.updating import Progress
 from idiomary.store.links import Draft
@@ -14,7 +14,7 @@ _WORTH_WORKERS = 200_000  # runs; each worker must first open the index and read
 def linker(progress: Progress | None = None) -> Runner:
     def run(tasks: Sequence[Task]) -> Iterator[Draft]:
         is_long = sum(task.size for task in tasks) > _WORTH_WORKERS
-        drafts = (LocalExecutor() if is_long else InlineExecutor()).map(_link, tasks)
+        drafts = LocalExecutor().map(_link, tasks) if is_long else map(_link, tasks)
         for done, draft in enumerate(drafts, 1):
             if progress and is_long:
                 progress("Linking", done, len(tasks))
