@@ -30,7 +30,7 @@ def sources_in(folder: Path, language: str = "") -> list[Path]:
 
 @cache
 def source_megabytes(folder: Path, language: str = "") -> float:
-    return megabytes(sources_in(folder, language))
+    return sum(map(size_of, sources_in(folder, language))) / 1e6
 
 
 def is_python(corpus: Path) -> bool:
@@ -38,5 +38,6 @@ def is_python(corpus: Path) -> bool:
     return source_megabytes(corpus, "python") >= MOSTLY * source_megabytes(corpus)
 
 
-def megabytes(paths: list[Path]) -> float:
-    return sum(path.stat().st_size for path in paths) / 1e6
+@cache
+def size_of(file: Path) -> int:
+    return file.stat().st_size

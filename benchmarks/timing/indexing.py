@@ -11,7 +11,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from benchmarks.timing.files import is_python, megabytes, source_megabytes
+from benchmarks.timing.files import is_python, source_megabytes
 from benchmarks.timing.peers import list_lines
 from benchmarks.timing.processes import IDIOMARY, Run, run
 from benchmarks.usage.corpus import repositories
@@ -54,7 +54,7 @@ def time_indexing(corpus: Path, index: Path, rounds: int) -> Indexing:
 def build(corpus: Path, index: Path, *options: str) -> Build:
     """Watching memory takes a little of a core, so only the default index, which needs most, has it."""
     ran = run(IDIOMARY, "index", *repositories(corpus), "--index", index, *options, watch_memory=not options)
-    size = megabytes([path for path in index.rglob("*") if path.is_file()])
+    size = sum(path.stat().st_size for path in index.rglob("*") if path.is_file()) / 1e6
     return Build(ran.seconds, size, ran.resident_bytes / 1e9, ran.anonymous_bytes / 1e9)
 
 

@@ -44,6 +44,10 @@ class Material(NamedTuple):
     getters: list[str]  # `Class.get`, for each class that defines it.
     tasks: list[str]  # A request for each subclass.
 
+    def thinned(self, share: float, rng: random.Random) -> "Material":
+        calls, functions = ([each for each in items if rng.random() < share] for items in self[:2])
+        return self._replace(calls=calls, functions=functions)
+
 
 def read_material(file: Path, rng: random.Random) -> Material:
     if file.suffix == ".py":

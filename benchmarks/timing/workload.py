@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from pathlib import Path
 
-from benchmarks.timing.files import LANGUAGE_OF, sources_in
+from benchmarks.timing.files import LANGUAGE_OF, size_of, sources_in
 from benchmarks.timing.material import Material, read_material
 from benchmarks.usage.questions import load_questions
 
 Apis = tuple[str, ...]
 
-SAMPLED_FILES = 1000
+SAMPLED_FILES, KEPT_BYTES = 600, 20_000
 WARM_UP_QUERIES = 20
 LEAST_SHARE = 0.02  # Of the sampled files, for a language to count as one of the corpus's.
 COMMONEST = 2
@@ -105,15 +105,20 @@ def draw_workload(corpus: Path, queries: int, seed: int) -> Workload:
 
 
 def _sample(corpus: Path, rng: random.Random) -> dict[str, list[Material]]:
+    """A large file is likelier to be read, and less of it is kept, so that no one file sways the sample.
+
+    Every call still has the same chance.
+    """
     files = [file for file in sources_in(corpus) if file.suffix != ".ipynb"]
-    sampled, by_language = rng.sample(files, min(SAMPLED_FILES, len(files))), defaultdict(list)
-    for file in sampled:
-        by_language[LANGUAGE_OF[file.suffix]].append(file)
-    return {
-        language: [read_material(file, rng) for file in own]
-        for language, own in sorted(by_language.items())
-        if len(own) >= LEAST_SHARE * len(sampled)
-    }
+    weights = [max(size_of(file) / KEPT_BYTES, 1) for file in files]
+    chance = min(SAMPLED_FILES / sum(weights), 1)
+    by_language = defaultdict(list)
+    for file, weight in zip(files, weights, strict=True):
+        if rng.random() < (own_chance := min(chance * weight, 1)):
+            material = read_material(file, rng).thinned(chance / own_chance, rng)
+            by_language[LANGUAGE_OF[file.suffix]].append(material)
+    least = LEAST_SHARE * sum(map(len, by_language.values()))
+    return {language: own for language, own in sorted(by_language.items()) if len(own) >= least}
 
 
 def _gets(query: Apis) -> bool:
