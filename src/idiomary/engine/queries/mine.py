@@ -8,7 +8,7 @@ for more the more it says.
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import filterfalse, islice, tee
 
 import numpy as np
 
@@ -34,9 +34,10 @@ _QUALITY_POWER = 4
 def mine(corpus: Corpus, k: int, executor: Executor) -> MineResponse:
     """The corpus must leave out tests."""
     check_range("k", k, MAX_IDIOMS)
-    names = list(islice(_widely_used(corpus), _NAMES_READ))
-    own = [name for name in names if _is_own(corpus, name)][: _OWN_APIS_PER_IDIOM * k + _SPARE_APIS]
-    others = [name for name in names if not _is_own(corpus, name)][: _OTHER_APIS_PER_IDIOM * k + _SPARE_APIS]
+    names = tee(islice(_widely_used(corpus), _NAMES_READ))
+    is_own = partial(_is_own, corpus)
+    own = islice(filter(is_own, names[0]), _OWN_APIS_PER_IDIOM * k + _SPARE_APIS)
+    others = islice(filterfalse(is_own, names[1]), _OTHER_APIS_PER_IDIOM * k + _SPARE_APIS)
     found = []
     for best in executor.map(partial(_best_idiom, corpus), [*own, *others]):
         deadlines.check()  # a worker in another process knows of no deadline
