@@ -8,7 +8,7 @@ from benchmarks.timing.files import LANGUAGE_OF
 from benchmarks.timing.processes import run
 
 # A slower run counts as this long, which can only favour the peer.
-CSEARCH_SECONDS, TIMED_OUT = 3, 124
+CSEARCH_SECONDS, TIMED_OUT = 2, 124
 
 
 def list_lines(corpus: Path, api: str) -> float:

@@ -22,7 +22,7 @@ from benchmarks.timing.peers import list_indexed_lines, list_lines
 from benchmarks.timing.table import Row, Table
 from benchmarks.timing.workload import Apis, Workload
 
-RG_RUNS, CSEARCH_RUNS = 9, 41
+RG_RUNS, CSEARCH_RUNS = 7, 41
 
 Item = TypeVar("Item")
 
@@ -35,7 +35,6 @@ def time_queries(
     beside: Callable[[Request], object] = bool,
 ) -> Table:
     """Each column is an interface to an index. `rg` looks for `listed`, and `beside` follows each request."""
-    list_lines(corpus, "len")  # Brings the files into the page cache.
     listings, names, rows = [], cycle(listed), {}
     rg_every = ceil(sum(len(feature.requests) for feature in features.values()) / RG_RUNS)
     with ExitStack() as running:
@@ -58,7 +57,7 @@ def time_queries(
                         timers[column](request)
                 beside(request)
                 if turn % rg_every == 0:
-                    listings.append(list_lines(corpus, next(names)[0]))
+                    listings.append(_warm(list_lines, corpus, next(names)[0]))
                 turn += 1
             rows[name] = {
                 column: list(map(timers[column], share.requests)) for column, share in shares.items()
@@ -77,9 +76,12 @@ class IndexedGrep:
 
     def __call__(self, request: Request) -> None:
         if request in self.requests and request not in self.seconds:
-            if not self.seconds:
-                self._index.read_bytes()  # Brings it into the page cache.
-            self.seconds[request] = list_indexed_lines(self._index, self._written[request.subject])
+            self.seconds[request] = _warm(list_indexed_lines, self._index, self._written[request.subject])
+
+
+def _warm(peer: Callable[[Path, str], float], place: Path, name: str) -> float:
+    """The quicker of two runs. On a large corpus, the first may find its files gone from the page cache."""
+    return min(peer(place, name) for _ in range(2))
 
 
 def _share(interface: Interface, feature: Feature) -> Feature:
