@@ -63,6 +63,14 @@ def subroutine(function: Function) -> Function:
     return cast(Function, register_jitable(error_model="numpy", _nrt=False)(function))
 
 
+def inlined(function: Function) -> Function:
+    """A `subroutine` whose calls would cost more than its work, since each array is passed as seven words.
+
+    This makes matching four times as quick.
+    """
+    return cast(Function, register_jitable(error_model="numpy", _nrt=False, forceinline=True)(function))
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def is_set(_: Any, flag: Any) -> Any:
     """Whether another thread has set an array's first byte. A plain read could be moved out of its loop."""

@@ -1,6 +1,6 @@
 """The edges that a pattern may follow. This is their one definition, for growing and for matching alike."""
 
-from idiomary.compiled import subroutine
+from idiomary.compiled import inlined, subroutine
 from idiomary.sast import kinds, slots
 from idiomary.sast.graph import Array
 
@@ -32,7 +32,7 @@ def statement_of(nodes: Array, node: int) -> int:
     return node + int(nodes[node]["flow"]) if nodes[node]["kind"] == kinds.DEFINITION else node
 
 
-@subroutine
+@inlined
 def slot_of(nodes: Array, origin: int, link: int, target: int) -> int:
     """The slot that an edge carries. Only syntax edges have one."""
     if link == CHILD:
@@ -40,7 +40,7 @@ def slot_of(nodes: Array, origin: int, link: int, target: int) -> int:
     return int(nodes[origin]["slot"]) if link == PARENT else 0
 
 
-@subroutine
+@inlined
 def is_flow(link: int) -> bool:
     return DEFINITION <= link <= PEER
 
@@ -58,7 +58,7 @@ def follow(nodes: Array, origin: int, link: int, previous: int) -> int:
     return NONE
 
 
-@subroutine
+@inlined
 def ends_at(nodes: Array, link: int, node: int) -> bool:
     """Whether a node that `advance` gave is an end of the link, and not just on the way to one."""
     return not is_flow(link) or nodes[node]["kind"] == (
@@ -66,7 +66,7 @@ def ends_at(nodes: Array, link: int, node: int) -> bool:
     )
 
 
-@subroutine
+@inlined
 def advance(nodes: Array, origin: int, link: int, previous: int) -> int:
     """Like `follow`, but it goes round a variable's ring one node at a time."""
     if link == CHILD:
@@ -98,7 +98,7 @@ def advance(nodes: Array, origin: int, link: int, previous: int) -> int:
     return NONE
 
 
-@subroutine
+@inlined
 def _round_ring(nodes: Array, origin: int, link: int, previous: int) -> int:
     if nodes[origin]["kind"] != (kinds.BINDING if link == USE else kinds.VARIABLE):
         return NONE
@@ -109,7 +109,7 @@ def _round_ring(nodes: Array, origin: int, link: int, previous: int) -> int:
     return NONE if node == origin else node
 
 
-@subroutine
+@inlined
 def _next_sibling(nodes: Array, node: int) -> int:
     return node + int(nodes[node]["sibling"]) if nodes[node]["sibling"] else NONE
 

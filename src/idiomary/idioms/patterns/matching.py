@@ -12,7 +12,7 @@ from functools import partial
 import numpy as np
 
 from idiomary import deadlines
-from idiomary.compiled import is_set, kernel, subroutine, wide
+from idiomary.compiled import inlined, is_set, kernel, subroutine, wide
 from idiomary.idioms.patterns.links import NONE
 from idiomary.idioms.patterns.options import leads_in_file, mark_dead, next_option
 from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API, PATTERN_NODE, Pattern
@@ -21,7 +21,7 @@ from idiomary.idioms.uses import Anchors, SegmentUses, Uses
 from idiomary.sast.graph import Array
 
 _LAST_BIT = 62
-_THREADED_PAIRS = 100_000  # of a pattern and a site; about 5 ms of work
+_THREADED_PAIRS = 120_000  # of a pattern and a site; about 5 ms of work
 
 
 def match(pattern: Pattern, part: SegmentUses) -> Array:
@@ -99,7 +99,7 @@ def _images(nodes: Array, pattern: Array, anchors: Anchors, stop: Array) -> Arra
     return images
 
 
-@subroutine
+@inlined
 def _match(
     nodes: Array,
     pattern: Array,

@@ -7,7 +7,7 @@ node's entry is the last node of its run, kept up by path compression as in unio
 The pattern's first node has no options, so its row holds each node's statement instead.
 """
 
-from idiomary.compiled import subroutine, wide
+from idiomary.compiled import inlined, subroutine, wide
 from idiomary.idioms.patterns import links
 from idiomary.idioms.patterns.links import NONE
 from idiomary.idioms.patterns.pattern import ANY_LABEL, NO_API
@@ -31,7 +31,7 @@ def leads_in_file(anchors: Anchors, lead: int) -> tuple[int, int]:
     return end, wide(anchors.file_starts[file + 1] - anchors.file_starts[file] if is_large else 0)
 
 
-@subroutine
+@inlined
 def mark_dead(memo: Array, anchors: Anchors, lead: int, index: int, node: int) -> None:
     """Record that no match maps a node of the pattern to this one."""
     if memo.shape[1] and index:
@@ -39,7 +39,7 @@ def mark_dead(memo: Array, anchors: Anchors, lead: int, index: int, node: int) -
         memo[index, column] = max(memo[index, column], node)
 
 
-@subroutine
+@inlined
 def next_option(
     nodes: Array, pattern: Array, anchors: Anchors, lead: int, memo: Array, index: int, origin: int, node: int
 ) -> int:
@@ -91,14 +91,14 @@ def _statement(nodes: Array, known: Array, first: int, node: int) -> int:
     return top
 
 
-@subroutine
+@inlined
 def _advance(nodes: Array, wanted: Array, anchors: Anchors, lead: int, origin: int, node: int) -> int:
     if wanted["link"] == links.ROOT:
         return next_anchor(anchors, wide(wanted["api"]), lead, node)
     return links.advance(nodes, origin, wide(wanted["link"]), node)
 
 
-@subroutine
+@inlined
 def _fits(nodes: Array, wanted: Array, anchors: Anchors, origin: int, node: int) -> bool:
     link, api = wide(wanted["link"]), wide(wanted["api"])
     if wanted["label"] != ANY_LABEL and wanted["label"] != nodes[node]["label"]:
