@@ -37,12 +37,12 @@ def test_neither_an_update_of_another_repository_nor_a_new_scope_reads_a_segment
         monkeypatch.setattr(owner, name, checked)
 
     engine = indexed(library=LIBRARY, client=CLIENT)
-    before, (old,) = (ask(), engine.complete("fet")), engine.corpus().segments
+    before, (old,) = (ask(), engine.complete("kit.fet")), engine.corpus().segments
     engine.index(write({"other.py": "import os\nos.getcwd()\n"}, "other"))
     only_new(Segment, "outline", lambda segment, _: segment is not old)
-    only_new(PackedTerms, "span", lambda terms, _: terms is not old.uses.terms)
+    only_new(PackedTerms, "functions", lambda terms, _: terms is not old.terms)
     only_new(usage, "_read", lambda _, owners: (owners[0] < 0).all())
-    assert (ask(), engine.complete("fet")) == before
+    assert (ask(), engine.complete("kit.fet")) == before
     assert ask(visible=["library", "client"]) == before[0]
 
 

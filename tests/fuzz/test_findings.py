@@ -69,23 +69,6 @@ def test_a_snippet_that_cannot_be_parsed_is_a_bad_request(indexed):
         indexed("len(a)").like("(" * 40_000 + "a" + ")" * 40_000)
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [(b"sorted", b"sortee"), (b"sorted", b"sort\xe5d"), (b"CREATE TABLE", b"CREATE \xd4ABLE")],
-    ids=["another word", "no text", "schema"],
-)
-def test_a_flipped_bit_in_the_catalog_changes_no_answer(old, new, write, tmp_path):
-    idiomary.open(tmp_path / "index").index(source := write({"a.py": "sorted(a)\n"}), embeddings=False)
-    catalog = tmp_path / "index/catalog.sqlite"
-    assert old in catalog.read_bytes()
-    catalog.write_bytes(catalog.read_bytes().replace(old, new))
-    engine = idiomary.open(tmp_path / "index")
-    assert engine.uses("sorted").total == 1
-    assert [each.name for each in engine.uses("sortde").apis[0].suggestions] == ["sorted"]
-    engine.index(source)
-    assert new not in catalog.read_bytes()
-
-
 def test_an_annotation_with_no_name_is_a_syntax_error_and_no_more(indexed):
     engine = indexed({"A.java": "public @@interface A {}\nclass B { int b = Math.abs(1); }"})
     assert engine.uses("Math.abs").total == 1

@@ -52,7 +52,7 @@ def test_a_folder_made_for_a_group_stays_open_to_it(write, tmp_path):
     index.chmod(0o2775)
     idiomary.open(index).index(write({"a.py": "len(a)\n"}))
     assert modes(index, *index.glob("segments"), *index.glob("models")) == {0o2770}
-    assert modes(index / "manifest.json", index / "catalog.sqlite", *index.glob("*/*")) == {0o660}
+    assert modes(index / "manifest.json", *index.glob("*/*")) == {0o660}
 
 
 def test_a_buckets_copies_are_private_in_an_open_cache(s3, write, tmp_path):

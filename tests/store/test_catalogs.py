@@ -1,4 +1,4 @@
-"""One contract for both catalogs, and then what only a server can get wrong."""
+"""The catalog's contract, and what a search server can get wrong."""
 
 import datetime
 import json
@@ -16,7 +16,7 @@ from servers import free_port, http
 
 from idiomary import errors
 from idiomary.engine.embedded import Engine
-from idiomary.store.catalog import CatalogIncomplete, SqliteCatalog
+from idiomary.store.catalog import CatalogIncomplete
 from idiomary.store.opening import open_index
 
 pytest.importorskip("elastic_transport")
@@ -29,17 +29,11 @@ def prefix():
 
 
 @pytest.fixture
-def remote(opensearch, prefix):
+def catalog(opensearch, prefix):
     catalog = ElasticsearchCatalog(opensearch, prefix=prefix, timeout=60)
     yield catalog
     catalog.clear()
     catalog.close()
-
-
-@pytest.fixture(params=["sqlite", "elasticsearch"])
-def catalog(request, tmp_path):
-    is_local = request.param == "sqlite"
-    return SqliteCatalog(tmp_path / "catalog.sqlite") if is_local else request.getfixturevalue("remote")
 
 
 def test_a_new_catalog_is_empty(catalog):
@@ -106,18 +100,18 @@ LOSSES = {
 
 @pytest.mark.parametrize("loss", LOSSES)
 def test_a_loss_changes_no_answer_and_the_next_writer_repairs_it(
-    loss, remote, opensearch, prefix, write, tmp_path
+    loss, catalog, opensearch, prefix, write, tmp_path
 ):
-    directory = open_index(tmp_path / "index", catalog=remote)
+    directory = open_index(tmp_path / "index", catalog=catalog)
     for name in ("one", "two"):
         Engine(directory).index(source := write({"a.py": "sorted(a)\n"}, name), embeddings=False)
     names = set(directory.snapshot().by_name)
     LOSSES[loss](f"{opensearch}/{prefix}-words")
-    assert remote.segments() < names
+    assert catalog.segments() < names
     assert Engine(directory).uses("sorted").total == 2
     assert Engine(directory).corpus().words() == {"sorted"}
     Engine(directory).index(source)
-    assert remote.holding(names, "sorted") == names
+    assert catalog.holding(names, "sorted") == names
     (index,) = json.loads(http(f"{opensearch}/{prefix}-words/_mapping")).values()
     assert index["mappings"]["properties"] == {"words": {"type": "keyword"}}
 
@@ -147,9 +141,9 @@ def write_as_the_first_release(server, prefix, snapshot):
 @pytest.mark.parametrize("mappings", [None, KEYWORDS, {}], ids=["in place", "reindexed", "reindexed as text"])
 @pytest.mark.parametrize("is_old", [False, True], ids=["new", "old"])
 def test_a_reindex_changes_no_answer_and_the_next_writer_repairs_it(
-    is_old, mappings, remote, opensearch, prefix, write, tmp_path
+    is_old, mappings, catalog, opensearch, prefix, write, tmp_path
 ):
-    directory = open_index(tmp_path / "index", catalog=remote)
+    directory = open_index(tmp_path / "index", catalog=catalog)
     Engine(directory).index(source := write({"a.py": "ValueError(a)\n"}), embeddings=False)
     names = set(directory.snapshot().by_name)
     if is_old:
@@ -157,19 +151,19 @@ def test_a_reindex_changes_no_answer_and_the_next_writer_repairs_it(
     if mappings is not None:
         reindex(opensearch, prefix, mappings)
     if not is_old and mappings != {}:  # this one needs no repair
-        assert remote.holding(names, "ValueError") == names
+        assert catalog.holding(names, "ValueError") == names
     assert Engine(directory).uses("ValueError").total == 1
     assert Engine(directory).corpus().words() == {"ValueError"}
     Engine(directory).index(source)
-    assert (remote.holding(names, "ValueError"), remote.words(names)) == (names, {"ValueError"})
+    assert (catalog.holding(names, "ValueError"), catalog.words(names)) == (names, {"ValueError"})
     (index,) = json.loads(http(f"{opensearch}/{prefix}-words")).values()
     assert "_source" not in index["mappings"]
 
 
-def test_the_index_is_made_with_nothing_that_a_serverless_project_refuses(remote, monkeypatch):
-    sent, send = [], remote._request
-    monkeypatch.setattr(remote, "_request", lambda *request: sent.append(request) or send(*request))
-    remote.add("a", ["load"])
+def test_the_index_is_made_with_nothing_that_a_serverless_project_refuses(catalog, monkeypatch):
+    sent, send = [], catalog._request
+    monkeypatch.setattr(catalog, "_request", lambda *request: sent.append(request) or send(*request))
+    catalog.add("a", ["load"])
     (body,) = (request[2] for request in sent if request[0] == "PUT" and request[1].endswith("-words-1"))
     assert (body.keys(), body["mappings"]) == ({"mappings", "aliases"}, KEYWORDS)
 

@@ -147,26 +147,6 @@ def test_a_copied_index_works(index, tmp_path):
     assert paths(shutil.copytree(index, tmp_path / "copy")) == ["a.py"]
 
 
-LOSSES = {
-    "deleted": lambda path: path.unlink(),
-    "overwritten": lambda path: path.write_bytes(b"not a database" * 100),
-    "last page zeroed": lambda path: path.write_bytes(path.read_bytes()[:-4096] + bytes(4096)),
-}
-
-
-@pytest.mark.parametrize("loss", LOSSES)
-def test_a_lost_catalog_is_rebuilt(loss, index):
-    LOSSES[loss](index / "catalog.sqlite")
-    assert paths(index) == ["a.py"]
-
-
-def test_a_catalog_lost_under_an_open_engine_is_rebuilt(index):
-    engine = idiomary.open(index)
-    engine.status()
-    (index / "catalog.sqlite").unlink()
-    assert engine.uses("len").total == 1
-
-
 @pytest.mark.parametrize("lose", [shutil.rmtree, lambda source: (source / "a.py").unlink()])
 def test_a_missing_source_keeps_its_repository_and_stops_no_other(lose, index, source, write):
     lose(source)

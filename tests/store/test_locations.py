@@ -99,7 +99,7 @@ def test_a_local_folder_deletes_at_once(publish, tmp_path):
     directory = open_index(tmp_path / "index")
     publish(directory, "len(a)\n")
     corpus = pickle.dumps(Engine(directory).corpus())
-    assert {publish(directory, "max(a)\n")} == stored(directory) == directory.catalog.segments()
+    assert {publish(directory, "max(a)\n")} == stored(directory)
     with pytest.raises(errors.Unavailable, match="changed"):
         pickle.loads(corpus)
 

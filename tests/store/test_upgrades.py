@@ -108,6 +108,7 @@ def test_a_released_index_answers_as_a_fresh_one(version, old, fresh):
     assert problems["sales.ipynb"].reason == "cell 3 left out: its type is unknown; syntax error in cell 5"
     after = stored(old)
     assert (after["format"], after["repositories"].keys()) == (manifest.FORMAT, {"shop", "lab"})
+    assert not (old / "catalog.sqlite").exists()
     assert after["model"] == released.own_model().name
     assert {path.stem for path in old.glob("segments/*")} == {
         after["segments"][0][key] for key in ("name", "links")

@@ -1,1 +1,1 @@
-"""The index on disk: immutable segments, a manifest of the live ones, and a catalog of their names."""
+"""The index on disk: immutable segments, their links, and a manifest of the live ones."""

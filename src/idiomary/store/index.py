@@ -1,4 +1,4 @@
-"""An index wherever it lies: a manifest, the segments, links and models that it names, and a catalog."""
+"""An index wherever it lies: a manifest, the segments, links and models that it names, and any catalog."""
 
 import hashlib
 import re
@@ -23,13 +23,13 @@ from idiomary.errors import (
     StorageError,
     Unavailable,
 )
-from idiomary.store.catalog import Catalog, SqliteCatalog
+from idiomary.store.catalog import Catalog
 from idiomary.store.copies import Mapped, read_copy
 from idiomary.store.links import Links
 from idiomary.store.manifest import Manifest, SegmentEntry
 from idiomary.store.segment import Segment
 from idiomary.store.snapshot import Snapshot
-from idiomary.store.storage.folder import CATALOG, Folder, stamp
+from idiomary.store.storage.folder import Folder, stamp
 from idiomary.store.storage.interface import MODELS, SEGMENTS, Storage
 from idiomary.store.texts import Texts
 
@@ -49,12 +49,11 @@ class StoredIndex:
         grace: float = 0,
         detached: bool = False,
     ) -> None:
-        """A plain path is a local folder with its own catalog. Retired segments stay for `grace` seconds.
+        """A plain path is a local folder. Retired segments stay for `grace` seconds.
 
         Writing over a mapped file kills the process that reads it, so a `detached` one maps only copies.
         """
         if isinstance(storage, Path):
-            catalog = catalog or SqliteCatalog(storage / CATALOG)
             storage = Folder(storage)
         self.storage, self.catalog, self.grace = storage, catalog, grace
         self.location = storage.location

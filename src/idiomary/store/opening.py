@@ -29,7 +29,7 @@ def open_index(
     """The index in a folder, or at `s3://BUCKET/PREFIX?endpoint=URL&region=NAME`.
 
     A folder counts as a shared volume if it is `shared` or has a `catalog` elsewhere. Shared volumes and
-    buckets keep retired segments for `grace` seconds, and without a catalog look names up in the segments.
+    buckets keep retired segments for `grace` seconds.
     A bucket's files are copied to `cache`, and its credentials are the usual `AWS_*` variables.
     A `detached` folder's segments are mapped from temporary copies, which no restore can overwrite.
     """

@@ -90,6 +90,12 @@ class Segment:
     def sites(self) -> Array:
         return self.uses.rows
 
+    @cached_property
+    def terms(self) -> PackedTerms:
+        """Those of `uses`, as they are stored."""
+        terms = self.uses.terms
+        return terms if isinstance(terms, PackedTerms) else PackedTerms.of(terms)
+
     @property
     def random_keys(self) -> "RandomKeys":
         return RandomKeys(self)
@@ -109,11 +115,7 @@ class Segment:
 
     def words(self) -> set[str]:
         """The last names of everything that is used."""
-        return set(
-            pc.list_element(pc.split_pattern(self.uses.all_terms(), " ", max_splits=2), 1)
-            .unique()
-            .to_pylist()
-        )
+        return set(self.terms.head_words.to_pylist())
 
     @cached_property
     def first_nodes(self) -> Array:
@@ -219,9 +221,7 @@ class Segment:
         arrays = {"texts": self.texts, "labels": self.labels, "model": pa.array([self.model])}
         for name in ("files", "units", "nodes", "label_ids", "site_files", "vectors"):
             arrays[name] = opaque(getattr(self, name))
-        terms = self.uses.terms
-        packed = terms if isinstance(terms, PackedTerms) else PackedTerms.of(terms)
-        arrays |= replace(self.uses, terms=packed).arrays("uses")
+        arrays |= replace(self.uses, terms=self.terms).arrays("uses")
         for name in ("aliases", "packages"):
             arrays |= getattr(self, name).arrays(name)
         arrays |= self.glossary.arrays()

@@ -8,18 +8,21 @@ still be read where it lies, which a compressed block would not allow.
 from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from idiomary.sast.graph import Array
-from idiomary.store.arrays import indices, narrowed, numbers
+from idiomary.sast.references import SUPER
+from idiomary.store.arrays import indices, marks, narrowed, numbers, rows, run_starts
 from idiomary.store.sorted_texts import SortedTexts
 
 # The kind and the word; the reference up to its first call or last dot; its steps; its end; the receiver.
 _PIECES = ("head", "owner", "steps", "last", "receiver")
+_HEAD, _OWNER, _STEPS, _LAST, _RECEIVER = range(len(_PIECES))
+_REFERENCE = range(_OWNER, _RECEIVER)
 
 
 @dataclass(frozen=True)
@@ -67,22 +70,81 @@ class PackedTerms:
         return self._joined(terms, range(len(_PIECES)))
 
     def references(self, terms: Array) -> pa.Array:
-        return self._joined(terms, range(1, len(_PIECES) - 1))
+        return self._joined(terms, _REFERENCE)
 
     def receivers(self, terms: Array) -> pa.Array:
         """Each follows a space."""
-        return self.pieces.take(indices(self.codes[-1][terms] + self.firsts[-2:-1]))
+        return self.pieces.take(indices(self.codes[_RECEIVER][terms] + np.int64(self.firsts[_RECEIVER])))
 
     def span(self, prefix: str) -> range:
         """The terms that begin so. The prefix may not go past the space after the word."""
-        heads, codes = self._heads.span(prefix), self.codes[0].data
+        heads, codes = self._heads.span(prefix), self.codes[_HEAD].data
         first = bisect_left(codes, heads.start)
         return range(first, bisect_left(codes, heads.stop, first) if heads else first)
 
-    def on_receiver(self, receiver: str) -> Array:
-        """Whether each term ends in this receiver."""
-        code = pc.index(self.pieces[self.firsts[-2] :], " " + receiver).as_py()
-        return self.codes[-1] == code if code >= 0 else np.zeros(len(self), bool)
+    def words(self, terms: Array) -> pa.Array:
+        return self.head_words.take(indices(self.codes[_HEAD][terms]))
+
+    def starting(self, start: str) -> Array:
+        """The terms whose word begins so, in any case. Those of one kind and word lie together."""
+        if not start:
+            return np.arange(len(self))
+        folded, heads, firsts = self._folded
+        span = folded.span(start.lower())
+        return rows(firsts, heads[span.start : span.stop])[0]
+
+    def functions(self, among: Array) -> Array:
+        """Those that are reached through names alone, and not through a variable."""
+        return self.on_receiver("", among[~self._is_member(among)])
+
+    def members(self, among: Array) -> Array:
+        """Overrides are left out, since most definitions in subclasses override nothing."""
+        return among.compress(self._is_member(among) & ~self._holds(SUPER, among))
+
+    def on_receiver(self, receiver: str, among: Array) -> Array:
+        return among.compress(self.codes[_RECEIVER][among] == self._code(_RECEIVER, " " + receiver))
+
+    def of_owner(self, name: str, among: Array) -> Array:
+        """Those that are written as members of a class, or of a call of it."""
+        own = among.compress(self.codes[_OWNER][among] == self._code(_OWNER, name))
+        return own.compress(
+            np.isin(self.codes[_STEPS][own], [self._code(_STEPS, each) for each in ("", "()")])
+        )
+
+    def _is_member(self, terms: Array) -> Array:
+        """Whether each is reached through a call, or in a way that is unknown."""
+        return np.asarray(self._holds("(", terms) | (self.codes[_OWNER][terms] == self._code(_OWNER, "")))
+
+    def _holds(self, mark: str, terms: Array) -> Array:
+        """Whether each one's reference does."""
+        if mark not in self._marked:
+            self._marked[mark] = marks(pc.match_substring(self.pieces, mark))
+        found = (self._marked[mark][self.firsts[piece] :][self.codes[piece][terms]] for piece in _REFERENCE)
+        return np.asarray(reduce(np.logical_or, found))
+
+    def _distinct(self, piece: int) -> pa.Array:
+        return self.pieces[self.firsts[piece] : self.firsts[piece + 1]]
+
+    def _code(self, piece: int, text: str) -> np.int64:
+        """-1 if no term has it."""
+        return np.int64(pc.index(self._distinct(piece), pa.scalar(text, pa.string())).as_py())
+
+    @cached_property
+    def _marked(self) -> dict[str, Array]:
+        return {}
+
+    @cached_property
+    def head_words(self) -> pa.Array:
+        """Each word, once for each kind of its uses."""
+        return pc.utf8_slice_codeunits(self._distinct(_HEAD), 2, -1)
+
+    @cached_property
+    def _folded(self) -> tuple[SortedTexts, Array, Array]:
+        """The heads' words in lower case, sorted; the head of each; and where each head's terms begin."""
+        words = pc.utf8_lower(self.head_words)
+        order = pc.sort_indices(words)
+        firsts = np.append(run_starts(self.codes[_HEAD]), len(self))
+        return SortedTexts(words.take(order)), numbers(order, np.int64), firsts
 
     def _joined(self, terms: Array, wanted: range) -> pa.Array:
         chosen = np.empty((len(terms), len(wanted)), np.int32)
@@ -97,7 +159,7 @@ class PackedTerms:
     @cached_property
     def _heads(self) -> SortedTexts:
         """They were numbered as they first occurred, so they are sorted as the terms are."""
-        return SortedTexts(self.pieces[: self.firsts[1]])
+        return SortedTexts(self._distinct(_HEAD))
 
 
 def _cut(texts: pa.Array, mark: str, *, reverse: bool) -> tuple[pa.Array, pa.Array]:

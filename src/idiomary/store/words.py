@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -143,9 +143,10 @@ class WordUses:
     def _texts(self, read: Callable[[PackedTerms, Array], pa.Array], terms: Array) -> pa.Array:
         parts, first_rows = [_NO_TEXTS], self._runs["row"][terms]
         for position, first, end in self._by_segment(terms):
-            uses = self._segments[position].uses
-            stored = uses.starts.searchsorted(first_rows[first:end], "right") - 1
-            parts.append(read(cast(PackedTerms, uses.terms), stored))
+            segment = self._segments[position]
+            parts.append(
+                read(segment.terms, segment.uses.starts.searchsorted(first_rows[first:end], "right") - 1)
+            )
         return pa.concat_arrays(parts)
 
     def _by_segment(self, terms: Array) -> Iterator[tuple[int, int, int]]:

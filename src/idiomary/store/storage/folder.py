@@ -13,7 +13,6 @@ from idiomary.errors import IndexBusy, InvalidRequest
 from idiomary.store.storage.interface import MANIFEST, MODELS, SEGMENTS
 from idiomary.store.storage.permissions import copy_access, restrict
 
-CATALOG = "catalog.sqlite"
 JOURNAL = "indexer"  # where an indexer keeps its state, unless it is given another place
 # What a folder without an index may hold: the remains of a first run that was killed, and what an indexer
 # writes after its index was deleted.
@@ -70,11 +69,7 @@ class Folder:
         try:
             with FileLock(self.root / "lock", timeout=wait):
                 copy_access(self._segments, self.root / "lock")
-                try:
-                    yield
-                finally:
-                    with suppress(FileNotFoundError):
-                        copy_access(self._segments, self.root / CATALOG)
+                yield
         except Timeout:
             raise IndexBusy(
                 f"another process is writing to the index at {self.root}; try again when it ends"
@@ -101,9 +96,10 @@ class Folder:
         for path in [*self._segments.glob("*.arrow"), *self._segments.glob("draft")]:
             if f"{SEGMENTS}/{path.name}" not in kept:
                 path.unlink()
+        (self.root / "catalog.sqlite").unlink(missing_ok=True)  # formats 1 to 3 listed names there
 
     def _prepare(self) -> None:
-        is_new = not self.version() and not (self._segments.is_dir() and (self.root / CATALOG).exists())
+        is_new = not self.version() and not any(self._segments.glob(32 * "[0-9a-f]" + ".arrow"))
         if is_new:
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
             names = (path.relative_to(self.root).as_posix() for path in self.root.rglob("*"))
