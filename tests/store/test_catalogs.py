@@ -39,7 +39,7 @@ def catalog(opensearch, prefix):
 def test_a_new_catalog_is_empty(catalog):
     catalog.retain([])
     catalog.clear()
-    assert catalog.segments() == catalog.holding([], "load") == catalog.words([]) == set()
+    assert catalog.segments() == catalog.holding([], "load") == set()
 
 
 def test_words_are_found_in_the_segments_asked_about(catalog):
@@ -51,8 +51,6 @@ def test_words_are_found_in_the_segments_asked_about(catalog):
     assert catalog.holding(["a", "b", "empty"], "load") == {"a", "b"}
     assert catalog.holding(["b"], "load") == {"b"}
     assert catalog.holding(["a", "b"], "loa") == catalog.holding(["a", "b"], "") == set()
-    assert catalog.words(["a", "b"]) == {"dump", "load", "loads", "lock"}
-    assert catalog.words(["b", "empty"]) == {"load", "lock"}
 
 
 def test_words_are_taken_literally(catalog):
@@ -60,13 +58,6 @@ def test_words_are_taken_literally(catalog):
     catalog.add("a", words)
     for text in [*words, "L", "a_", "a%", "a*", "a.", "读", "𝑥", "x" * 9_000, '"', "\\", "\0", "<Entered>"]:  # noqa: RUF001
         assert catalog.holding(["a"], text) == ({"a"} if text in words else set())
-    assert catalog.words(["a"]) == words
-
-
-def test_no_list_is_cut_short(catalog):
-    words = {f"{letter}{number}" for letter in "abc" for number in range(11_000)}
-    catalog.add("a", words)
-    assert catalog.words(["a"]) == words
 
 
 @pytest.mark.parametrize("forget", [lambda each: each.retain(["b"]), lambda each: each.clear()])
@@ -76,17 +67,15 @@ def test_a_segment_that_is_not_entered_is_never_taken_for_empty(catalog, forget)
     forget(catalog)
     with pytest.raises(CatalogIncomplete):
         catalog.holding(["a", "b"], "load")
-    with pytest.raises(CatalogIncomplete):
-        catalog.words(["a", "b"])
     catalog.add("a", ["other"])
-    assert catalog.words(["a"]) == {"other"}
+    assert (catalog.holding(["a"], "other"), catalog.holding(["a"], "load")) == ({"a"}, set())
 
 
 def test_retaining_keeps_what_is_named(catalog):
     for name in "abc":
         catalog.add(name, [name])
     catalog.retain(["a", "c", "unknown"])
-    assert catalog.segments() == catalog.words(["a", "c"]) == {"a", "c"}
+    assert catalog.segments() == {"a", "c"}
 
 
 LOSSES = {
@@ -155,7 +144,7 @@ def test_a_reindex_changes_no_answer_and_the_next_writer_repairs_it(
     assert Engine(directory).uses("ValueError").total == 1
     assert Engine(directory).corpus().words() == {"ValueError"}
     Engine(directory).index(source)
-    assert (catalog.holding(names, "ValueError"), catalog.words(names)) == (names, {"ValueError"})
+    assert catalog.holding(names, "ValueError") == names
     (index,) = json.loads(http(f"{opensearch}/{prefix}-words")).values()
     assert "_source" not in index["mappings"]
 

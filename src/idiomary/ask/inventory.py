@@ -43,7 +43,8 @@ class Inventory:
         self.precedents = precedents or Precedents([], self.conventions)
         kept, callees = kept or Cache(0), [part.glossary.callees for part in parts]
         self.usage = Usage(callees, [part.owners for part in parts], stamps, kept, language.name)
-        records = [(part.glossary.components.records, part.owners) for part in parts]
+        held = [part for part in parts if (part.owners >= 0).any()] or parts[:1]
+        records = [(part.glossary.components.records, part.owners) for part in held]
         defined = np.sort(
             np.concatenate([each["key"][owners[each["file"]] >= 0] for each, owners in records])
         )

@@ -11,14 +11,12 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow.compute as pc
 
 from idiomary.ask.assistant import Candidate
 from idiomary.ask.components import Trait, callee
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import UseKind
 from idiomary.sast.resolution import Resolver
-from idiomary.store.arrays import marks
 from idiomary.store.corpus import Corpus
 from idiomary.store.words import WordUses
 
@@ -90,17 +88,15 @@ def _used(
 
     found: dict[str, Counter[str]] = defaultdict(Counter)
     calls: Counter[str] = Counter()
-    references = uses.references(uses.every)
-    terms = np.flatnonzero(marks(pc.starts_with(references, library)))
-    columns = (
-        references.take(terms).to_pylist(),
-        uses.apis(terms),
-        uses.counts[terms].tolist(),
-        uses.kinds[terms].tolist(),
-    )
-    for reference, apis, count, kind in zip(*columns, strict=True):
-        if apis and callee(conventions.namespace_of(reference), word) == wanted:
-            api = resolver.definer(apis[0])
+    terms = uses.starting(library)
+    terms = np.setdiff1d(terms, uses.unresolved(terms), True)
+    columns = uses.references(terms).to_pylist(), uses.nearest(terms).to_pylist(), uses.kinds[terms].tolist()
+    alike: Counter[tuple[str, str, int]] = Counter()
+    for written, count in zip(zip(*columns, strict=True), uses.counts[terms].tolist(), strict=True):
+        alike[written] += count
+    for (reference, nearest, kind), count in alike.items():
+        if callee(conventions.namespace_of(reference), word) == wanted:
+            api = resolver.definer(nearest)
             is_member = resolver.is_class(api.rpartition(".")[0])
             spellings = [resolver.public(api)] if is_member else [resolver.public(api), reference]
             if names := list(filter(is_in_library, spellings)):

@@ -20,7 +20,7 @@ from idiomary.ask.words import without_data
 from idiomary.languages import Language
 from idiomary.sast.conventions import Conventions
 from idiomary.sast.graph import Array
-from idiomary.store.arrays import positions
+from idiomary.store.arrays import distinct, positions
 
 TUNING = Path(__file__).with_name("tuning")
 
@@ -86,9 +86,10 @@ class Precedents:
         frequencies = self._spread[terms] / max(len(self._terms), 1) + _UNSEEN_FREQUENCY
 
         def by(group: Callable[[Array], Array]) -> Advice:
-            answered, grouped = np.unique(np.array([self._answered, group(self.keys)]), axis=1)
-            answered = answered.astype(int)
-            keys, numbers = np.unique(grouped, return_inverse=True)
+            keys, numbers = np.unique(group(self.keys), return_inverse=True)
+            answered, numbers = np.divmod(
+                distinct(self._answered.astype(int) * len(keys) + numbers), len(keys) or 1
+            )
 
             def summed(amounts: Array) -> Array:
                 return np.bincount(numbers, amounts[answered], len(keys))

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import lru_cache, partial
 from itertools import islice
 
 from idiomary import deadlines
@@ -36,6 +37,9 @@ _COMPARED = 3  # of a language's answers
 _PROJECT_FIT = 2.0  # more than any other difference
 _SIZE_FIT = 0.15  # for ten times as much code. What every language can do is asked of the one most used.
 _NO_ANSWER = 0.5
+_RANKINGS_KEPT = 2
+
+Ranking = tuple[Question, list[Candidate]]
 
 
 def assistant_for(corpus: Corpus) -> Assistant:
@@ -57,6 +61,23 @@ def component_named(corpus: Corpus, api: str) -> Component:
     return called
 
 
+def _ranking(assistant: Assistant, text: str, libraries: Collection[str]) -> Ranking:
+    for library in libraries:
+        if not assistant.inventory.projects.in_libraries([library]).any():
+            raise NotFound(
+                f"no library named {library[:40]!r} is defined or called here; "
+                "give a package's name as it is imported"
+            )
+    deadlines.check()
+    question = assistant.read(text)
+    return question, assistant.relevant(question, libraries)
+
+
+def _ranker(corpus: Corpus) -> Callable[[str, Collection[str]], Ranking]:
+    """A question is ranked to choose its language. Its answer then starts from that ranking."""
+    return lru_cache(_RANKINGS_KEPT)(partial(_ranking, assistant_for(corpus)))
+
+
 class Inquiry:
     """A question that has been ranked. Examples take most of an answer's time, so each is found on demand."""
 
@@ -73,17 +94,9 @@ class Inquiry:
             raise InvalidRequest(
                 f"the question has {len(question):,} characters, and the limit is {MAX_LENGTH:,}"
             )
-        assistant = assistant or assistant_for(corpus)
-        libraries = [libraries] if isinstance(libraries, str) else libraries
-        for library in libraries:
-            if not assistant.inventory.projects.in_libraries([library]).any():
-                raise NotFound(
-                    f"no library named {library[:40]!r} is defined or called here; "
-                    "give a package's name as it is imported"
-                )
-        deadlines.check()
-        self._corpus, self.question = corpus, assistant.read(question)
-        self.candidates = assistant.relevant(self.question, libraries)
+        libraries = (libraries,) if isinstance(libraries, str) else tuple(libraries)
+        rank = partial(_ranking, assistant) if assistant else corpus.derived(_ranker)
+        self._corpus, (self.question, self.candidates) = corpus, rank(question, libraries)
 
     def answers(self, k: int) -> list[NamedApi]:
         return self._corpus.derived(Naming).answers(self.candidates, k)

@@ -57,4 +57,4 @@ class Corpora:
 
 
 def _with_files(corpora: list[Corpus]) -> list[Corpus]:
-    return [corpus for corpus in corpora if corpus.has_files] or corpora[:1]
+    return [corpus for corpus in corpora if corpus.held] or corpora[:1]

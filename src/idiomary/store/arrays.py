@@ -53,11 +53,17 @@ def run_starts(values: Array) -> Array:
     return np.flatnonzero(np.append(True, values[1:] != values[:-1])[: len(values)])
 
 
+def distinct(values: Array) -> Array:
+    """As `np.unique`, which hashes, and takes ten times as long if most values differ."""
+    ordered = np.sort(values)
+    return ordered[run_starts(ordered)]
+
+
 def few_distinct(values: Array) -> tuple[Array, Array]:
     """As `np.unique` with `return_inverse`, by hashing: quicker if most values are repeats."""
     encoded = pa.array(values).dictionary_encode()
-    distinct, ranks = np.unique(encoded.dictionary.to_numpy(), return_inverse=True)
-    return distinct, ranks[encoded.indices.to_numpy()]
+    found, ranks = np.unique(encoded.dictionary.to_numpy(), return_inverse=True)
+    return found, ranks[encoded.indices.to_numpy()]
 
 
 def positions(sorted_keys: Array, keys: Array) -> Array:

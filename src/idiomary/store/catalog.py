@@ -29,6 +29,3 @@ class Catalog(Protocol):
 
     def holding(self, segments: Collection[str], word: str) -> set[str]:
         """Those of the segments in which something of this name is called. All must be entered."""
-
-    def words(self, segments: Collection[str]) -> set[str]:
-        """The names that are called in these segments. All must be entered."""

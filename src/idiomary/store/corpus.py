@@ -14,11 +14,14 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from idiomary.errors import NotFound, Unavailable
 from idiomary.languages import DEFAULT, LANGUAGES, Language
 from idiomary.sast.graph import Array, UseKind
 from idiomary.sast.resolution import Resolver
+from idiomary.store.arrays import indices
 from idiomary.store.filters import Filter
 from idiomary.store.index import SegmentMissing, StoredIndex
 from idiomary.store.manifest import Manifest
@@ -160,8 +163,9 @@ class Corpus:
         return known
 
     @cached_property
-    def has_files(self) -> bool:
-        return any((owner >= 0).any() for owner in self.owners)
+    def held(self) -> list[tuple[Segment, Array]]:
+        """The segments that have any of its files, each with its `owners`."""
+        return [part for part in zip(self.segments, self.owners, strict=True) if (part[1] >= 0).any()]
 
     @cached_property
     def call_count(self) -> int:
@@ -178,7 +182,7 @@ class Corpus:
     def aliases(self, word: str, relation: str) -> Counter[str]:
         """With "=", what `word` is an alias of; with "as", its own aliases. Each with its number of files."""
         found: Counter[str] = Counter()
-        for segment, owner in zip(self.segments, self.unfiltered.owners, strict=True):
+        for segment, owner in self.unfiltered.held:
             aliases = segment.aliases
             for term in aliases.span(f"{word} {relation} "):
                 files = aliases.rows[aliases.starts[term] : aliases.starts[term + 1]]
@@ -187,41 +191,39 @@ class Corpus:
 
     def words(self) -> set[str]:
         """Names that may be called here. `word` says whether one is."""
-        entries = zip(self.snapshot.manifest.segments, self.owners, strict=True)
-        return self.snapshot.words([entry.name for entry, owner in entries if (owner >= 0).any()])
+        return {word for segment, _ in self.held for word in segment.words()}
 
     def union(self, groups: list[Sites]) -> Sites:
         """Join groups that have no site in common."""
+        groups = [sites for sites in groups if any(map(len, sites))] or groups[:1]
         if len(groups) == 1:
             return groups[0]
         joined = map(np.concatenate, zip(*groups, strict=True))
         return [
-            rows[np.argsort(each.sites["node"][rows])]
+            rows[np.argsort(each.sites["node"][rows])] if len(rows) else rows
             for each, rows in zip(self.segments, joined, strict=True)
         ]
 
     def in_order(self, parts: list[tuple[int, Array]]) -> Array:
         """Pairs of a segment and a row, by repository, path and line."""
-        places: list[tuple[int, str]] = []
-        columns = [np.empty((4, 0), int)]
+        if not parts:
+            return np.empty((0, 2), int)
+        owners, paths, columns, count = [], [], [], 0
         for position, rows in parts:
             segment = self.segments[position]
-            files, file_of_row = np.unique(segment.site_files[rows], return_inverse=True)
+            is_used = np.zeros(len(segment.files), bool)
+            is_used[file_of_row := segment.site_files[rows]] = True
+            files, numbers = np.flatnonzero(is_used), np.cumsum(is_used) + count - 1
             columns.append(
-                np.array(
-                    [
-                        np.full(len(rows), position),
-                        rows,
-                        segment.sites["line"][rows],
-                        file_of_row + len(places),
-                    ]
-                )
+                [np.full(len(rows), position), rows, segment.sites["line"][rows], numbers[file_of_row]]
             )
-            paths = segment.texts.field("path").take(files).to_pylist()
-            places += zip(self.owners[position][files].tolist(), paths, strict=True)
-        rank = np.argsort(sorted(range(len(places)), key=places.__getitem__))
+            owners.append(self.owners[position][files])
+            paths.append(segment.texts.field("path").take(indices(files)))
+            count += len(files)
+        places = pa.table({"owner": np.concatenate(owners), "path": pa.concat_arrays(paths)})
+        ranks = np.argsort(pc.sort_indices(places, [(name, "ascending") for name in places.column_names]))
         sites = np.hstack(columns)
-        return sites[:2, np.lexsort((sites[2], rank[sites[3]]))].T
+        return sites[:2, np.argsort(ranks[sites[3]] << 32 | sites[2], kind="stable")].T
 
     def label(self, identity: int) -> str:
         """The text of a label that occurs in some segment."""
@@ -235,7 +237,10 @@ class Corpus:
     def repositories_of(self, sites: Sites) -> Array:
         parts = zip(self.segments, self.owners, sites, strict=True)
         return np.concatenate(
-            [np.empty(0, int), *(owner[segment.site_files[rows]] for segment, owner, rows in parts)]
+            [
+                np.empty(0, int),
+                *(owner[segment.site_files[rows]] for segment, owner, rows in parts if len(rows)),
+            ]
         )
 
     def locate(self, position: int, row: int) -> Location:

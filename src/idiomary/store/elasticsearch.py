@@ -22,7 +22,6 @@ with needs_extra("cluster"):
 
 MAX_SEGMENTS = 10_000  # the most hits that a search returns, and about 500 GB of source
 _MAX_WORD = 8_000  # characters of up to four bytes, and a keyword holds 32,766 bytes
-_PAGE = 10_000  # words
 _WRITE_SECONDS = 60
 # No name is spelt like this, and an index that maps `words` as text does not find it.
 _MARKER = "<Entered>"
@@ -96,47 +95,27 @@ class ElasticsearchCatalog:
 
     def holding(self, segments: Collection[str], word: str) -> set[str]:
         if len(word) > _MAX_WORD:
-            hits, _ = self._look_up(segments, long_words=True)
+            hits = self._look_up(segments, long_words=True)
             return {hit["_id"] for hit in hits if word in _long_words(hit)}
-        hits, _ = self._look_up(segments, word)
+        hits = self._look_up(segments, word)
         return {hit["_id"] for hit in hits if hit.get("matched_queries") and word != _MARKER}
-
-    def words(self, segments: Collection[str]) -> set[str]:
-        found: set[str] = set()
-        paging: dict[str, Any] = {"size": _PAGE, "sources": [{"word": {"terms": {"field": "words"}}}]}
-        while True:
-            hits, page = self._look_up(segments, long_words="after" not in paging, paging=paging)
-            found.update(page, *map(_long_words, hits))
-            if len(page) < _PAGE:
-                return found - {_MARKER}
-            paging["after"] = {"word": page[-1]}
 
     def close(self) -> None:
         self._transport.close()
 
-    def _look_up(
-        self,
-        segments: Collection[str],
-        word: str = "",
-        *,
-        long_words: bool = False,
-        paging: dict[str, Any] | None = None,
-    ) -> tuple[list[Any], list[str]]:
-        """Every segment's document, marked if it holds `word`; and a page of their words."""
+    def _look_up(self, segments: Collection[str], word: str = "", *, long_words: bool = False) -> list[Any]:
+        """Every segment's document, marked if it holds `word`."""
         if not segments:
-            return [], []
+            return []
         body: dict[str, Any] = {
             "query": _marking(word, {"ids": {"values": [*segments]}}, {"term": {"words": _MARKER}}),
             # To return any field, the server must read the whole document.
             "_source": ["long_words"] if long_words else False,
         }
-        if paging:
-            body["aggs"] = {"words": {"composite": paging}}
-        found = self._search(body)
-        if len(hits := found["hits"]["hits"]) < len(set(segments)):
+        hits: list[Any] = self._search(body)["hits"]["hits"]
+        if len(hits) < len(set(segments)):
             raise CatalogIncomplete(f"{self._server} lacks some segments")
-        buckets = found["aggregations"]["words"]["buckets"] if paging else []
-        return hits, [bucket["key"]["word"] for bucket in buckets]
+        return hits
 
     def _search(self, body: dict[str, Any]) -> Any:
         target = f"/{self._alias}/_search?allow_partial_search_results=false"

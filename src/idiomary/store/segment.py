@@ -115,7 +115,7 @@ class Segment:
 
     def words(self) -> set[str]:
         """The last names of everything that is used."""
-        return set(self.terms.head_words.to_pylist())
+        return set(self.terms.vocabulary.words.to_pylist())
 
     @cached_property
     def first_nodes(self) -> Array:
@@ -158,8 +158,8 @@ class Segment:
         return encoded.dictionary.to_pylist(), numbers(encoded.indices, np.int32)
 
     def word_at(self, row: int) -> str:
-        term: str = self.uses.terms[bisect_right(self.uses.starts.data, row) - 1].as_py()
-        return term.split(" ")[1]
+        term = bisect_right(self.uses.starts.data, row) - 1
+        return str(self.terms.vocabulary.words[self.terms.codes[0].item(term)].as_py())
 
     def label_at(self, rows: Array | slice) -> Array:
         """The labels of some sites."""

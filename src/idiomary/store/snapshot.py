@@ -34,12 +34,6 @@ class Snapshot:
                 return self.catalog.holding(segments, word)
         return set(segments)
 
-    def words(self, segments: Collection[str]) -> set[str]:
-        if self.catalog:
-            with suppress(*_CATALOG_FAILURES):
-                return self.catalog.words(segments)
-        return {word for name in segments for word in self.by_name[name].words()}
-
     def fill_catalog(self) -> None:
         """Enter the segments that the catalog lacks. This is also how a lost catalog is rebuilt."""
         if self.catalog:

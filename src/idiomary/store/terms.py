@@ -18,6 +18,7 @@ from idiomary.sast.graph import Array
 from idiomary.sast.references import SUPER
 from idiomary.store.arrays import indices, marks, narrowed, numbers, rows, run_starts
 from idiomary.store.sorted_texts import SortedTexts
+from idiomary.store.vocabulary import Vocabulary
 
 # The kind and the word; the reference up to its first call or last dot; its steps; its end; the receiver.
 _PIECES = ("head", "owner", "steps", "last", "receiver")
@@ -72,9 +73,13 @@ class PackedTerms:
     def references(self, terms: Array) -> pa.Array:
         return self._joined(terms, _REFERENCE)
 
+    def owners(self, terms: Array) -> pa.Array:
+        """How their references begin: up to the first call, or else the last dot."""
+        return self._pieces_of(_OWNER, terms)
+
     def receivers(self, terms: Array) -> pa.Array:
         """Each follows a space."""
-        return self.pieces.take(indices(self.codes[_RECEIVER][terms] + np.int64(self.firsts[_RECEIVER])))
+        return self._pieces_of(_RECEIVER, terms)
 
     def span(self, prefix: str) -> range:
         """The terms that begin so. The prefix may not go past the space after the word."""
@@ -82,16 +87,17 @@ class PackedTerms:
         first = bisect_left(codes, heads.start)
         return range(first, bisect_left(codes, heads.stop, first) if heads else first)
 
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        """The word of each head."""
+        return Vocabulary(pc.utf8_slice_codeunits(self._distinct(_HEAD), 2, -1))
+
     def words(self, terms: Array) -> pa.Array:
-        return self.head_words.take(indices(self.codes[_HEAD][terms]))
+        return self.vocabulary.words.take(indices(self.codes[_HEAD][terms]))
 
     def starting(self, start: str) -> Array:
         """The terms whose word begins so, in any case. Those of one kind and word lie together."""
-        if not start:
-            return np.arange(len(self))
-        folded, heads, firsts = self._folded
-        span = folded.span(start.lower())
-        return rows(firsts, heads[span.start : span.stop])[0]
+        return rows(self._head_starts, self.vocabulary.starting(start))[0] if start else np.arange(len(self))
 
     def functions(self, among: Array) -> Array:
         """Those that are reached through names alone, and not through a variable."""
@@ -122,29 +128,34 @@ class PackedTerms:
         found = (self._marked[mark][self.firsts[piece] :][self.codes[piece][terms]] for piece in _REFERENCE)
         return np.asarray(reduce(np.logical_or, found))
 
+    def _pieces_of(self, piece: int, terms: Array) -> pa.Array:
+        return self.pieces.take(indices(self.codes[piece][terms] + np.int64(self.firsts[piece])))
+
     def _distinct(self, piece: int) -> pa.Array:
         return self.pieces[self.firsts[piece] : self.firsts[piece + 1]]
 
     def _code(self, piece: int, text: str) -> np.int64:
         """-1 if no term has it."""
+        if not text.strip():
+            return self._blanks[piece]
         return np.int64(pc.index(self._distinct(piece), pa.scalar(text, pa.string())).as_py())
+
+    @cached_property
+    def _blanks(self) -> dict[int, np.int64]:
+        """The codes of no owner, no steps and no receiver, which most questions need."""
+        blanks = {_OWNER: "", _STEPS: "", _RECEIVER: " "}
+        return {
+            piece: np.int64(pc.index(self._distinct(piece), text).as_py()) for piece, text in blanks.items()
+        }
 
     @cached_property
     def _marked(self) -> dict[str, Array]:
         return {}
 
     @cached_property
-    def head_words(self) -> pa.Array:
-        """Each word, once for each kind of its uses."""
-        return pc.utf8_slice_codeunits(self._distinct(_HEAD), 2, -1)
-
-    @cached_property
-    def _folded(self) -> tuple[SortedTexts, Array, Array]:
-        """The heads' words in lower case, sorted; the head of each; and where each head's terms begin."""
-        words = pc.utf8_lower(self.head_words)
-        order = pc.sort_indices(words)
-        firsts = np.append(run_starts(self.codes[_HEAD]), len(self))
-        return SortedTexts(words.take(order)), numbers(order, np.int64), firsts
+    def _head_starts(self) -> Array:
+        """Where each head's terms begin, and where the last one's end."""
+        return np.append(run_starts(self.codes[_HEAD]), len(self))
 
     def _joined(self, terms: Array, wanted: range) -> pa.Array:
         chosen = np.empty((len(terms), len(wanted)), np.int32)

@@ -75,10 +75,20 @@ class WordUses:
         )
         found = self._first_entries.searchsorted(entries, "right") - 1
         others = self.unresolved(self.every if "()" in api else self.reached(Reach.DIRECT))
-        return np.union1d(found, self.written_as(api, others)) if len(others) else found
+        return np.sort(np.append(found, self.written_as(api, others))) if len(others) else found
 
     def written_as(self, reference: str, among: Array) -> Array:
         return among[marks(pc.equal(self.references(among), reference))]
+
+    def starting(self, library: str) -> Array:
+        """The terms whose references begin with this name of a library, a module or a class."""
+        return np.flatnonzero(marks(pc.starts_with(self._texts(PackedTerms.owners, self.every), library)))
+
+    def nearest(self, terms: Array) -> pa.Array:
+        """The first API of each of some resolved terms."""
+        return pc.replace_substring(
+            self._stems.take(indices(self._first_entries[terms])), " ", "." + self.word
+        )
 
     def on_variable(self, name: str) -> Array:
         return np.flatnonzero(marks(pc.equal(self._receivers, " " + name))) if len(self.counts) else _NONE

@@ -14,7 +14,7 @@ _MAX_NAMES = 10
 def defined_names(corpus: Corpus, name: str) -> list[str]:
     """The functions and classes whose full names end so."""
     found, word = set(), word_keys(np.array([key("", last_word(name))], np.uint64))
-    for segment, owner in zip(corpus.segments, corpus.owners, strict=True):
+    for segment, owner in corpus.held:
         deadlines.check()
         components = segment.glossary.components
         for number in np.flatnonzero(word_keys(components.records["key"]) == word).tolist():

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from idiomary.engine.names.parsing import EXACTLY
 from idiomary.sast.graph import Array, UseKind
 from idiomary.sast.references import BUILTINS, last_word
-from idiomary.store.arrays import marks
+from idiomary.store.arrays import distinct, marks
 from idiomary.store.corpus import Corpus
 from idiomary.store.known import Known
 from idiomary.store.links import Reach
@@ -109,7 +109,7 @@ class Meanings:
             classes.insert(0, self.named(f"{usual}.{word}"))
         certain = classes[0].terms.get(uses, written[:0]) if classes else written[:0]
         if usual or 2 * uses.count(np.intersect1d(certain, written, True)) > uses.count(written):
-            chosen = np.union1d(certain, uses.unresolved(written))
+            chosen = distinct(np.append(certain, uses.unresolved(written)))
         else:
             chosen = written
         if not np.array_equal(chosen, certain):

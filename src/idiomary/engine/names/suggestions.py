@@ -27,8 +27,9 @@ def suggestions(corpus: Corpus, reader: Reader, name: str) -> Iterator[Meaning]:
         yield from reader.meanings.on_variable(last_word(owner), word)[:1]
         begun = continuations(corpus, reader, name, _MAX_COMPARED)
         yield from sorted(begun, key=lambda meaning: len(meaning.name))
-    words, folded = corpus.unfiltered.derived(_vocabulary)
-    candidates = (words[number] for number in _nearest(word, folded))
+    vocabularies = (segment.terms.vocabulary for segment, _ in corpus.held)
+    words = sorted({each for own in vocabularies for each in own.near(word, 1 - _NEAR_ENOUGH).to_pylist()})
+    candidates = (words[number] for number in _nearest(word, words))
     near = list(islice((each for each in candidates if len(corpus.word(each).counts)), _MAX_COMPARED))
     if dot:
         yield from (meaning for other in near for meaning in reader.read(f"{owner}.{other}")[:1])
@@ -45,21 +46,21 @@ def _under_near_owners(reader: Reader, owner: str, word: str) -> Iterator[Meanin
         {".".join(api.split(".")[-length - 1 : -1]) for api in uses.by_api(uses.reached(Reach.REAL))}
         | {*uses.receivers(uses.every).unique().to_pylist()}
     )
-    for number in _nearest(owner, [each.lower() for each in owners])[:_MAX_ELSEWHERE]:
+    for number in _nearest(owner, owners)[:_MAX_ELSEWHERE]:
         yield from reader.read(f"{owners[number]}.{word}")[:1]
 
 
-def _nearest(text: str, folded: Sequence[str]) -> list[int]:
+def _nearest(text: str, choices: Sequence[str]) -> list[int]:
     """The positions of the choices that are spelled much like a text, the nearest first."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
     scored = process.extract(
-        text.lower(), folded, scorer=OSA.normalized_similarity, score_cutoff=_NEAR_ENOUGH, limit=None
+        text,
+        choices,
+        processor=str.lower,
+        scorer=OSA.normalized_similarity,
+        score_cutoff=_NEAR_ENOUGH,
+        limit=None,
     )
     return [number for _, number in sorted((-score, number) for _, score, number in scored)]
-
-
-def _vocabulary(corpus: Corpus) -> tuple[list[str], list[str]]:
-    words = sorted(corpus.words())
-    return words, [word.lower() for word in words]

@@ -15,6 +15,7 @@ from idiomary.engine.queries.paging import Pages
 from idiomary.idioms.uses import Api, Uses, find_uses
 from idiomary.sast.graph import Array, UseKind
 from idiomary.sources import permalink
+from idiomary.store.arrays import distinct
 from idiomary.store.corpus import Corpus, Location
 
 MAX_PAGE = 1_000_000
@@ -54,7 +55,7 @@ def list_uses(
 
 
 def _rows(uses: Uses) -> Rows:
-    return {part.position: np.unique(part.rows) for part in uses.parts}
+    return {part.position: distinct(part.rows) for part in uses.parts}
 
 
 def _count(rows: Rows) -> int:
@@ -63,7 +64,8 @@ def _count(rows: Rows) -> int:
 
 def _joined(first: Rows, second: Rows) -> Rows:
     return first | {
-        position: np.union1d(first.get(position, _NO_ROWS), rows) for position, rows in second.items()
+        position: distinct(np.append(first.get(position, _NO_ROWS), rows))
+        for position, rows in second.items()
     }
 
 
@@ -78,7 +80,10 @@ def _possible(uses: Uses, certain: Rows) -> Rows:
         Api(api.name, corpus.union([api.sites, more])) for api, more in zip(uses.apis, unknown, strict=True)
     ]
     found = _rows(find_uses(corpus, wider))
-    return {position: np.setdiff1d(rows, certain.get(position, _NO_ROWS)) for position, rows in found.items()}
+    return {
+        position: np.setdiff1d(rows, certain.get(position, _NO_ROWS), True)
+        for position, rows in found.items()
+    }
 
 
 def _described(corpus: Corpus, sites: Array, possible: Rows) -> Iterator[Use]:

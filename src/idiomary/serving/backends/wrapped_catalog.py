@@ -31,7 +31,3 @@ class WrappedCatalog:
     def holding(self, segments: Collection[str], word: str) -> set[str]:
         with self.around():
             return self.catalog.holding(segments, word)
-
-    def words(self, segments: Collection[str]) -> set[str]:
-        with self.around():
-            return self.catalog.words(segments)
