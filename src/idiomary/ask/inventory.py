@@ -43,11 +43,11 @@ class Inventory:
         self.precedents = precedents or Precedents([], self.conventions)
         kept, callees = kept or Cache(0), [part.glossary.callees for part in parts]
         self.usage = Usage(callees, [part.owners for part in parts], stamps, kept, language.name)
-        held = [part for part in parts if (part.owners >= 0).any()] or parts[:1]
-        records = [(part.glossary.components.records, part.owners) for part in held]
-        defined = np.sort(
-            np.concatenate([each["key"][owners[each["file"]] >= 0] for each, owners in records])
-        )
+        records = [
+            (part.glossary.components.records, part.owners) for part in parts if (part.owners >= 0).any()
+        ]
+        own_keys = (each["key"][(owners >= 0)[each["file"]]] for each, owners in records)
+        defined = np.sort(np.concatenate([np.empty(0, np.uint64), *own_keys]))
         self._parts = [*parts, undefined(self.usage, defined, self.precedents.keys, packages, language, kept)]
         glossaries, owners, _ = zip(*self._parts, strict=True)
         self.components = Lookup([each.components for each in glossaries], owners)

@@ -22,15 +22,17 @@ class Membership:
         self, modules: pa.Array, owners: Array, repositories: Sequence[str], conventions: Conventions
     ) -> None:
         """For each component, its module, dictionary-encoded, and its repository's number or -1."""
-        names = pa.array(map(conventions.library_of, modules.dictionary.to_pylist()), pa.string())
-        encoded = names.dictionary_encode()
-        self._libraries = encoded.indices.to_numpy()[modules.indices.to_numpy()]
-        self.indexed = set(encoded.dictionary.take(np.unique(self._libraries[owners >= 0])).to_pylist())
+        used = np.flatnonzero(np.bincount(of_component := modules.indices.to_numpy()))
+        names = pa.array(map(conventions.library_of, modules.dictionary.take(used).to_pylist()), pa.string())
+        encoded, of_module = names.dictionary_encode(), np.zeros(len(modules.dictionary), np.int32)
+        of_module[used] = encoded.indices.to_numpy()
+        self._libraries = of_module[of_component]
+        held_libraries = np.flatnonzero(np.bincount(self._libraries[owners >= 0]))
+        self.indexed = set(encoded.dictionary.take(held_libraries).to_pylist())
         self._numbers: dict[str, list[int]] = defaultdict(list)  # of the libraries within each
         self.exact: set[str] = set()  # the names that are whole, in lower case
         libraries, held = defaultdict(list), defaultdict(list)
-        for number in np.flatnonzero(np.bincount(self._libraries)).tolist():
-            library = encoded.dictionary[number].as_py()
+        for number, library in enumerate(encoded.dictionary.to_pylist()):
             for name in _enclosing(library):
                 self._numbers[name].append(number)
                 libraries[name.lower()].append(number)

@@ -13,6 +13,7 @@ from idiomary.engine.names.definitions import defined_names
 from idiomary.engine.names.parsing import EXACTLY, parse
 from idiomary.engine.names.readings import Names
 from idiomary.errors import InvalidRequest
+from idiomary.idioms.threads import threaded
 from idiomary.sast.references import BUILTINS, root
 from idiomary.store.corpus import Corpus
 
@@ -27,7 +28,8 @@ def choose(request: requests.Request[Any], corpora: Sequence[Corpus]) -> tuple[C
     if len(corpora) == 1:
         return corpora[0], []
     fit = _measure(request)
-    fits = {corpus: fit(corpus) for corpus in corpora}
+    is_question = isinstance(request, requests.Ask | requests.Context)  # which is ranked mostly in NumPy
+    fits = dict(zip(corpora, threaded(fit, corpora, worthwhile=is_question), strict=True))
     best, *others = sorted(corpora, key=lambda corpus: (-fits[corpus], -corpus.call_count))
     return best, [corpus for corpus in others if fits[corpus] >= 1]
 

@@ -1,9 +1,9 @@
 """Spread one query's kernels, which hold no lock, over the machine's cores or the segments' owners."""
 
-import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from functools import cache
 from typing import Any, TypeVar
 
 from idiomary import deadlines
@@ -22,8 +22,15 @@ def threaded(function: Callable[..., Result], *columns: Iterable[Any], worthwhil
     if not worthwhile:
         return list(map(checked, *columns))
     context = copy_context()  # which holds the deadline
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(_cores()) as pool:
         return list(pool.map(lambda *arguments: context.copy().run(checked, *arguments), *columns))
+
+
+@cache
+def _cores() -> int:
+    import loky  # which heeds a container's limit, but is slow to import
+
+    return int(loky.cpu_count())
 
 
 def on_owners(

@@ -7,6 +7,8 @@ import pyarrow as pa
 
 from idiomary.sast.graph import Array
 
+_WORTH_SORTING = 10_000  # keys; searches in order stay in the cache, and are several times as quick
+
 
 def numbers(array: pa.Array, dtype: np.typing.DTypeLike) -> Array:
     """View a fixed-width Arrow array without copying it."""
@@ -70,6 +72,10 @@ def positions(sorted_keys: Array, keys: Array) -> Array:
     """Where each key lies, or -1. A table with one spare row at its end can be indexed by the result."""
     if not len(sorted_keys):
         return np.full(keys.shape, -1)
+    if keys.ndim == 1 and len(keys) > _WORTH_SORTING and (keys[1:] < keys[:-1]).any():
+        order, found = np.argsort(keys), np.empty(len(keys), int)
+        found[order] = positions(sorted_keys, keys[order])
+        return found
     found = np.minimum(np.searchsorted(sorted_keys, keys), len(sorted_keys) - 1)
     return np.where(sorted_keys[found] == keys, found, -1)
 

@@ -105,7 +105,7 @@ class Stamps:
         if roots.exist:
             stamps = _mixed(stamps, self._routes)
             loose = np.flatnonzero(roots.is_loose)
-            scripts = loose[positions(files["module"], files["parent"][loose]) < 0]
+            scripts = loose[positions(keys, files["parent"][loose]) < 0]
             long_names = [name for names in roots.long_names.values() for name, _ in names]
             folders = np.array([name_hash(name.rpartition(".")[0]) for name in long_names], np.uint64)
             keys = np.concatenate([keys, files["stem"][scripts] ^ np.uint64(_SCRIPT), folders])

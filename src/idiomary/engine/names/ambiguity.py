@@ -85,7 +85,7 @@ class Reader:
             exact or head in imports or self._conventions.is_known_library(head) or self._is_indexed(head)
         ):
             return self._in_package(query, exact, imports)
-        builtin = [BUILTINS + head] * (head in self._conventions.builtins)
+        builtin = [BUILTINS + head] if head in self._conventions.builtins else []
         imported = self._in_full([query, *(name + rest for name in [*builtin, *most(imports)])])
         if head in self._usual and not self._known.resolver.is_class(self._usual[head]):
             return imported or self._in_full([self._usual[head] + rest])

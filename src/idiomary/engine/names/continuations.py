@@ -36,7 +36,8 @@ def _members(corpus: Corpus, reader: Reader, owner: str, start: str, limit: int)
     """What a module or a class offers, and what is used on variables of this name, as in `.df.groupby`."""
     head, spellings, conventions = root(owner), corpus.derived(Spellings), corpus.language.conventions
     meanings = most(reader.meanings.aliases(head, "="))[:_MAX_MEANINGS]
-    meanings += [BUILTINS + head] * (head in conventions.builtins)
+    if head in conventions.builtins:
+        meanings.append(BUILTINS + head)
     if head in conventions.usual_aliases:
         meanings = [conventions.usual_aliases[head]]
     found: Tally = []

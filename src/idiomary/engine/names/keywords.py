@@ -81,7 +81,9 @@ def _labels_of(corpus: Corpus, value: str) -> list[int]:
 def _unquoted(text: str) -> str:
     """A string as labels write it, whichever quotes it had. Other text stays as it is."""
     string = re.fullmatch(r"""([a-zA-Z]*)(["'])(.*)\2""", text, re.DOTALL)
-    return f'{"b" * ("b" in string[1].lower())}"{string[3]}"' if string else text
+    if not string:
+        return text
+    return f'b"{string[3]}"' if "b" in string[1].lower() else f'"{string[3]}"'
 
 
 def _texts(segment: Segment, nodes: Array) -> Iterator[str]:

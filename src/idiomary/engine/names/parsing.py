@@ -69,7 +69,8 @@ def is_name(text: str, conventions: Conventions) -> bool:
     if last_mark := max((text.rfind(mark) + 1 for mark in conventions.path_marks), default=0):
         if not re.fullmatch(rf"[\w.{re.escape(conventions.path_marks)}]+", text[:last_mark]):
             return False
-        text = "_" * text.startswith(".", last_mark) + text[last_mark:]  # as in `shop/.eslintrc.rules`
+        text = text[last_mark:]
+        text = "_" + text if text.startswith(".") else text  # as in `shop/.eslintrc.rules`
     if conventions.path_marks:
         text = _NUMBER.sub("_", text)
     return all(conventions.is_identifier(part.removesuffix("()")) for part in text.split("."))
