@@ -51,7 +51,7 @@ class _FileWalker(PatternWalker):
         )
         # The scopes that may supply a name differ from file to file, and equal usage must look equal.
         for node, row in enumerate(self.rows):
-            if row[2][0] == "<":
+            if row[2].startswith("<"):
                 self.relabel(node, row[0], row[2].rpartition("].")[2])
 
     @handles("package_declaration", "import_declaration", "module_declaration", "modifiers", "dimensions")
