@@ -73,7 +73,7 @@ def _ranking(assistant: Assistant, text: str, libraries: Collection[str]) -> Ran
     return question, assistant.relevant(question, libraries)
 
 
-def _ranker(corpus: Corpus) -> Callable[[str, Collection[str]], Ranking]:
+def _ranker(corpus: Corpus) -> Callable[[str, tuple[str, ...]], Ranking]:
     """A question is ranked to choose its language. Its answer then starts from that ranking."""
     return lru_cache(_RANKINGS_KEPT)(partial(_ranking, assistant_for(corpus)))
 

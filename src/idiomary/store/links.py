@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntFlag
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -82,8 +82,8 @@ class Links:
 
     @classmethod
     def empty(cls) -> "Links":
-        arrays = {name: np.zeros(int(name == "starts"), dtype) for name, dtype in _TYPES.items()}
-        return cls(**arrays, stems=pa.nulls(0, pa.string()))
+        arrays: dict[str, Any] = {name: np.zeros(0, dtype) for name, dtype in _TYPES.items()}
+        return cls(**arrays | {"starts": np.zeros(1, _WORD), "stems": pa.nulls(0, pa.string())})
 
     @classmethod
     def of(cls, drafts: Sequence[Draft], routes: Array) -> "Links":
