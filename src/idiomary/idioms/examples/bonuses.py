@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from idiomary.compiled import subroutine, wide
+from idiomary.compiled import inlined, subroutine, wide
 from idiomary.idioms.patterns.links import NONE
 from idiomary.idioms.search import roles
 from idiomary.sast import kinds, labels
@@ -123,7 +123,7 @@ def takes_result(entry: Array) -> bool:
     return bool(entry["role"] in _TAKERS and entry["importance"] > 0 and entry["kind"] != kinds.STATEMENT)
 
 
-@subroutine
+@inlined
 def own_bonus(tree: Array, index: int, bonuses: Bonuses) -> float:
     entry = tree[index]
     if entry["role"] == roles.INPUT and entry["kind"] in _WRITTEN_OUT and entry["importance"]:

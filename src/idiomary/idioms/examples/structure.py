@@ -3,7 +3,7 @@
 A definition goes by the root of its unit. A closure is a block that the statement round it holds.
 """
 
-from idiomary.compiled import inlined, wide
+from idiomary.compiled import subroutine, wide
 from idiomary.idioms.patterns import links
 from idiomary.idioms.patterns.links import NONE
 from idiomary.sast import kinds, labels, slots
@@ -16,7 +16,7 @@ _EXITS = tuple(map(label_id, (labels.RETURN, labels.RAISE, labels.BREAK, labels.
 _CLOSURE, _ERROR_CHECK = label_id(labels.CLOSURE), label_id(labels.ERROR_CHECK)
 
 
-@inlined
+@subroutine
 def holder_of(nodes: Array, statement: int) -> int:
     """The block or definition in which a statement stands, or a closure's statement. A module has none."""
     node = in_body(nodes, statement)
@@ -28,7 +28,7 @@ def holder_of(nodes: Array, statement: int) -> int:
     return wide(node)
 
 
-@inlined
+@subroutine
 def next_after(nodes: Array, statement: int) -> int:
     """The next statement of the same body or, after the last, each clause."""
     statement = in_body(nodes, statement)
@@ -38,7 +38,7 @@ def next_after(nodes: Array, statement: int) -> int:
     return links.statement_of(nodes, following) if nodes[following]["slot"] <= slots.CLAUSE else NONE
 
 
-@inlined
+@subroutine
 def first_in(nodes: Array, block: int) -> int:
     child = links.follow(nodes, block, wide(links.CHILD), wide(NONE))
     while child != NONE and nodes[child]["slot"] > slots.CLAUSE:
@@ -46,22 +46,22 @@ def first_in(nodes: Array, block: int) -> int:
     return NONE if child == NONE else links.statement_of(nodes, child)
 
 
-@inlined
+@subroutine
 def is_in_body(nodes: Array, statement: int) -> bool:
     return statement != NONE and nodes[statement]["slot"] == slots.BODY
 
 
-@inlined
+@subroutine
 def is_block(nodes: Array, statement: int) -> bool:
     return bool(nodes[statement]["kind"] == kinds.BLOCK or nodes[statement]["kind"] == kinds.UNIT)
 
 
-@inlined
+@subroutine
 def is_closure(nodes: Array, node: int) -> bool:
     return bool(nodes[node]["label"] == _CLOSURE)
 
 
-@inlined
+@subroutine
 def is_inline(nodes: Array, statement: int) -> bool:
     """Whether a block is a closure, or a definition that is part of an expression, or a method of one."""
     if nodes[statement]["kind"] != kinds.UNIT:
@@ -72,17 +72,17 @@ def is_inline(nodes: Array, statement: int) -> bool:
     return bool(is_method or nodes[definition]["slot"] > slots.CLAUSE)
 
 
-@inlined
+@subroutine
 def is_error_check(nodes: Array, statement: int) -> bool:
     return statement != NONE and nodes[statement]["label"] == _ERROR_CHECK
 
 
-@inlined
+@subroutine
 def is_exit(nodes: Array, statement: int) -> bool:
     return statement != NONE and nodes[statement]["label"] in _EXITS
 
 
-@inlined
+@subroutine
 def next_part(nodes: Array, statement: int, node: int) -> int:
     """The next of a statement's own nodes, or of a header's. Very long ones are not read in full."""
     if node + 1 < len(nodes) and nodes[node + 1]["slot"] > slots.CLAUSE:
@@ -97,14 +97,14 @@ def next_part(nodes: Array, statement: int, node: int) -> int:
     return NONE
 
 
-@inlined
+@subroutine
 def in_body(nodes: Array, statement: int) -> int:
     """For a unit, the statement that defines it. That lies before it, so every climb comes to an end."""
     is_unit = nodes[statement]["kind"] == kinds.UNIT
     return wide(statement + min(nodes[statement]["flow"], 0)) if is_unit else statement
 
 
-@inlined
+@subroutine
 def function_of(nodes: Array, statement: int) -> int:
     """The innermost unit or closure."""
     while nodes[statement]["kind"] != kinds.UNIT and not is_closure(nodes, statement):
@@ -112,7 +112,7 @@ def function_of(nodes: Array, statement: int) -> int:
     return statement
 
 
-@inlined
+@subroutine
 def last_in(nodes: Array, block: int) -> int:
     last, statement = wide(NONE), first_in(nodes, block)
     for _ in range(_MAX_PASSED):

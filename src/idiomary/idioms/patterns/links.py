@@ -45,7 +45,7 @@ def is_flow(link: int) -> bool:
     return DEFINITION <= link <= PEER
 
 
-@subroutine
+@inlined
 def follow(nodes: Array, origin: int, link: int, previous: int) -> int:
     """The next node that `link` leads to from `origin`, after `previous`; both are NONE at the ends.
 

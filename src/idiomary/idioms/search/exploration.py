@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from idiomary.compiled import kernel, subroutine, wide
+from idiomary.compiled import inlined, kernel, subroutine, wide
 from idiomary.idioms.examples import structure
 from idiomary.idioms.patterns import links
 from idiomary.idioms.patterns.links import NONE
@@ -89,7 +89,7 @@ def _explore(nodes: Array, anchors: Anchors, lead: int, table: Roles, tree: Arra
     return size
 
 
-@subroutine
+@inlined
 def _expand(
     nodes: Array, anchors: Anchors, lead: int, table: Roles, tree: Array, size: int, index: int, marks: Array
 ) -> int:
@@ -123,7 +123,7 @@ def _expand(
     return size
 
 
-@subroutine
+@inlined
 def _is_beside_the_point(nodes: Array, table: Roles, entry: Array, node: int, role: int) -> bool:
     """The keywords of another call that is an argument, and what is done with an error."""
     if role == roles.KEYWORD:
@@ -148,7 +148,7 @@ def _is_error(nodes: Array, target: int) -> bool:
     return bool(is_compared or nodes[target - 1]["kind"] == kinds.BINDING)
 
 
-@subroutine
+@inlined
 def _enter(
     nodes: Array,
     table: Roles,

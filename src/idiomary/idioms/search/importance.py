@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idiomary.compiled import subroutine
+from idiomary.compiled import inlined
 from idiomary.idioms.patterns import links
 from idiomary.idioms.search import roles
 from idiomary.idioms.search.roles import ASSIGNMENT, AWAIT, WITH
@@ -110,7 +110,7 @@ def roles_for(conventions: Conventions) -> Roles:
     )
 
 
-@subroutine
+@inlined
 def importance_of(table: Roles, role: int, node: Array) -> float:
     """Commonplace labels say less, and handing a result to one of them says nothing."""
     if role == roles.INPUT and node["length"] <= len("[]"):  # what fills it is not shown
