@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import idiomary
+from idiomary.engine.indexing import updating
 from idiomary.errors import IndexDamaged
 from idiomary.languages import LANGUAGES
 from idiomary.store import linking, writer
@@ -105,6 +106,18 @@ def test_an_index_with_a_history_answers_as_a_fresh_one(seed, projects, tmp_path
             fresh = idiomary.open(tmp_path / f"fresh{step}-{len(visible)}")
             fresh.index([tmp_path / name for name in visible], embeddings=False)
             assert answers(engine, visible) == answers(fresh)
+
+
+def test_workers_link_as_the_writer_itself_does(tmp_path, monkeypatch):
+    monkeypatch.setattr(writer, "SEGMENT_NODES", 1)
+    monkeypatch.setattr(updating, "_BATCH_BYTES", 3000)
+    sources, labels = [INPUTS / name for name in LAYOUTS + TYPED], set()
+    alone, together = (idiomary.open(tmp_path / name) for name in ("alone", "together"))
+    alone.index(sources, embeddings=False)
+    monkeypatch.setattr("idiomary.engine.indexing.linking._WORTH_WORKERS", 0)
+    together.index(sources, embeddings=False, progress=lambda label, *_: labels.add(label))
+    assert ("Linking" in labels, together.status().segments > 4) == (True, True)
+    assert meanings(together) == meanings(alone)
 
 
 def test_a_change_reaches_the_repositories_that_import_it(indexed, write):
