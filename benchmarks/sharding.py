@@ -69,8 +69,9 @@ def main() -> None:
 
         sizes = {path.stem: path.stat().st_size for path in (index / "segments").iterdir()}
         names = searcher.events("owners changed")[-1]["owners"]
-        sizes = {name: sizes[name] for name in idiomary.open(index).corpus().snapshot.by_name}
-        total, dealt = sum(sizes.values()), deal(sizes, names)
+        manifest = idiomary.open(index).corpus().snapshot.manifest
+        total = sum(sizes[name] for name in manifest.files)
+        dealt = deal({entry.name: sizes[entry.name] for entry in manifest.segments}, names)
         _show_share("searcher", psutil.Process(searcher.process.pid), total)
         for owner in nodes.owners():
             node = next(each for each in names if f"--node_id={each}" in " ".join(owner.parent().cmdline()))

@@ -1,7 +1,7 @@
 """A searcher's view of a sharded index. It holds each segment's tables, and leaves the bulk to the owners.
 
-The bulk is the nodes, the embeddings, the labels' texts and each file's source: two thirds of a segment. The
-tables are what names are resolved and uses are counted with.
+The bulk is the nodes, the embeddings, the labels' texts and each file's source and outline: two thirds of the
+index. The tables and the links are what uses are found and counted with.
 """
 
 from collections.abc import Callable, Sequence
@@ -25,7 +25,7 @@ from idiomary.store.sharding.steps import Owners, Reference
 from idiomary.store.snapshot import Snapshot
 
 _BULKY_ARRAYS = ("nodes", "vectors", "labels")
-_BULKY_TEXTS = ("source", "ranges", "context")
+_BULKY_TEXTS = ("source", "ranges", "context", "outline")
 _LABELS_KEPT = 4096  # for each segment
 
 
