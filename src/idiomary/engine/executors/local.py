@@ -14,6 +14,11 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _WORTH_WORKERS = 4  # tasks; starting the workers takes as long as two batches of files do
+_SETTINGS = {
+    "OPENBLAS_NUM_THREADS": "1",
+    # Where psutil is installed, loky would take the mapped pages of an index for a leak, and warn of it.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
+}
 
 
 class Executor(Protocol):
@@ -41,7 +46,7 @@ class LocalExecutor:
 
         workers = loky.cpu_count()
         pool = loky.ProcessPoolExecutor(
-            workers, initializer=_end_with, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
+            workers, initializer=_end_with, initargs=(os.getpid(),), env=_SETTINGS
         )
         try:
             running: deque[loky.Future] = deque()
