@@ -33,6 +33,7 @@ class QuestionWord:
     sources: Array  # the terms and keys that it can be a translation of, sorted
     probabilities: Array
     frequency: float  # in descriptions at large
+    typicality: float  # the log of how much more often the scope says it than other code does
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,9 @@ def read(text: str, inventory: Inventory, table: TranslationTable) -> Question:
 def _word(text: str, term: int, inventory: Inventory, table: TranslationTable) -> QuestionWord:
     holders, fields = inventory.components.find(np.array([term | field for field in Field], np.uint64))
     local = len(holders) / (inventory.size + _SCOPE_PADDING)
-    frequency = (table.frequency(np.array([term], np.uint64))[0] + local) / 2 + _UNSEEN_FREQUENCY
+    general = table.frequency(np.array([term], np.uint64))[0]
+    frequency = (general + local) / 2 + _UNSEEN_FREQUENCY
+    typicality = np.log((local + _UNSEEN_FREQUENCY) / (general + _UNSEEN_FREQUENCY))
     sources, probabilities = table.row(term)
     lengths = range(_MIN_ABBREVIATION, min(len(text) - 1, _MAX_ABBREVIATION + 1))
     abbreviations = {
@@ -80,4 +83,4 @@ def _word(text: str, term: int, inventory: Inventory, table: TranslationTable) -
         np.append(sources, np.fromiter(abbreviations, np.uint64)),
         np.append(probabilities, np.full(len(abbreviations), _ABBREVIATION_PROBABILITY)),
     )
-    return QuestionWord(text, term, holders, fields, row.keys, row.sums[:-1], frequency)
+    return QuestionWord(text, term, holders, fields, row.keys, row.sums[:-1], frequency, typicality)

@@ -34,8 +34,11 @@ _CALLED = {
     "typescript": r"typescript|javascript|node\.?js|(?:in|with|using) (?:js|ts|(?-i:Node))",
 }
 _COMPARED = 3  # of a language's answers
-_PROJECT_FIT = 2.0  # more than any other difference
+# The evidence for a language, beside the share of the question that its best answers account for.
+_SCORE_FIT = 0.1  # for the reranker's score of the first
+_WORDS_FIT = 0.1  # for the question's words being typical of its code
 _SIZE_FIT = 0.15  # for ten times as much code. What every language can do is asked of the one most used.
+_PROJECT_FIT = 100.0  # more than any other difference
 _NO_ANSWER = 0.5
 _RANKINGS_KEPT = 2
 
@@ -151,8 +154,14 @@ def fit_of_question(question: str, corpus: Corpus, libraries: Collection[str] = 
     if not (best := inquiry.candidates[:_COMPARED]):
         return _NO_ANSWER
     projects = inquiry.question.projects
-    fit = 1 + min(max(each.relevance for each in best), 1) + _SIZE_FIT * math.log10(corpus.call_count + 1)
-    return fit + (_PROJECT_FIT if projects and projects.members[best[0].number] else 0)
+    evidence = (
+        min(max(each.relevance for each in best), 1)
+        + _SCORE_FIT * best[0].score
+        + _WORDS_FIT * sum(word.typicality for word in inquiry.question.words)
+        + _SIZE_FIT * math.log10(corpus.call_count + 1)
+        + (_PROJECT_FIT if projects and projects.members[best[0].number] else 0)
+    )
+    return 1 + math.exp(evidence)
 
 
 def _caveats(question: Question, best: Candidate) -> str:
