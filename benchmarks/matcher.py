@@ -3,7 +3,8 @@
 Grown patterns: ten patterns from the search of each of the 300 most widely called APIs, at up to 384 of that
 API's sites. The quantised embeddings' matches are held against exact matching.
 
-Near matches: those that `hybrid` counts are held against the sites that lack exactly one part of a pattern.
+Near matches: the number of sites within the model's learned threshold is held against the number that lack
+exactly one part of a pattern. So is a fixed share of all the sites that lack any.
 
 Size of a miss: at a site that contains a pattern, one of the pattern's labels is swapped for a similar one
 (same form, with a word in common), or for a random one so that the node is simply missing; or the whole
@@ -38,6 +39,15 @@ from idiomary.neural.forest import HOLE, Forest
 from idiomary.neural.labels import tokens
 from idiomary.neural.model import Model, energies
 from idiomary.neural.pairs import TrainingPairs, mark, pair_energies
+
+
+def near_count_errors(model: Model, batches: list[TrainingPairs]) -> list[float]:
+    near = [(pairs.misses > 0) & (pair_energies(model, pairs) <= model.near) for pairs in batches]
+    counted = np.concatenate([each.sum(axis=1) for each in near])
+    true = np.concatenate([(pairs.misses == 1).sum(axis=1) for pairs in batches])
+    others = np.concatenate([(pairs.misses > 0).sum(axis=1) for pairs in batches])
+    guesses = counted, others * true.sum() / others.sum()
+    return [float(np.median(abs(guess - true)[true > 0] / true[true > 0])) for guess in guesses]
 
 
 def miss_energies(model: Model, batches: list[TrainingPairs], rng: random.Random) -> dict[str, list[int]]:
@@ -158,11 +168,8 @@ def main() -> None:
     print(f"{marks.patterns:,} grown patterns: recall {marks.recall:.4f}", end=", ")
     print(f"mean precision {marks.precision:.3f}, rank correlation {marks.rank_correlation:.3f}")
     print("median energy with 1, 2 and more parts lacking:", marks.energy_by_miss, "; near up to", model.near)
-    energy = np.concatenate([pair_energies(model, pairs).ravel() for pairs in batches])
-    misses = np.concatenate([pairs.misses.ravel() for pairs in batches])
-    counted, lacks_one = (misses > 0) & (energy <= model.near), misses == 1
-    right = (counted & lacks_one).sum()
-    print(f"near matches: precision {right / counted.sum():.3f}, recall {right / lacks_one.sum():.3f}")
+    print("median error of a count of near matches, by the model and by a fixed share:", end=" ")
+    print(*(f"{each:.0%}" for each in near_count_errors(model, batches)))
     for name, values in miss_energies(model, batches, rng).items():
         print(f"median energy, {name}: {median(values):,.0f} ({len(values)} cases)")
     if options.language != "python" or not options.snippets:

@@ -27,6 +27,7 @@ import idiomary
 from benchmarks.timing.figures import show_ratio
 from benchmarks.timing.workload import Workload, draw_workload
 from idiomary.engine.interface import Queries
+from idiomary.engine.requests import ReviewedFile
 from idiomary.store.sharding.placement import deal
 from tests.cluster.nodes import ray_nodes
 from tests.services.launching import Service, replicas
@@ -36,7 +37,7 @@ MAX_SHARE = 0.35
 OTHER_QUERIES = [
     *(QUERIES[name] for name in ("search neural", "show", "like", "mine", "ask", "context", "complete")),
     *(QUERIES[name] for name in ("profile", "uses filtered")),
-    methodcaller("like", f"{SNIPPET}file = open(text)\nfile.read()\n"),
+    methodcaller("review", [ReviewedFile("new.py", f"{SNIPPET}file = open(text)\nfile.read()\n")]),
 ]
 
 

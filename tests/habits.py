@@ -1,13 +1,4 @@
-"""A corpus in which some steps are usual, for the tests of findings."""
-
-import inspect
-from functools import partial
-
-from idiomary.engine.indexing.extraction import extract_stored
-from idiomary.engine.review.answering import findings_in
-from idiomary.engine.review.similar import nearest_calls
-from idiomary.languages import FILE_RULES
-from idiomary.store.building import FileRecord
+"""A corpus in which some steps are usual, for the tests of `review`."""
 
 # Each is written out 20 times, and the first `count` have the step.
 HABITS = {
@@ -20,7 +11,9 @@ HABITS = {
     "find": (20, "found = net.find({n})\nif found is None:\n    return {n}\nprint(found.name)", ""),
     "spawn": (20, "task = net.spawn({n})\ntask.start()", ""),
     "sleep": (20, "await net.sleep({n})", ""),
-    "clean": (20, "return net.clean({n})", ""),
+    "clean": (20, "return net.Text({n}).clean()", ""),
+    "parse": (20, "return net.parse({n})", ""),
+    "fail": (20, "raise net.LinkError({n})", ""),
     "retry": (20, "net.retry({n}, attempts=3)", ""),
     "post": (18, "net.post({n}, queue=x)", "net.post({n})"),
     "sort": (12, "net.sort({n}, reverse=True)", "net.sort({n})"),
@@ -42,16 +35,9 @@ def usual_code(n):
 
 
 def indented(body):
-    return "".join(f"    {line}\n" for line in inspect.cleandoc(body).split("\n"))
+    return "".join(f"    {line}\n" for line in body.split("\n"))
 
 
 def module(body):
     """A file whose third line is the first of `body`."""
     return "import net\nasync def mine(x):\n" + indented(body)
-
-
-def reviewed(engine, text, path="mine.py", visible=()):
-    """The findings in a whole file."""
-    language = FILE_RULES.claimant(path).language
-    code = extract_stored([(FileRecord("", path, "mine", 0, language=language), text)])
-    return findings_in(engine.corpus(visible, language), [code], partial(nearest_calls, engine.guide))[0]

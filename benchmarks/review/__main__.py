@@ -1,4 +1,4 @@
-"""Measure findings on some indexed repositories, with the matcher and with plain label overlap in its place.
+"""Measure `review` on some indexed repositories, with the matcher and with plain label overlap in its place.
 
 Deleted steps: a usual step (see `deletions`) is deleted from a real use, and the whole file is reviewed
 against the index, which still holds its untouched copy. It is a hit if a finding names that step at that
@@ -32,11 +32,12 @@ import numpy as np
 
 import idiomary
 from benchmarks.review import deletions, sheet
-from benchmarks.review.files import ReviewedFile
 from benchmarks.review.overlap import by_label_overlap
 from benchmarks.timing.processes import run
 from idiomary.engine.answers import Finding
+from idiomary.engine.requests import ReviewedFile
 from idiomary.engine.review.answering import findings_in
+from idiomary.engine.review.reading import segment_of
 from idiomary.engine.review.similar import Ranker, nearest_calls
 from idiomary.store.corpus import Corpus
 
@@ -65,7 +66,7 @@ def files_of(corpus: Corpus, repositories: list[str]) -> list[ReviewedFile]:
             path = f"{segment.text('repository', file)}/{segment.text('path', file)}"
             if not (conventions.generated.search(path) or conventions.vendored.search(path)):
                 text, module = segment.source(file).decode(), segment.text("module", file)
-                found.append(ReviewedFile(path, text, module, targets=segment.targets(file)))
+                found.append(ReviewedFile(path, text, module, import_targets=segment.targets(file)))
     return sorted(found, key=lambda file: file.path)
 
 
@@ -73,8 +74,11 @@ def reviewed(
     corpus: Corpus, files: list[ReviewedFile], rankers: dict[str, Timed]
 ) -> dict[str, list[list[Finding]]]:
     """By each ranker, the findings of each file."""
-    pieces = [file.analysed(corpus) for file in files]
-    return {name: findings_in(corpus, pieces, rank) for name, rank in rankers.items()}
+    pieces = [segment_of(file, file.text, corpus) for file in files]
+    return {
+        name: [[finding for finding, _ in found] for found in findings_in(corpus, pieces, rank)]
+        for name, rank in rankers.items()
+    }
 
 
 def damaged(
@@ -137,12 +141,12 @@ def measure_untouched(corpus, files, rankers, options, rng) -> None:
         sheet.write(options.sheet, found, rng)
 
 
-def measure_speed(corpus, files, rank, options, rng) -> None:
+def measure_speed(engine, files, options, rng) -> None:
     fitting = [file for file in files if 450 <= file.text.count("\n") <= 550]
     ours, peers = [], []
     for number, file in enumerate(rng.sample(fitting, min(len(fitting), _WARM_UP + _TIMED))):
         start, processor = time.perf_counter(), time.process_time()
-        reviewed(corpus, [file], {"matcher": rank})
+        engine.review([file])
         if number >= _WARM_UP:
             ours.append((time.perf_counter() - start, time.process_time() - processor))
             if number % 5 == 0:
@@ -161,7 +165,7 @@ def main() -> None:
     parser.add_argument("--language", default="python")
     parser.add_argument("--corpus", type=Path, help="the folder that was indexed; with it, speed is measured")
     parser.add_argument("--deletions", type=int, default=300)
-    parser.add_argument("--surveyed", type=int, default=3000, help="files in which usual steps are sought")
+    parser.add_argument("--surveyed", type=int, default=7000, help="files in which usual steps are sought")
     parser.add_argument("--verbose", action="store_true", help="list the findings, and the steps missed")
     parser.add_argument("--lines", type=int, default=150_000, help="of untouched code, in each repository")
     parser.add_argument("--sheet", type=Path)
@@ -177,7 +181,7 @@ def main() -> None:
     engine = idiomary.open(options.index)
     corpus = engine.corpus(language=options.language)
     files = files_of(corpus, options.repositories)
-    engine.like("open(path)\ntorch.load(path)")  # loads the kernels
+    engine.review([ReviewedFile("a.py", "import torch\nopen(path)\ntorch.load(path)")])  # loads the kernels
     rankers = {
         "matcher": Timed(partial(nearest_calls, engine.guide)),
         "label overlap": Timed(by_label_overlap),
@@ -185,9 +189,7 @@ def main() -> None:
     if options.no_overlap:
         del rankers["label overlap"]
     if options.corpus:
-        measure_speed(
-            corpus, files, partial(nearest_calls, engine.guide), options, random.Random(options.seed)
-        )
+        measure_speed(engine, files, options, random.Random(options.seed))
     if options.lines:
         measure_untouched(corpus, files, rankers, options, random.Random(options.seed))
     if options.deletions and options.language == "python":

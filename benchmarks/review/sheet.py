@@ -4,8 +4,8 @@ import json
 import random
 from pathlib import Path
 
-from benchmarks.review.files import ReviewedFile
 from idiomary.engine.answers import Finding
+from idiomary.engine.requests import ReviewedFile
 
 _DRAWN = 50  # for each system
 _BEFORE, _AFTER, _MAX_WIDTH, _MAX_EXAMPLE = 10, 14, 150, 14

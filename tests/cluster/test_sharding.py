@@ -16,6 +16,7 @@ from habits import module
 import idiomary
 from idiomary import deadlines
 from idiomary.engine.embedded import Engine
+from idiomary.engine.requests import ReviewedFile
 from idiomary.errors import DeadlineExceeded, IndexDamaged, StorageError
 from idiomary.serving import metrics
 from idiomary.serving.sharding import connecting, link, owners
@@ -34,7 +35,7 @@ pickle.dump(Owner(sys.argv[1], "127.0.0.1", 0).address(), sys.stdout.buffer)
 sys.stdout.flush()
 sys.stdin.read()
 """
-LACKING = module("link = net.connect(x)\nlink.send(x)")
+LACKING = [ReviewedFile("mine.py", module("link = net.connect(x)\nlink.send(x)"))]
 QUERIES = SERVED | {
     "search for a token": methodcaller("search", "len", visible=["json"]),
     "search keyword": methodcaller("search", "open(encoding='utf-8')"),
@@ -42,7 +43,7 @@ QUERIES = SERVED | {
     "search variable": methodcaller("search", "logger"),
     "uses of an idiom": lambda engine: engine.uses("len", idiom=engine.search("len").idioms[1].id),
     "context of a recipe": methodcaller("context", "write a logging handler that sends to a socket"),
-    "like with findings": methodcaller("like", LACKING),
+    "review": methodcaller("review", LACKING),
     "status": lambda engine: engine.status(verify=True).repositories,
 }
 
@@ -85,8 +86,8 @@ def test_owners_give_the_answers_of_one_process(query, sharded, processes, scatt
     assert whole_segments() == 0
 
 
-def test_the_snippet_that_is_compared_finds_something(whole):
-    assert whole.like(LACKING).findings[0].example_code
+def test_the_review_that_is_compared_finds_something(whole):
+    assert whole.review(LACKING).findings[0].example_code
 
 
 def test_without_owners_the_searcher_reads_the_index_itself(sharded, processes, scattered, whole):

@@ -65,7 +65,7 @@ async def test_from_a_question_to_the_places_over_stdio(index):
     async with over_stdio("--index", index) as client:
         tools = (await client.list_tools()).tools
         assert {tool.name: tool.annotations.read_only_hint for tool in tools} == dict.fromkeys(
-            [*CALLS, "read_source"], True
+            [*CALLS, "read_source", "review_code"], True
         )
         found = await call(client, "find_apis", question="load the prices")
         assert "load_prices(path)\nLoad the prices from a JSON file.\n" in found

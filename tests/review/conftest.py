@@ -1,9 +1,8 @@
-from functools import partial
-
 import pytest
-from habits import reviewed, usual_code
+from habits import usual_code
 
 import idiomary
+from idiomary.engine.requests import ReviewedFile
 
 
 @pytest.fixture(scope="session")
@@ -24,4 +23,7 @@ def engine(folder):
 
 @pytest.fixture
 def review(engine):
-    return partial(reviewed, engine)
+    def review(text, path="mine.py", **options):
+        return engine.review([ReviewedFile(path, text)], **options)
+
+    return review

@@ -1,7 +1,7 @@
 import pytest
-from habits import reviewed
 
 import idiomary
+from idiomary.engine.requests import ReviewedFile
 
 GO = """package p{n}
 import ("os"; "sync")
@@ -45,6 +45,7 @@ def mixed(tmp_path_factory):
         (".go", OPEN + "f.Sync()", ["close the result of `os.Open`"]),
         (".go", "f, _ := os.Open(p)\ndefer f.Close()", ["check the error from `os.Open`"]),
         (".go", "t.mu.Lock()", ["call `.Unlock()` as well as `sync.Mutex.Lock`"]),
+        (".go", "t.mu.Lock() // idiomary: ignore", []),
         (".go", "f, err := os.Open(p)\nreturn use(f, err)", []),
         (".java", "Reader r = new FileReader(p);", ["close the result of `java.io.FileReader`"]),
         (".java", "kept = new FileReader(p);", []),
@@ -54,7 +55,13 @@ def mixed(tmp_path_factory):
     ],
 )
 def test_each_file_is_read_in_its_own_language(mixed, suffix, body, expected):
-    answer = reviewed(mixed, OTHER_LANGUAGES[suffix][0].format(n=99, body=body), f"Mine{suffix}")
-    assert [each.message for each in answer] == [
+    answer = mixed.review([ReviewedFile(f"Mine{suffix}", OTHER_LANGUAGES[suffix][0].format(n=99, body=body))])
+    assert [each.message for each in answer.findings] == [
         f"Does not {each}; 10 of 10 similar places do." for each in expected
     ]
+    assert (answer.files, answer.problems) == (1, [])
+
+
+def test_a_constructor_that_calls_another_has_nothing_to_close(mixed):
+    text = "class Mine extends java.io.FileReader { Mine(String p) { super(p); } }"
+    assert mixed.review([ReviewedFile("Mine.java", text)]).findings == []

@@ -73,7 +73,7 @@ def test_a_class_skeleton_finds_similar_classes(engine):
     assert "def setup(" in answer.additions[0].code
 
 
-def test_additions_are_new_and_usual_steps_are_named(engine):
+def test_additions_are_new_and_findings_are_those_of_review(engine):
     lacking = engine.like("link = net.connect(1)\nlink.send(2)")
     assert [(each.line, each.kind, each.support) for each in lacking.findings] == [(1, "close", 18)]
     assert all("close" in idiom.code for idiom in lacking.additions) and lacking.additions

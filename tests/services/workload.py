@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from operator import methodcaller
 
+from idiomary.engine.requests import ReviewedFile
 from tests.services.launching import until
 
 SNIPPET = "if not isinstance(text, str):\n    raise TypeError('not text')\n"
@@ -23,6 +24,7 @@ QUERIES = {
     "show": methodcaller("show", "json.JSONDecoder"),
     "like": methodcaller("like", SNIPPET, k=3),
     "like limited": methodcaller("like", SNIPPET, repositories="email"),
+    "review": methodcaller("review", [ReviewedFile("new.py", "import re\nre.compile('a')\nlen(a)\n")]),
     "mine": methodcaller("mine", k=3),
     "ask": methodcaller("ask", "parse a date", k=3),
     "context": methodcaller("context", "format a log record", budget=400),

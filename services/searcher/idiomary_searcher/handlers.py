@@ -16,4 +16,4 @@ class Searcher:
     def answer(self, message: Message, permissions: Permissions) -> object:
         return permissions.limit(self.engine).answer(to_request(message))
 
-    search = uses = show = like = mine = ask = context = complete = profile = source = answer
+    search = uses = show = like = review = mine = ask = context = complete = profile = source = answer

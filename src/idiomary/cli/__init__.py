@@ -11,7 +11,7 @@ from io import TextIOWrapper
 from typing import NoReturn
 
 from idiomary import __version__
-from idiomary.cli import asking, exploring, indexing, modelling, searching, serving, showing
+from idiomary.cli import asking, exploring, indexing, modelling, reviewing, searching, serving, showing
 from idiomary.cli.options import FAILED
 from idiomary.cli.terminal import Notices, complain
 from idiomary.errors import IdiomaryError
@@ -93,7 +93,7 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"idiomary {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for group in (searching, showing, asking, exploring, indexing, modelling, serving):
+    for group in (searching, showing, asking, exploring, reviewing, indexing, modelling, serving):
         group.register(commands)
     if not arguments or arguments[0] not in commands.choices:  # looking for other packages' commands is slow
         from importlib.metadata import entry_points

@@ -6,6 +6,7 @@ from idiomary.engine.places import FileProblem as FileProblem
 from idiomary.engine.places import Place as Place
 from idiomary.engine.places import Use as Use
 from idiomary.engine.review.findings import Finding as Finding
+from idiomary.engine.review.findings import ReviewResponse as ReviewResponse
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,7 +86,7 @@ class SimilarPlace:
 class LikeResponse(InOneLanguage):
     places: list[SimilarPlace]
     additions: list[Idiom]  # what like places share that the snippet lacks
-    findings: list[Finding] = field(default_factory=list)  # the usual steps that it lacks
+    findings: list[Finding] = field(default_factory=list)  # as `review` would report them
     notice: str = ""  # which line could not be read
 
 

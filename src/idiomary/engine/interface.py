@@ -17,13 +17,14 @@ from idiomary.engine.answers import (
     LikeResponse,
     MineResponse,
     ProfileResponse,
+    ReviewResponse,
     SearchResponse,
     ShowResponse,
     SourceResponse,
     StatusResponse,
     UsesResponse,
 )
-from idiomary.engine.requests import Answer, Filters, Request, SearchFilters
+from idiomary.engine.requests import Answer, Filters, Request, ReviewedFile, SearchFilters
 from idiomary.errors import IdiomaryError, InvalidRequest, NotFound, SourceError
 
 if TYPE_CHECKING:
@@ -110,6 +111,12 @@ class Queries(ABC):
     def like(self, code: str, *, k: int = 5, **filters: Unpack[Filters]) -> LikeResponse:
         """The `k` places most like a snippet, and what such places usually add to it."""
         return self.answer(requests.Like(code, k, **filters))
+
+    def review(
+        self, files: Sequence[ReviewedFile] = (), *, diff: str = "", **filters: Unpack[Filters]
+    ) -> ReviewResponse:
+        """The steps that some files lack and nearly all similar places take. With a diff, only new ones."""
+        return self.answer(requests.Review(files, diff, **filters))
 
     def mine(self, *, k: int = 20, **filters: Unpack[Filters]) -> MineResponse:
         """The `k` top idioms, with no query."""

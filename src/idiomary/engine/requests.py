@@ -5,7 +5,7 @@ those modules load Numba, which a client never needs and indexing often does wit
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Generic, TypedDict, TypeVar
@@ -17,6 +17,7 @@ from idiomary.engine.answers import (
     LikeResponse,
     MineResponse,
     ProfileResponse,
+    ReviewResponse,
     SearchResponse,
     ShowResponse,
     SourceResponse,
@@ -50,6 +51,16 @@ class SearchFilters:
     paths: Collection[str] = ()
     no_tests: bool = False
     kinds: Collection[str] = ()
+
+
+@dataclass(frozen=True)
+class ReviewedFile:
+    path: str  # its suffix chooses its language
+    text: str
+    module: str = ""  # the name that it is imported by; by default, that of its indexed copy
+    before: str = ""  # its earlier text; what that lacked too is not reported
+    language: str = ""  # for a path whose suffix does not tell
+    import_targets: Mapping[str, str] = field(default_factory=dict)  # as the project's configuration says
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -151,6 +162,17 @@ class Like(InOneLanguage[LikeResponse]):
         from idiomary.engine.like.answering import like
 
         return like(self.corpus(engine), self.code, self.k, engine.guide)
+
+
+@dataclass(frozen=True)
+class Review(Request[ReviewResponse]):
+    files: Sequence[ReviewedFile] = ()
+    diff: str = ""
+
+    def run(self, engine: "Engine") -> ReviewResponse:
+        from idiomary.engine.review.answering import review
+
+        return review(engine.corpora_for(self), self.files, self.diff, self.language, engine.guide)
 
 
 @dataclass(frozen=True)

@@ -64,11 +64,15 @@ def request_fields(request: requests.Request[Any]) -> dict[str, Any]:
 
 def _fields_of(value: Any, message: str) -> dict[str, Any]:
     known = message_type(message).DESCRIPTOR.fields_by_name
-    given = {name: listed(each) if known[name].is_repeated else each for name, each in vars(value).items()}
-    return {
-        name: _fields_of(each, type(each).__name__) if is_dataclass(each) else each
-        for name, each in given.items()
-    }
+    lists = {name for name, field in known.items() if field.is_repeated and not _is_map(field)}
+    given = {name: listed(each) if name in lists else each for name, each in vars(value).items()}
+    return {name: _field(each) for name, each in given.items()}
+
+
+def _field(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_field, value))
+    return _fields_of(value, type(value).__name__) if is_dataclass(value) else value
 
 
 def to_arguments(request: Message) -> dict[str, Any]:
@@ -76,11 +80,23 @@ def to_arguments(request: Message) -> dict[str, Any]:
     arguments = {}
     for field in request.DESCRIPTOR.fields:
         value = getattr(request, field.name)
-        if field.message_type:
-            value = getattr(requests, field.message_type.name)(**to_arguments(value))
+        if _is_map(field):
+            value = dict(value)
+        elif field.is_repeated:
+            value = list(map(_argument, value))
         if not field.has_presence or request.HasField(field.name):
-            arguments[field.name] = list(value) if field.is_repeated else value
+            arguments[field.name] = _argument(value)
     return arguments
+
+
+def _argument(value: Any) -> Any:
+    if isinstance(value, Message):
+        return getattr(requests, value.DESCRIPTOR.name)(**to_arguments(value))
+    return value
+
+
+def _is_map(field: Any) -> bool:
+    return bool(field.message_type and field.message_type.GetOptions().map_entry)
 
 
 def to_json(answer: Any) -> str:

@@ -61,7 +61,11 @@ def like(corpus: Corpus, code: str, k: int, guide: Guide) -> LikeResponse:
     compared.sort(key=lambda each: _energy(each[1]))
     places = [_similar(corpus, each, reach, anchors, lacked) for each, lacked in compared[:k]]
     # A snippet's first line is the one for its imports, and its last value is often left lying.
-    found = [each for each in findings_in(corpus, [snippet], rank)[0] if each.kind != "result"]
+    found = [
+        each
+        for each, is_shown in findings_in(corpus, [snippet], rank)[0]
+        if is_shown and each.kind != "result"
+    ]
     findings = [replace(each, path="", line=each.line - 1) for each in found]
     return LikeResponse(places, _additions(corpus, snippet, parts, anchors), findings, notice)
 

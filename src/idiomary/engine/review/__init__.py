@@ -1,1 +1,1 @@
-"""The steps that some code lacks and similar places take, which `like` shows. `answering` tells the way."""
+"""What some code lacks, by the steps that similar places take. `answering` tells the way."""

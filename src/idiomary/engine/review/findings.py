@@ -1,8 +1,10 @@
-"""A step that some code lacks. A client loads this without NumPy."""
+"""The answer of `review`. A client loads this without NumPy."""
 
 from dataclasses import dataclass
 
-from idiomary.engine.places import Place
+from idiomary.engine.places import FileProblem, Place
+
+MAX_CHARACTERS = 4_000_000  # of one request
 
 
 @dataclass(frozen=True)
@@ -20,3 +22,11 @@ class Finding:
     total: int  # all similar places; copies count once, and the file's own copy not at all
     example: Place
     example_code: str
+
+
+@dataclass(frozen=True)
+class ReviewResponse:
+    findings: list[Finding]
+    files: int  # that were read
+    silenced: int  # further findings, which a comment in the code silenced
+    problems: list[FileProblem]

@@ -11,10 +11,10 @@ from idiomary.engine.review.steps import Step
 from idiomary.engine.review.unseen import is_out_of_sight
 
 NEARLY_ALL = 0.9  # of the similar places
-_USUAL = 0.8  # the least share of all uses that take an ordinary step
-_SEVERAL = 20  # uses without an exception make a rule
+_OWN_HABIT = 3  # so many uses in the same file speak for a step, even if the index is less sure
+_SEVERAL, _RULE = 16, 0.97  # so many uses make a rule of a step that this share of them take
 # Most calls whose result is dropped were made for an effect, so it takes much to show that an API has none.
-_ALWAYS_USED, _MANY, _INDEPENDENT = 0.99, 100, 3  # a share of uses, and their number or their repositories
+_ALWAYS_USED, _MANY, _INDEPENDENT = 0.98, 100, 3  # a share of uses, and their number or their repositories
 _ARGUMENTS = (steps.KEYWORD, steps.POSITION)
 _TRAITS = (
     *_ARGUMENTS,
@@ -30,6 +30,7 @@ _STAND_INS = {
     steps.USED: _ARGUMENTS,
     steps.ON_RESULT: (steps.ON_RESULT,),
     steps.ON_RECEIVER: (steps.ON_RECEIVER,),
+    steps.PASSED: (steps.CHECK, steps.ON_RESULT),
     steps.MEMBER: (steps.MEMBER,),
 }
 
@@ -38,7 +39,7 @@ class Home(NamedTuple):
     """The file that a use is in."""
 
     is_test: bool
-    agrees: bool  # it has other uses of the API, and each of them takes the step
+    takers: int  # its other uses of the API, if each of them takes the step; or else 0
     has_value: bool  # the step is a keyword, and the function round the use has a parameter of that name
 
 
@@ -63,7 +64,10 @@ def judge(
     # What no place does together with the step may take its place too: a value passed by position, a keyword
     # such as `out=` that receives the result, or another method.
     unseen = {Step.of(trait).kind for trait in taken if not with_step[trait]}
-    if not is_safeguard(step) and not unseen.isdisjoint(_STAND_INS.get(step.kind, ())):
+    has_no_substitute = is_safeguard(step) or (
+        step.kind == steps.KEYWORD and _is_rule(sum(code in peer.steps for peer in known), len(known))
+    )
+    if not has_no_substitute and not unseen.isdisjoint(_STAND_INS.get(step.kind, ())):
         return None
     replacements = set()
     if step.kind == steps.KEYWORD:
@@ -78,6 +82,10 @@ def judge(
         return None
     everywhere, sampled = _count(code, sample, replacements)
     return (takers, total) if _is_expected(step, taken, everywhere, sampled, home) else None
+
+
+def _is_rule(takers: int, total: int) -> bool:
+    return total >= _SEVERAL and takers >= _RULE * total
 
 
 def _count(code: int, places: list[Peer], replacements: set[int]) -> tuple[list[Peer], int]:
@@ -98,8 +106,11 @@ def _is_expected(step: Step, taken: Set[int], takers: list[Peer], total: int, ho
         return any(steps.code_of(steps.CLOSED_BY_HAND, step.part, 0) in each.steps for each in takers)
     if step.kind == steps.AWAIT or (is_safeguard(step) and not home.is_test):
         return True
-    if len(takers) < (1 if home.is_test else _USUAL) * total:  # tests often leave steps out on purpose
-        return False
-    if step.kind == steps.CHECK:  # it matters if the code goes on to rely on the result
-        return not home.is_test and any(Step.of(each).kind == steps.ON_RESULT for each in taken)
-    return home.agrees or home.has_value or (len(takers) == total >= _SEVERAL and not home.is_test)
+    if step.kind == steps.CHECK and not any(Step.of(each).kind == steps.ON_RESULT for each in taken):
+        return False  # nothing relies on the result
+    is_rule = _is_rule(len(takers), total)
+    if home.is_test:  # tests often leave a step out on purpose
+        return is_rule and (home.takers > 0 or len(takers) == total)
+    if home.takers >= _OWN_HABIT or is_rule:
+        return True
+    return (home.takers > 0 or home.has_value) and len(takers) >= NEARLY_ALL * total

@@ -121,7 +121,7 @@ def _suspects(
         lacked = {
             habit: Home(
                 around.is_test,
-                agrees=0 < takers[habit] == len(uses) - 1,
+                takers=takers[habit] if takers[habit] == len(uses) - 1 else 0,
                 has_value=around.has_value(row, step),
             )
             for habit, step in zip(peers.habits, peers.steps, strict=True)

@@ -1,4 +1,6 @@
-"""Put what a use lacks into words, with a place that has it."""
+"""Put what a use lacks into words, with a place that has it, and honour the comments that silence it."""
+
+import re
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from idiomary.engine.review.steps import Step
 from idiomary.engine.review.unseen import WORD
 from idiomary.idioms.examples.cutting import FileCutter
 from idiomary.idioms.examples.statements import completed_in
-from idiomary.sast import labels
+from idiomary.sast import kinds, labels
 from idiomary.sast.graph import UseKind
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
@@ -62,6 +64,20 @@ def finding_of(corpus: Corpus, code: Segment, lack: Lack) -> Finding:
         example=place(corpus, corpus.locate(taker.position, taker.row)),
         example_code=example,
     )
+
+
+def is_silenced(code: Segment, row: int, finding: Finding, mark: str) -> bool:
+    """By a comment on a line of the call, or on a line of its own above it."""
+    lines, (node, _, line) = code.source(0).decode().split("\n"), code.sites.item(row)
+    graph = code.graph(0)
+    last = line + (graph.text(node).count("\n") if graph.kind(node) == kinds.CALL else 0)
+    first = line - 1
+    while first and lines[first - 1].lstrip().startswith(mark):
+        first -= 1
+    comment = re.compile(rf"{re.escape(mark)}.*\bidiomary: *ignore\b(?:\[([^]]*)\])?")
+    names = {finding.kind, *WORD.findall(finding.step)}
+    found = filter(None, map(comment.search, lines[first:last]))
+    return any(each[1] is None or names.intersection(WORD.findall(each[1])) for each in found)
 
 
 def _written(corpus: Corpus, step: Step, taker: Peer, code: int) -> str:

@@ -10,7 +10,7 @@ from idiomary.sast.labels import label_id
 
 # They guard against hangs, silent failures, unsafe input and dependence on the machine.
 _KEYWORDS = """
-    timeout check verify strict exc_info
+    timeout check verify exc_info
     encoding newline map_location
     weights_only allow_pickle Loader filter autoescape usedforsecurity
 """

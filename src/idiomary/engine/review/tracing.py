@@ -250,7 +250,10 @@ def _members(nodes: Array, base: int, found: Array) -> None:
             code = code_of(wide(steps.MEMBER), wide(0), wide(nodes[member]["label"]))
             _add(found, code, member, member == child)
         elif nodes[child]["slot"] == slots.BASE and child != base:
-            _note(found, steps.SPREADS, 0, child)
+            # Decorators share the slot. One that is called, as in `@register("name")`, seldom adds a method.
+            is_registration = child < base and nodes[child]["kind"] == kinds.CALL
+            if not is_registration:
+                _note(found, steps.SPREADS, 0, child)
         child = _next_sibling(nodes, child)
 
 

@@ -1,4 +1,4 @@
-"""Say when a use may take a step in a way that its own steps do not show. Nothing is then reported."""
+"""Say when a use may take a step in a way that its own steps do not show. `review` then stays quiet."""
 
 import re
 from collections.abc import Set
@@ -20,6 +20,8 @@ OF_THE_RESULT = (steps.AWAIT, steps.CLOSE, steps.CHECK, steps.ON_RESULT, steps.P
 _ASSIGNMENT, _AWAIT, _TRY, _WITH = map(label_id, (labels.ASSIGNMENT, labels.AWAIT, labels.TRY, labels.WITH))
 _GLOBAL = label_id("global #")
 _PARAMETERS = re.compile(rb"\(.*?[:{]\s*$", re.DOTALL | re.MULTILINE)  # up to the line that opens the body
+_CHAINED = re.compile(rb"(this|super)\s*\(")  # a constructor's call of another, which makes no new object
+_FAILURE = re.compile(r"Error|Exception|Warning")  # what is made in order to be raised or returned
 WORD = re.compile(r"[\w$]+")
 
 
@@ -51,12 +53,13 @@ class Surroundings:
         conventions = self._corpus.language.conventions
         if not subject.api and (step.kind == steps.AWAIT or not is_safeguard(step)):
             return True  # variables of one name may hold anything
-        if step.kind == steps.USED or (step.kind == steps.CHECK and self.is_test):
-            return self._is_guarded(node) or (
-                step.kind == steps.CHECK and self._result_is_lost(node, nodes, step.part)
-            )
+        if conventions.has_braces and _CHAINED.match(self.graph.source, self.graph.span(node)[0]):
+            return True
+        if step.kind == steps.USED:
+            return self._is_guarded(node) or not (self._is_method_call(node) or _FAILURE.search(subject.word))
         if step.kind in OF_THE_RESULT:
-            return self._result_is_lost(node, nodes, step.part)
+            is_probe = self.is_test and self._is_guarded(node)
+            return is_probe or self._result_is_lost(node, nodes, step.part)
         if step.kind == steps.ON_RECEIVER:
             return self._receiver_is_shared(node, nodes, step)
         if step.kind == steps.SUPER:
@@ -84,6 +87,13 @@ class Surroundings:
     def is_test(self) -> bool:
         return bool(self._corpus.language.conventions.tests.search(self.code.text("path", 0)))
 
+    def _is_method_call(self, node: int) -> bool:
+        """`text.strip()` may be mistaken for a change in place, but a bare `float(text)` is a check."""
+        return any(
+            self.graph.slot(each) == slots.RECEIVER and self.graph.kind(each) != kinds.LITERAL
+            for each in self.graph.children(node)
+        )
+
     def _is_guarded(self, node: int) -> bool:
         """A call in a `try`, or under `assertRaises`, may be made only to see whether it fails."""
         while self.graph.kind(node := self._block(node)) != kinds.UNIT:
@@ -99,9 +109,9 @@ class Surroundings:
         if graph.label(statement) != _ASSIGNMENT:
             return False
         targets = [each for each in graph.children(statement) if graph.slot(each) == slots.TARGET]
+        if not part and any(graph.kind(each) != kinds.BINDING for each in targets):
+            return True
         if targets and graph.kind(targets[0]) == kinds.COLLECTION:
-            if not part:
-                return True
             targets = graph.children(targets[0])[part - 1 : part]
         elif 0 < part < steps.ERROR and len(targets) < part:  # the parts are not unpacked here
             return True
