@@ -29,7 +29,7 @@ QUERY_FEATURES = (
     "search", "search-get", "search-commonest", *(f"search-{name}" for name in (*SUFFIXES, *BANDS)),
     "search-several", "search-unknown", "search-filtered", "search-exact", "search-neural",
     "uses", "uses-possible", "uses-idiom", "show", "profile", "source",
-    "like", "mine", "ask", "context", "complete", "status",
+    "like", "review", "mine", "ask", "context", "complete", "status",
 )  # fmt: skip
 
 
@@ -77,6 +77,7 @@ class _Planner:
             "profile": lambda: self._named(few, "profile"),
             "source": lambda: _feature(few, self._files()),
             "like": lambda: _feature(few, self._snippets(), len(drawn.languages) + 1),
+            "review": lambda: _feature(some, (request("review", each) for each in drawn.files), few),
             "mine": lambda: Feature(
                 [request("mine", language=each) for each in drawn.languages], self._default([]).warm_up
             ),

@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 import idiomary
 from benchmarks.timing.files import LANGUAGE_OF
 from benchmarks.timing.processes import IDIOMARY, run
+from idiomary.engine.requests import ReviewedFile
 from tests.services.launching import Service
 
 
@@ -36,6 +37,7 @@ QUERIES = {
     "profile": Call("apis", "repositories", is_command=False),
     "source": Call(results="text", tool="read_source", is_command=False),
     "like": Call("code", "places"),
+    "review": Call("files", "files", "review_code"),  # Its subject is a path, and it need find nothing.
     "mine": Call(results="idioms"),
     "ask": Call("question", "matches", "find_apis"),
     "context": Call("task", "text", "get_context"),
@@ -56,6 +58,10 @@ class Request(NamedTuple):
     @property
     def arguments(self) -> dict[str, Any]:
         return dict(self.options) | ({CALLS[self.call].argument: self.subject} if self.subject else {})
+
+    @property
+    def file(self) -> dict[str, str]:
+        return {"path": self.words[0], "text": Path(self.words[0]).read_text(errors="replace")}
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -88,7 +94,7 @@ def _command(index: Path) -> Iterator[Timer]:
         text, words = (request.subject, ["-"]) if request.call == "like" else ("", request.words)
         command = IDIOMARY, request.call, *words, "--index", index, *request.flags
         ran = run(*command, text=text, accept=(0, 1), env=KEEP_BYTECODE)
-        return Timing(request, ran.seconds, empty=ran.status == 1)
+        return Timing(request, ran.seconds, empty=ran.status == 1 and request.call != "review")
 
     yield timer
 
@@ -110,7 +116,8 @@ def _json(index: Path) -> Iterator[Timer]:
     import httpx2
 
     def post(request: Request) -> bool:
-        response = client.post(f"/api/v1/{request.call}", json=request.arguments)
+        body = {"files": [request.file]} if request.call == "review" else request.arguments
+        response = client.post(f"/api/v1/{request.call}", json=body)
         return bool(response.raise_for_status().json().get(CALLS[request.call].results))
 
     with (
@@ -127,10 +134,14 @@ def _mcp(index: Path) -> Iterator[Timer]:
     from mcp import Client, StdioServerParameters
 
     def call_tool(request: Request) -> bool:
-        result = loop.call(client.call_tool, CALLS[request.call].tool, request.arguments)
+        is_review = request.call == "review"
+        arguments = (
+            {"path": request.subject, "code": request.file["text"]} if is_review else request.arguments
+        )
+        result = loop.call(client.call_tool, CALLS[request.call].tool, arguments)
         if result.is_error:
             raise RuntimeError(f"{request} failed over MCP: {result.content}")
-        return bool(CITATION.search(result.content[0].text))  # Every result cites a file.
+        return is_review or bool(CITATION.search(result.content[0].text))  # Every result cites a file.
 
     server = StdioServerParameters(
         command=str(IDIOMARY), args=["mcp", f"--index={index}"], env={**os.environ}
@@ -157,7 +168,8 @@ def _time_embedded(index: Path, request: Request) -> Timing:
 
 
 def _call(engine: Any, request: Request) -> bool:
-    answer = getattr(engine, request.call)(**request.arguments)
+    arguments = {"files": [ReviewedFile(**request.file)]} if request.call == "review" else request.arguments
+    answer = getattr(engine, request.call)(**arguments)
     return request.call not in QUERIES or bool(getattr(answer, QUERIES[request.call].results))
 
 

@@ -43,6 +43,8 @@ class Material(NamedTuple):
     snippets: list[str]
     getters: list[str]  # `Class.get`, for each class that defines it.
     tasks: list[str]  # A request for each subclass.
+    path: Path = Path()
+    lines: int = 0
 
     def thinned(self, share: float, rng: random.Random) -> "Material":
         calls, functions = ([each for each in items if rng.random() < share] for items in self[:2])
@@ -50,9 +52,13 @@ class Material(NamedTuple):
 
 
 def read_material(file: Path, rng: random.Random) -> Material:
-    if file.suffix == ".py":
-        return _from_python(parse(file.read_bytes()), rng)
-    return _from_braces(file.read_text(errors="replace"))
+    data = file.read_bytes()
+    found = (
+        _from_python(parse(data), rng)
+        if file.suffix == ".py"
+        else _from_braces(data.decode(errors="replace"))
+    )
+    return found._replace(path=file, lines=data.count(b"\n"))
 
 
 def _from_python(tree: ast.Module, rng: random.Random) -> Material:

@@ -20,6 +20,7 @@ QUERY_TARGETS = (
     ("search-neural", "Python", "slowest", 10),
     ("ask", "Python", "median", 0.5),
     ("context", "Python", "median", 0.5),
+    ("review", "Python", "median", 1),
     ("mine", "Python", "median", 1),
     ("search", "CLI", "median", 1),
     ("ask", "CLI", "median", 1),

@@ -39,9 +39,10 @@ class Workload:
     warm_up: list[Apis]  # None of these is in another list, or has a `get`.
     spare: list[Apis]  # A second draw like `single`.
     written: dict[Apis, str]  # How each drawn call was spelled.
-    # The rest hold nothing twice, and are in random order.
+    # The rest hold nothing twice, and all but `files` are in random order.
     seldom: list[Apis]  # Called once in the sampled files.
     snippets: list[str]
+    files: list[str]  # The paths of those nearest to 500 lines, in order of nearness.
     prefixes: list[str]
     questions: list[str]
     tasks: list[str]  # By turns, a request for a subclass of some class's base, and one of the questions.
@@ -98,6 +99,9 @@ def draw_workload(corpus: Path, queries: int, seed: int) -> Workload:
             query for query, count in Counter(calls).items() if count == 1 and query not in warm_up
         ),
         snippets=shuffled(snippet for file in files for snippet in file.snippets),
+        files=[
+            str(file.path) for file in sorted(files, key=lambda file: abs(file.lines - 500)) if file.calls
+        ],
         prefixes=shuffled(name[: rng.randint(2, max(len(name), 2))] for (name,) in spare),
         questions=questions,
         tasks=list(filter(None, chain(*zip_longest(requests, reversed(questions))))),

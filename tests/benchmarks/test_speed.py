@@ -39,6 +39,7 @@ CELLS = {
     **dict.fromkeys(["search", *(f"search-{name}" for name in SEARCHES)], EVERY),
     **dict.fromkeys(["uses", "uses-possible", "uses-idiom", "show", "ask", "context"], EVERY),
     **dict.fromkeys(["search-exact", "search-neural", "like", "mine", "status"], EVERY[:4]),
+    "review": EVERY,
     **dict.fromkeys(["complete", "profile"], EVERY[1:4]),
     "source": EVERY[1:],
     **dict.fromkeys(["index", "update", "compact", "remove"], EVERY[:3]),
