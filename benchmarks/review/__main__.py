@@ -3,7 +3,8 @@
 Deleted steps: a usual step (see `deletions`) is deleted from a real use, and the whole file is reviewed
 against the index, which still holds its untouched copy. It is a hit if a finding names that step at that
 line. At most three uses of one step are drawn. Nothing is left out for being in a test, or for having a
-result that is passed on, though `review` is quiet there by design. Python only.
+result that is passed on, though `review` is quiet there by design. Each file is also reviewed as
+new code, so that its copy cannot show what was removed. Python only.
 
 Untouched code: random files, less generated and vendored ones, are reviewed as they are. `--sheet` writes 50
 of the matcher's findings and 50 of label overlap's, shuffled and unmarked, for a blind reading, and the key
@@ -37,7 +38,7 @@ from benchmarks.timing.processes import run
 from idiomary.engine.answers import Finding
 from idiomary.engine.requests import ReviewedFile
 from idiomary.engine.review.answering import findings_in
-from idiomary.engine.review.reading import segment_of
+from idiomary.engine.review.reading import earlier_of, segment_of
 from idiomary.engine.review.similar import Ranker, nearest_calls
 from idiomary.store.corpus import Corpus
 
@@ -71,12 +72,13 @@ def files_of(corpus: Corpus, repositories: list[str]) -> list[ReviewedFile]:
 
 
 def reviewed(
-    corpus: Corpus, files: list[ReviewedFile], rankers: dict[str, Timed]
+    corpus: Corpus, files: list[ReviewedFile], rankers: dict[str, Timed], *, as_new: bool = False
 ) -> dict[str, list[list[Finding]]]:
     """By each ranker, the findings of each file."""
     pieces = [segment_of(file, file.text, corpus) for file in files]
+    earlier = [] if as_new else [earlier_of(*each, corpus) for each in zip(files, pieces, strict=True)]
     return {
-        name: [[finding for finding, _ in found] for found in findings_in(corpus, pieces, rank)]
+        name: [[finding for finding, _ in found] for found in findings_in(corpus, pieces, rank, earlier)]
         for name, rank in rankers.items()
     }
 
@@ -108,7 +110,10 @@ def measure_deletions(corpus, files, rankers, options, rng) -> None:
     cases = list(
         islice(damaged(rng.sample(files, min(len(files), options.surveyed)), rng), options.deletions)
     )
-    for name, by_file in reviewed(corpus, [file for file, _, _ in cases], rankers).items():
+    edited = [file for file, _, _ in cases]
+    as_new = reviewed(corpus, edited, rankers, as_new=True)
+    results = reviewed(corpus, edited, rankers) | {f"{name}, as new code": as_new[name] for name in rankers}
+    for name, by_file in results.items():
         hits, totals = Counter(), Counter()
         for (file, deletion, share), found in zip(cases, by_file, strict=True):
             where = "in tests" if corpus.language.conventions.tests.search(file.path) else "outside tests"

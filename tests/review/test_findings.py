@@ -87,9 +87,28 @@ def test_it_stays_quiet_where_the_step_may_be_taken_in_another_way_or_is_not_usu
 def test_an_ordinary_keyword_that_some_leave_out_needs_a_sign_of_a_slip(review):
     expected = [(3, "keyword", "queue=", 18, 20)]
     assert review(module("net.post(x)")).findings == []
-    assert steps(review(module("net.post(x)\nnet.post(1, queue=x)"))) == expected
     assert steps(review(module("net.post(x)").replace("mine(x)", "mine(x, queue)"))) == expected
-    assert review(module("net.post(x)\nnet.post(2)\nnet.post(1, queue=x)")).findings == []
+
+
+@pytest.mark.parametrize("path", ["mine.py", "tests/test_mine.py"])
+def test_a_step_that_an_edit_removes_is_reported_where_it_was(engine, path):
+    def lines(after):
+        before = module("net.post(x)\nnet.post(1, queue=x)")
+        return [
+            each.line for each in engine.review([ReviewedFile(path, module(after), before=before)]).findings
+        ]
+
+    assert lines("net.post(x)\nnet.post(1)") == [4]
+    assert lines("net.post(x)\nnet.post(1, queue=x)\nnet.post(2)") == []
+    assert lines("net.post(x)") == []
+
+
+def test_the_indexed_copy_shows_what_an_edit_removed(indexed):
+    posts = {f"post{n}.py": module(f"net.post({n}{', queue=x' * (n < 20)})") for n in range(21)}
+    engine = indexed(posts)
+    edited = posts["post0.py"].replace(", queue=x", "")
+    assert steps(engine.review([ReviewedFile("post0.py", edited)])) == [(3, "keyword", "queue=", 19, 20)]
+    assert engine.review([ReviewedFile("other.py", module("net.post(x)"))]).findings == []
 
 
 def test_a_dropped_result_needs_the_word_of_several_repositories(engine):
@@ -97,10 +116,12 @@ def test_a_dropped_result_needs_the_word_of_several_repositories(engine):
     assert engine.review(mine, visible=["team0", "team1"]).findings == []
 
 
-def test_a_test_may_open_something_only_to_see_it_fail(engine):
-    texts = module("net.connect(x).send(x)"), module("with x.raises():\n    net.connect(x).send(x)")
-    answer = engine.review([ReviewedFile(f"tests/test_{n}.py", text) for n, text in enumerate(texts)])
-    assert [(each.path, each.kind) for each in answer.findings] == [("tests/test_0.py", "close")]
+def test_a_test_may_leave_out_any_step_but_an_await(engine):
+    bodies = "net.sleep(x)", "with x.raises():\n    net.sleep(x)", "net.connect(x).send(x)", "net.retry(x)"
+    answer = engine.review(
+        [ReviewedFile(f"tests/test_{n}.py", module(each)) for n, each in enumerate(bodies)]
+    )
+    assert [(each.path, each.kind) for each in answer.findings] == [("tests/test_0.py", "await")]
 
 
 def test_a_result_that_is_kept_in_the_instance_may_be_closed_by_its_owner(review):

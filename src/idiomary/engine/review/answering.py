@@ -17,7 +17,7 @@ from idiomary.engine.review import diffs
 from idiomary.engine.review.findings import MAX_CHARACTERS
 from idiomary.engine.review.lacking import lacks
 from idiomary.engine.review.phrasing import finding_of, is_silenced
-from idiomary.engine.review.reading import language_of, patched, segment_of
+from idiomary.engine.review.reading import earlier_of, language_of, patched, segment_of
 from idiomary.engine.review.similar import Ranker, nearest_calls
 from idiomary.errors import InvalidRequest, UnreadableFile
 from idiomary.idioms.guided.guide import Guide
@@ -65,10 +65,12 @@ def review(
     return ReviewResponse(shown, sum(map(len, read.values())), len(found) - len(shown), problems)
 
 
-def findings_in(corpus: Corpus, pieces: Sequence[Segment], rank: Ranker) -> list[list[tuple[Finding, bool]]]:
+def findings_in(
+    corpus: Corpus, pieces: Sequence[Segment], rank: Ranker, earlier: Sequence[Segment | None] = ()
+) -> list[list[tuple[Finding, bool]]]:
     """For each piece of code, its findings by line, each with whether no comment silences it."""
     found: list[list[tuple[Finding, bool]]] = [[] for _ in pieces]
-    for lack in lacks(corpus, pieces, rank):
+    for lack in lacks(corpus, pieces, rank, earlier):
         code, mark = pieces[lack.suspect.piece], corpus.language.conventions.comment
         finding = finding_of(corpus, code, lack)
         found[lack.suspect.piece].append((finding, not is_silenced(code, lack.suspect.row, finding, mark)))
@@ -79,23 +81,16 @@ def _new_findings(
     corpus: Corpus, pieces: list[tuple[ReviewedFile, Segment]], rank: Ranker
 ) -> Iterator[tuple[Finding, bool]]:
     """Lines move, so a finding is old if the earlier text had the same one on a line that reads the same."""
-    now = findings_in(corpus, [code for _, code in pieces], rank)
-    changed = [number for number, (file, _) in enumerate(pieces) if file.before and now[number]]
-    earlier = {number: code for number in changed if (code := _earlier(pieces[number][0], corpus))}
-    before = dict(zip(earlier, findings_in(corpus, list(earlier.values()), rank), strict=True))
+    earlier = [earlier_of(file, code, corpus) for file, code in pieces]
+    now = findings_in(corpus, [code for _, code in pieces], rank, earlier)
+    changed = {n: code for n, code in enumerate(earlier) if code and pieces[n][0].before and now[n]}
+    before = dict(zip(changed, findings_in(corpus, list(changed.values()), rank), strict=True))
     for number, found in enumerate(now):
         old = Counter(_identity(finding) for finding, _ in before.get(number, ()))
         for finding, is_shown in found:
             old[_identity(finding)] -= 1
             if old[_identity(finding)] < 0:
                 yield finding, is_shown
-
-
-def _earlier(file: ReviewedFile, corpus: Corpus) -> Segment | None:
-    try:
-        return segment_of(file, file.before, corpus)
-    except UnreadableFile:
-        return None
 
 
 def _identity(finding: Finding) -> tuple[str, ...]:

@@ -20,10 +20,10 @@ class OwnCopy:
         unit = segment.sites["unit"].item(row)
         file = segment.units["file"].item(unit)
         if (key := (id(segment), file)) not in self._verdicts:
-            self._verdicts[key] = self._is_copy(segment, file)
+            self._verdicts[key] = self.is_copy(segment, file)
         return self._verdicts[key] or segment.units["fingerprint"].item(unit) in self._fingerprints
 
-    def _is_copy(self, segment: Segment, file: int) -> bool:
+    def is_copy(self, segment: Segment, file: int) -> bool:
         first, end = segment.unit_bounds.searchsorted(segment.first_nodes[file : file + 2].astype(np.int32))
         theirs = segment.units["fingerprint"][first + 1 : end].tolist()
         if sum(map(self._fingerprints.__contains__, theirs)) > _SAME_FILE * len(theirs):

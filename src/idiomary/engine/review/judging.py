@@ -11,10 +11,9 @@ from idiomary.engine.review.steps import Step
 from idiomary.engine.review.unseen import is_out_of_sight
 
 NEARLY_ALL = 0.9  # of the similar places
-_OWN_HABIT = 3  # so many uses in the same file speak for a step, even if the index is less sure
 _SEVERAL, _RULE = 16, 0.97  # so many uses make a rule of a step that this share of them take
 # Most calls whose result is dropped were made for an effect, so it takes much to show that an API has none.
-_ALWAYS_USED, _MANY, _INDEPENDENT = 0.98, 100, 3  # a share of uses, and their number or their repositories
+_ALWAYS_USED, _INDEPENDENT = 0.98, 3  # a share of uses, and a number of their repositories
 _ARGUMENTS = (steps.KEYWORD, steps.POSITION)
 _TRAITS = (
     *_ARGUMENTS,
@@ -39,7 +38,7 @@ class Home(NamedTuple):
     """The file that a use is in."""
 
     is_test: bool
-    takers: int  # its other uses of the API, if each of them takes the step; or else 0
+    is_removed: bool  # the use took the step in an earlier text of the file
     has_value: bool  # the step is a keyword, and the function round the use has a parameter of that name
 
 
@@ -64,9 +63,8 @@ def judge(
     # What no place does together with the step may take its place too: a value passed by position, a keyword
     # such as `out=` that receives the result, or another method.
     unseen = {Step.of(trait).kind for trait in taken if not with_step[trait]}
-    has_no_substitute = is_safeguard(step) or (
-        step.kind == steps.KEYWORD and _is_rule(sum(code in peer.steps for peer in known), len(known))
-    )
+    is_rule = len(known) >= _SEVERAL and sum(code in peer.steps for peer in known) >= _RULE * len(known)
+    has_no_substitute = is_safeguard(step) or (step.kind == steps.KEYWORD and is_rule)
     if not has_no_substitute and not unseen.isdisjoint(_STAND_INS.get(step.kind, ())):
         return None
     replacements = set()
@@ -84,10 +82,6 @@ def judge(
     return (takers, total) if _is_expected(step, taken, everywhere, sampled, home) else None
 
 
-def _is_rule(takers: int, total: int) -> bool:
-    return total >= _SEVERAL and takers >= _RULE * total
-
-
 def _count(code: int, places: list[Peer], replacements: set[int]) -> tuple[list[Peer], int]:
     """A place that may take the step elsewhere, or in another way, counts neither for it nor against it."""
     step, takers = Step.of(code), [place for place in places if code in place.steps]
@@ -98,19 +92,22 @@ def _count(code: int, places: list[Peer], replacements: set[int]) -> tuple[list[
 
 
 def _is_expected(step: Step, taken: Set[int], takers: list[Peer], total: int, home: Home) -> bool:
-    """Whether its lack is likely to be a slip. `takers` and `total` are of a sample of all the API's uses."""
+    """Whether its lack is likely to be a slip. `takers` and `total` are of a sample of all the API's uses.
+
+    Mature code mostly leaves out a usual step on purpose, and tests do so most of all.
+    """
+    if home.is_removed or step.kind == steps.AWAIT:
+        return True
+    if home.is_test:
+        return False
     if step.kind == steps.USED:
-        is_well_known = total >= _MANY or len({each.repository for each in takers}) >= _INDEPENDENT
-        return len(takers) >= _ALWAYS_USED * total and is_well_known and not home.is_test
-    if step.kind == steps.CLOSE and home.is_test:
-        return any(steps.code_of(steps.CLOSED_BY_HAND, step.part, 0) in each.steps for each in takers)
-    if step.kind == steps.AWAIT or (is_safeguard(step) and not home.is_test):
+        repositories = {each.repository for each in takers}
+        return len(takers) >= _ALWAYS_USED * total and len(repositories) >= _INDEPENDENT
+    if len(takers) == total >= _SEVERAL:
         return True
-    if step.kind == steps.CHECK and not any(Step.of(each).kind == steps.ON_RESULT for each in taken):
-        return False  # nothing relies on the result
-    is_rule = _is_rule(len(takers), total)
-    if home.is_test:  # tests often leave a step out on purpose
-        return is_rule and (home.takers > 0 or len(takers) == total)
-    if home.takers >= _OWN_HABIT or is_rule:
-        return True
-    return (home.takers > 0 or home.has_value) and len(takers) >= NEARLY_ALL * total
+    if step.kind == steps.CLOSE:  # what is often left open, and only ever closed by blocks, is a mere setting
+        by_hand = steps.code_of(steps.CLOSED_BY_HAND, step.part, 0)
+        return len(takers) == total or any(by_hand in each.steps for each in takers)
+    if step.kind == steps.CHECK and step.part != steps.ERROR:  # it matters if the code relies on the result
+        return any(Step.of(each).kind == steps.ON_RESULT for each in taken)
+    return is_safeguard(step) or (home.has_value and len(takers) >= NEARLY_ALL * total)

@@ -8,6 +8,8 @@ all uses of its API, and the step is counted exactly in those.
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
+from itertools import zip_longest
 
 import numpy as np
 
@@ -25,6 +27,7 @@ from idiomary.engine.review.peers import (
     repositories_at,
     subjects_of,
 )
+from idiomary.engine.review.removals import Removals
 from idiomary.engine.review.safeguards import is_safeguard
 from idiomary.engine.review.similar import SCANNED, Ranker, Search, distinct_places, inputs_of
 from idiomary.engine.review.steps import Step
@@ -58,9 +61,18 @@ class Lack:
     def step(self) -> Step:
         return Step.of(self.code)
 
+    @property
+    def is_ordinary(self) -> bool:
+        """Whether nothing but usage speaks for the step."""
+        is_costly = self.step.kind == steps.USED or is_safeguard(self.step)
+        return not (is_costly or self.suspect.lacked[self.code].is_removed)
 
-def lacks(corpus: Corpus, pieces: Sequence[Segment], rank: Ranker) -> list[Lack]:
-    """Each piece is a segment of one file."""
+
+def lacks(
+    corpus: Corpus, pieces: Sequence[Segment], rank: Ranker, earlier: Sequence[Segment | None] = ()
+) -> list[Lack]:
+    """Each piece is a segment of one file, and `earlier` has what each was before an edit, where known."""
+    removals = [Removals(code, old, corpus) for code, old in zip_longest(pieces, earlier)]
     surroundings = [Surroundings(code, corpus) for code in pieces]
     used = [
         (subject, rows, piece)
@@ -68,7 +80,10 @@ def lacks(corpus: Corpus, pieces: Sequence[Segment], rank: Ranker) -> list[Lack]
         for subject, rows in subjects_of(code, corpus)
     ]
     used.sort(key=lambda each: each[0].word)  # so that each word is read once
-    suspects = (_suspects(corpus, subject, rows, piece, surroundings[piece]) for subject, rows, piece in used)
+    suspects = (
+        _suspects(corpus, subject, rows, piece, surroundings[piece], removals[piece])
+        for subject, rows, piece in used
+    )
     groups = list(filter(None, suspects))
     calls = [group for group in groups if group[0].subject.kind == UseKind.CALL]
     searches = [
@@ -107,7 +122,7 @@ def alike_definitions(
 
 
 def _suspects(
-    corpus: Corpus, subject: Subject, rows: Array, piece: int, around: Surroundings
+    corpus: Corpus, subject: Subject, rows: Array, piece: int, around: Surroundings, removals: Removals
 ) -> list[Suspect]:
     """Among one piece's uses of one API."""
     if not (peers := peers_of(corpus, subject)).habits:
@@ -116,12 +131,12 @@ def _suspects(
         described(0, rows, np.zeros_like(rows), steps_at(around.code, rows, subject.kind, subject.word)),
         [],
     )
-    takers = Counter(code for use in uses for code in use.steps)
+    losers = cache(partial(removals.losers, subject, rows))
     for _, row, _, nodes in uses:
         lacked = {
             habit: Home(
                 around.is_test,
-                takers=takers[habit] if takers[habit] == len(uses) - 1 else 0,
+                is_removed=row in losers(habit),
                 has_value=around.has_value(row, step),
             )
             for habit, step in zip(peers.habits, peers.steps, strict=True)
@@ -145,7 +160,7 @@ def _judged(corpus: Corpus, suspect: Suspect, ranked: list[tuple[int, int]], own
         code: judge(code, suspect.taken, similar, sample, home) for code, home in suspect.lacked.items()
     }
     found = [Lack(suspect, code, *verdict) for code, verdict in verdicts.items() if verdict]
-    ordinary = [each for each in found if each.step.kind == steps.KEYWORD and not is_safeguard(each.step)]
+    ordinary = [each for each in found if each.step.kind == steps.KEYWORD and each.is_ordinary]
     if len(ordinary) > 1:  # it is another form of the call
         found = [each for each in found if each not in ordinary]
     of_result = [each for each in found if each.step.kind in (*OF_THE_RESULT, steps.USED)]
@@ -172,8 +187,7 @@ def _without_repeats(found: list[Lack], pieces: Sequence[Segment]) -> list[Lack]
     said, kept = set(), []
     for lack in sorted(found, key=lambda each: (each.step.kind, each.suspect.piece, each.suspect.row)):
         suspect, step = lack.suspect, lack.step
-        is_ordinary = step.kind != steps.USED and not is_safeguard(step)
-        if is_ordinary and in_file[suspect.piece, suspect.subject.word, lack.code] >= _DELIBERATE:
+        if lack.is_ordinary and in_file[suspect.piece, suspect.subject.word, lack.code] >= _DELIBERATE:
             continue
         key = suspect.piece, pieces[suspect.piece].sites["unit"].item(suspect.row), step.label
         if step.kind != steps.ON_RECEIVER or key not in said:

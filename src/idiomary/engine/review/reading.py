@@ -10,6 +10,7 @@ from unidiff.patch import PatchedFile
 from idiomary.engine.indexing.extraction import extract_stored
 from idiomary.engine.requests import ReviewedFile
 from idiomary.engine.review import diffs
+from idiomary.engine.review.copies import OwnCopy
 from idiomary.errors import UnreadableFile
 from idiomary.languages import FILE_RULES, language_named
 from idiomary.sources import Root, as_text
@@ -60,6 +61,18 @@ def segment_of(file: ReviewedFile, text: str, corpus: Corpus) -> Segment:
     if not len(segment.nodes):
         raise UnreadableFile(segment.text("problem", 0))
     return segment
+
+
+def earlier_of(file: ReviewedFile, code: Segment, corpus: Corpus) -> Segment | None:
+    """The file before it was edited: as the request gives it, or else as it was indexed."""
+    is_copy = OwnCopy(code).is_copy
+    copies = (each.source(n).decode() for each, n in _namesakes(file.path, corpus) if is_copy(each, n))
+    if not (text := file.before or next(copies, "")) or text == file.text:
+        return code if text else None
+    try:
+        return segment_of(file, text, corpus)
+    except UnreadableFile:
+        return None
 
 
 def _placed(record: FileRecord, corpus: Corpus) -> FileRecord:
