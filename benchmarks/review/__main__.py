@@ -72,13 +72,21 @@ def files_of(corpus: Corpus, repositories: list[str]) -> list[ReviewedFile]:
 
 
 def reviewed(
-    corpus: Corpus, files: list[ReviewedFile], rankers: dict[str, Timed], *, as_new: bool = False
+    corpus: Corpus,
+    files: list[ReviewedFile],
+    rankers: dict[str, Timed],
+    all_steps: bool,
+    *,
+    as_new: bool = False,
 ) -> dict[str, list[list[Finding]]]:
     """By each ranker, the findings of each file."""
     pieces = [segment_of(file, file.text, corpus) for file in files]
     earlier = [] if as_new else [earlier_of(*each, corpus) for each in zip(files, pieces, strict=True)]
     return {
-        name: [[finding for finding, _ in found] for found in findings_in(corpus, pieces, rank, earlier)]
+        name: [
+            [finding for finding, _ in found]
+            for found in findings_in(corpus, pieces, rank, earlier, all_steps=all_steps)
+        ]
         for name, rank in rankers.items()
     }
 
@@ -111,8 +119,10 @@ def measure_deletions(corpus, files, rankers, options, rng) -> None:
         islice(damaged(rng.sample(files, min(len(files), options.surveyed)), rng), options.deletions)
     )
     edited = [file for file, _, _ in cases]
-    as_new = reviewed(corpus, edited, rankers, as_new=True)
-    results = reviewed(corpus, edited, rankers) | {f"{name}, as new code": as_new[name] for name in rankers}
+    as_new = reviewed(corpus, edited, rankers, options.all_steps, as_new=True)
+    results = reviewed(corpus, edited, rankers, options.all_steps) | {
+        f"{name}, as new code": as_new[name] for name in rankers
+    }
     for name, by_file in results.items():
         hits, totals = Counter(), Counter()
         for (file, deletion, share), found in zip(cases, by_file, strict=True):
@@ -136,7 +146,7 @@ def measure_untouched(corpus, files, rankers, options, rng) -> None:
             taken[repository] += file.text.count("\n")
             chosen.append(file)
     found, lines = {}, taken.total()
-    for name, by_file in reviewed(corpus, chosen, rankers).items():
+    for name, by_file in reviewed(corpus, chosen, rankers, options.all_steps).items():
         found[name] = [(file, each) for file, own in zip(chosen, by_file, strict=True) for each in own]
         for _, each in found[name] if options.verbose else ():
             print(f"{name}: {each.path}:{each.line}: {each.message} {each.text}")
@@ -178,6 +188,7 @@ def main() -> None:
     parser.add_argument(
         "--no-overlap", action="store_true", help="measure only the matcher, which is quicker"
     )
+    parser.add_argument("--all-steps", action="store_true")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     if options.marks:

@@ -23,7 +23,7 @@ def engine(folder):
 
 @pytest.fixture
 def review(engine):
-    def review(text, path="mine.py", **options):
-        return engine.review([ReviewedFile(path, text)], **options)
+    def review(text, path="mine.py", all_steps=True, **options):
+        return engine.review([ReviewedFile(path, text)], all_steps=all_steps, **options)
 
     return review

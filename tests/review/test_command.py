@@ -7,7 +7,7 @@ from habits import module
 
 from idiomary.cli import main
 
-BAD = module("net.retry(x)")
+BAD = module("return net.fetch(x)")
 
 
 @pytest.fixture
@@ -31,13 +31,18 @@ def places(output):
     return [(each["path"], each["line"]) for each in json.loads(output)["findings"]]
 
 
+def test_an_ordinary_step_is_reported_on_request(run, write):
+    write({"a.py": module("net.retry(x)")})
+    assert (run()[0], run("--all-steps")[0]) == (0, 1)
+
+
 def test_the_exit_status_tells_findings_from_errors(run, write):
     write({"app/bad.py": BAD, "good.py": module("net.retry(x, attempts=1)"), "vendor/b.py": BAD, "a.md": ""})
     status, output, errors = run()
     assert (status, errors) == (1, "1 finding in 2 files.\n")
     assert output.split("\n")[:2] == [
-        "app/bad.py:3: Does not pass `attempts=` to `net.retry`; 20 of 20 similar places do.",
-        "    net.retry(x)",
+        "app/bad.py:3: Does not pass `timeout=` to `net.fetch`; 18 of 20 similar places do.",
+        "    return net.fetch(x)",
     ]
     assert [run(*each)[0] for each in (["good.py"], ["app", "--exit-zero"], ["vendor/b.py"])] == [0, 0, 1]
     assert [run(*each)[0] for each in (["missing.py"], ["a.md"], ["--against", "main"])] == [2, 2, 2]
@@ -48,7 +53,7 @@ def test_sarif_names_the_rule_the_file_and_the_line(run, write):
     log = json.loads(run("--sarif")[1])
     (result,) = log["runs"][0]["results"]
     assert result["ruleId"] in [rule["id"] for rule in log["runs"][0]["tool"]["driver"]["rules"]]
-    assert "20 of 20 similar places do" in result["message"]["text"]
+    assert "18 of 20 similar places do" in result["message"]["text"]
     where = {"artifactLocation": {"uri": "my%20app/bad.py"}, "region": {"startLine": 3}}
     assert (log["version"], result["locations"]) == ("2.1.0", [{"physicalLocation": where}])
 

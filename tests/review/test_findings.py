@@ -37,6 +37,18 @@ def test_a_step_that_nearly_all_similar_places_take_is_reported(review, body, ex
     assert steps(review(module(body))) == [(3, *expected)]
 
 
+def test_new_code_is_held_by_default_only_to_steps_whose_lack_has_a_cost(review):
+    costly = "net.fetch(x).read()\nnet.connect(x).send(x)\nnet.sleep(x)\nnet.LinkError(x)"
+    ordinary = "net.retry(x)\ntask = net.spawn(x)\nnet.Text(x).clean()"
+    assert [each.line for each in review(module(f"{costly}\n{ordinary}"), all_steps=False).findings] == [
+        3,
+        4,
+        5,
+        6,
+    ]
+    assert len(review(module(ordinary)).findings) == 3
+
+
 def test_a_finding_shows_a_place_that_takes_the_step(review, engine):
     (finding,) = review(module("link = net.connect(x)\nlink.send(x)")).findings
     assert finding.message == "Does not close the result of `net.connect`; 18 of 20 similar places do."

@@ -50,17 +50,19 @@ def test_grpc_and_json_give_the_engines_answer(cluster, engine):
 def test_the_uses_of_all_files_go_to_the_matcher_as_one_batch(cluster):
     matcher, searcher, _ = cluster
     before = matcher.metric("idiomary_batch_size_count")
-    answer = idiomary.connect(searcher.address).review([ReviewedFile(f"{name}.py", CODE) for name in "abc"])
+    answer = idiomary.connect(searcher.address).review(
+        [ReviewedFile(f"{name}.py", CODE) for name in "abc"], all_steps=True
+    )
     assert (len(answer.findings), matcher.metric("idiomary_batch_size_count") - before) == (6, 1)
 
 
 @pytest.mark.anyio
 async def test_the_mcp_tool_takes_a_file_or_a_diff(cluster):
-    diff = "--- /dev/null\n+++ b/new.py\n@@ -0,0 +1,2 @@\n+import net\n+net.retry(1)\n"
+    diff = "--- /dev/null\n+++ b/new.py\n@@ -0,0 +1,2 @@\n+import net\n+net.fetch(1)\n"
     async with Client(f"{cluster[2]}/mcp") as client:
         whole = await client.call_tool("review_code", {"path": "mine.py", "code": CODE})
         changed = await client.call_tool("review_code", {"diff": diff})
         assert (await client.call_tool("review_code", {"code": CODE})).is_error
     assert "mine.py:4: Does not close the result of `net.connect`; 18 of 20" in whole.content[0].text
     assert "link.close()\n```" in whole.content[0].text
-    assert "new.py:2: Does not pass `attempts=`" in changed.content[0].text
+    assert "new.py:2: Does not pass `timeout=`" in changed.content[0].text

@@ -27,6 +27,9 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--against", metavar="REF", help="report only what has changed since this git branch, tag or commit"
     )
+    parser.add_argument(
+        "--all-steps", action="store_true", help="also report usual steps whose lack may well be meant"
+    )
     parser.add_argument("--sarif", action="store_true", help="print the answer as SARIF 2.1.0")
     parser.add_argument("--exit-zero", action="store_true", help="exit with 0 even if there are findings")
 
@@ -47,7 +50,12 @@ def review(options: Namespace) -> int:
         wanted = changes.in_diff(sys.stdin.buffer.read(), problems)
     with querying(options) as (engine, filters):
         parts = [
-            engine.review([file for file, _ in batch], diff="".join(diff for _, diff in batch), **filters)
+            engine.review(
+                [file for file, _ in batch],
+                diff="".join(diff for _, diff in batch),
+                all_steps=options.all_steps,
+                **filters,
+            )
             for batch in _batches(wanted)
         ]
     answer = ReviewResponse(

@@ -113,10 +113,15 @@ class Queries(ABC):
         return self.answer(requests.Like(code, k, **filters))
 
     def review(
-        self, files: Sequence[ReviewedFile] = (), *, diff: str = "", **filters: Unpack[Filters]
+        self,
+        files: Sequence[ReviewedFile] = (),
+        *,
+        diff: str = "",
+        all_steps: bool = False,
+        **filters: Unpack[Filters],
     ) -> ReviewResponse:
         """The steps that some files lack and nearly all similar places take. With a diff, only new ones."""
-        return self.answer(requests.Review(files, diff, **filters))
+        return self.answer(requests.Review(files, diff, all_steps, **filters))
 
     def mine(self, *, k: int = 20, **filters: Unpack[Filters]) -> MineResponse:
         """The `k` top idioms, with no query."""

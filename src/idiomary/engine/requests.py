@@ -168,11 +168,12 @@ class Like(InOneLanguage[LikeResponse]):
 class Review(Request[ReviewResponse]):
     files: Sequence[ReviewedFile] = ()
     diff: str = ""
+    all_steps: bool = False
 
     def run(self, engine: "Engine") -> ReviewResponse:
         from idiomary.engine.review.answering import review
 
-        return review(engine.corpora_for(self), self.files, self.diff, self.language, engine.guide)
+        return review(engine.corpora_for(self), self, engine.guide)
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,8 @@ class Links:
     @classmethod
     def empty(cls) -> "Links":
         arrays: dict[str, Any] = {name: np.zeros(0, dtype) for name, dtype in _TYPES.items()}
-        return cls(**arrays | {"starts": np.zeros(1, _WORD), "stems": pa.nulls(0, pa.string())})
+        arrays |= {"starts": np.zeros(1, _WORD), "stems": pa.nulls(0, pa.string())}
+        return cls(**arrays)
 
     @classmethod
     def of(cls, drafts: Sequence[Draft], routes: Array) -> "Links":

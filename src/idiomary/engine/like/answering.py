@@ -63,7 +63,7 @@ def like(corpus: Corpus, code: str, k: int, guide: Guide) -> LikeResponse:
     # A snippet's first line is the one for its imports, and its last value is often left lying.
     found = [
         each
-        for each, is_shown in findings_in(corpus, [snippet], rank)[0]
+        for each, is_shown in findings_in(corpus, [snippet], rank, all_steps=True)[0]
         if is_shown and each.kind != "result"
     ]
     findings = [replace(each, path="", line=each.line - 1) for each in found]

@@ -12,7 +12,7 @@ from functools import partial
 from idiomary import deadlines
 from idiomary.engine.answers import FileProblem, Finding, ReviewResponse
 from idiomary.engine.queries.search import NO_EMBEDDINGS
-from idiomary.engine.requests import ReviewedFile
+from idiomary.engine.requests import Review, ReviewedFile
 from idiomary.engine.review import diffs
 from idiomary.engine.review.findings import MAX_CHARACTERS
 from idiomary.engine.review.lacking import lacks
@@ -26,10 +26,9 @@ from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
 
 
-def review(
-    corpora: list[Corpus], files: Sequence[ReviewedFile], diff: str, language: str, guide: Guide
-) -> ReviewResponse:
+def review(corpora: list[Corpus], request: Review, guide: Guide) -> ReviewResponse:
     """`corpora` has one for each language that there is something to compare with."""
+    files, diff, language = request.files, request.diff, request.language
     if (size := len(diff) + sum(len(file.text) + len(file.before) for file in files)) > MAX_CHARACTERS:
         raise InvalidRequest(
             f"the files and the diff have {size:,} characters, and the limit is {MAX_CHARACTERS:,}"
@@ -58,7 +57,11 @@ def review(
         except UnreadableFile as error:
             problems.append(FileProblem(file.path, str(error), partly_read=False))
     rank = partial(nearest_calls, guide)
-    found = [each for name, pieces in read.items() for each in _new_findings(by_language[name], pieces, rank)]
+    found = [
+        each
+        for name, pieces in read.items()
+        for each in _new_findings(by_language[name], pieces, rank, request.all_steps)
+    ]
     order = {file.path: number for number, file in enumerate(files)}
     shown = [finding for finding, is_shown in found if is_shown]
     shown.sort(key=lambda each: (order.get(each.path, 0), each.cell, each.line, each.api, each.step))
@@ -66,11 +69,18 @@ def review(
 
 
 def findings_in(
-    corpus: Corpus, pieces: Sequence[Segment], rank: Ranker, earlier: Sequence[Segment | None] = ()
+    corpus: Corpus,
+    pieces: Sequence[Segment],
+    rank: Ranker,
+    earlier: Sequence[Segment | None] = (),
+    *,
+    all_steps: bool,
 ) -> list[list[tuple[Finding, bool]]]:
     """For each piece of code, its findings by line, each with whether no comment silences it."""
     found: list[list[tuple[Finding, bool]]] = [[] for _ in pieces]
     for lack in lacks(corpus, pieces, rank, earlier):
+        if lack.is_ordinary and not all_steps:
+            continue
         code, mark = pieces[lack.suspect.piece], corpus.language.conventions.comment
         finding = finding_of(corpus, code, lack)
         found[lack.suspect.piece].append((finding, not is_silenced(code, lack.suspect.row, finding, mark)))
@@ -78,13 +88,15 @@ def findings_in(
 
 
 def _new_findings(
-    corpus: Corpus, pieces: list[tuple[ReviewedFile, Segment]], rank: Ranker
+    corpus: Corpus, pieces: list[tuple[ReviewedFile, Segment]], rank: Ranker, all_steps: bool
 ) -> Iterator[tuple[Finding, bool]]:
     """Lines move, so a finding is old if the earlier text had the same one on a line that reads the same."""
     earlier = [earlier_of(file, code, corpus) for file, code in pieces]
-    now = findings_in(corpus, [code for _, code in pieces], rank, earlier)
+    now = findings_in(corpus, [code for _, code in pieces], rank, earlier, all_steps=all_steps)
     changed = {n: code for n, code in enumerate(earlier) if code and pieces[n][0].before and now[n]}
-    before = dict(zip(changed, findings_in(corpus, list(changed.values()), rank), strict=True))
+    before = dict(
+        zip(changed, findings_in(corpus, list(changed.values()), rank, all_steps=all_steps), strict=True)
+    )
     for number, found in enumerate(now):
         old = Counter(_identity(finding) for finding, _ in before.get(number, ()))
         for finding, is_shown in found:

@@ -28,7 +28,7 @@ from idiomary.engine.review.peers import (
     subjects_of,
 )
 from idiomary.engine.review.removals import Removals
-from idiomary.engine.review.safeguards import is_safeguard
+from idiomary.engine.review.safeguards import is_failure, is_safeguard
 from idiomary.engine.review.similar import SCANNED, Ranker, Search, distinct_places, inputs_of
 from idiomary.engine.review.steps import Step
 from idiomary.engine.review.tracing import steps_at
@@ -63,9 +63,9 @@ class Lack:
 
     @property
     def is_ordinary(self) -> bool:
-        """Whether nothing but usage speaks for the step."""
-        is_costly = self.step.kind == steps.USED or is_safeguard(self.step)
-        return not (is_costly or self.suspect.lacked[self.code].is_removed)
+        """Whether nothing but usage speaks for the step. Readers accept few such findings."""
+        is_unraised = self.step.kind == steps.USED and is_failure(self.suspect.subject.word)
+        return not (is_unraised or is_safeguard(self.step) or self.suspect.lacked[self.code].is_removed)
 
 
 def lacks(
@@ -187,7 +187,8 @@ def _without_repeats(found: list[Lack], pieces: Sequence[Segment]) -> list[Lack]
     said, kept = set(), []
     for lack in sorted(found, key=lambda each: (each.step.kind, each.suspect.piece, each.suspect.row)):
         suspect, step = lack.suspect, lack.step
-        if lack.is_ordinary and in_file[suspect.piece, suspect.subject.word, lack.code] >= _DELIBERATE:
+        is_repeated = in_file[suspect.piece, suspect.subject.word, lack.code] >= _DELIBERATE
+        if is_repeated and lack.is_ordinary and step.kind != steps.USED:
             continue
         key = suspect.piece, pieces[suspect.piece].sites["unit"].item(suspect.row), step.label
         if step.kind != steps.ON_RECEIVER or key not in said:

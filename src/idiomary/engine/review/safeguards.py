@@ -1,7 +1,7 @@
 """Steps whose lack is usually a mistake. Others, such as `axis=`, are more often left out on purpose.
 
-Nothing is reported for being listed here: similar places must still take the step. But any other step must
-also be usual for the API as a whole.
+Nothing is reported for being listed here: similar places must still take the step. But any other step is
+reported only on request, or where an edit removed it.
 """
 
 from idiomary.engine.review import steps
@@ -22,6 +22,11 @@ _METHODS = """
 _LABELS = {label_id(f"{word}=#") for word in _KEYWORDS.split()} | {
     label_id(f"#.{word}(#)") for word in _METHODS.split()
 }
+
+
+def is_failure(name: str) -> bool:
+    """Whether a call makes something whose only purpose is to be raised or returned."""
+    return any(word in name for word in ("Error", "Exception", "Warning"))
 
 
 def is_safeguard(step: Step) -> bool:

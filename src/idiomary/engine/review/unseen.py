@@ -8,7 +8,7 @@ import numpy as np
 
 from idiomary.engine.review import steps
 from idiomary.engine.review.peers import Subject
-from idiomary.engine.review.safeguards import is_safeguard
+from idiomary.engine.review.safeguards import is_failure, is_safeguard
 from idiomary.engine.review.steps import Step, code_of
 from idiomary.sast import kinds, labels, slots
 from idiomary.sast.graph import Array, Graph, UseKind
@@ -21,7 +21,6 @@ _ASSIGNMENT, _AWAIT, _TRY, _WITH = map(label_id, (labels.ASSIGNMENT, labels.AWAI
 _GLOBAL = label_id("global #")
 _PARAMETERS = re.compile(rb"\(.*?[:{]\s*$", re.DOTALL | re.MULTILINE)  # up to the line that opens the body
 _CHAINED = re.compile(rb"(this|super)\s*\(")  # a constructor's call of another, which makes no new object
-_FAILURE = re.compile(r"Error|Exception|Warning")  # what is made in order to be raised or returned
 WORD = re.compile(r"[\w$]+")
 
 
@@ -56,7 +55,7 @@ class Surroundings:
         if conventions.has_braces and _CHAINED.match(self.graph.source, self.graph.span(node)[0]):
             return True
         if step.kind == steps.USED:
-            return self._is_guarded(node) or not (self._is_method_call(node) or _FAILURE.search(subject.word))
+            return self._is_guarded(node) or not (self._is_method_call(node) or is_failure(subject.word))
         if step.kind in OF_THE_RESULT:
             is_probe = self.is_test and self._is_guarded(node)
             return is_probe or self._result_is_lost(node, nodes, step.part)

@@ -26,7 +26,7 @@ from idiomary.rpc.v1 import common_pb2 as idiomary_dot_v1_dot_common__pb2
 from idiomary.rpc.v1 import status_pb2 as idiomary_dot_v1_dot_status__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18idiomary/v1/review.proto\x12\x0bidiomary.v1\x1a\x18idiomary/v1/common.proto\x1a\x18idiomary/v1/status.proto\"\xa1\x01\n\rReviewRequest\x12(\n\x05\x66iles\x18\x01 \x03(\x0b\x32\x19.idiomary.v1.ReviewedFile\x12\x0c\n\x04\x64iff\x18\x02 \x01(\t\x12\x14\n\x0crepositories\x18\x03 \x03(\t\x12\r\n\x05paths\x18\x04 \x03(\t\x12\x10\n\x08no_tests\x18\x05 \x01(\x08\x12\x10\n\x08language\x18\x06 \x01(\t\x12\x0f\n\x07visible\x18\x07 \x03(\t\"\xd8\x01\n\x0cReviewedFile\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0e\n\x06module\x18\x03 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x04 \x01(\t\x12\x10\n\x08language\x18\x05 \x01(\t\x12\x44\n\x0eimport_targets\x18\x06 \x03(\x0b\x32,.idiomary.v1.ReviewedFile.ImportTargetsEntry\x1a\x34\n\x12ImportTargetsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xe8\x01\n\x07\x46inding\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0c\n\x04line\x18\x02 \x01(\x05\x12\x0c\n\x04\x63\x65ll\x18\x03 \x01(\x05\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\x0b\n\x03\x61pi\x18\x05 \x01(\t\x12\x0c\n\x04kind\x18\x06 \x01(\t\x12\x0c\n\x04step\x18\x07 \x01(\t\x12\x0f\n\x07message\x18\x08 \x01(\t\x12\x0f\n\x07support\x18\t \x01(\x05\x12\r\n\x05total\x18\n \x01(\x05\x12#\n\x07\x65xample\x18\x0b \x01(\x0b\x32\x12.idiomary.v1.Place\x12\x14\n\x0c\x65xample_code\x18\x0c \x01(\t\x12\x10\n\x08\x66unction\x18\r \x01(\t\"\x85\x01\n\x0eReviewResponse\x12&\n\x08\x66indings\x18\x01 \x03(\x0b\x32\x14.idiomary.v1.Finding\x12\r\n\x05\x66iles\x18\x02 \x01(\x05\x12\x10\n\x08silenced\x18\x03 \x01(\x05\x12*\n\x08problems\x18\x04 \x03(\x0b\x32\x18.idiomary.v1.FileProblemB4\n\x0bidiomary.v1B\x0bReviewProtoP\x01Z\x16idiomary/v1;idiomaryv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18idiomary/v1/review.proto\x12\x0bidiomary.v1\x1a\x18idiomary/v1/common.proto\x1a\x18idiomary/v1/status.proto\"\xb4\x01\n\rReviewRequest\x12(\n\x05\x66iles\x18\x01 \x03(\x0b\x32\x19.idiomary.v1.ReviewedFile\x12\x0c\n\x04\x64iff\x18\x02 \x01(\t\x12\x14\n\x0crepositories\x18\x03 \x03(\t\x12\r\n\x05paths\x18\x04 \x03(\t\x12\x10\n\x08no_tests\x18\x05 \x01(\x08\x12\x10\n\x08language\x18\x06 \x01(\t\x12\x0f\n\x07visible\x18\x07 \x03(\t\x12\x11\n\tall_steps\x18\x08 \x01(\x08\"\xd8\x01\n\x0cReviewedFile\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0e\n\x06module\x18\x03 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x04 \x01(\t\x12\x10\n\x08language\x18\x05 \x01(\t\x12\x44\n\x0eimport_targets\x18\x06 \x03(\x0b\x32,.idiomary.v1.ReviewedFile.ImportTargetsEntry\x1a\x34\n\x12ImportTargetsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xe8\x01\n\x07\x46inding\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0c\n\x04line\x18\x02 \x01(\x05\x12\x0c\n\x04\x63\x65ll\x18\x03 \x01(\x05\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\x0b\n\x03\x61pi\x18\x05 \x01(\t\x12\x0c\n\x04kind\x18\x06 \x01(\t\x12\x0c\n\x04step\x18\x07 \x01(\t\x12\x0f\n\x07message\x18\x08 \x01(\t\x12\x0f\n\x07support\x18\t \x01(\x05\x12\r\n\x05total\x18\n \x01(\x05\x12#\n\x07\x65xample\x18\x0b \x01(\x0b\x32\x12.idiomary.v1.Place\x12\x14\n\x0c\x65xample_code\x18\x0c \x01(\t\x12\x10\n\x08\x66unction\x18\r \x01(\t\"\x85\x01\n\x0eReviewResponse\x12&\n\x08\x66indings\x18\x01 \x03(\x0b\x32\x14.idiomary.v1.Finding\x12\r\n\x05\x66iles\x18\x02 \x01(\x05\x12\x10\n\x08silenced\x18\x03 \x01(\x05\x12*\n\x08problems\x18\x04 \x03(\x0b\x32\x18.idiomary.v1.FileProblemB4\n\x0bidiomary.v1B\x0bReviewProtoP\x01Z\x16idiomary/v1;idiomaryv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,13 +37,13 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_REVIEWEDFILE_IMPORTTARGETSENTRY']._loaded_options = None
   _globals['_REVIEWEDFILE_IMPORTTARGETSENTRY']._serialized_options = b'8\001'
   _globals['_REVIEWREQUEST']._serialized_start=94
-  _globals['_REVIEWREQUEST']._serialized_end=255
-  _globals['_REVIEWEDFILE']._serialized_start=258
-  _globals['_REVIEWEDFILE']._serialized_end=474
-  _globals['_REVIEWEDFILE_IMPORTTARGETSENTRY']._serialized_start=422
-  _globals['_REVIEWEDFILE_IMPORTTARGETSENTRY']._serialized_end=474
-  _globals['_FINDING']._serialized_start=477
-  _globals['_FINDING']._serialized_end=709
-  _globals['_REVIEWRESPONSE']._serialized_start=712
-  _globals['_REVIEWRESPONSE']._serialized_end=845
+  _globals['_REVIEWREQUEST']._serialized_end=274
+  _globals['_REVIEWEDFILE']._serialized_start=277
+  _globals['_REVIEWEDFILE']._serialized_end=493
+  _globals['_REVIEWEDFILE_IMPORTTARGETSENTRY']._serialized_start=441
+  _globals['_REVIEWEDFILE_IMPORTTARGETSENTRY']._serialized_end=493
+  _globals['_FINDING']._serialized_start=496
+  _globals['_FINDING']._serialized_end=728
+  _globals['_REVIEWRESPONSE']._serialized_start=731
+  _globals['_REVIEWRESPONSE']._serialized_end=864
 # @@protoc_insertion_point(module_scope)

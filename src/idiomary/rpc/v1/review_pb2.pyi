@@ -9,7 +9,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ReviewRequest(_message.Message):
-    __slots__ = ("files", "diff", "repositories", "paths", "no_tests", "language", "visible")
+    __slots__ = ("files", "diff", "repositories", "paths", "no_tests", "language", "visible", "all_steps")
     FILES_FIELD_NUMBER: _ClassVar[int]
     DIFF_FIELD_NUMBER: _ClassVar[int]
     REPOSITORIES_FIELD_NUMBER: _ClassVar[int]
@@ -17,6 +17,7 @@ class ReviewRequest(_message.Message):
     NO_TESTS_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     VISIBLE_FIELD_NUMBER: _ClassVar[int]
+    ALL_STEPS_FIELD_NUMBER: _ClassVar[int]
     files: _containers.RepeatedCompositeFieldContainer[ReviewedFile]
     diff: str
     repositories: _containers.RepeatedScalarFieldContainer[str]
@@ -24,7 +25,8 @@ class ReviewRequest(_message.Message):
     no_tests: bool
     language: str
     visible: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, files: _Optional[_Iterable[_Union[ReviewedFile, _Mapping]]] = ..., diff: _Optional[str] = ..., repositories: _Optional[_Iterable[str]] = ..., paths: _Optional[_Iterable[str]] = ..., no_tests: _Optional[bool] = ..., language: _Optional[str] = ..., visible: _Optional[_Iterable[str]] = ...) -> None: ...
+    all_steps: bool
+    def __init__(self, files: _Optional[_Iterable[_Union[ReviewedFile, _Mapping]]] = ..., diff: _Optional[str] = ..., repositories: _Optional[_Iterable[str]] = ..., paths: _Optional[_Iterable[str]] = ..., no_tests: _Optional[bool] = ..., language: _Optional[str] = ..., visible: _Optional[_Iterable[str]] = ..., all_steps: _Optional[bool] = ...) -> None: ...
 
 class ReviewedFile(_message.Message):
     __slots__ = ("path", "text", "module", "before", "language", "import_targets")
