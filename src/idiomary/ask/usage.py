@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from idiomary.ask.components import library_keys, word_keys
 from idiomary.ask.scores import KeyedSums
 from idiomary.sast.graph import Array
-from idiomary.store.arrays import few_distinct, positions, run_starts
+from idiomary.store.arrays import few_distinct, marks, positions, run_starts
 from idiomary.store.glossary import Callee
 from idiomary.store.memory import Cache
 from idiomary.store.postings import Postings
@@ -64,13 +65,17 @@ class Usage:
 
     def names(self, keys: Array) -> pa.Array:
         """Those of some sorted keys."""
-        names, places = [], []
-        for part, owner in zip(self._parts, self._owners, strict=True):
-            if (owner >= 0).any():
-                found = positions(keys, part.rows["key"][part.starts[:-1]])
-                names.append(part.terms.take(np.flatnonzero(found >= 0)))
-                places.append(found[found >= 0])
-        return pa.concat_arrays(names).take(np.unique(np.concatenate(places), return_index=True)[1])
+        parts = [part for part, owner in zip(self._parts, self._owners, strict=True) if (owner >= 0).any()]
+        named = [part.rows["key"][part.starts[:-1]] for part in parts]
+        # By hashing, since the keys of a part are in the order of their names.
+        places = pc.index_in(pa.array(np.concatenate(named)), pa.array(keys))
+        rows = np.empty(len(keys), int)
+        rows[places.drop_null().to_numpy()] = np.flatnonzero(marks(places.is_valid()))
+        order = np.argsort(rows)
+        starts = np.cumsum([0, *map(len, named)])
+        own = np.split(rows[order], rows[order].searchsorted(starts[1:-1]))
+        names = [part.terms.take(each - start) for part, each, start in zip(parts, own, starts, strict=False)]
+        return pa.concat_arrays(names).take(np.argsort(order))
 
 
 class _Tally(NamedTuple):

@@ -107,4 +107,10 @@ def _parts(token: bytes, stop_words: frozenset[str]) -> list[str]:
 
 @lru_cache(_CACHED_TOKENS)
 def _terms(token: bytes, stop_words: frozenset[str]) -> tuple[int, ...]:
-    return tuple(map(term, Stemmer.Stemmer("english", 0).stemWords(_parts(token, stop_words))))
+    return tuple(map(_stemmed, _parts(token, stop_words)))
+
+
+@lru_cache(_CACHED_TOKENS)
+def _stemmed(word: str) -> int:
+    """A stemmer must not be shared between threads, and is slow to make."""
+    return term(Stemmer.Stemmer("english", 0).stemWord(word))

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
 
 from idiomary import deadlines
 from idiomary.ask.components import Component, Field, Trait, library_keys, word_keys
@@ -15,7 +16,7 @@ from idiomary.ask.inventory import Inventory
 from idiomary.ask.projects import Projects
 from idiomary.ask.words import bags
 from idiomary.sast.graph import Array
-from idiomary.store.arrays import positions, rows
+from idiomary.store.arrays import distinct, positions, rows
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
 from idiomary.store.words import Sites
@@ -64,10 +65,11 @@ class Collection:
         self.positions = self._first_files.searchsorted(self._files, "right") - 1  # of their segments
         self.units = self._top_units[is_head]
         self._detached_units = self._top_units[~is_head]
-        paths = [path for segment in corpus.segments for path in segment.texts.field("path").to_pylist()]
-        path_terms, path_files = bags(paths, self.conventions.stop_words)
-        order = np.argsort(path_terms, kind="stable")
-        self._path_terms, self._path_files = path_terms[order], path_files[order]
+        paths = pa.concat_arrays([segment.texts.field("path") for segment in corpus.segments])
+        own_files = distinct(self._files)
+        path_terms, holders = bags(paths.take(own_files).to_pylist(), self.conventions.stop_words)
+        order = np.argsort(path_terms)
+        self._path_terms, self._path_files = path_terms[order], own_files[holders[order]]
 
     def __len__(self) -> int:
         return len(self._heads)
