@@ -19,7 +19,7 @@ from idiomary.serving.logs import start_logging
 from idiomary.serving.workers.wire import Query, Reply, Setup
 
 if TYPE_CHECKING:  # Arrow is imported only once the heap is set up
-    from idiomary.engine.embedded import Engine
+    from idiomary.engine.interface import Queries
     from idiomary.store.copies import Mapped
 
 
@@ -29,20 +29,22 @@ _FOLLOW_SECONDS = 0.5
 def _live(control: Channel, segments: Channel) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):  # these are for the server, which drains first
         signal.signal(number, signal.SIG_IGN)
-    started = Future["Engine"]()
+    started = Future["Queries"]()
     threading.Thread(target=_accept, args=[control, started], daemon=True).start()
     heap.use_one_heap()
     from idiomary.serving.backends import from_settings
     from idiomary.serving.engines import warm_up
     from idiomary.serving.process import Process
+    from idiomary.serving.workers.turns import TakingTurns
 
     setup: Setup = segments.receive()
     start_logging(setup.name, setup.options.log_level)
     process = Process(setup.name, setup.options)
     directory = from_settings.directory(process, for_queries=True)
     directory.borrow = partial(_borrow, segments)
-    started.set_result(setup.make_engine(process, directory))
-    process.follower.engines.append(started.result())
+    engine = setup.make_engine(process, directory)
+    started.set_result(TakingTurns(engine))
+    process.follower.engines.append(engine)
     warm_up(setup.options.device)
     heap.freeze()
     segments.send(None)
@@ -62,13 +64,13 @@ def _borrow(segments: Channel, kind: "type[Mapped]", name: str, when_whole: str)
     return read_descriptor(kind, descriptor, stamp_or_error)
 
 
-def _accept(control: Channel, started: Future["Engine"]) -> None:
+def _accept(control: Channel, started: Future["Queries"]) -> None:
     for channel in control.accept():
         threading.Thread(target=_listen, args=[channel, started.result()], daemon=True).start()
     os._exit(0)
 
 
-def _listen(channel: Channel, engine: "Engine") -> None:
+def _listen(channel: Channel, engine: "Queries") -> None:
     """Another thread answers, so that this one sees at once when the server cancels."""
     call = calls.Call()
     with closing(channel), ThreadPoolExecutor(1) as answering:
@@ -79,7 +81,7 @@ def _listen(channel: Channel, engine: "Engine") -> None:
         call.cancel()
 
 
-def _answer(channel: Channel, engine: "Engine", query: Query, call: calls.Call) -> None:
+def _answer(channel: Channel, engine: "Queries", query: Query, call: calls.Call) -> None:
     with suppress(OSError), deadlines.within(call), metrics.recording() as stages:
         try:
             channel.send(Reply(engine.answer(query.request), stages))

@@ -6,7 +6,6 @@ once queries overlap, and one that has ended is replaced in the same way. Meanwh
 
 import logging
 import os
-import sys
 import threading
 import time
 from collections import Counter
@@ -20,14 +19,13 @@ from idiomary.engine.interface import Queries
 from idiomary.engine.requests import Answer, Request
 from idiomary.serving import metrics
 from idiomary.serving.logs import log
+from idiomary.serving.workers.turns import TakingTurns
 from idiomary.serving.workers.wire import Setup
 from idiomary.serving.workers.worker import Worker, WorkerLost
 from idiomary.store.index import StoredIndex
 
 _OVERLAPS = 10  # before workers start; a page that makes a few calls at once is no load
 _REST_SECONDS = 10  # after a worker fails to start
-# While the server runs a query itself, each message to or from a worker waits this long for the interpreter.
-_SWITCH_SECONDS = 0.001
 # Room for what a busy process keeps beside the mapped index: 3.3 GB at 1.6 million functions.
 _PROCESS_BYTES, _UNIT_BYTES = 300 << 20, 2000
 _MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
@@ -38,7 +36,8 @@ class Pool(Queries):
         """`processes` counts the server's own, whose `engine` reads `directory`."""
         self._engine, self._directory, self._setup, self._most = engine, directory, setup, processes
         self._workers: list[Worker] = []
-        self._load = Counter[Engine | Worker]()
+        self._own: Queries = TakingTurns(engine) if processes > 1 else engine
+        self._load = Counter[Queries | Worker]()
         self._running = Counter[bool]()  # quick queries, and others
         self._overlaps, self._resting_until = 0, 0.0
         self._lock, self._starting = threading.Lock(), threading.Lock()
@@ -61,9 +60,9 @@ class Pool(Queries):
                 worker.stop()
 
     @contextmanager
-    def _least_loaded(self, is_quick: bool) -> Iterator[Engine | Worker]:
+    def _least_loaded(self, is_quick: bool) -> Iterator[Queries | Worker]:
         with self._lock:
-            processes: list[Engine | Worker] = [self._engine, *self.ready]
+            processes: list[Queries | Worker] = [self._own, *self.ready]
             chosen = min(processes, key=self._load.__getitem__)
             self._load[chosen] += 1
             self._running[is_quick] += 1
@@ -93,7 +92,6 @@ class Pool(Queries):
                     if time.monotonic() < self._resting_until:
                         return
                     self._workers = [*self._workers, Worker(self._setup, self._directory)]
-                    sys.setswitchinterval(_SWITCH_SECONDS)
             except OSError as error:
                 self._resting_until = time.monotonic() + _REST_SECONDS
                 log("cannot start a worker", logging.WARNING, reason=str(error))
