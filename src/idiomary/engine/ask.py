@@ -14,13 +14,13 @@ from idiomary.ask.model import shipped
 from idiomary.ask.naming import NamedApi, Naming
 from idiomary.ask.question import MAX_WORDS, Question
 from idiomary.engine.answers import AskResponse, Idiom, Match, Place
-from idiomary.engine.names.finding import find_named
 from idiomary.engine.names.parsing import check_range
 from idiomary.engine.names.readings import Names
 from idiomary.engine.queries.search import idioms_of
 from idiomary.engine.queries.uses import place
 from idiomary.errors import InvalidRequest, NotFound
 from idiomary.idioms.search.search import EXACT, Search
+from idiomary.idioms.uses import find_uses
 from idiomary.languages import LANGUAGES
 from idiomary.sast.references import last_word
 from idiomary.store.corpus import Corpus, Location
@@ -113,8 +113,12 @@ class ExampleSource:
 
     def __init__(self, corpus: Corpus, api: str) -> None:
         deadlines.check()
-        self.uses = find_named(corpus, api)
+        self._names = Names(corpus)
+        self.uses = find_uses(corpus, [self._names.in_full(api)])
         self._examples = Search(self.uses, EXACT).examples() if self.uses.parts else iter(())
+
+    def count_possible(self) -> int:
+        return sum(map(len, self._names.possible(self.uses.apis[0])))
 
     def take(self, count: int) -> list[Idiom]:
         return idioms_of(self.uses, list(islice(self._examples, count)))
@@ -184,8 +188,7 @@ def _match(corpus: Corpus, answer: NamedApi) -> Match:
     examples = ExampleSource(corpus, answer.api)
     uses, idiom = examples.uses, next(iter(examples.take(1)), None)
     signature, summary, source = describe(corpus, answer.definition) or ("", "", None)
-    possible = sum(map(len, Names(corpus).possible(uses.apis[0])))
-    return Match(uses.apis[0].name, signature, summary, source, uses.total, idiom, possible)
+    return Match(uses.apis[0].name, signature, summary, source, uses.total, idiom, examples.count_possible())
 
 
 def _definition(corpus: Corpus, inventory: Inventory, number: int) -> tuple[Location, str, str]:

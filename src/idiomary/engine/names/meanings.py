@@ -61,6 +61,7 @@ class Meanings:
         self._corpus, self._resolver = corpus, corpus.resolver
         self.known = Known(corpus.resolver, corpus.language.conventions)
         self.word, self.aliases = cache(corpus.word), corpus.derived(_aliases_reader)
+        self._terms: dict[tuple[WordUses, str], Array] = {}  # an API is reached by several spellings
 
     def sites(self, meaning: Meaning) -> Sites:
         return self._corpus.union(meaning.sites)
@@ -81,16 +82,19 @@ class Meanings:
             # A default export goes by its module's name, which a barrel file may rename once more.
             renamed += [again for each in renamed if "/" in each for again in self.aliases(each, "as")]
             words.update(map(self.word, renamed))
-        # A call's result can only lead to a member.
-        terms = {
-            each: each.of(target) if is_member else each.reached(Reach.DIRECT, each.of(target))
-            for each in words
-        }
+        terms = {each: self._of(each, target) for each in words}
+        if not is_member:  # a call's result can only lead to a member
+            terms = {each: each.reached(Reach.DIRECT, found) for each, found in terms.items()}
         if not name and not is_member:
             name = next(iter(most(_spellings(terms))), "")
         name = self._resolver.preferred(name, target) if name else self._resolver.public(target)
         name = name.removeprefix(BUILTINS)
         return Meaning(name, EXACTLY + target, terms, word if is_member else None)
+
+    def _of(self, word: WordUses, target: str) -> Array:
+        if (word, target) not in self._terms:
+            self._terms[word, target] = word.of(target)
+        return self._terms[word, target]
 
     def on_any(self, word: str) -> Meaning:
         uses = self.word(word)
