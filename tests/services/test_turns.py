@@ -37,7 +37,7 @@ def test_a_search_waits_its_turn_but_a_quick_call_does_not(monkeypatch):
         waiting = threads.submit(queries.answer, SEARCH)
         return waiting, queries.answer(requests.Complete("le"))
 
-    monkeypatch.setattr(turns, "_PATIENCE_SECONDS", 60)
+    monkeypatch.setattr(turns, "_TURN_SECONDS", 60)
     waiting, is_quick_call_late = beside_a_slow_query(ask_both)
     assert (waiting.result(), is_quick_call_late) == (True, False)
 

@@ -5,21 +5,27 @@ caches. Four searches at once each took a fifth more processor time than one aft
 """
 
 import threading
+import time
 
 from idiomary.engine.interface import Queries
 from idiomary.engine.requests import Answer, Request
 
-_PATIENCE_SECONDS = 0.25  # after which a query starts anyway, so that a slow one holds nobody up for long
+_TURN_SECONDS = 0.25  # after which the next query starts anyway, so that a slow one holds nobody up for long
 
 
 class TakingTurns(Queries):
     def __init__(self, engine: Queries) -> None:
-        self._engine, self._turn = engine, threading.Lock()
+        self._engine, self._queue = engine, threading.Lock()
+        self._latest, self._turn_ends = threading.Event(), 0.0  # the event is set when that query ends
 
     def answer(self, request: Request[Answer]) -> Answer:
-        has_turn = not request.is_quick() and self._turn.acquire(timeout=_PATIENCE_SECONDS)
+        if request.is_quick():
+            return self._engine.answer(request)
+        with self._queue:
+            self._latest.wait(self._turn_ends - time.monotonic())
+            own = self._latest = threading.Event()
+            self._turn_ends = time.monotonic() + _TURN_SECONDS
         try:
             return self._engine.answer(request)
         finally:
-            if has_turn:
-                self._turn.release()
+            own.set()
