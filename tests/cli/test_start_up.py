@@ -21,3 +21,10 @@ def test_a_search_imports_neither_pandas_nor_the_parts_of_a_server(write, tmp_pa
     imported = {line.rpartition("| ")[2].strip() for line in ran.stderr.splitlines()}
     assert "numpy" in imported
     assert imported.isdisjoint({"grpc", "google.protobuf", "loky", "torch"})
+
+
+def test_a_command_can_still_load_the_network_that_a_gpu_runs(write, tmp_path):
+    script = "import idiomary.cli as c; c.main(); import idiomary.neural.network; print('loaded', flush=True)"
+    command = sys.executable, "-c", script, "index", write({"app.py": "len([])\n"}, "app")
+    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert ran.stdout.endswith("loaded\n"), ran.stderr

@@ -50,11 +50,10 @@ def _run_briefly(arguments: Sequence[str]) -> int:
 
 
 class _WithoutPandas:
-    """Arrow tries once to import pandas, merely to recognise its values. That takes a quarter of a second."""
+    """Arrow tries to import pandas, merely to recognise its values. That takes a quarter of a second."""
 
     def find_spec(self, name: str, *_: object) -> None:
-        if name == "pandas":
-            sys.meta_path.remove(self)
+        if name == "pandas" and "torch" not in sys.modules:  # torch looks for it, and expects no error
             raise ModuleNotFoundError(name)
 
 
