@@ -62,7 +62,7 @@ def test_training_goes_on_from_a_model_and_learns_from_every_language(indexed):
         return programs.linked_repository(random.Random(seed)) | {"a.go": f'package a\nimport "os"\n{go}'}
 
     engine, shipped = indexed(first=repository(1), second=repository(2)), Model.load(SHIPPED)
-    model = engine.train(Training("no such encoder", held_out=["second"], start=str(SHIPPED)))
+    model = engine.train(Training("no such encoder", held_out=["second"], epochs=12, start=str(SHIPPED)))
     recalls = {name: marks["recall"] for name, marks in model.card["marks_by_language"].items()}
     assert recalls == {"python": 1, "go": 1}
     assert (model.tokens, model.card["start"]) == (shipped.tokens, shipped.checksum)
