@@ -45,10 +45,10 @@ def configuration_file(rng, name):
     return mutate_bytes(rng, data) if rng.random() < 0.1 else data
 
 
-def misconfigured(rng, folder):
+def misconfigured(rng, original, folder):
     """Copy a project to the folder, and return the files of configuration that were put in."""
     shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(rng.choice(PROJECTS), folder)
+    shutil.copytree(original, folder)
     code = code_in(folder)
     names = ["go.mod"] if code[0].suffix == ".go" else ["package.json", "tsconfig.json", "jsconfig.json"]
     written = {}
@@ -64,7 +64,8 @@ def misconfigured(rng, folder):
 
 def configuration(folder):
     def run_case(rng):
-        with showing(misconfigured(rng, folder / "shop")), open_source(folder / "shop", FILE_RULES) as source:
+        written = misconfigured(rng, rng.choice(PROJECTS), folder / "shop")
+        with showing(written), open_source(folder / "shop", FILE_RULES) as source:
             json.dumps(source.skipped, ensure_ascii=False).encode()
             for path in source.paths:
                 conventions = LANGUAGES[source.language(path)].conventions
@@ -79,9 +80,13 @@ def configuration(folder):
 
 
 def project(folder):
+    """An index that is updated to the project answers as a fresh one of a copy saved on Windows."""
+
     def run_case(rng):
         shutil.rmtree(folder)
-        written = misconfigured(rng, shop := folder / "shop")
+        shutil.copytree(original := rng.choice(PROJECTS), shop := folder / "shop")
+        idiomary.open(folder / "index").index(shop)
+        written = misconfigured(rng, original, shop)
         for path in rng.sample(code := code_in(shop), len(code) // 2):
             text = mutate_text(rng, path.read_text("utf-8"), braces.PIECES)
             path.write_bytes(written.setdefault(str(path), text.encode(errors="replace")))
@@ -91,7 +96,7 @@ def project(folder):
                 data = path.read_bytes()
                 if b"\r" not in data and not data.startswith(codecs.BOM_UTF8) and b"\0" not in data:
                     path.write_bytes(codecs.BOM_UTF8 + data.replace(b"\n", b"\r\n"))
-            assert all_answers(shop, folder / "windows") == answers, "saved on Windows, it answers otherwise"
+            assert all_answers(shop, folder / "windows") == answers
 
     return run_case
 

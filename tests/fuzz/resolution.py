@@ -1,4 +1,7 @@
-"""Modules that define a few names by each other, in circles. No answer depends on what was asked before."""
+"""Modules that define a few names by each other, in circles.
+
+No answer depends on what was asked before, or on what was indexed before.
+"""
 
 import re
 import shutil
@@ -8,7 +11,8 @@ import idiomary
 from tests.fuzz.mutations import RECURSION_LIMIT, showing
 
 # `json` is also a library whose types are known.
-FILES = ["json/__init__.py", "json/a.py", "json/b/__init__.py", "json/b/A.py", "scripts/a.py"]
+FILES = [f"shop/json/{name}.py" for name in ("__init__", "a", "b/__init__", "b/A")]
+FILES += ["shop/scripts/a.py", "tools/b.py"]
 NAMES = ["a", "b", "A", "json", "load", "JSONDecoder"]
 # `N` is a name, and `R` a way to reach one.
 STATEMENTS = [
@@ -31,19 +35,25 @@ def resolution(folder):
         def fill(form):
             return re.sub(r"\b[NR]\b", part, form)
 
-        files = {path: fill("\n".join(rng.choices(STATEMENTS, k=10))) for path in FILES}
+        def index(paths, name):
+            for path in paths:
+                files[path] = fill("\n".join(rng.choices(STATEMENTS, k=10)))
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (folder / path).write_text(files[path])
+            idiomary.open(folder / name).index([folder / "shop", folder / "tools"], embeddings=False)
+
+        files = {}
         shutil.rmtree(folder)
-        for path, text in files.items():
-            (folder / "shop" / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / "shop" / path).write_text(text)
-        idiomary.open(folder / "index").index(folder / "shop", embeddings=False)
+        index(FILES, "updated")
+        index(rng.sample(FILES, 2), "updated")
+        index([], "fresh")
         sys.setrecursionlimit(RECURSION_LIMIT)
         queries = [fill(rng.choice(["N", ".N", "json.N", "json.N.N", "N.N", "N().N"])) for _ in range(12)]
         with showing(files):
             forwards, backwards = (
                 {query: engine.uses(query) for query in order}
-                for order in (queries, queries[::-1])
-                for engine in [idiomary.open(folder / "index")]
+                for order, name in ((queries, "updated"), (queries[::-1], "fresh"))
+                for engine in [idiomary.open(folder / name)]
             )
             assert forwards == backwards, [query for query in queries if forwards[query] != backwards[query]]
 
