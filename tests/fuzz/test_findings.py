@@ -73,3 +73,9 @@ def test_an_annotation_with_no_name_is_a_syntax_error_and_no_more(indexed):
     engine = indexed({"A.java": "public @@interface A {}\nclass B { int b = Math.abs(1); }"})
     assert engine.uses("Math.abs").total == 1
     assert [each.reason for each in engine.status().repositories[0].problems] == ["syntax error near line 1"]
+
+
+def test_a_folder_may_have_a_numeral_in_its_name(indexed):
+    code = "package area\nfunc Of() {}\nfunc use() { Of() }\n"
+    engine = indexed({"go.mod": "module example.com/units\n", "m²/area.go": code})
+    assert engine.uses("example.com/units/m².Of").total == 1

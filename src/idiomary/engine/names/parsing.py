@@ -15,7 +15,8 @@ _STRING = r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')"""
 _TOKEN = re.compile(_STRING + "|.", re.DOTALL)
 _KEYWORD = re.compile(r"\s*(\w+)\s*=(?!=)\s*(.*?)\s*", re.DOTALL)
 _LITERAL_OR_NAME = re.compile(rf"[a-zA-Z]{{0,2}}{_STRING}|[-+]?\.?\w[\w.]*(?:(?<=\d[eE])[-+]\d+)?")
-_NUMBER = re.compile(r"\b\d")  # may begin a word of a module's path: `7zip`, `api/v1.2`
+# What a word of a module's path may hold, though an identifier may not: `7zip`, `api/v1.2`, `units/m²`.
+_LOOSE_IN_A_PATH = re.compile(r"\b\d|[^\W\0-\x7f]")
 _CALLED = "\0"  # stands for a call's arguments while the query is split
 
 
@@ -72,7 +73,7 @@ def is_name(text: str, conventions: Conventions) -> bool:
         text = text[last_mark:]
         text = "_" + text if text.startswith(".") else text  # as in `shop/.eslintrc.rules`
     if conventions.path_marks:
-        text = _NUMBER.sub("_", text)
+        text = _LOOSE_IN_A_PATH.sub("_", text)
     return all(conventions.is_identifier(part.removesuffix("()")) for part in text.split("."))
 
 
