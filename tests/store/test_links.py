@@ -115,6 +115,7 @@ def test_workers_link_as_the_writer_itself_does(tmp_path, monkeypatch):
     alone, together = (idiomary.open(tmp_path / name) for name in ("alone", "together"))
     alone.index(sources, embeddings=False)
     monkeypatch.setattr("idiomary.engine.indexing.linking._WORTH_WORKERS", 0)
+    monkeypatch.setattr("idiomary.engine.indexing.linking._TASKS_A_WORKER", 4)
     together.index(sources, embeddings=False, progress=lambda label, *_: labels.add(label))
     assert ("Linking" in labels, together.status().segments > 4) == (True, True)
     assert meanings(together) == meanings(alone)

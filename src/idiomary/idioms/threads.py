@@ -22,12 +22,12 @@ def threaded(function: Callable[..., Result], *columns: Iterable[Any], worthwhil
     if not worthwhile:
         return list(map(checked, *columns))
     context = copy_context()  # which holds the deadline
-    with ThreadPoolExecutor(_cores()) as pool:
+    with ThreadPoolExecutor(core_count()) as pool:
         return list(pool.map(lambda *arguments: context.copy().run(checked, *arguments), *columns))
 
 
 @cache
-def _cores() -> int:
+def core_count() -> int:
     import loky  # which heeds a container's limit, but is slow to import
 
     return int(loky.cpu_count())

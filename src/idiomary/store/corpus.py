@@ -265,13 +265,16 @@ def _reopen(
     storage: Storage, manifest: bytes, scope: frozenset[str] | None, language: str, wanted: Filter
 ) -> Corpus:
     """A worker needs no catalog, and so no credentials for one."""
+    directory, memory = _kept_for(storage)
     try:
-        snapshot = _directory(storage).open(Manifest.decode(manifest))
+        snapshot = directory.open(Manifest.decode(manifest))
     except SegmentMissing as error:
         raise Unavailable(
             f"a worker cannot open the index at {storage.location}, which may just have changed: {error}"
         ) from error
-    return Corpus(snapshot, scope, LANGUAGES[language]).filtered(wanted)
+    return Corpus(snapshot, scope, LANGUAGES[language], memory=memory).filtered(wanted)
 
 
-_directory = lru_cache(maxsize=4)(StoredIndex)
+@lru_cache(maxsize=4)
+def _kept_for(storage: Storage) -> tuple[StoredIndex, Memory]:
+    return StoredIndex(storage), Memory()

@@ -267,7 +267,7 @@ class RandomKeys:
         return np.asarray(keys, np.uint32)
 
 
-@lru_cache(maxsize=20_000)  # about 150 MB; the next snapshot will want nearly the same ones
+@lru_cache(maxsize=256)  # one is often read a few times in a row; `Memory` keeps them for longer
 def _outline(packed: bytes) -> Outline:
     outline = Outline(**json.loads(zstandard.decompress(packed)))
     for table in (outline.classes, outline.values):  # the garbage collector learns to skip tuples

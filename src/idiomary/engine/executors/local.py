@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Protocol, TypeVar
 
-from idiomary.idioms.threads import threaded
+from idiomary.idioms.threads import core_count, threaded
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -44,7 +44,7 @@ class LocalExecutor:
             return
         import loky
 
-        workers = loky.cpu_count()
+        workers = core_count()
         pool = loky.ProcessPoolExecutor(
             workers, initializer=_end_with, initargs=(os.getpid(),), env=_SETTINGS
         )
