@@ -26,8 +26,8 @@ from idiomary.store.index import StoredIndex
 
 _OVERLAPS = 10  # before workers start; a page that makes a few calls at once is no load
 _REST_SECONDS = 10  # after a worker fails to start
-# Room for what a busy process keeps beside the mapped index: 3.3 GB at 1.6 million functions.
-_PROCESS_BYTES, _UNIT_BYTES = 300 << 20, 2000
+# Room for what a busy process keeps beside the mapped index: at most 1.9 GB at 1.6 million functions.
+_PROCESS_BYTES, _UNIT_BYTES = 300 << 20, 1000
 _MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
