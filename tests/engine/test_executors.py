@@ -14,5 +14,5 @@ def test_a_worker_that_touches_much_memory_is_not_taken_for_a_leak(monkeypatch):
             time.sleep(1.1)  # loky looks once a second
         return os.getpid()
 
-    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    monkeypatch.setattr("idiomary.engine.executors.local.core_count", lambda: 1)
     assert len(set(LocalExecutor().map(work, range(4)))) == 1
