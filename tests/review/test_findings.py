@@ -123,6 +123,19 @@ def test_the_indexed_copy_shows_what_an_edit_removed(indexed):
     assert engine.review([ReviewedFile("other.py", module("net.post(x)"))]).findings == []
 
 
+@pytest.mark.parametrize(
+    ("body", "other", "step"),
+    [
+        ("job = net.job({})\njob.start()", "x.job = net.job({})", ("call", ".start()")),
+        ("net.job({}, queue=x)", "net.job({}, **x)", ("keyword", "queue=")),
+    ],
+)
+def test_places_that_may_take_a_step_elsewhere_do_not_hide_a_habit(indexed, body, other, step):
+    engine = indexed({f"job{n}.py": module((body if n < 12 else other).format(n)) for n in range(20)})
+    edit = ReviewedFile("mine.py", module("job = net.job(x)"), before=module(body.format("x")))
+    assert steps(engine.review([edit])) == [(3, *step, 12, 12)]
+
+
 def test_a_dropped_result_needs_the_word_of_several_repositories(engine):
     mine = [ReviewedFile("mine.py", module("net.Text(x).clean()"))]
     assert engine.review(mine, visible=["team0", "team1"]).findings == []

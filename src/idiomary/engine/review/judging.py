@@ -7,8 +7,7 @@ from typing import NamedTuple
 from idiomary.engine.review import steps
 from idiomary.engine.review.peers import MIN_SUPPORT, Peer
 from idiomary.engine.review.safeguards import is_safeguard
-from idiomary.engine.review.steps import Step
-from idiomary.engine.review.unseen import is_out_of_sight
+from idiomary.engine.review.steps import Step, is_out_of_sight
 
 NEARLY_ALL = 0.9  # of the similar places
 _SEVERAL, _RULE = 16, 0.97  # so many uses make a rule of a step that this share of them take

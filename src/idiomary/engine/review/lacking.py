@@ -30,9 +30,9 @@ from idiomary.engine.review.peers import (
 from idiomary.engine.review.removals import Removals
 from idiomary.engine.review.safeguards import is_failure, is_safeguard
 from idiomary.engine.review.similar import SCANNED, Ranker, Search, distinct_places, inputs_of
-from idiomary.engine.review.steps import Step
+from idiomary.engine.review.steps import OF_THE_RESULT, Step, is_out_of_sight
 from idiomary.engine.review.tracing import steps_at
-from idiomary.engine.review.unseen import OF_THE_RESULT, Surroundings, is_out_of_sight
+from idiomary.engine.review.unseen import Surroundings
 from idiomary.sast.graph import Array, UseKind
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment

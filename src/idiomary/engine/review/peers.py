@@ -10,7 +10,7 @@ import numpy as np
 
 from idiomary import deadlines
 from idiomary.engine.review.safeguards import is_safeguard
-from idiomary.engine.review.steps import Step
+from idiomary.engine.review.steps import Step, is_out_of_sight
 from idiomary.engine.review.tracing import steps_at
 from idiomary.sast.graph import Array, Outline, UseKind
 from idiomary.sast.resolution import Resolver
@@ -21,8 +21,9 @@ from idiomary.store.words import Sites, WordUses
 MIN_SUPPORT = 8  # similar places that take a step
 _MAX_PEERS = 8192  # more are sampled, which bounds a scan to about a millisecond
 _SAMPLE = 128  # from which habits are learned
-# The least share of the sample that takes a step, for it to be looked into.
-_HABIT, _SAFEGUARD_HABIT = 0.7, 0.2
+# The least share that takes a step, for it to be looked into.
+_HABIT = 0.7  # of the uses in which it could be seen
+_SAFEGUARD_HABIT = 0.2  # of the whole sample
 _MAX_RESOLVED = 1000  # spellings of one method's name; those of `get` would take seconds to resolve
 _KEPT = 20_000  # words and APIs
 
@@ -162,12 +163,17 @@ def _find(corpus: Corpus, subject: Subject, uses: WordUses) -> Peers:
             steps = steps_at(corpus.segments[position], rows, subject.kind, subject.word)
             sample += described(position, rows, repositories_at(corpus, position, rows), steps)
             acts.update(steps["code"][steps["is_act"]].tolist())
-    habits = [
-        code
-        for code, count in sorted(acts.items())
-        if count >= (_SAFEGUARD_HABIT if is_safeguard(Step.of(code)) else _HABIT) * len(sample)
-    ]
+    habits = [code for code, count in sorted(acts.items()) if _is_habit(code, count, sample)]
     return Peers(sites, sample, habits) if habits else _NO_PEERS
+
+
+def _is_habit(code: int, takers: int, sample: list[Peer]) -> bool:
+    step = Step.of(code)
+    if is_safeguard(step):
+        return takers >= _SAFEGUARD_HABIT * len(sample)
+    return takers >= len(sample) / 2 and takers >= _HABIT * sum(
+        code in peer.steps or not is_out_of_sight(step, peer.steps.keys()) for peer in sample
+    )
 
 
 def repositories_at(corpus: Corpus, position: int, rows: Array) -> Array:

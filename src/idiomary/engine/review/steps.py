@@ -4,6 +4,7 @@ A step is one number, made of a kind, a part and a label. It does not depend on 
 gets there: `with open(p)`, `open(p).close()` and a later `f.close()` are all the step CLOSE.
 """
 
+from collections.abc import Set
 from typing import NamedTuple
 
 from idiomary.compiled import subroutine
@@ -29,6 +30,7 @@ from idiomary.compiled import subroutine
     CLOSED_BY_HAND,  # and this, that a result is a resource, and not a mere setting for a block
 ) = range(17)
 
+OF_THE_RESULT = (AWAIT, CLOSE, CHECK, ON_RESULT, PASSED)
 ERROR = 0xFF  # the part of a result that says whether the call failed
 
 
@@ -47,3 +49,15 @@ class Step(NamedTuple):
 @subroutine
 def code_of(kind: int, part: int, label: int) -> int:
     return kind << 40 | part << 32 | label
+
+
+def is_out_of_sight(step: Step, taken: Set[int]) -> bool:
+    """Whether a use that has these steps may get this one elsewhere."""
+    if step.kind in OF_THE_RESULT:  # an error that is not tested cannot be told from the other parts
+        parts = (0, 2, 3) if step.part == ERROR else (0, step.part)
+        return any(code_of(ESCAPES, part, 0) in taken for part in parts)
+    if step.kind == KEYWORD and code_of(OPAQUE, step.part, 0) in taken:
+        return True
+    if step.kind == ON_RECEIVER:
+        return code_of(RECEIVER_ESCAPES, 0, 0) in taken
+    return step.kind in (KEYWORD, MEMBER) and code_of(SPREADS, 0, 0) in taken

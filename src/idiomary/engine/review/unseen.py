@@ -1,7 +1,6 @@
 """Say when a use may take a step in a way that its own steps do not show. `review` then stays quiet."""
 
 import re
-from collections.abc import Set
 from functools import cached_property
 
 import numpy as np
@@ -9,31 +8,18 @@ import numpy as np
 from idiomary.engine.review import steps
 from idiomary.engine.review.peers import Subject
 from idiomary.engine.review.safeguards import is_failure, is_safeguard
-from idiomary.engine.review.steps import Step, code_of
+from idiomary.engine.review.steps import OF_THE_RESULT, Step
 from idiomary.sast import kinds, labels, slots
 from idiomary.sast.graph import Array, Graph, UseKind
 from idiomary.sast.labels import label_id
 from idiomary.store.corpus import Corpus
 from idiomary.store.segment import Segment
 
-OF_THE_RESULT = (steps.AWAIT, steps.CLOSE, steps.CHECK, steps.ON_RESULT, steps.PASSED)
 _ASSIGNMENT, _AWAIT, _TRY, _WITH = map(label_id, (labels.ASSIGNMENT, labels.AWAIT, labels.TRY, labels.WITH))
 _GLOBAL = label_id("global #")
 _PARAMETERS = re.compile(rb"\(.*?[:{]\s*$", re.DOTALL | re.MULTILINE)  # up to the line that opens the body
 _CHAINED = re.compile(rb"(this|super)\s*\(")  # a constructor's call of another, which makes no new object
 WORD = re.compile(r"[\w$]+")
-
-
-def is_out_of_sight(step: Step, taken: Set[int]) -> bool:
-    """Whether a use that has these steps may get this one elsewhere."""
-    if step.kind in OF_THE_RESULT:  # an error that is not tested cannot be told from the other parts
-        parts = (0, 2, 3) if step.part == steps.ERROR else (0, step.part)
-        return any(code_of(steps.ESCAPES, part, 0) in taken for part in parts)
-    if step.kind == steps.KEYWORD and code_of(steps.OPAQUE, step.part, 0) in taken:
-        return True
-    if step.kind == steps.ON_RECEIVER:
-        return code_of(steps.RECEIVER_ESCAPES, 0, 0) in taken
-    return step.kind in (steps.KEYWORD, steps.MEMBER) and code_of(steps.SPREADS, 0, 0) in taken
 
 
 class Surroundings:
