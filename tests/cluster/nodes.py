@@ -44,8 +44,9 @@ def ray_nodes(count):
         port, environment = free_port(), ray_credentials() | private_settings(home)
         # Ray lowers its workers' priority, which on one machine would put the owners behind their searcher.
         settings = {"GRPC_ENABLE_FORK_SUPPORT": "0", "RAY_worker_niceness": "0"}
+        settings["RAY_TMPDIR"] = str(home)  # the option `temp_dir` leaves the cluster's address in /tmp/ray
         keeper = subprocess.Popen(
-            [sys.executable, "-P", __file__, str(port), str(home / "ray")],
+            [sys.executable, "-P", __file__, str(port)],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, start_new_session=True,
             env=os.environ | environment | settings,
         )  # fmt: skip
@@ -70,7 +71,7 @@ if __name__ == "__main__":
         "object_store_memory": 80 << 20,
         "dashboard_agent_listen_port": 0,
     }
-    head = {"ray_client_server_port": int(sys.argv[1]), "temp_dir": sys.argv[2], "include_dashboard": False}
+    head = {"ray_client_server_port": int(sys.argv[1]), "include_dashboard": False}
     cluster.add_node(num_cpus=0, **node, **head)
     for _ in sys.stdin:
         cluster.add_node(num_cpus=1, wait=False, **node)
