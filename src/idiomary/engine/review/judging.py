@@ -5,9 +5,9 @@ from collections.abc import Set
 from typing import NamedTuple
 
 from idiomary.engine.review import steps
-from idiomary.engine.review.peers import MIN_SUPPORT, Peer
+from idiomary.engine.review.peers import MIN_SHARE, MIN_SUPPORT, Peer, in_sight
 from idiomary.engine.review.safeguards import is_safeguard
-from idiomary.engine.review.steps import Step, is_out_of_sight
+from idiomary.engine.review.steps import Step
 
 NEARLY_ALL = 0.9  # of the similar places
 _SEVERAL, _RULE = 16, 0.97  # so many uses make a rule of a step that this share of them take
@@ -75,7 +75,7 @@ def judge(
             trait for trait in arguments if without[trait] > 1 or Step.of(trait).kind == steps.POSITION
         }
     takers, total = _count(code, similar, replacements)
-    if len(takers) < max(MIN_SUPPORT, NEARLY_ALL * total, len(similar) / 2):
+    if len(takers) < max(MIN_SUPPORT, NEARLY_ALL * total, MIN_SHARE * len(similar)):
         return None
     everywhere, sampled = _count(code, sample, replacements)
     return (takers, total) if _is_expected(step, taken, everywhere, sampled, home) else None
@@ -83,11 +83,9 @@ def judge(
 
 def _count(code: int, places: list[Peer], replacements: set[int]) -> tuple[list[Peer], int]:
     """A place that may take the step elsewhere, or in another way, counts neither for it nor against it."""
-    step, takers = Step.of(code), [place for place in places if code in place.steps]
-    others = [place.steps.keys() for place in places if code not in place.steps]
-    return takers, len(takers) + sum(
-        each.isdisjoint(replacements) and not is_out_of_sight(step, each) for each in others
-    )
+    takers = [place for place in places if code in place.steps]
+    others = [place.steps for place in in_sight(code, places) if code not in place.steps]
+    return takers, len(takers) + sum(replacements.isdisjoint(each) for each in others)
 
 
 def _is_expected(step: Step, taken: Set[int], takers: list[Peer], total: int, home: Home) -> bool:

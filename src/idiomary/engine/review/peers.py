@@ -19,6 +19,7 @@ from idiomary.store.segment import Segment
 from idiomary.store.words import Sites, WordUses
 
 MIN_SUPPORT = 8  # similar places that take a step
+MIN_SHARE = 0.5  # and their share of all the places, counted or not
 _MAX_PEERS = 8192  # more are sampled, which bounds a scan to about a millisecond
 _SAMPLE = 128  # from which habits are learned
 # The least share that takes a step, for it to be looked into.
@@ -168,12 +169,15 @@ def _find(corpus: Corpus, subject: Subject, uses: WordUses) -> Peers:
 
 
 def _is_habit(code: int, takers: int, sample: list[Peer]) -> bool:
-    step = Step.of(code)
-    if is_safeguard(step):
+    if is_safeguard(Step.of(code)):
         return takers >= _SAFEGUARD_HABIT * len(sample)
-    return takers >= len(sample) / 2 and takers >= _HABIT * sum(
-        code in peer.steps or not is_out_of_sight(step, peer.steps.keys()) for peer in sample
-    )
+    return takers >= MIN_SHARE * len(sample) and takers >= _HABIT * len(in_sight(code, sample))
+
+
+def in_sight(code: int, places: list[Peer]) -> list[Peer]:
+    """The places that count for or against a step. The rest may take it elsewhere."""
+    step = Step.of(code)
+    return [each for each in places if code in each.steps or not is_out_of_sight(step, each.steps.keys())]
 
 
 def repositories_at(corpus: Corpus, position: int, rows: Array) -> Array:
